@@ -1,0 +1,79 @@
+"""The whole audit, and its stored form."""
+
+import datetime
+from pathlib import Path
+from typing import Self
+
+import msgspec
+
+from report_gen.errors import DataError, SettingsError
+from report_gen.metrics import ScoreKind
+from report_gen.results.abstention import Abstention
+from report_gen.results.approval import Approval
+from report_gen.results.cutoffs import CutOffs
+from report_gen.results.figures import Figure
+from report_gen.results.findings import Finding
+from report_gen.results.history import History
+from report_gen.results.ledger import Ledger
+from report_gen.results.model import ModelFacts
+from report_gen.results.search import Search
+from report_gen.settings import Settings
+
+FORMAT = 1
+
+
+class Scoring(msgspec.Struct, frozen=True):
+    """How a score became a decision. No threshold: the decision was given."""
+
+    kind: ScoreKind
+    threshold: float | None
+    lower_is_positive: bool = False
+
+    @property
+    def sign(self) -> int:
+        """Turns the user's score into one where higher means yes, and back."""
+        return -1 if self.lower_is_positive else 1
+
+
+class _Header(msgspec.Struct):
+    format: int
+
+
+class Audit(msgspec.Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+    version: str
+    name: str
+    date: datetime.date
+    settings: Settings
+    data: Ledger
+    scoring: Scoring
+    clusters: int | None = None
+    pairs_skipped: tuple[tuple[str, str], ...] = ()
+    """Pairs of columns with too many combinations to measure."""
+    model: ModelFacts | None = None
+    cutoffs: CutOffs | None = None
+    abstention: Abstention | None = None
+    search: Search | None = None
+    history: History | None = None
+    approval: Approval | None = None
+    logo: str | None = None
+    """A `data:` URI, so that the report can be drawn again from this alone."""
+    findings: list[Finding]
+    estimates: list[Figure]
+
+    def to_json(self) -> bytes:
+        return msgspec.json.encode(self) + b"\n"
+
+    @classmethod
+    def load(cls, run: Path) -> Self:
+        """Open a run folder, or its `audit.json`."""
+        path = run / "audit.json" if run.is_dir() else run
+        try:
+            stored = path.read_bytes()
+            if (found := msgspec.json.decode(stored, type=_Header).format) > FORMAT:
+                raise DataError(f"{path} has format {found}. Upgrade report-gen to open it.")
+            return msgspec.json.decode(stored, type=cls)
+        except OSError as error:
+            raise SettingsError(f"Cannot read {path}: {error.strerror}.") from None
+        except msgspec.DecodeError as error:
+            raise DataError(f"{path} is not a whole audit.json: {error}.") from None

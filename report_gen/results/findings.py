@@ -1,0 +1,54 @@
+"""Comparisons go into the checks, and findings come out."""
+
+from typing import Literal
+
+import msgspec
+
+from report_gen.results.figures import At, Group
+
+Status = Literal["flagged", "clear", "inconclusive", "not_applicable"]
+
+
+class Gap(msgspec.Struct, frozen=True, gc=False):
+    """`value` set against `reference`. `size`, `low` and `high` are signed: value less reference."""
+
+    value: float
+    reference: float
+    size: float
+    low: float
+    high: float
+    p: float
+    n: int
+
+
+class Comparison(msgspec.Struct, frozen=True, gc=False):
+    """One question put to the data. A combination has a gap against each of its two parents.
+
+    With no gaps, `reason` says why it could not be tested.
+    """
+
+    code: str
+    group: Group
+    at: At
+    metric: str
+    cases: int
+    gaps: tuple[Gap, ...] = ()
+    reason: str | None = None
+
+
+class Finding(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
+    """A check's answer. For a combination, `gap` is the less harmful of its two."""
+
+    code: str
+    group: Group
+    at: At
+    metric: str
+    status: Status
+    reason: str | None = None
+    gap: Gap | None = None
+    size_that_matters: float | None = None
+    cases_harmed: float | None = None
+    could_hide: float | None = None
+    """Inconclusive: the largest harmful gap that the range allows."""
+    cases_to_settle: int | None = None
+    """Inconclusive, yet visible: about how many cases in this group would settle it."""

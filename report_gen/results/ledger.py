@@ -1,0 +1,58 @@
+"""The account of the user's table: what was read, cleaned and left out."""
+
+import datetime
+
+import msgspec
+
+from report_gen.results.figures import Group
+
+BLANK = ""
+"""The label of the group whose cell is empty. The report gives it a name."""
+
+
+class GroupIdentity(msgspec.Struct, frozen=True, omit_defaults=True):
+    """How a column's values became groups, so that other files and later months get the same."""
+
+    column: str
+    labels: tuple[str, ...]
+    keys: tuple[str, ...]
+    """The folded spelling of each label."""
+    edges: tuple[float, ...] | None = None
+    """Where a numeric column was cut into bands."""
+
+
+class Merge(msgspec.Struct, frozen=True):
+    column: str
+    label: str
+    spellings: tuple[str, ...]
+
+
+class LeftOut(msgspec.Struct, frozen=True):
+    """`group` is empty for the whole table."""
+
+    reason: str
+    group: Group
+    rows: int
+
+
+class Ledger(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """rows_read = rows_repeated + rows_outside_period + rows left out + rows_audited."""
+
+    source: str
+    """The file's name without its folder; empty for a frame."""
+    fingerprint: str
+    """SHA-256 of the file, or of the audited columns where there is no file."""
+    rows_read: int
+    rows_audited: int
+    rows_repeated: int = 0
+    rows_outside_period: int = 0
+    left_out: tuple[LeftOut, ...] = ()
+    merges: tuple[Merge, ...] = ()
+    groups: tuple[GroupIdentity, ...] = ()
+    positive: str
+    """The outcome that counted as yes, as the table spells it."""
+    period: str | None = None
+    """The month audited, as `2026-12`."""
+    first_day: datetime.date | None = None
+    last_day: datetime.date | None = None
+    period_incomplete: bool = False

@@ -1,0 +1,171 @@
+"""Every option, with its type, default and help text."""
+
+from pathlib import PurePath
+from typing import Annotated, Any, Literal, Self, get_args
+
+import msgspec
+from msgspec import Meta
+
+from report_gen.settings.mail import Mail
+from report_gen.settings.rules import Rule, Waiver
+from report_gen.settings.table import Table
+from report_gen.settings.wording import Nouns, Translation
+
+Format = Literal["pdf", "html", "xlsx", "json"]
+FORMATS: tuple[Format, ...] = get_args(Format)
+MOST_GROUP_COLUMNS = 30
+
+Text = str | None
+Texts = tuple[str, ...]
+Proportion = Annotated[float, Meta(gt=0, lt=1)]
+Money = Annotated[float, Meta(ge=0, le=1e15)] | None
+Period = Annotated[str, Meta(pattern=r"^([12]\d{3}-(0[1-9]|1[0-2])|last-month)$")] | None
+
+
+def flag(value: str, text: str, **extra: Any) -> Meta:
+    """An option that is a command-line flag too. `value` names what it takes; a switch has none."""
+    return Meta(description=text, extra={"value": value, **extra})
+
+
+def key(text: str, **extra: Any) -> Meta:
+    """An option of `audit.toml` and Python alone."""
+    return Meta(description=text, extra=extra)
+
+
+class Sizes(Table, frozen=True):
+    """The smallest gaps that matter."""
+
+    auc: Proportion = 0.03
+    rate: Proportion = 0.05
+    relative: Proportion = 0.25
+    stability_index: Proportion = 0.1
+
+
+class Settings(Table, frozen=True, kw_only=True):
+    data: Annotated[Text, key("The table to audit, in place of DATA.", path=True)] = None
+    outcome: Annotated[Text, flag("COL", "What really happened.")] = None
+    positive: Annotated[Text, flag("VALUE", "The outcome that counts as yes.")] = None
+    score: Annotated[Text, flag("COL", "The model's probability or score.")] = None
+    threshold: Annotated[
+        float | None, flag("X", "A score of X or more is a yes; 0.5 for probabilities.")
+    ] = None
+    lower_is_positive: Annotated[bool, flag("", "A score of X or less is a yes.")] = False
+    prediction: Annotated[
+        Text, flag("COL", "The decision as it was taken, in place of a threshold.")
+    ] = None
+    groups: Annotated[Texts, flag("COL", "Audit within each value.", name="group")] = ()
+    cluster: Annotated[Text, flag("COL", "Rows that share a value are not independent.")] = None
+    ids: Annotated[
+        Texts, flag("COL", "What identifies a case; repeats count once.", name="id")
+    ] = ()
+    count: Annotated[Text, flag("COL", "Each row stands for this many cases.")] = None
+
+    target_recall: Annotated[
+        Annotated[float, Meta(gt=0, le=1)], flag("X", "The aim of per-group cut-offs.")
+    ] = 0.8
+    value_per_positive: Annotated[Money, flag("X", "What a positive found is worth.")] = None
+    cost_per_yes: Annotated[Money, flag("X", "What acting on a yes costs.")] = None
+    currency: Annotated[
+        Annotated[str, Meta(pattern="^[A-Z]{3}$")] | None,
+        key("The ISO code of that money, such as `PEN`."),
+    ] = None
+    coverage: Annotated[Proportion, flag("X", "The promise of the prediction sets.")] = 0.8
+    calibration: Annotated[
+        Text, flag("FILE", "Separate rows for setting the \"don't know\" bar.", path=True)
+    ] = None
+
+    model: Annotated[
+        Text, flag("FILE", "A fitted scikit-learn model, or `baseline`.", path=True)
+    ] = None
+    trust_model: Annotated[
+        bool, flag("", "Load a pickle or joblib file, which runs its code.", never_in_file=True)
+    ] = False
+    train: Annotated[Text, flag("FILE", "The model's training rows.", path=True)] = None
+    features: Annotated[Texts, flag("COL", "An input of the model.", name="feature")] = ()
+    splits: Annotated[
+        Annotated[int, Meta(ge=0, le=1000)], flag("N", "Repeated splits; 0 skips all refitting.")
+    ] = 10
+    challenger: Annotated[Text, flag("COL", "A second model's score on the same cases.")] = None
+    search: Annotated[Texts, flag("COL", "A further column to search for weak spots.")] = ()
+
+    date: Annotated[Text, flag("COL", "The day of each case.")] = None
+    period: Annotated[Period, flag("MONTH", "The month to audit: 2026-12 or last-month.")] = None
+    outcome_lag: Annotated[
+        Annotated[int, Meta(ge=0, le=36500)], flag("DAYS", "Outcomes take this long to be known.")
+    ] = 0
+    send: Annotated[bool, flag("", "Mail the report.", never_in_file=True)] = False
+
+    table: Annotated[Text, flag("NAME", "The table, where DATA is a database URL.")] = None
+    encoding: Annotated[Text, flag("NAME", "The text encoding, where it is not UTF-8.")] = None
+    sheet: Annotated[Text, flag("NAME", "The workbook's sheet.")] = None
+    decimal: Annotated[
+        Literal[".", ","] | None, flag("MARK", "The decimal mark, where it is ambiguous.")
+    ] = None
+    date_format: Annotated[
+        Text, flag("FORMAT", "How dates are written, where it is ambiguous: %d/%m/%Y.")
+    ] = None
+    unknown: Annotated[Texts, flag("VALUE", "An outcome that means not known yet.")] = ()
+    exact_labels: Annotated[bool, flag("", "Keep spellings of a group apart.")] = False
+
+    name: Annotated[Text, flag("TEXT", "The model's name, for the title and the files.")] = None
+    language: Annotated[str, flag("CODE", "Words and number formats: en, es, es_PE ...")] = "en"
+    format: Annotated[tuple[Format, ...], flag("LIST", "Some of pdf,html,xlsx,json.")] = ("pdf",)
+    short: Annotated[bool, flag("", "Only page one and the sections with findings.")] = False
+    out: Annotated[str, flag("DIR", "Where the run folder goes.", path=True)] = "output"
+    quiet: Annotated[bool, flag("", "Print nothing unless something is wrong.")] = False
+
+    organisation: Annotated[Text, key("Whose report it is.")] = None
+    owner: Annotated[Text, key("Who answers for the model.")] = None
+    purpose: Annotated[Text, key("What the model is used for.")] = None
+    model_version: Annotated[Text, key("Which version was audited.")] = None
+    logo: Annotated[Text, key("A PNG, JPEG or SVG for page one.", path=True)] = None
+    accent: Annotated[
+        Annotated[str, Meta(pattern="^#[0-9a-fA-F]{6}$")], key("The colour of links and charts.")
+    ] = "#1f5fa8"
+    paper: Annotated[Literal["A4", "Letter"], key("`A4` or `Letter`.")] = "A4"
+    templates: Annotated[Text, key("A folder of templates that override ours.", path=True)] = None
+    nouns: Annotated[Nouns, key("Your words for cases, positives and negatives.")] = Nouns()
+    labels: Annotated[dict[str, str], key("What to call each column.")] = {}
+    translations: Annotated[
+        dict[str, Translation], key("Your name, purpose, nouns and labels in other languages.")
+    ] = {}
+    sizes: Annotated[Sizes, key("The smallest gaps that matter.")] = Sizes()
+    require: Annotated[tuple[Rule, ...], key("Approval rules.")] = ()
+    waive: Annotated[tuple[Waiver, ...], key("Rules and findings accepted for a time.")] = ()
+    mail: Annotated[Mail | None, key("The mail server and the recipients.")] = None
+
+    def for_record(self) -> Self:
+        """What `audit.json` may hold: no folders, addresses or secrets, nothing about delivery."""
+        files = {
+            name: PurePath(path).name
+            for name in ("calibration", "model", "train")
+            if (path := getattr(self, name))
+        }
+        blank = Settings()
+        private = ("data", "out", "quiet", "send", "mail", "logo", "templates", "trust_model")
+        dropped = {name: getattr(blank, name) for name in (*private, "format")}
+        return msgspec.structs.replace(self, **files, **dropped)
+
+
+class Option(msgspec.Struct, frozen=True):
+    """One field of `Settings`, as the command line and the docs need it."""
+
+    key: str
+    help: str
+    default: Any
+    value: str | None = None
+    name: str | None = None
+    path: bool = False
+    never_in_file: bool = False
+
+    @property
+    def flag(self) -> str | None:
+        return None if self.value is None else "--" + (self.name or self.key).replace("_", "-")
+
+
+def _option(field: msgspec.structs.FieldInfo) -> Option:
+    meta = get_args(field.type)[-1]
+    return Option(field.name, meta.description, getattr(Settings(), field.name), **meta.extra)
+
+
+OPTIONS = {field.name: _option(field) for field in msgspec.structs.fields(Settings)}

@@ -1,0 +1,27 @@
+"""The user's own words for what is audited."""
+
+from report_gen.settings.table import Table
+
+
+class Noun(Table, frozen=True):
+    many: str
+    one: str | None = None
+    feminine: bool = False
+
+
+class Nouns(Table, frozen=True):
+    """A bare string is the plural."""
+
+    cases: str | Noun | None = None
+    positives: str | Noun | None = None
+    negatives: str | Noun | None = None
+    happened: str | None = None
+
+
+class Translation(Table, frozen=True):
+    """The same words in one more language."""
+
+    name: str | None = None
+    purpose: str | None = None
+    nouns: Nouns = Nouns()
+    labels: dict[str, str] = {}

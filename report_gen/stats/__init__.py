@@ -1,0 +1,1 @@
+"""Ranges, tests and ranks: arrays and numbers in, numbers out."""
