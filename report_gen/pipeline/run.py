@@ -1,0 +1,148 @@
+"""A whole run: lock, read earlier months, audit, draw, publish, mail."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from report_gen import report
+from report_gen.errors import MailError
+from report_gen.pipeline.audit import audit_name, run_audit
+from report_gen.pipeline.sources import Progress, Sources, no_progress
+from report_gen.publish import archive, digests, disk
+from report_gen.publish.folders import file_in, next_folder, stem_of
+from report_gen.publish.manifest import MANIFEST, Input, Manifest, installed_versions
+from report_gen.resources import ASSETS, TEMPLATES
+from report_gen.results import Audit
+from report_gen.settings import FORMATS, Mail, Settings
+from report_gen.settings.loading import check_for_audit
+
+SIDE_INPUTS = ("calibration", "train", "model")
+
+
+@dataclass(frozen=True)
+class Published:
+    files: list[Path]
+    audit: Audit
+    exit_code: int
+    mail_error: str | None = None
+
+
+def run(sources: Sources, settings: Settings, progress: Progress = no_progress) -> Published:
+    check_for_audit(settings)
+    out, name = Path(settings.out), audit_name(sources, settings)
+    with disk.locked(out, stem_of(name)):
+        others = _other_months(out, name, settings)
+        earlier = [stored.audit for stored in others]
+        audit = run_audit(sources, settings, earlier=earlier, progress=progress)
+        manifest = _manifest(audit, settings, _side_inputs(sources), others)
+        files, manifest = _publish(audit, settings, manifest, _period(audit), progress)
+        audit = replace(audit, date=manifest.date)  # that of the folder, where one was reused
+        mail_error = None
+        if settings.send and settings.mail:
+            progress("Mailing the report", 0, 1)
+            mail_error = _mail(files[0], audit, manifest, settings.mail)
+    verdict = audit.approval.exit_code if audit.approval else 0
+    return Published(
+        files, audit, verdict or (MailError.exit_code if mail_error else 0), mail_error
+    )
+
+
+def redraw(audit: Audit, settings: Settings) -> list[Path]:
+    """The language ends the folder's name, so it is never taken for a revision of the run."""
+    period = f"{_period(audit)}-{stem_of(audit.settings.language)}"
+    with disk.locked(Path(settings.out), stem_of(audit.name)):
+        files, _ = _publish(audit, settings, _manifest(audit, settings, {}, []), period)
+    return files
+
+
+def file_input(source: object) -> Input | None:
+    """None for what is not a file: a database, a frame, the built-in model."""
+    if not isinstance(source, str | os.PathLike) or source == "baseline":
+        return None
+    path = Path(source)
+    return Input(path.name, digests.of_file(path)) if path.is_file() else None
+
+
+def _period(audit: Audit) -> str:
+    return audit.data.period or audit.date.isoformat()
+
+
+def _other_months(out: Path, name: str, settings: Settings) -> list[archive.StoredRun]:
+    if not settings.period:
+        return []
+    return archive.latest_of_each_month(out, name, besides=settings.period)
+
+
+def _side_inputs(sources: Sources) -> dict[str, Input]:
+    return {role: found for role in SIDE_INPUTS if (found := file_input(getattr(sources, role)))}
+
+
+def _manifest(
+    audit: Audit,
+    settings: Settings,
+    side_inputs: dict[str, Input],
+    others: Sequence[archive.StoredRun],
+) -> Manifest:
+    """All but the outputs, which are not drawn yet."""
+    look = [TEMPLATES, ASSETS, Path(report.__file__).parent]
+    if settings.templates:
+        look.append(Path(settings.templates))
+    return Manifest(
+        name=audit.name,
+        period=audit.data.period,
+        date=audit.date,
+        inputs={"data": Input(audit.data.source, audit.data.fingerprint), **side_inputs},
+        earlier={run.folder.name: run.sha256 for run in others if run.period < _period(audit)},
+        outputs={},
+        report_digest=digests.of_report(audit, digests.of_trees(look)),
+        figures_digest=digests.of_figures(audit),
+        settings=audit.settings,
+        versions=installed_versions(),
+    )
+
+
+def _publish(
+    audit: Audit,
+    settings: Settings,
+    manifest: Manifest,
+    period: str,
+    progress: Progress = no_progress,
+) -> tuple[list[Path], Manifest]:
+    out, stem, formats = Path(settings.out), stem_of(audit.name), _formats(audit, settings)
+    if existing := archive.same_run(out, period, manifest, formats):
+        folder, manifest = existing
+    else:
+        folder = next_folder(out, stem, period)
+        templates = Path(settings.templates) if settings.templates else None
+        contents = {}
+        for done, format in enumerate(formats):
+            progress("Drawing the report", done, len(formats))
+            contents[file_in(folder, format).name] = report.render(
+                audit, format, templates=templates
+            )
+        outputs = {name: digests.of_bytes(content) for name, content in contents.items()}
+        manifest = replace(manifest, outputs=outputs)
+        disk.write_folder(folder, stem, {**contents, MANIFEST: manifest.to_json()})
+    return [*(file_in(folder, format) for format in formats), folder / MANIFEST], manifest
+
+
+def _formats(audit: Audit, settings: Settings) -> list[str]:
+    wanted = {*settings.format, "json", *(["pdf"] if settings.send else [])}
+    formats: list[str] = [format for format in FORMATS if format in wanted]
+    return [*formats, "md"] if audit.settings.require else formats
+
+
+def _mail(pdf: Path, audit: Audit, manifest: Manifest, mail: Mail) -> str | None:
+    from report_gen.publish.mail import deliver  # smtplib and ssl are slow to load
+
+    try:
+        deliver(pdf, manifest, mail, lambda again: report.letter(audit, correction=again))
+    except MailError as error:
+        return (
+            f"The report was written, but the mail failed. {error}\n"
+            "Run the same command again to send it to those who do not have it."
+        )
+    return None

@@ -1,0 +1,50 @@
+"""SHA-256 of files, and of the parts of an audit that decide whether it is new."""
+
+import datetime
+import hashlib
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from report_gen.results import Audit
+from report_gen.settings import Settings
+
+
+def of_bytes(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def of_file(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def of_trees(folders: Iterable[Path]) -> str:
+    """Everything under these folders, wherever they lie."""
+    trees = [
+        {
+            str(path.relative_to(folder)): of_file(path)
+            for path in sorted(folder.glob("**/[!.]*"))
+            if path.is_file() and path.suffix != ".pyc"
+        }
+        for folder in folders
+    ]
+    return _of_value(trees)
+
+
+def of_report(audit: Audit, look: str) -> str:
+    """What a reader is told. Neither the day of the run nor rows of other months change that."""
+    settings = replace(audit.settings, period=audit.data.period)  # however the month was named
+    data = replace(audit.data, source="", fingerprint="", rows_read=0, rows_outside_period=0)
+    return _of_value([replace(audit, date=datetime.date.min, settings=settings, data=data), look])
+
+
+def of_figures(audit: Audit) -> str:
+    """What was measured on which data, whatever its language and look."""
+    return _of_value(replace(audit, date=datetime.date.min, settings=Settings(), logo=None))
+
+
+def _of_value(value: object) -> str:
+    return of_bytes(msgspec.json.encode(value))

@@ -1,0 +1,80 @@
+"""The record of what went into a run folder and what came out."""
+
+import datetime
+import platform
+from importlib import metadata
+from pathlib import Path
+from typing import Self
+
+import msgspec
+
+from report_gen.errors import DataError
+from report_gen.publish import digests
+from report_gen.settings import Settings
+from report_gen.version import __version__
+
+MANIFEST = "manifest.json"
+NOTICE = (
+    "The manifest detects changes. It is not a signature: "
+    "whoever can edit the folder can edit the manifest too."
+)
+_LIBRARIES = ("numpy", "scipy", "pyarrow", "pandas", "scikit-learn", "matplotlib", "weasyprint")
+_LEFT_BY_FILE_MANAGERS = (".DS_Store", "Thumbs.db", "desktop.ini")
+
+
+class Input(msgspec.Struct, frozen=True):
+    name: str
+    sha256: str
+
+
+class Manifest(msgspec.Struct, frozen=True, kw_only=True):
+    format: int = 1
+    notice: str = NOTICE
+    name: str
+    period: str | None
+    date: datetime.date
+    inputs: dict[str, Input]
+    """By role: data, calibration, train, model."""
+    earlier: dict[str, str]
+    """The run folders of earlier months that the audit could read, and their `audit.json`."""
+    outputs: dict[str, str]
+    report_digest: str
+    figures_digest: str
+    settings: Settings
+    versions: dict[str, str]
+
+    def to_json(self) -> bytes:
+        return msgspec.json.format(msgspec.json.encode(self)) + b"\n"
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        try:
+            return msgspec.json.decode((folder / MANIFEST).read_bytes(), type=cls)
+        except OSError as error:
+            raise DataError(f"Cannot read {folder / MANIFEST}: {error.strerror}.") from None
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise DataError(f"{folder / MANIFEST} is not a whole manifest: {error}.") from None
+
+    def changes_in(self, folder: Path) -> list[str]:
+        """One sentence for each file that is missing, altered or added."""
+        present = {path.name for path in folder.iterdir()} - {MANIFEST, *_LEFT_BY_FILE_MANAGERS}
+        changes = [f"{name} was added." for name in sorted(present - self.outputs.keys())]
+        return self.damage_in(folder) + changes
+
+    def damage_in(self, folder: Path) -> list[str]:
+        damage = []
+        for name, sha256 in self.outputs.items():
+            path = folder / Path(name).name
+            try:
+                if digests.of_file(path) != sha256:
+                    damage.append(f"{name} was changed.")
+            except FileNotFoundError:
+                damage.append(f"{name} is missing.")
+            except OSError as error:
+                damage.append(f"{name} cannot be read: {error.strerror}.")
+        return damage
+
+
+def installed_versions() -> dict[str, str]:
+    versions = {"report-gen": __version__, "python": platform.python_version()}
+    return versions | {library: metadata.version(library) for library in _LIBRARIES}
