@@ -71,7 +71,7 @@ class Settings(Table, frozen=True, kw_only=True):
     ] = None
     coverage: Annotated[Proportion, flag("X", "The promise of the prediction sets.")] = 0.8
     calibration: Annotated[
-        Text, flag("FILE", "Separate rows for setting the \"don't know\" bar.", path=True)
+        Text, flag("FILE", 'Separate rows for setting the "don\'t know" bar.', path=True)
     ] = None
 
     model: Annotated[

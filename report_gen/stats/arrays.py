@@ -11,7 +11,7 @@ Flags = NDArray[np.bool_]
 def divide(top: ArrayLike, bottom: ArrayLike, otherwise: float = np.nan) -> Floats:
     """`top / bottom`, and `otherwise` where `bottom` is zero."""
     top, bottom = np.broadcast_arrays(np.asarray(top, float), np.asarray(bottom, float))
-    result: Floats = np.full(top.shape, otherwise)
+    result: Floats = np.full(top.shape, otherwise, float)
     np.divide(top, bottom, out=result, where=bottom != 0)
     return result
 

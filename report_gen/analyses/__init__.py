@@ -1,0 +1,1 @@
+"""Cases in, figures and comparisons out. One module per question."""

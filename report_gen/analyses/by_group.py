@@ -1,0 +1,40 @@
+"""For whom does it work worse? All cases, each column's groups, and each pair of columns."""
+
+from itertools import combinations
+
+from report_gen.analyses.gaps import GAP_CODES, compare
+from report_gen.analyses.grouping import by_column, by_pair, whole
+from report_gen.analyses.measured import Measured
+from report_gen.analyses.performance import performance
+from report_gen.analyses.ranking import ranking
+from report_gen.analyses.tallies import Tallies
+from report_gen.cases import Cases
+
+MOST_COMBINATIONS = 20_000
+
+
+def by_group(cases: Cases) -> tuple[Measured, tuple[tuple[str, str], ...]]:
+    """Also gives the pairs of columns that had too many combinations to measure."""
+    overall = Tallies(cases, whole(cases))
+    measured = Measured(
+        performance(overall), compare(overall, "calibration-gap", "calibration_gap")
+    )
+    for column in cases.groups:
+        tallies = Tallies(cases, by_column(column))
+        measured += _measure(tallies)
+        measured.figures += ranking(overall, tallies, column.name)
+    skipped, room = [], MOST_COMBINATIONS
+    # The coarsest pairs go first, as their combinations have the most cases to test.
+    pairs = sorted(combinations(cases.groups, 2), key=lambda p: len(p[0].labels) * len(p[1].labels))
+    for first, second in pairs:
+        if grouping := by_pair(first, second, room):
+            measured += _measure(Tallies(cases, grouping))
+            room -= len(grouping)
+        else:
+            skipped.append((first.name, second.name))
+    return measured, tuple(skipped)
+
+
+def _measure(tallies: Tallies) -> Measured:
+    comparisons = [c for code, metric in GAP_CODES.items() for c in compare(tallies, code, metric)]
+    return Measured(performance(tallies), comparisons)

@@ -1,0 +1,149 @@
+"""Does a group differ from the others? Each metric's test, for all groups at once."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import logit
+
+from report_gen.analyses.performance import can_rank, values_of
+from report_gen.analyses.tallies import Mean, Tallies, others
+from report_gen.metrics import PERFORMANCE
+from report_gen.results import At, Comparison
+from report_gen.results.findings import Gap
+from report_gen.stats import ranges, significance
+from report_gen.stats.arrays import Floats, Ints, divide, sum_by
+
+FEWEST_TESTED = 10
+
+GAP_CODES = {
+    "recall-gap": "recall",
+    "false-positive-gap": "false_positive_rate",
+    "ranking-gap": "auc",
+    "calibration-gap": "calibration_gap",
+}
+
+
+class Gaps(NamedTuple):
+    """The fields of `Gap`, then the evidence on the thinner side, one entry per group."""
+
+    value: Floats
+    reference: Floats
+    low: Floats
+    high: Floats
+    p: Floats
+    n: Floats
+    fewest_cases: Floats
+    fewest_clusters: Floats
+
+
+def compare(tallies: Tallies, code: str, metric: str, at: At | None = None) -> list[Comparison]:
+    """Each group against the rest of each of its parents."""
+    declared, parents = PERFORMANCE[metric], tallies.grouping.parents
+    if not declared.applies_to(tallies.cases.scoring.kind):
+        return to_comparisons(tallies, code, metric, [], at, f"needs-{declared.needs}")
+    if metric == "calibration_gap":
+        gaps = [_calibration(tallies, parent) for parent in parents or [None]]
+    elif metric == "auc":
+        gaps = [_ranking(tallies, parent) for parent in parents]
+    else:
+        gaps = [_rates(tallies.mean(metric), tallies.rest(metric, parent)) for parent in parents]
+    return to_comparisons(tallies, code, metric, gaps, at)
+
+
+def to_comparisons(
+    tallies: Tallies,
+    code: str,
+    metric: str,
+    gaps: list[Gaps],
+    at: At | None = None,
+    reason: str = "",
+) -> list[Comparison]:
+    """A `reason` holds for all groups; otherwise those with too little evidence get their own."""
+    grouping = tallies.grouping
+    reasons = np.full(len(grouping), reason, object)
+    for gap in gaps:
+        reasons[gap.fewest_clusters < FEWEST_TESTED] = "too-few-clusters"
+    for gap in gaps:
+        reasons[gap.fewest_cases < FEWEST_TESTED] = "too-few-cases"
+    for parent in grouping.parents if gaps else ():
+        reasons[np.bincount(parent)[parent] == 1] = "no-other-group"
+    per_group = zip(*map(_records, gaps), strict=True) if gaps else [()] * len(grouping)
+    sizes = tallies.size.astype(int).tolist()
+    return [
+        Comparison(code, group, place, metric, size, () if why else tested, why or None)
+        for group, place, size, tested, why in zip(
+            grouping.groups, grouping.at(at), sizes, per_group, reasons.tolist(), strict=True
+        )
+    ]
+
+
+def _records(gaps: Gaps) -> list[Gap]:
+    size = gaps.value - gaps.reference
+    fields = gaps.value, gaps.reference, size, gaps.low, gaps.high, gaps.p, gaps.n.astype(int)
+    return list(map(Gap, *(field.tolist() for field in fields)))
+
+
+def _rates(own: Mean, rest: Mean) -> Gaps:
+    return Gaps(
+        own.value,
+        rest.value,
+        *ranges.difference(own.value, own.wilson(), rest.value, rest.wilson()),
+        significance.fisher(*own.independent, *rest.independent),
+        own.n,
+        np.minimum(own.n, rest.n),
+        np.minimum(own.clusters, rest.clusters),
+    )
+
+
+def _calibration(tallies: Tallies, parents: Ints | None) -> Gaps:
+    """A group must miss its own promise, and miss it differently from the others."""
+    own, happened = tallies.mean("calibration_gap"), tallies.mean("base_rate")
+    _, n = own.independent
+    p = significance.binomial(happened.total / own.design, n, tallies.mean_score)
+    rest = own
+    if parents is not None:
+        rest = tallies.rest("calibration_gap", parents)
+        variance = np.maximum(own.variance, rest.variance) / n
+        variance += divide(rest.variance, rest.independent[1])
+        p = np.maximum(p, significance.z_test(own.value - rest.value, variance))
+    own_range = values_of(tallies, "calibration_gap").range
+    assert own_range is not None
+    evidence = np.minimum(own.n, rest.n), np.minimum(own.clusters, rest.clusters)
+    return Gaps(tallies.mean_score, happened.value, *own_range, p, own.n, *evidence)
+
+
+def _ranking(tallies: Tallies, parents: Ints) -> Gaps:
+    """The reference is the mean of the others' own AUCs. Pooled, they would rank between groups."""
+    ranks, design, usable = tallies.ranks, tallies.auc_design, can_rank(tallies)
+    m, k = ranks.positives * usable, ranks.negatives * usable
+    auc, weight = np.where(usable, ranks.auc, 0.5), divide(m * k, m + k, 0)
+
+    def variance_of_reference(variance: Floats) -> Floats:
+        total = others(weight**2 * np.where(usable, variance, 0), parents)
+        return divide(np.maximum(total, 0), others(weight, parents) ** 2)
+
+    reference = np.clip(divide(others(weight * auc, parents), others(weight, parents)), 0, 1)
+    common = divide(sum_by(parents, weight * auc, 0), sum_by(parents, weight, 0))[parents]
+    own = tallies.auc_inflation * ranges.auc_variance(common, m / design, k / design)
+    variance = own + variance_of_reference(own)
+    p = significance.z_test(auc - reference, variance)
+
+    inside = (np.minimum(auc, reference) > 1e-12) & (np.maximum(auc, reference) < 1 - 1e-12)
+    a, b = np.where(inside, auc, 0.5), np.where(inside, reference, 0.5)
+    delong = ranks.variance * design
+    on_logits = delong / (a * (1 - a)) ** 2 + variance_of_reference(delong) / (b * (1 - b)) ** 2
+    p = np.where(inside, np.maximum(p, significance.z_test(logit(a) - logit(b), on_logits)), p)
+
+    margin = ranges.Z * np.sqrt(variance)
+    classes = "recall", "false_positive_rate"
+    sides = [side for c in classes for side in (tallies.mean(c), tallies.rest(c, parents))]
+    return Gaps(
+        auc,
+        reference,
+        auc - reference - margin,
+        auc - reference + margin,
+        p,
+        tallies.size,
+        np.min([m, k, others(m, parents), others(k, parents)], axis=0),
+        np.min([side.clusters for side in sides], axis=0),
+    )

@@ -1,0 +1,53 @@
+"""Ways of dividing cases. The whole, a column, a pair, bins and months are all a `Grouping`."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from report_gen.cases import Column, Rows
+from report_gen.results import At, Group
+from report_gen.stats.arrays import Ints, code_type, compact
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """Row i is in `groups[codes[i]]`, and no group is empty."""
+
+    codes: Ints
+    groups: list[Group]
+    parents: tuple[Ints, ...]
+    """A group is compared with the others that have its parent; a pair has two sets of parents."""
+    places: list[At] | None = None
+    """Each group's `at`, where the division is by a bin or a month rather than a user's column."""
+
+    def __len__(self) -> int:
+        return len(self.groups)
+
+    def at(self, common: At | None = None) -> list[At]:
+        common = common or {}
+        return [common | place for place in self.places] if self.places else [common] * len(self)
+
+
+def whole(rows: Rows) -> Grouping:
+    return Grouping(np.zeros(len(rows), np.int8), [{}], ())
+
+
+def by_column(column: Column) -> Grouping:
+    used, codes = compact(column.codes, len(column.labels))
+    groups = [{column.name: column.labels[code]} for code in used.tolist()]
+    return Grouping(codes, groups, (np.zeros(len(used), int),))
+
+
+def by_pair(first: Column, second: Column, most: int | None = None) -> Grouping | None:
+    """None where there are more than `most` combinations."""
+    width = len(second.labels)
+    size = len(first.labels) * width
+    used, codes = compact(first.codes.astype(code_type(size)) * width + second.codes, size)
+    if most is not None and len(used) > most:
+        return None
+    rows, columns = np.divmod(used.astype(int), width)
+    groups = [
+        {first.name: first.labels[row], second.name: second.labels[column]}
+        for row, column in zip(rows.tolist(), columns.tolist(), strict=True)
+    ]
+    return Grouping(codes, groups, (rows, columns))

@@ -1,0 +1,5 @@
+"""Comparisons in, findings out."""
+
+from report_gen.checks.judging import judge
+
+__all__ = ["judge"]
