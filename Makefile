@@ -1,0 +1,53 @@
+# Every target does its own set-up. PYTHON picks the interpreter: make test PYTHON=python3.13
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: demo test lint sample validate simulate benchmark constraints pango
+
+demo: $(VENV)/.installed pango
+	$(BIN)/report-gen demo
+
+test: $(VENV)/.installed-dev pango
+	$(BIN)/pytest -n 2
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+sample: $(VENV)/.installed-dev pango
+	$(BIN)/python scripts/sample.py
+
+validate: $(VENV)/.installed-dev pango
+	PATH="$(abspath $(BIN)):$$PATH" bash scripts/validate_pdf.sh
+
+simulate: $(VENV)/.installed-dev
+	$(BIN)/python benchmarks/simulate.py
+
+benchmark: $(VENV)/.installed-dev pango
+	$(BIN)/python benchmarks/speed.py
+
+# Pins the newest versions that install. Run it with the oldest supported Python.
+constraints:
+	rm -rf build/constraints
+	sh scripts/create_venv.sh build/constraints $(PYTHON)
+	build/constraints/bin/python -m pip install --quiet --editable '.[dev]'
+	echo '# Written by `make constraints`.' > build/constraints.txt
+	build/constraints/bin/python -m pip freeze --exclude-editable >> build/constraints.txt
+	mv build/constraints.txt constraints.txt
+
+pango: $(VENV)/.installed
+	@sh scripts/install_pango.sh $(BIN)/python
+
+$(BIN)/pip:
+	@sh scripts/create_venv.sh $(VENV) $(PYTHON)
+
+$(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) --constraint constraints.txt --editable .
+	@touch $@
+
+$(VENV)/.installed-dev: $(VENV)/.installed
+	$(INSTALL) --constraint constraints.txt --editable '.[dev]'
+	@touch $@

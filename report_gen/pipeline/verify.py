@@ -1,0 +1,174 @@
+"""Check a run folder against its manifest and, given the data, its figures against a new audit."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from report_gen.errors import DataError, SettingsError
+from report_gen.pipeline.audit import run_audit
+from report_gen.pipeline.run import SIDE_INPUTS, file_input
+from report_gen.pipeline.sources import Sources
+from report_gen.publish import digests
+from report_gen.publish.folders import file_in
+from report_gen.publish.manifest import MANIFEST, NOTICE, Manifest, installed_versions
+from report_gen.results import Audit
+
+_MOST_LISTED = 10
+_NOT_FIGURES = ("version", "name", "date", "settings", "logo")
+
+
+def verify(run: Path, sources: Sources | None, *, trust_model: bool = False) -> list[str]:
+    folder = run.parent if run.is_file() else run
+    if not folder.is_dir():
+        raise SettingsError(f"There is no run folder at {run}.")
+    manifest = Manifest.load(folder)
+    _refuse(f"{folder} does not match its manifest:", manifest.changes_in(folder))
+    audit = Audit.load(folder)
+    _refuse(f"{MANIFEST} does not match audit.json:", _disagreements(manifest, audit, folder))
+    lines = [f"Unchanged since the run of {manifest.date}: {', '.join(manifest.outputs)}."]
+    if sources is None:
+        lines.append("The figures were not computed again. Give the data to check them too.")
+    else:
+        sources = _completed(sources, audit)
+        lines += _check_inputs(manifest, sources)
+        lines += _check_figures(folder, manifest, audit, sources, trust_model)
+    return [*lines, NOTICE]
+
+
+def _refuse(heading: str, changes: list[str], remedy: str = "") -> None:
+    if changes:
+        more = len(changes) - _MOST_LISTED
+        listed = changes[:_MOST_LISTED] + ([f"... and {more:,} more."] if more > 0 else [])
+        raise DataError("\n".join([heading, *(f"  {line}" for line in listed), remedy]).rstrip())
+
+
+def _disagreements(manifest: Manifest, audit: Audit, folder: Path) -> list[str]:
+    data = manifest.inputs.get("data")
+    agreed = {
+        "name": manifest.name == audit.name,
+        "period": manifest.period == audit.data.period,
+        "date": manifest.date == audit.date,
+        "settings": manifest.settings == audit.settings,
+        "data fingerprint": data is not None and data.sha256 == audit.data.fingerprint,
+        "list of outputs": file_in(folder, "json").name in manifest.outputs,
+    }
+    return [f"They differ in the {what}." for what, same in agreed.items() if not same]
+
+
+def _completed(sources: Sources, audit: Audit) -> Sources:
+    """The run's inputs, no more and no fewer. No path is ever taken from the folder."""
+    model = (
+        "baseline" if audit.settings.model == "baseline" and not sources.model else sources.model
+    )
+    sources = Sources(sources.data, sources.calibration, sources.train, model)
+    for role in SIDE_INPUTS:
+        recorded, given = getattr(audit.settings, role), getattr(sources, role)
+        if recorded and given is None:
+            raise SettingsError(f"The run also read {recorded}. Give that file with --{role}.")
+        if given is not None and not recorded:
+            raise SettingsError(f"The run had no --{role}. Leave it out.")
+    return sources
+
+
+def _check_inputs(manifest: Manifest, sources: Sources) -> list[str]:
+    """Comes before the audit, so that a model is not loaded unless it is the audited one."""
+    same, changes = [], []
+    for role in ("data", *SIDE_INPUTS):
+        recorded, given = manifest.inputs.get(role), file_input(getattr(sources, role))
+        if recorded and given and given.sha256 == recorded.sha256:
+            same.append(given.name)
+        elif recorded and given:
+            changes.append(
+                f"{role}: {given.name} has SHA-256 {given.sha256[:12]}..., "
+                f"and the run read {recorded.name or 'a table'} with {recorded.sha256[:12]}..."
+            )
+    _refuse("These are not the inputs that were audited:", changes)
+    return [f"Identical to what was audited: {', '.join(same)}."] if same else []
+
+
+def _check_figures(
+    folder: Path, manifest: Manifest, audit: Audit, sources: Sources, trust_model: bool
+) -> list[str]:
+    earlier, lost = _earlier_runs(folder, manifest)
+    paths = {role: str(path) for role in SIDE_INPUTS if (path := getattr(sources, role))}
+    settings = replace(audit.settings, name=audit.name, trust_model=trust_model, **paths)
+    # The day of the run settles which month was last, and which waivers still held.
+    again = run_audit(sources, settings, earlier=earlier, day=audit.date)
+    stored, fresh = _comparable(audit), _comparable(again)
+    checked = f"All {len(audit.estimates):,} figures and every finding come out the same again."
+    if lost and any(_differences(stored, fresh)):
+        stored, fresh = _own_month(audit), _own_month(again)
+        checked = (
+            f"The month's own {len(stored):,} figures come out the same again. Its findings and "
+            f"history were not checked, as they rest on runs missing or changed: {', '.join(lost)}."
+        )
+    changes = list(_differences(stored, fresh))
+    _refuse("The figures do not come out the same:", changes, _other_causes(manifest, lost))
+    return [checked]
+
+
+def _earlier_runs(folder: Path, manifest: Manifest) -> tuple[list[Audit], list[str]]:
+    """The very revisions that the run read, even where later ones have joined them since."""
+    found, lost = [], []
+    for name, sha256 in manifest.earlier.items():
+        stored = file_in(folder.resolve().parent / Path(name).name, "json")
+        if stored.is_file() and digests.of_file(stored) == sha256:
+            found.append(Audit.load(stored))
+        else:
+            lost.append(name)
+    return found, lost
+
+
+def _other_causes(manifest: Manifest, lost: list[str]) -> str:
+    now = installed_versions()
+    then = [f"{name} {was}" for name, was in manifest.versions.items() if now.get(name) != was]
+    causes = [f"The run used other versions: {', '.join(then)}."] if then else []
+    if lost:
+        causes.append(f"It also read runs that are now missing or changed: {', '.join(lost)}.")
+    return " ".join(causes)
+
+
+def _comparable(audit: Audit) -> dict[str, Any]:
+    """The audit as plain values, with each figure and finding under a name that a person reads."""
+    values = msgspec.json.decode(audit.to_json())
+    del values["data"]["source"]  # a file may be renamed
+    named = {_label(entry): entry for entry in values.pop("estimates") + values.pop("findings")}
+    return named | {key: value for key, value in values.items() if key not in _NOT_FIGURES}
+
+
+def _own_month(audit: Audit) -> dict[str, Any]:
+    figures = msgspec.json.decode(msgspec.json.encode(audit.estimates))
+    return {_label(figure): figure for figure in figures if figure["analysis"] != "history"}
+
+
+def _label(entry: dict[str, Any]) -> str:
+    place = [f"{key}={value}" for key, value in (entry["group"] | entry["at"]).items()]
+    kind = entry.get("analysis") or entry["code"]
+    return f"{kind} {entry['metric']} ({', '.join(place) or 'all cases'})"
+
+
+def _differences(stored: Any, fresh: Any, place: str = "") -> Iterator[str]:
+    if isinstance(stored, list) and isinstance(fresh, list):
+        stored, fresh = dict(enumerate(stored)), dict(enumerate(fresh))
+    if isinstance(stored, dict) and isinstance(fresh, dict):
+        for key in stored | fresh:
+            yield from _differences(stored.get(key), fresh.get(key), f"{place} {key}".lstrip())
+    elif not _same(stored, fresh):
+        yield f"{place}: {_shown(stored)} in the run, {_shown(fresh)} now."
+
+
+def _same(stored: object, fresh: object) -> bool:
+    if isinstance(stored, float) and isinstance(fresh, float):
+        # Another processor may round the last digits differently.
+        return math.isclose(stored, fresh, rel_tol=1e-9, abs_tol=1e-12)
+    return stored == fresh
+
+
+def _shown(value: object) -> str:
+    return (
+        "absent" if value is None else "present" if isinstance(value, dict | list) else f"{value}"
+    )
