@@ -9,6 +9,18 @@ from report_gen.results.figures import Group
 BLANK = ""
 """The label of the group whose cell is empty. The report gives it a name."""
 
+REASONS = (
+    "blank-date",  # only where the date chooses the rows
+    "too-recent",  # younger than --outcome-lag, where no --period is given
+    "zero-count",
+    "blank-outcome",
+    "unknown-outcome",  # named by --unknown
+    "blank-score",
+    "blank-prediction",
+    "blank-challenger",
+)
+"""Why a row is left out. It is counted under the first that applies."""
+
 
 class GroupIdentity(msgspec.Struct, frozen=True, omit_defaults=True):
     """How a column's values became groups, so that other files and later months get the same."""
@@ -33,6 +45,8 @@ class LeftOut(msgspec.Struct, frozen=True):
     reason: str
     group: Group
     rows: int
+    cases: int = 0
+    """What those rows stand for, which differs from `rows` under --count."""
 
 
 class Ledger(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -56,3 +70,5 @@ class Ledger(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     first_day: datetime.date | None = None
     last_day: datetime.date | None = None
     period_incomplete: bool = False
+    missing_days: tuple[datetime.date, datetime.date] | None = None
+    """The first and last of the days without cases that make the period incomplete."""

@@ -1,0 +1,96 @@
+"""Reading: a path or a frame becomes Arrow columns. What their values mean is settled later."""
+
+import codecs
+import os
+import re
+import sys
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from report_gen.errors import DataError, SettingsError
+from report_gen.inputs import limits
+from report_gen.inputs.sources.base import Dialect, Source
+from report_gen.inputs.sources.delimited import Delimited
+from report_gen.inputs.sources.files import File, encoding_named
+from report_gen.inputs.sources.frames import ArrowFrame, PandasFrame, Parquet
+from report_gen.inputs.sources.records import Records
+from report_gen.settings import Settings
+
+__all__ = ["Dialect", "File", "Source", "file_of", "open_source"]
+
+
+def file_of(data: Any) -> Any:
+    """A `File` for the path of one; anything else as it is."""
+    if not isinstance(data, str | os.PathLike):
+        return data
+    if "://" in str(data):
+        raise SettingsError("The table must be a file, not an address. Download it first.")
+    path = Path(data).expanduser()
+    return path if path.is_dir() else File.at(path)
+
+
+def open_source(data: Any, settings: Settings, wanted: Collection[str] = ()) -> Source:
+    """`wanted` are the names by which the header, the separator and the sheet are found."""
+    data = file_of(data)
+    if isinstance(data, File):
+        source = _open_file(data, settings, wanted)
+    else:
+        source = _open_folder(data) if isinstance(data, Path) else _open_frame(data)
+    if len(source.header) > limits.COLUMNS:
+        raise DataError(
+            f"{source.title} has {len(source.header):,} columns, and the limit is "
+            f"{limits.COLUMNS:,}. Export only those that the audit needs."
+        )
+    if not source.header:
+        raise DataError(f"{source.title} is empty: it has no columns.")
+    return source
+
+
+def _open_file(file: File, settings: Settings, wanted: Collection[str]) -> Source:
+    """By what the file starts with, as exports are often misnamed."""
+    start = file.start()
+    if not start:
+        raise DataError(f"{file.name} is empty. Export it again.")
+    if start.startswith(b"PAR1"):
+        return Parquet(file)
+    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        from report_gen.inputs.sources.workbook import Workbook
+
+        return Workbook(file, settings.sheet, wanted)
+    encoding = encoding_named(settings.encoding)
+    if start.startswith(codecs.BOM_UTF8):
+        encoding = "utf-8"
+    opening = start.decode(encoding, errors="ignore").lstrip("\ufeff \t\r\n")
+    if re.match(r'\{\s*["}]|\[\s*[{\]]', opening):
+        return Records(file, encoding, array=opening.startswith("["))
+    return Delimited(file, encoding, wanted)
+
+
+def _open_folder(path: Path) -> Source:
+    """A Parquet data set, as Spark writes it."""
+    import pyarrow.parquet
+
+    if not any(path.glob("*.parquet")) and not any(path.glob("*=*")):
+        raise SettingsError(f"{path} is a folder with no Parquet files. Name the table's file.")
+    try:
+        return ArrowFrame(pyarrow.parquet.read_table(path), path.resolve().name)
+    except (OSError, pa.ArrowException) as error:
+        raise DataError(f"{path} cannot be read as one Parquet table: {error}") from None
+
+
+def _open_frame(frame: Any) -> Source:
+    pandas = sys.modules.get("pandas")
+    if pandas and isinstance(frame, pandas.DataFrame):
+        return PandasFrame(frame)
+    if isinstance(frame, pa.Table):
+        return ArrowFrame(frame)
+    if hasattr(frame, "collect_schema") and hasattr(frame, "collect"):
+        frame = frame.collect()
+    if hasattr(frame, "__arrow_c_stream__") and not hasattr(frame, "dtype"):
+        return ArrowFrame(pa.RecordBatchReader.from_stream(frame).read_all())
+    raise SettingsError(
+        f"The table must be a path or a pandas, Polars or Arrow frame, not {type(frame).__name__}."
+    )

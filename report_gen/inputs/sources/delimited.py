@@ -1,0 +1,224 @@
+"""CSV and its kin. The header is the first line that holds the user's columns."""
+
+import codecs
+import csv
+import io
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from report_gen.errors import DataError
+from report_gen.inputs import arrow, limits
+from report_gen.inputs.names import find_header
+from report_gen.inputs.sources.base import Dialect, Source
+from report_gen.inputs.sources.files import File
+from report_gen.stats.arrays import Flags
+
+_SEPARATORS = ",;\t|"
+_REPETITIVE = pa.dictionary(pa.int32(), pa.string())
+
+
+@dataclass(frozen=True)
+class _Layout:
+    separator: str
+    header: list[str]
+    header_end: int
+    """The number of the header's last line."""
+    merit: tuple[int, bool, float, int]
+
+
+class Delimited(Source):
+    def __init__(self, file: File, encoding: str, wanted: Collection[str]) -> None:
+        self.name, self._file, self._encoding = file.name, file, encoding
+        with file.text(encoding) as stream:
+            head = stream.read(limits.LINE_BYTES)
+        if "\0" in head:
+            raise file.undecodable(encoding)
+        lines = list(islice(io.StringIO(head, newline=""), 2 * limits.TITLE_ROWS))
+        layouts = [found for mark in _SEPARATORS if (found := _layout(lines, mark, wanted))]
+        if not layouts:
+            raise DataError(f"{self.name} has no table in its first lines. Export it again.")
+        self._layout = max(layouts, key=lambda layout: layout.merit)
+        self.header = self._layout.header
+        separator = self._layout.separator
+        # In `a, "b, c"` Arrow would take the quotes for text.
+        self._spaced_quotes = separator != "\t" and any(
+            f'{separator} "' in line and _splits_differently(line, separator) for line in lines
+        )
+        self.dialect = Dialect(
+            separator,
+            "utf-8-sig" if file.start().startswith(codecs.BOM_UTF8) else encoding,
+            "\r\n" if lines[0].endswith("\r\n") else "\n",
+        )
+
+    def read(self, positions: Sequence[int], varied: Collection[int] = ()) -> list[pa.ChunkedArray]:
+        columns = self._parsed(positions, varied)
+        empty = _empty_rows(columns)
+        if empty.any() and len(positions) < len(self.header):
+            others = sorted(set(range(len(self.header))) - set(positions))
+            empty &= _empty_rows(self._parsed(others, others))
+        if empty.any():
+            columns = [column.filter(arrow.from_numpy(~empty)) for column in columns]
+        return columns
+
+    def sample(self, rows: int) -> list[pa.ChunkedArray]:
+        return self._columns_of(islice(self._records(), rows), range(len(self.header)))
+
+    def place(self, row: int) -> str:
+        return f"line {next(islice(self._records(), row, None))[0]:,}"
+
+    def _parsed(self, positions: Sequence[int], varied: Collection[int]) -> list[pa.ChunkedArray]:
+        quotes, lines = self._quotes_and_lines
+        if self._spaced_quotes:
+            return self._columns_of(self._records(), positions)
+        try:
+            table = self._read_with_arrow(positions, varied, quoted=quotes > 0)
+        except (pa.ArrowInvalid, UnicodeError):
+            # Arrow cannot say on which line; nor does it take a row with spare empty cells.
+            for _ in self._records():
+                pass
+            return self._columns_of(self._records(), positions)
+        if quotes % 2 or (quotes and lines > table.num_rows + self._layout.header_end):
+            self._refuse_open_quote()
+        return list(table.columns)
+
+    @cached_property
+    def _quotes_and_lines(self) -> tuple[int, int]:
+        if not any(b'"' in block for block in self._file.blocks()):
+            return 0, 0
+        quotes = lines = 0
+        for block in self._file.blocks():
+            codes = np.frombuffer(block, np.uint8)
+            quotes += int(np.count_nonzero(codes == ord('"')))
+            lines += int(np.count_nonzero(codes == ord("\n")))
+        return quotes, lines
+
+    def _read_with_arrow(
+        self, positions: Sequence[int], varied: Collection[int], *, quoted: bool
+    ) -> pa.Table:
+        types = {str(place): pa.string() if place in varied else _REPETITIVE for place in positions}
+        with self._file.unpacked() as stream:
+            return pyarrow.csv.read_csv(
+                stream,
+                pyarrow.csv.ReadOptions(
+                    column_names=[str(place) for place in range(len(self.header))],
+                    skip_rows=self._layout.header_end,
+                    encoding=self._encoding,
+                    block_size=limits.LINE_BYTES,
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self._layout.separator, newlines_in_values=quoted
+                ),
+                pyarrow.csv.ConvertOptions(
+                    column_types=types,
+                    include_columns=list(types),
+                    null_values=[""],
+                    strings_can_be_null=True,
+                ),
+            )
+
+    def _records(self, *, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
+        """The slow way: each row that is not empty, with the line on which it starts."""
+        width, line = len(self.header), self._layout.header_end + 1
+        with self._file.text(self._encoding) as stream:
+            lines = iter(lambda: stream.readline(limits.LINE_BYTES), "")
+            reader = csv.reader(
+                islice(lines, self._layout.header_end, None),
+                delimiter=self._layout.separator,
+                skipinitialspace=self._spaced_quotes,
+                strict=strict,
+            )
+            try:
+                for cells in reader:
+                    if "".join(cells).strip():
+                        if len(cells) != width:
+                            cells = self._fitted(cells, line)
+                        yield line, cells
+                    line = self._layout.header_end + reader.line_num + 1
+            except csv.Error:
+                raise DataError(
+                    f"{self.name}, line {line:,}: a quotation mark is left open, or a cell is far "
+                    "too long. Correct the line; if the file is cut off, export it again."
+                ) from None
+
+    def _fitted(self, cells: list[str], line: int) -> list[str]:
+        width = len(self.header)
+        if len(cells) > width and not "".join(cells[width:]).strip():
+            return cells[:width]
+        if not "".join(self.header[len(cells) :]).strip() and len(cells) < width:
+            return cells + [""] * (width - len(cells))
+        remedy = (
+            f"Put quotes around a value that holds {self._layout.separator!r}."
+            if len(cells) > width
+            else "Complete or remove the line; if the file is cut off, export it again."
+        )
+        raise DataError(
+            f"{self.name}, line {line:,}: the row has {len(cells)} "
+            f"{'cell' if len(cells) == 1 else 'cells'}, and the header {width}. {remedy}"
+        )
+
+    def _refuse_open_quote(self) -> None:
+        """Arrow reads on to the next quote, and would swallow the rows in between."""
+        for _ in self._records(strict=True):
+            pass
+
+    @staticmethod
+    def _columns_of(
+        records: Iterable[tuple[int, list[str]]], positions: Sequence[int]
+    ) -> list[pa.ChunkedArray]:
+        chunks: list[list[pa.Array]] = [[] for _ in positions]
+        while batch := [cells for _, cells in islice(records, 1 << 14)]:
+            for column, place in zip(chunks, positions, strict=True):
+                column.append(arrow.from_texts([cells[place] for cells in batch]))
+        return [pa.chunked_array(column, pa.string()) for column in chunks]
+
+
+def _layout(lines: list[str], separator: str, wanted: Collection[str]) -> _Layout | None:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t")
+    rows, ends = [], []
+    with suppress(csv.Error):
+        for cells in reader:
+            if "".join(cells).strip():
+                rows.append(cells)
+                ends.append(reader.line_num)
+    if not rows:
+        return None
+    place, held = find_header(rows[: limits.TITLE_ROWS + 1], wanted)
+    header, body = rows[place], rows[place + 1 :]
+    width, alike = Counter(map(len, body or [header])).most_common(1)[0]
+    # A separator at the end of the header alone, or of every line but the header.
+    if not any(cell.strip() for row in (header, *body) for cell in row[min(width, len(header)) :]):
+        header = (header + [""] * width)[:width]
+    regular = alike / max(len(body), 1) if width == len(header) else 0
+    return _Layout(separator, header, ends[place], (held, len(header) > 1, regular, len(header)))
+
+
+def _splits_differently(line: str, separator: str) -> bool:
+    plain, spaced = (
+        next(csv.reader([line], delimiter=separator, skipinitialspace=skip))
+        for skip in (False, True)
+    )
+    return [cell.strip() for cell in plain] != [cell.strip() for cell in spaced]
+
+
+def _empty_rows(columns: Sequence[pa.ChunkedArray]) -> Flags:
+    empty = np.ones(len(columns[0]), bool)
+    for column in columns:
+        if empty.any():
+            empty &= np.concatenate([_is_blank(chunk) for chunk in column.chunks])
+    return empty
+
+
+def _is_blank(texts: pa.Array) -> Flags:
+    if not pa.types.is_dictionary(texts.type):
+        return arrow.to_numpy(pc.binary_length(pc.utf8_trim_whitespace(texts)), np.int32) == 0
+    blank = np.append(_is_blank(texts.dictionary), True)
+    return blank[arrow.to_numpy(texts.indices, np.int32, -1)]

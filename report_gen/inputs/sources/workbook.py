@@ -1,0 +1,153 @@
+"""Excel and OpenDocument workbooks. The sheet is the one that has the user's columns."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import IO, Any
+
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from report_gen.errors import DataError, SettingsError
+from report_gen.inputs import limits
+from report_gen.inputs.names import find_header, positions_of
+from report_gen.inputs.sources.base import Source, from_objects
+from report_gen.inputs.sources.files import File
+from report_gen.inputs.text import listed, quoted
+
+
+@dataclass(frozen=True)
+class _Sheet:
+    name: str
+    header_row: int
+    held: int
+    """How many of the wanted names the header holds."""
+    visible: bool
+    cells: int
+
+
+class Workbook(Source):
+    def __init__(self, file: File, sheet: str | None, wanted: Collection[str]) -> None:
+        self.name = file.name
+        try:
+            _refuse_oversized(file)
+            with file.raw() as stream:
+                book = CalamineWorkbook.from_filelike(stream)
+            self._sheet, rows = self._choose(book, sheet, wanted)
+        except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError) as error:
+            raise DataError(
+                f"{self.name} cannot be opened as a workbook ({error}). If it is cut off or has a "
+                "password, save it again; if it is a zip archive, unpack it."
+            ) from None
+        start = self._sheet.header_row
+        self.header = _texts(rows[start])
+        body = enumerate(rows[start + 1 :], start + 2)
+        self._rows = [(number, row) for number, row in body if any(map(_is_filled, row))]
+
+    def read(self, positions: Sequence[int], varied: Collection[int] = ()) -> list[pa.ChunkedArray]:
+        return [
+            from_objects([None if row[place] == "" else row[place] for _, row in self._rows])
+            for place in positions
+        ]
+
+    def place(self, row: int) -> str:
+        return f"sheet {quoted(self._sheet.name)}, row {self._rows[row][0]:,}"
+
+    def _choose(
+        self, book: CalamineWorkbook, name: str | None, wanted: Collection[str]
+    ) -> tuple[_Sheet, list[list[Any]]]:
+        sheets = [s for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+        if name is not None:
+            names = [sheet.name for sheet in sheets]
+            sheets = [sheets[place] for place in positions_of(name, names)]
+            if not sheets:
+                raise SettingsError(
+                    f"{self.name} has no sheet {quoted(name)}. --sheet takes {listed(names, 30)}."
+                )
+        best: list[_Sheet] = []
+        best_rows: list[list[Any]] = []
+        for sheet in sheets:
+            if not (rows := _rows(book, sheet.name)):
+                continue
+            row, held = find_header([_texts(row) for row in rows[: limits.TITLE_ROWS + 1]], wanted)
+            visible = sheet.visible == SheetVisibleEnum.Visible
+            found = _Sheet(sheet.name, row, held, visible, len(rows) * len(rows[0]))
+            if not best or _merit(found, wanted) > _merit(best[0], wanted):
+                best, best_rows = [found], rows
+            elif _merit(found, wanted) == _merit(best[0], wanted):
+                best.append(found)
+        if not best:
+            raise DataError(f"{self.name} has no table: {name or 'every sheet'} is empty.")
+        if len(best) > 1 and best[0].held:
+            raise SettingsError(
+                f"{self.name} has the columns on several sheets: "
+                f"{listed([sheet.name for sheet in best], 30)}. Choose one with --sheet."
+            )
+        return best[0], best_rows
+
+
+def _merit(sheet: _Sheet, wanted: Collection[str]) -> tuple[int, bool, int]:
+    """Size only helps to find what the user may have meant: it never chooses what is audited."""
+    has_all = 0 < sheet.held == len(wanted)
+    return sheet.held, sheet.visible, 0 if has_all else sheet.cells
+
+
+def _rows(book: CalamineWorkbook, name: str) -> list[list[Any]]:
+    sheet = book.get_sheet_by_name(name)
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+    # A label merged down over several rows is stored in the first alone.
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1]:
+            if left < len(row) and any(map(_is_filled, row)):
+                row[left] = rows[top][left]
+    return rows
+
+
+def _texts(row: list[Any]) -> list[str]:
+    return [str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell) for cell in row]
+
+
+def _is_filled(cell: Any) -> bool:
+    return not isinstance(cell, str) or bool(cell.strip())
+
+
+def _refuse_oversized(file: File) -> None:
+    """Before the reader sets memory aside for the whole rectangle that a sheet's cells span."""
+    if not file.start().startswith(b"PK"):
+        return
+    with file.raw() as stream, zipfile.ZipFile(stream) as archive:
+        parts = archive.infolist()
+        if sum(part.file_size for part in parts) > limits.UNPACKED_WORKBOOK_BYTES:
+            raise DataError(
+                f"{file.name} unpacks to more than the limit of "
+                f"{limits.UNPACKED_WORKBOOK_BYTES >> 30} GB. Save the table as CSV or Parquet."
+            )
+        for part in parts:
+            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", part.filename):
+                with archive.open(part) as sheet:
+                    if _cells_spanned(sheet) > limits.WORKBOOK_CELLS:
+                        raise DataError(
+                            f"{file.name} has a sheet that spans more than the limit of "
+                            f"{limits.WORKBOOK_CELLS:,} cells. Delete stray cells far from the "
+                            "table, or save the table as CSV."
+                        )
+
+
+def _cells_spanned(sheet: IO[bytes]) -> int:
+    height = width = 0
+    rest = b""
+    while block := sheet.read(1 << 22):
+        text = rest + block
+        rest = block[-200:]
+        filled = re.findall(rb'c r="([A-Z]{1,3})(\d{1,9})"[^>/]{0,100}>', text)
+        if filled:
+            letters, digits = zip(*filled, strict=True)
+            height = max(height, *map(int, set(digits)))
+            width = max(width, *map(_column_number, set(letters)))
+    return height * width
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(letters[::-1]))

@@ -1,0 +1,120 @@
+"""From a source to the columns that the settings name."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+from report_gen.errors import DataError, SettingsError
+from report_gen.inputs.cells import Cells
+from report_gen.inputs.names import positions_of
+from report_gen.inputs.sources import Source, open_source
+from report_gen.inputs.text import quoted
+from report_gen.settings import Settings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Features = Sequence[str] | Literal["all"]
+Wanted = Sequence[tuple[str, str]]
+"""Pairs of an option, such as `group`, and the column that it names."""
+
+_VARIED = {"score", "challenger", "id", "cluster"}
+_NEVER_FEATURES = ("outcome", "count", "score", "prediction", "challenger")
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns as they were read, by option. Cleaning takes them out, so that their text is freed."""
+
+    name: str
+    title: str
+    rows: int
+    columns: dict[str, list[Cells]]
+    features: pd.DataFrame | None = None
+
+    def pop(self, option: str) -> Cells | None:
+        return self.columns.pop(option)[0] if option in self.columns else None
+
+
+def open_for(data: Any, settings: Settings, wanted: Wanted, features: Features) -> Source:
+    names = {name for _, name in wanted} | set(() if features == "all" else features)
+    return open_source(data, settings, names)
+
+
+def read_table(
+    source: Source,
+    settings: Settings,
+    wanted: Wanted,
+    *,
+    optional: Collection[str] = (),
+    features: Features = (),
+    text_features: Collection[str] = (),
+) -> Table:
+    """The columns of `optional` options are read where the source has them."""
+    places = [
+        (option, name, locate(source, settings, option, name))
+        for option, name in wanted
+        if option not in optional or positions_of(name, source.header)
+    ]
+    feature_places = _locate_features(source, settings, features)
+    frame = source.frame(list(feature_places.values())) if features else None
+    positions = {place for _, _, place in places}
+    if frame is None:
+        positions.update(feature_places.values())
+    order = sorted(positions) or [0]
+    varied = {place for option, _, place in places if option in _VARIED}
+    values = dict(zip(order, source.read(order, varied), strict=True))
+    rows = len(values[order[0]])
+    if not rows:
+        raise DataError(f"{source.title} has a header but no rows. Export it again.")
+
+    def cells(name: str, place: int) -> Cells:
+        return Cells(name, values[place], source.title, source.place)
+
+    columns: dict[str, list[Cells]] = {}
+    for option, name, place in places:
+        columns.setdefault(option, []).append(cells(name, place))
+    if frame is not None:
+        frame.columns = [
+            label if str(label) == name else name
+            for label, name in zip(frame.columns, feature_places, strict=True)
+        ]
+    elif features:
+        from report_gen.inputs.features import typed_features
+
+        untyped = [cells(name, place) for name, place in feature_places.items()]
+        frame = typed_features(untyped, rows, settings, source.dialect, text_features)
+    return Table(source.name, source.title, rows, columns, frame)
+
+
+def locate(source: Source, settings: Settings, option: str, name: str) -> int:
+    places = positions_of(name, source.header)
+    if not places:
+        from report_gen.inputs.guessing import hint
+
+        advice = hint(source, settings, option, name)
+        raise SettingsError(f"{source.title} has no column {quoted(name)} (--{option}). {advice}")
+    if len(places) > 1:
+        numbers = " and ".join(str(place + 1) for place in places)
+        raise DataError(
+            f"{source.title} has the column {quoted(name)} more than once: columns {numbers}. "
+            "Rename or remove all but one."
+        )
+    return places[0]
+
+
+def _locate_features(source: Source, settings: Settings, features: Features) -> dict[str, int]:
+    if features == "all":
+        named = [name for option in _NEVER_FEATURES if (name := getattr(settings, option))]
+        taken = {place for name in named for place in positions_of(name, source.header)}
+        found = {
+            name: place
+            for place, name in enumerate(source.header)
+            if name.strip() and place not in taken and name not in source.not_features
+        }
+        if len(set(source.header)) == len(source.header):
+            return found
+        features = list(found)
+    return {name: locate(source, settings, "feature", name) for name in features}
