@@ -8,11 +8,12 @@ from pathlib import PurePath
 from report_gen.analyses.by_group import by_group
 from report_gen.analyses.calibration import calibration
 from report_gen.checks import judge
+from report_gen.pipeline.preflight import check_settings
+from report_gen.pipeline.restyle import read_logo
 from report_gen.pipeline.scored import load_scored
 from report_gen.pipeline.sources import Progress, Sources, no_progress
 from report_gen.results import Audit
 from report_gen.settings import Settings, today
-from report_gen.settings.loading import check_for_audit
 from report_gen.stats.arrays import compact
 from report_gen.version import __version__
 
@@ -33,7 +34,8 @@ def run_audit(
     day: datetime.date | None = None,
     progress: Progress = no_progress,
 ) -> Audit:
-    check_for_audit(settings)
+    check_settings(sources, settings)
+    logo = read_logo(settings)
     scored = load_scored(sources, settings, (), progress)
     cases = scored.cases
     measured, pairs_skipped = by_group(cases)
@@ -48,6 +50,7 @@ def run_audit(
         scoring=cases.scoring,
         clusters=len(compact(cluster.codes, len(cluster.values))[0]) if cluster else None,
         pairs_skipped=pairs_skipped,
+        logo=logo,
         findings=judge(measured.comparisons, settings.sizes),
         estimates=measured.figures,
     )

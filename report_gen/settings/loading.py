@@ -54,12 +54,21 @@ def load_settings(
     return settings
 
 
+def missing_option(settings: Settings) -> tuple[str, str] | None:
+    """The required option that was not given, and the message that asks for it."""
+    if not settings.outcome:
+        return "outcome", "Name the column that says what really happened, with --outcome."
+    if not (settings.score or settings.prediction or settings.model):
+        return "score", "Name the model's score with --score, or give --prediction or --model."
+    return None
+
+
 def check_for_audit(settings: Settings) -> None:
     """Refuse combinations of options that no data could satisfy."""
+    if missing := missing_option(settings):
+        raise SettingsError(missing[1])
     s = settings
     faults = {
-        "Name the column that says what really happened, with --outcome.": not s.outcome,
-        "Give --score, --prediction or --model.": not (s.score or s.prediction or s.model),
         "Give --score or --model, not both.": s.score and s.model,
         "Give --prediction or --threshold, not both: the prediction is the decision.": (
             s.prediction and s.threshold is not None
@@ -109,6 +118,8 @@ def _read_file(path: Path) -> dict[str, Any]:
         is_path = option.path and isinstance(value, str) and "://" not in value
         if is_path and (key, value) != ("model", "baseline"):
             values[key] = str(path.parent / Path(value).expanduser())
+        if key == "mail" and isinstance(value, dict) and isinstance(value.get("ca_file"), str):
+            value["ca_file"] = str(path.parent / Path(value["ca_file"]).expanduser())
     return values
 
 

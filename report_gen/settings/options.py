@@ -146,6 +146,10 @@ class Settings(Table, frozen=True, kw_only=True):
         dropped = {name: getattr(blank, name) for name in (*private, "format")}
         return msgspec.structs.replace(self, **files, **dropped)
 
+    def for_new_rows(self) -> Self:
+        """Another file may be saved another way, so how this one was read does not carry over."""
+        return msgspec.structs.replace(self, encoding=None, sheet=None, decimal=None, table=None)
+
 
 class Option(msgspec.Struct, frozen=True):
     """One field of `Settings`, as the command line and the docs need it."""

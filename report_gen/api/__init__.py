@@ -1,0 +1,6 @@
+"""The Python door. Nothing is written until `Result.save`."""
+
+from report_gen.api.functions import audit, decide, load
+from report_gen.api.result import Result
+
+__all__ = ["Result", "audit", "decide", "load"]

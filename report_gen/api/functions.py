@@ -1,0 +1,79 @@
+import os
+from pathlib import Path
+from typing import Any
+
+from report_gen import inputs
+from report_gen.api.result import Result
+from report_gen.errors import SettingsError
+from report_gen.pipeline.audit import run_audit
+from report_gen.pipeline.sources import Sources
+from report_gen.results import Audit
+from report_gen.settings import load_settings
+
+PathLike = str | os.PathLike[str]
+_ONE_COLUMN = ("outcome", "score", "prediction", "cluster", "count", "date", "challenger")
+_SEVERAL_COLUMNS = ("groups", "ids", "search")
+_SOURCES = ("data", "calibration", "train", "model")
+
+
+def audit(data: Any = None, *, config: PathLike | None = None, **options: Any) -> Result:
+    """Audit a frame or a file. The keywords are the options of `report-gen run`.
+
+    An array can stand in for a column's name. `model` takes the fitted object, `calibration` a
+    frame, and `train` a frame or `(X, y)`.
+    """
+    if options.get("send"):
+        raise SettingsError("Mail is sent only by the command: report-gen run --send.")
+    if arrays := _arrays_among(options):
+        data, names = inputs.with_arrays(data, arrays, positive=options.get("positive"))
+        options |= names
+    options["data"] = data
+    objects = {key: options[key] for key in _SOURCES if not _is_name(options.get(key))}
+    # The settings only need to know that each was given, and what to call it.
+    settings = load_settings(options | {k: type(v).__name__ for k, v in objects.items()}, config)
+    for key in ("calibration", "train"):
+        if isinstance(objects.get(key), tuple):
+            objects[key] = _with_outcome(objects[key], settings.outcome)
+    named = Sources.named_in(settings)
+    sources = Sources(*(objects.get(key, getattr(named, key)) for key in _SOURCES))
+    earlier = []
+    if settings.period:
+        from report_gen.pipeline.run import earlier_audits
+
+        earlier = earlier_audits(sources, settings)
+    return Result(run_audit(sources, settings, earlier=earlier), settings.templates, sources.model)
+
+
+def load(run: PathLike) -> Result:
+    """Open a run folder or an `audit.json`."""
+    return Result(Audit.load(Path(run)))
+
+
+def decide(run: Result | PathLike, data: Any, **options: Any) -> Any:
+    """`data` with a `recommendation` column. See `Result.decide`."""
+    return (run if isinstance(run, Result) else load(run)).decide(data, **options)
+
+
+def _is_name(value: Any) -> bool:
+    return value is None or isinstance(value, str | int | os.PathLike)
+
+
+def _arrays_among(options: dict[str, Any]) -> dict[str, Any]:
+    arrays = {key: options[key] for key in _ONE_COLUMN if not _is_name(options.get(key))}
+    for key in _SEVERAL_COLUMNS:
+        value = options.get(key)
+        if hasattr(value, "columns"):
+            arrays[key] = [value[name] for name in value.columns]
+        elif isinstance(value, list | tuple | set):
+            if not all(map(_is_name, value)):
+                arrays[key] = list(value)
+        elif not _is_name(value) and type(value).__name__ != "Index":
+            arrays[key] = [value]
+    return arrays
+
+
+def _with_outcome(pair: tuple[Any, ...], outcome: str | None) -> Any:
+    if len(pair) != 2:
+        raise SettingsError("Pass training or calibration rows as a frame, or as (X, y).")
+    frame, names = inputs.with_arrays(pair[0], {"outcome": pair[1]})
+    return frame.rename(columns={names["outcome"]: outcome})

@@ -1,0 +1,93 @@
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from report_gen import report
+from report_gen.errors import SettingsError
+from report_gen.pipeline.restyle import restyled
+from report_gen.publish import disk
+from report_gen.results import Audit, Finding
+from report_gen.results.tables import wide_rows
+from report_gen.settings import FORMATS, load_settings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """A finished audit."""
+
+    audit: Audit
+    _templates: str | None = None
+    _model: Any = field(default=None, compare=False)
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Every check's answer, whatever its status."""
+        return self.audit.findings
+
+    @property
+    def flagged(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.status == "flagged"]
+
+    @property
+    def exit_code(self) -> int:
+        """0, or 4 where an approval rule is not met, or 5 where one is undecided."""
+        return self.audit.approval.exit_code if self.audit.approval else 0
+
+    def table(self, *columns: str, analysis: str = "performance") -> pd.DataFrame:
+        """One row a group: of one column, of a pair, or with no column of all cases together."""
+        import pandas as pd
+
+        audited = [identity.column for identity in self.audit.data.groups]
+        if len(columns) > 2 or not set(columns) <= set(audited):
+            raise SettingsError(f"Name one or two of the audited columns: {audited}.")
+        figures = [f for f in self.audit.estimates if f.analysis == analysis]
+        if not figures:
+            there = sorted({figure.analysis for figure in self.audit.estimates})
+            raise SettingsError(f"This audit has no analysis {analysis!r}. It has {there}.")
+        rows = wide_rows(f for f in figures if f.group.keys() == set(columns))
+        table = pd.DataFrame([row.values for row in rows]).apply(pd.to_numeric)
+        keys = pd.DataFrame([{c: row.group[c] for c in columns} | row.at for row in rows])
+        if len(keys.columns):
+            table.index = keys.set_index(list(keys.columns)).index
+        return table
+
+    def save(self, path: str | os.PathLike[str], **look: Any) -> Path:
+        """Write a .pdf, .html, .xlsx or .json file. `look` may set `language`, `short` and so on."""
+        path = Path(path)
+        format = path.suffix.lower().lstrip(".")
+        if format not in FORMATS:
+            raise SettingsError(f"Name the file .{', .'.join(FORMATS)}, not {path.name!r}.")
+        audit, settings = restyled(self.audit, {"templates": self._templates} | look)
+        templates = Path(settings.templates) if settings.templates else None
+        disk.replace_file(path, report.render(audit, format, templates=templates))
+        return path
+
+    def decide(
+        self,
+        data: Any,
+        *,
+        per_group: str | None = None,
+        assured: bool = False,
+        model: Any = None,
+        **options: Any,
+    ) -> Any:
+        """A copy of `data` with `recommendation`: yes, no, or empty where it does not know."""
+        from report_gen.pipeline.decide import decide_frame
+
+        settings = load_settings(options, base=self.audit.settings.for_new_rows())
+        model = self._model if model is None and "score" not in options else model
+        return decide_frame(
+            self.audit, data, settings, per_group=per_group, assured=assured, model=model
+        )
+
+    def __repr__(self) -> str:
+        return report.summary(self.audit)
+
+    def _repr_html_(self) -> str:
+        return report.notebook(self.audit)

@@ -1,0 +1,146 @@
+import os
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import click
+
+from report_gen.cli.flags import DRAWING, EVERY, READING, config_flag, flags, given
+from report_gen.cli.terminal import is_watched, progress_bar, tell
+from report_gen.errors import ReportGenError
+from report_gen.pipeline.preflight import check_settings
+from report_gen.pipeline.sources import Sources
+from report_gen.settings import Settings, load_settings
+from report_gen.version import __version__
+
+PATH = click.Path(path_type=Path)
+DEBUG_HINT = "Run it again with REPORT_GEN_DEBUG=1 to see where it failed."
+
+
+class Commands(click.Group):
+    """Ends every failure with a few lines and its exit code."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+            raise
+        except ReportGenError as error:
+            message, exit_code = str(error), error.exit_code
+        except Exception as error:
+            if os.environ.get("REPORT_GEN_DEBUG"):
+                raise
+            message, exit_code = f"{type(error).__name__}: {error}\n{DEBUG_HINT}", 1
+        click.echo(f"Error: {message}", err=True)
+        ctx.exit(exit_code)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="report-gen")
+def cli() -> None:
+    """Audit a classifier group by group, and write a PDF for the business owner."""
+
+
+@cli.command()
+@click.argument("data", required=False)
+@config_flag
+@flags(*EVERY)
+def run(config: str | None, **options: Any) -> None:
+    """Audit a table and write a run folder.
+
+    \b
+    report-gen run scored.csv --outcome bought --score prob --group segment
+    """
+    settings = load_settings(given(options), config)
+    _run(Sources.named_in(settings), settings)
+
+
+@cli.command()
+@flags(*DRAWING, "splits")
+def demo(**options: Any) -> None:
+    """The same, on built-in example data."""
+    load_settings(given(options))  # a mistake answers before the data is made
+    from report_gen.pipeline.demo import demo_sources
+
+    with tempfile.TemporaryDirectory(prefix="report-gen-") as folder:
+        sources, defaults = demo_sources(Path(folder))
+        _run(sources, load_settings(defaults | given(options)))
+
+
+@cli.command()
+@click.argument("data", type=PATH)
+@click.option("--to", type=PATH, default="audit.toml", metavar="FILE", help="Where to write it.")
+@flags(*READING)
+def init(data: Path, to: Path, **options: Any) -> None:
+    """Look at a table and write an audit.toml to start from."""
+    settings = load_settings(given(options))
+    from report_gen.pipeline.init import write_starter
+
+    tell(settings, *write_starter(data, to, settings))
+
+
+@cli.command()
+@click.argument("run", type=PATH)
+@config_flag
+@flags(*DRAWING)
+def render(run: Path, config: str | None, **options: Any) -> None:
+    """Draw a finished run again, in another language, format or look."""
+    from report_gen.pipeline.restyle import restyled
+    from report_gen.pipeline.run import redraw
+    from report_gen.results import Audit
+
+    audit, settings = restyled(Audit.load(run), given(options), config)
+    tell(settings, *redraw(audit, settings))
+
+
+@cli.command()
+@click.argument("run", type=PATH)
+@click.argument("data", type=PATH)
+@click.option("--to", type=PATH, required=True, metavar="FILE", help="The new file to write.")
+@click.option("--per-group", metavar="COL", help="Use the cut-off of each group of this column.")
+@click.option("--assured", is_flag=True, help="With --per-group: the assured cut-offs.")
+@flags("score", "model", "trust_model", *READING, "quiet")
+def decide(
+    run: Path, data: Path, to: Path, per_group: str | None, assured: bool, **options: Any
+) -> None:
+    """Add a run's recommendation to new rows."""
+    from report_gen.pipeline.decide import decide_file
+    from report_gen.results import Audit
+
+    settings = load_settings(given(options), base=Audit.load(run).settings.for_new_rows())
+    decide_file(
+        run, data, to, settings, per_group=per_group, assured=assured, model=options["model"]
+    )
+    tell(settings, to)
+
+
+@cli.command()
+@click.argument("run", type=PATH)
+@click.argument("data", required=False)
+@flags("calibration", "train", "model", "trust_model", "quiet")
+def verify(run: Path, data: str | None, **options: Any) -> None:
+    """Check a run folder against its manifest and, given DATA, its figures."""
+    settings = load_settings(given(options))
+    from report_gen.pipeline import verify
+
+    sources = Sources(data, settings.calibration, settings.train, settings.model) if data else None
+    tell(settings, *verify.verify(run, sources, trust_model=settings.trust_model))
+
+
+def _run(sources: Sources, settings: Settings) -> None:
+    check_settings(sources, settings)
+    from report_gen.pipeline.run import run
+
+    with progress_bar(settings) as progress:
+        published = run(sources, settings, progress)
+    if is_watched(settings):
+        from report_gen.report import summary
+
+        click.echo(summary(published.audit), err=True)
+    tell(settings, *published.files)
+    if published.mail_error:
+        click.echo(f"Error: {published.mail_error}", err=True)
+    elif published.exit_code and published.audit.approval:
+        result = "is not met" if published.exit_code == 4 else "is undecided"
+        click.echo(f"An approval rule {result}. See {published.files[0]}", err=True)
+    raise click.exceptions.Exit(published.exit_code)

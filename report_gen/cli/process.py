@@ -1,0 +1,46 @@
+"""What the command may do to its own process, and a library may not do to its caller's."""
+
+import gc
+import logging
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+
+@contextmanager
+def own_process() -> Iterator[None]:
+    gc.disable()  # a run is short, and collecting takes a sixth of it
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads spin; fits run in parallel
+    _show_only_our_warnings()
+    with ExitStack() as stack:
+        if not (
+            _can_write("XDG_CACHE_HOME", ".cache") and _can_write("XDG_CONFIG_HOME", ".config")
+        ):
+            # Under cron, matplotlib and fontconfig would complain on standard error.
+            scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="report-gen-"))
+            os.environ["XDG_CACHE_HOME"] = scratch
+            os.environ.setdefault("MPLCONFIGDIR", scratch)
+        try:
+            yield
+        finally:
+            gc.freeze()
+
+
+def _show_only_our_warnings() -> None:
+    logging.getLogger().addHandler(logging.NullHandler())
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(logging.Formatter("Warning: %(message)s"))
+    logging.getLogger("report_gen").addHandler(handler)
+
+
+def _can_write(variable: str, in_home: str) -> bool:
+    try:
+        folder = Path(os.environ.get(variable) or Path.home() / in_home)
+        folder.mkdir(exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except (OSError, RuntimeError):
+        return False
+    return True

@@ -1,0 +1,49 @@
+"""An `Audit` becomes sentences, charts and files. Each format loads its libraries when asked for."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from report_gen.results import Audit
+
+
+class Letter(NamedTuple):
+    subject: str
+    body: str
+
+
+def render(audit: Audit, format: str, *, templates: Path | None = None) -> bytes:
+    if format == "json":
+        return audit.to_json()
+    from report_gen.report.document import compose
+
+    if format == "pdf":
+        from report_gen.report.pdf import to_pdf
+
+        return to_pdf(compose(audit), templates)
+    if format == "html":
+        from report_gen.report.html import to_html
+
+        return to_html(compose(audit), templates).encode()
+    raise ValueError(format)
+
+
+def summary(audit: Audit) -> str:
+    """Page one's status and findings, as plain text."""
+    from report_gen.report.document import compose
+    from report_gen.report.plain import to_summary
+
+    return to_summary(compose(audit))
+
+
+def letter(audit: Audit, *, correction: bool) -> Letter:
+    from report_gen.report.document import compose
+    from report_gen.report.plain import to_letter
+
+    return Letter(*to_letter(compose(audit), correction))
+
+
+def notebook(audit: Audit) -> str:
+    from report_gen.report.document import compose
+    from report_gen.report.html import to_notebook
+
+    return to_notebook(compose(audit))
