@@ -1,6 +1,6 @@
 """Columns as read become rows to audit, and every row is accounted for."""
 
-import hashlib
+import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -12,19 +12,23 @@ from numpy.typing import NDArray
 
 from report_gen.cases import Column, Loaded, Rows
 from report_gen.errors import DataError
-from report_gen.inputs import keys, period
+from report_gen.inputs import accounting, keys, period
 from report_gen.inputs.dates import Days, read_days
 from report_gen.inputs.groups import Grouping, read_groups, read_searched
 from report_gen.inputs.numbers import read_counts, read_numbers
 from report_gen.inputs.outcomes import EMPTY, UNKNOWN, YES, read_outcomes, read_predictions
 from report_gen.inputs.table import Table
-from report_gen.inputs.text import quoted
-from report_gen.results.ledger import REASONS, GroupIdentity, Ledger, LeftOut
+from report_gen.results import GroupIdentity, Ledger
 from report_gen.settings import Settings
 from report_gen.stats.arrays import Flags, Ints
 
-_USABLE = -1
-_UNKNOWN_OUTCOME = (REASONS.index("blank-outcome"), REASONS.index("unknown-outcome"))
+
+@dataclass(frozen=True)
+class _Calendar:
+    days: Days
+    month: np.datetime64 | None
+    """The month to audit; None for all rows."""
+    today: datetime.date
 
 
 @dataclass(frozen=True)
@@ -33,102 +37,69 @@ class _Parsed:
 
     rows: Rows
     reasons: Ints
-    """The first of `REASONS` that applies to each row, or `_USABLE`."""
     outcome_states: Ints
     positive: str
+    current: Flags
+    """Not of an earlier month."""
+    once: Flags
+    """No repeat of a row above."""
+    groupings: tuple[Grouping, ...] = ()
 
 
 def clean(
-    table: Table, settings: Settings, role: str = "data", known: Sequence[GroupIdentity] = ()
+    table: Table,
+    settings: Settings,
+    today: datetime.date,
+    role: str = "data",
+    known: Sequence[GroupIdentity] = (),
 ) -> Loaded:
     """The ledger's fingerprint is left for the caller, who knows whether there is a file."""
     rows_read = table.rows
-    month = period.chosen_month(settings) if role == "data" else None
-    table, days = _cut_to_period(table, settings, month)
-    parsed = _parse(table, settings, days, month)
-    rows, usable = parsed.rows, parsed.reasons == _USABLE
-    current = np.ones(len(rows), bool)
-    if month is not None and days is not None:
-        current = period.in_months(days, month, month) | np.isnat(days)
-
-    ids = table.columns.pop("id", [])
-    weights: NDArray[Any] = (
-        rows.count if (usable & current).all() else rows.count * (usable & current)
+    table, calendar = _cut_to_period(table, settings, today)
+    parsed = _parse(table, settings, calendar)
+    parsed = _identify(parsed, table, settings, calendar, role, known)
+    earlier = None
+    if calendar and calendar.month is not None:
+        earlier = _earlier(parsed, str(calendar.month), table.title)
+    counted, usable = parsed.current & parsed.once, parsed.reasons == accounting.USABLE
+    left_out = accounting.count_left_out(parsed.rows, parsed.reasons, counted & ~usable)
+    rows = _take(parsed.rows, counted & usable)
+    accounting.refuse_unauditable(
+        rows, left_out, table.title, parsed.positive, both_outcomes=role != "calibration"
     )
-    once = np.ones(len(rows), bool)
-    if ids:
-        identity = keys.read_keys(ids)
-        # Each month stands alone, as it would in a file of its own.
-        first = keys.first_rows(
-            identity, rows.month.codes if month is not None and rows.month else None
-        )
-        once = first == np.arange(len(rows))
-        weights = weights / np.bincount(first)[first]
-        rows = replace(rows, identity=identity)
-    rows, groupings = _with_groups(rows, table, weights, settings, known)
-    contents = _contents(rows, parsed.outcome_states, days, settings)
-    if ids:
-        keys.refuse_conflicts(ids, first, contents | _feature_contents(rows, once))
-    rows = _with_blanks_named(rows, list(contents.values()), role)
-
-    counted = current & once
-    audited = counted & usable
-    if month is not None:
-        _refuse_unripe(parsed, counted, table.title, month)
-    left_out = _left_out(rows, parsed.reasons, counted & ~usable)
-    kept = _take(rows, audited)
-    _refuse_unauditable(kept, left_out, table.title, parsed.positive, role)
     ledger = Ledger(
         source=table.name,
         fingerprint="",
         rows_read=rows_read,
-        rows_audited=len(kept),
-        rows_repeated=int((current & ~once).sum()),
-        rows_outside_period=rows_read - int(current.sum()),
+        rows_audited=len(rows),
+        rows_repeated=int(np.count_nonzero(parsed.current & ~parsed.once)),
+        rows_outside_period=rows_read - int(np.count_nonzero(parsed.current)),
         left_out=left_out,
-        merges=tuple(merge for grouping in groupings for merge in grouping.merges),
-        groups=tuple(grouping.identity for grouping in groupings),
+        merges=tuple(merge for grouping in parsed.groupings for merge in grouping.merges),
+        groups=tuple(grouping.identity for grouping in parsed.groupings),
         positive=parsed.positive,
     )
-    if days is not None:
-        ledger = _with_dates(ledger, days, rows.count, audited, month)
-    earlier = _earlier(rows, parsed, ~current & once) if month is not None else None
-    return Loaded(kept, ledger, earlier)
-
-
-def fingerprint(rows: Rows) -> str:
-    """For a table that is no file."""
-    digest = hashlib.sha256(repr([(g.name, g.labels) for g in rows.groups]).encode())
-    columns = [rows.outcome, rows.count, rows.score, rows.prediction, rows.challenger]
-    for values in (*columns, *(group.codes for group in rows.groups)):
-        if values is not None:
-            digest.update(np.ascontiguousarray(values).data)
-    return digest.hexdigest()
+    if calendar:
+        ledger = _with_dates(ledger, calendar, parsed.rows.count, counted & usable)
+    return Loaded(rows, ledger, earlier)
 
 
 def _cut_to_period(
-    table: Table, settings: Settings, month: np.datetime64 | None
-) -> tuple[Table, Days | None]:
+    table: Table, settings: Settings, today: datetime.date
+) -> tuple[Table, _Calendar | None]:
     """Before anything else is read, so that a fault in a month that is not used stops nothing."""
     if (cells := table.pop("date")) is None:
         return table, None
-    days = read_days(cells, settings)
-    if month is None:
-        return table, days
-    period.refuse_empty_month(days, month, cells.title)
-    inside = period.in_months(days, month - period.EARLIER_MONTHS, month) | np.isnat(days)
-    if inside.all():
-        return table, days
-    rows = np.flatnonzero(inside)
-    for option, columns in table.columns.items():
-        table.columns[option] = [cells.take(rows) for cells in columns]
-    features = None if table.features is None else table.features.iloc[rows]
-    return replace(table, rows=len(rows), features=features), days[rows]
+    days, month = read_days(cells, settings), period.chosen_month(settings, today)
+    if month is not None:
+        period.refuse_empty_month(days, month, cells.title)
+        inside = period.in_months(days, month - period.EARLIER_MONTHS, month) | np.isnat(days)
+        if not inside.all():
+            table, days = table.take(np.flatnonzero(inside)), days[inside]
+    return table, _Calendar(days, month, today)
 
 
-def _parse(
-    table: Table, settings: Settings, days: Days | None, month: np.datetime64 | None
-) -> _Parsed:
+def _parse(table: Table, settings: Settings, calendar: _Calendar | None) -> _Parsed:
     outcomes = read_outcomes(table.columns.pop("outcome")[0], settings)
     faults = {
         "blank-outcome": outcomes.states == EMPTY,
@@ -148,40 +119,55 @@ def _parse(
         faults["zero-count"] = columns["count"] == 0
     if cells := table.pop("cluster"):
         columns["cluster"] = keys.read_keys([cells])
-    if days is not None:
+    current = every = np.ones(table.rows, bool)
+    if calendar:
+        days, month = calendar.days, calendar.month
         columns["month"] = period.month_column(settings.date or "", days)
         if month is not None or settings.outcome_lag:
             faults["blank-date"] = np.isnat(days)
         if settings.outcome_lag:
-            faults["too-recent"] = days >= period.first_unripe_day(settings)
-    reasons = np.full(table.rows, _USABLE, np.int8)
-    for reason in sorted(faults, key=REASONS.index, reverse=True):
-        reasons[faults[reason]] = REASONS.index(reason)
+            faults["too-recent"] = days >= period.first_unripe_day(settings, calendar.today)
+        if month is not None:
+            current = period.in_months(days, month, month) | np.isnat(days)
     rows = Rows(outcome=outcomes.states == YES, features=table.features, **columns)
-    return _Parsed(rows, reasons, outcomes.states, outcomes.positive)
+    reasons = accounting.first_reasons(faults, table.rows)
+    return _Parsed(rows, reasons, outcomes.states, outcomes.positive, current, every)
 
 
-def _with_groups(
-    rows: Rows,
+def _identify(
+    parsed: _Parsed,
     table: Table,
-    weights: NDArray[Any],
     settings: Settings,
+    calendar: _Calendar | None,
+    role: str,
     known: Sequence[GroupIdentity],
-) -> tuple[Rows, list[Grouping]]:
+) -> _Parsed:
+    """Settles the groups of each row, and which rows are the same case."""
+    rows, once, ids = parsed.rows, parsed.once, table.columns.pop("id", [])
+    audited = parsed.current & (parsed.reasons == accounting.USABLE)
+    weights: NDArray[Any] = rows.count if audited.all() else rows.count * audited
+    if ids:
+        identity = keys.read_keys(ids)
+        # With a period each month stands alone, as it would in a file of its own.
+        first = keys.first_rows(identity, rows.month if settings.period else None)
+        rows, once = replace(rows, identity=identity), first == np.arange(len(rows))
+        weights = weights / np.bincount(first)[first]
     identities = {identity.column: identity for identity in known}
-    groupings = [
+    groupings = tuple(
         read_groups(cells, weights, settings, identities.get(cells.name))
         for cells in table.columns.pop("group", [])
-    ]
-    search = {
-        cells.name: read_searched(cells, weights, settings)
-        for cells in table.columns.pop("search", [])
-    }
-    return replace(rows, groups=tuple(g.column for g in groupings), search=search), groupings
+    )
+    search = {c.name: read_searched(c, weights, settings) for c in table.columns.pop("search", [])}
+    rows = replace(rows, groups=tuple(grouping.column for grouping in groupings), search=search)
+    contents = _contents(rows, parsed.outcome_states, calendar, settings)
+    if not once.all():
+        keys.refuse_conflicts(ids, first, _feature_contents(rows) | contents)
+    rows = _with_blanks_named(rows, list(contents.values()), role)
+    return replace(parsed, rows=rows, once=once, groupings=groupings)
 
 
 def _contents(
-    rows: Rows, outcome_states: Ints, days: Days | None, settings: Settings
+    rows: Rows, outcome_states: Ints, calendar: _Calendar | None, settings: Settings
 ) -> dict[str, NDArray[Any]]:
     """What each row says, by the name of its column."""
     named = [
@@ -190,23 +176,17 @@ def _contents(
         (settings.prediction, rows.prediction),
         (settings.challenger, rows.challenger),
         (settings.count, rows.count),
-        (settings.cluster, rows.cluster and rows.cluster.codes),
-        (settings.date, days),
+        (settings.cluster, rows.cluster.codes if rows.cluster else None),
+        (settings.date, calendar.days if calendar else None),
         *((group.name, group.codes) for group in rows.groups),
         *((name, v.codes if isinstance(v, Column) else v) for name, v in rows.search.items()),
     ]
     return {name: values for name, values in named if name and values is not None}
 
 
-def _feature_contents(rows: Rows, once: Flags) -> dict[str, NDArray[Any]]:
-    if rows.features is None or once.all():
-        return {}
-    grouped = {group.name for group in rows.groups}
-    return {
-        str(name): series.astype(str).factorize()[0]
-        for name, series in rows.features.items()
-        if name not in grouped
-    }
+def _feature_contents(rows: Rows) -> dict[str, NDArray[Any]]:
+    columns = () if rows.features is None else rows.features.items()
+    return {str(name): series.astype(str).factorize()[0] for name, series in columns}
 
 
 def _with_blanks_named(rows: Rows, contents: list[NDArray[Any]], role: str) -> Rows:
@@ -219,6 +199,22 @@ def _with_blanks_named(rows: Rows, contents: list[NDArray[Any]], role: str) -> R
     )
 
 
+def _earlier(parsed: _Parsed, month: str, title: str) -> Rows | None:
+    """The usable rows before `month`, provided that its own outcomes are in."""
+    rows = parsed.rows
+    unripe = accounting.unripe_months(rows, parsed.reasons, parsed.once)
+    if month in unripe:
+        raise DataError(
+            f"{title}: {unripe[month]:.0%} of the outcomes of {month} are not known yet, and the "
+            "cases that resolve early are not typical. Audit an earlier month: with --outcome-lag "
+            "DAYS, --period last-month is the latest one whose outcomes are in."
+        )
+    assert rows.month is not None
+    is_ripe = np.array([label not in unripe for label in rows.month.labels])[rows.month.codes]
+    wanted = ~parsed.current & parsed.once & is_ripe & (parsed.reasons == accounting.USABLE)
+    return _take(rows, wanted) if wanted.any() else None
+
+
 def _take(rows: Rows, wanted: Flags) -> Rows:
     if not wanted.all():
         rows = rows.take(wanted)
@@ -227,70 +223,10 @@ def _take(rows: Rows, wanted: Flags) -> Rows:
     return replace(rows, features=rows.features.reset_index(drop=True))
 
 
-def _left_out(rows: Rows, reasons: Ints, left: Flags) -> tuple[LeftOut, ...]:
-    entries = []
-    places = np.flatnonzero(left)
-    for code in np.unique(reasons[places]):
-        these = places[reasons[places] == code]
-        reason, count = REASONS[code], rows.count[these]
-        entries.append(LeftOut(reason, {}, len(these), int(count.sum())))
-        for column in rows.groups:
-            sizes, cases = np.bincount(column.codes[these]), np.bincount(column.codes[these], count)
-            entries += [
-                LeftOut(reason, {column.name: column.labels[g]}, int(sizes[g]), int(cases[g]))
-                for g in np.flatnonzero(sizes)
-            ]
-    return tuple(entries)
-
-
-def _unknown_share(parsed: _Parsed, among: Flags) -> float:
-    among = among & (parsed.reasons != REASONS.index("blank-date"))
-    count = parsed.rows.count[among]
-    return float(
-        count[np.isin(parsed.reasons[among], _UNKNOWN_OUTCOME)].sum() / max(count.sum(), 1)
-    )
-
-
-def _refuse_unripe(parsed: _Parsed, counted: Flags, title: str, month: np.datetime64) -> None:
-    if (share := _unknown_share(parsed, counted)) > 0.5:
-        raise DataError(
-            f"{title}: {share:.0%} of the outcomes of {month} are not known yet, and the cases "
-            "that resolve early are not typical. Audit an earlier month: with --outcome-lag DAYS, "
-            "--period last-month is the latest one whose outcomes are in."
-        )
-
-
-def _earlier(rows: Rows, parsed: _Parsed, before: Flags) -> Rows | None:
-    assert rows.month is not None
-    wanted = before & (parsed.reasons == _USABLE)
-    for code in range(len(rows.month.labels)):
-        in_month = before & (rows.month.codes == code)
-        if _unknown_share(parsed, in_month) > 0.5:
-            wanted &= ~in_month
-    return _take(rows, wanted) if wanted.any() else None
-
-
-def _refuse_unauditable(
-    rows: Rows, left_out: Sequence[LeftOut], title: str, positive: str, role: str
-) -> None:
-    totals = [f"{e.reason.replace('-', ' ')}: {e.rows:,}" for e in left_out if not e.group]
-    account = f" Rows left out for {'; '.join(totals)}." if totals else ""
-    if not len(rows):
-        raise DataError(f"{title} has no row that can be used.{account}")
-    if role != "calibration" and (rows.outcome.all() or not rows.outcome.any()):
-        which = "every one" if rows.outcome.any() else "none"
-        raise DataError(
-            f"{title}: of the {int(rows.count.sum()):,} cases to use, {which} has the outcome "
-            f"{quoted(positive)}. Both outcomes are needed: check --outcome, and that the export "
-            f"has not left one of them blank or out.{account}"
-        )
-
-
-def _with_dates(
-    ledger: Ledger, days: Days, count: Ints, audited: Flags, month: np.datetime64 | None
-) -> Ledger:
+def _with_dates(ledger: Ledger, calendar: _Calendar, count: Ints, audited: Flags) -> Ledger:
+    days, month = calendar.days, calendar.month
     dated = days[audited & ~np.isnat(days)]
-    missing = None if month is None else period.missing_days(days, count, month)
+    missing = None if month is None else period.missing_days(days, count, month, calendar.today)
     return msgspec.structs.replace(
         ledger,
         period=None if month is None else str(month),

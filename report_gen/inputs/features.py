@@ -1,11 +1,12 @@
 """A model's inputs: typed as pandas would have typed them, and never folded for a user's model."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
@@ -19,6 +20,9 @@ from report_gen.inputs.sources.frames import from_series
 from report_gen.inputs.text import fold
 from report_gen.settings import Settings
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 _TRUTHS = {"true": True, "false": False, "verdadero": True, "falso": False, "": np.nan}
 _DATE_LIKE = r"\s*(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ]\w+[-/. ]\d\d(\d\d)?)([T ,].*)?|\s*"
 
@@ -31,6 +35,8 @@ def typed_features(
     text_features: Collection[str],
 ) -> pd.DataFrame:
     """From a file whose columns have no declared types."""
+    import pandas as pd
+
     decimal = settings.decimal or ("." if dialect and dialect.separator == "," else None)
     typed = {
         cells.name: _text(cells.distinct())

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from report_gen.cases import Keys
+from report_gen.cases import Column, Keys
 from report_gen.errors import DataError
 from report_gen.inputs import arrow
 from report_gen.inputs.cells import Cells, Distinct
@@ -33,7 +33,7 @@ def read_keys(parts: Sequence[Cells]) -> Keys:
 
 
 def name_blanks(keys: Keys, contents: Sequence[NDArray[Any]], role: str) -> Keys:
-    """Each blank gets a key of its own: by its contents, not its place, and unlike any other file's."""
+    """Each blank gets its own key: by its contents, not its place, and unlike another file's."""
     blank = np.flatnonzero(keys.codes < 0)
     if not len(blank):
         return keys
@@ -46,12 +46,12 @@ def name_blanks(keys: Keys, contents: Sequence[NDArray[Any]], role: str) -> Keys
     return Keys(codes, pa.concat_arrays([keys.values, names]))
 
 
-def first_rows(identity: Keys, within: Ints | None) -> Ints:
-    """For each row, the first that has its identifier (and its code in `within`)."""
+def first_rows(identity: Keys, within: Column | None) -> Ints:
+    """For each row, the first that has its identifier (and its label in `within`)."""
     codes, size = identity.codes.astype(np.int64) + 1, len(identity.values) + 1
     if within is not None:
         used, renumbered = compact(
-            codes + within.astype(np.int64) * size, size * (int(within.max()) + 1)
+            codes + within.codes.astype(np.int64) * size, size * len(within.labels)
         )
         codes, size = renumbered.astype(np.int64), len(used)
     rows = np.arange(len(codes))

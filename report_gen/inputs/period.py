@@ -8,17 +8,17 @@ from report_gen.cases import Column
 from report_gen.errors import DataError
 from report_gen.inputs.dates import Days
 from report_gen.results.ledger import BLANK
-from report_gen.settings import Settings, today
+from report_gen.settings import Settings
 from report_gen.stats.arrays import Flags, Ints, code_type
 
 EARLIER_MONTHS = 11
 _SHORTEST_GAP = 3
 
 
-def chosen_month(settings: Settings) -> np.datetime64 | None:
+def chosen_month(settings: Settings, today: datetime.date) -> np.datetime64 | None:
     if settings.period is None:
         return None
-    latest_ripe = first_unripe_day(settings).astype("datetime64[M]") - 1
+    latest_ripe = first_unripe_day(settings, today).astype("datetime64[M]") - 1
     if settings.period == "last-month":
         return np.datetime64(latest_ripe)
     month = np.datetime64(settings.period, "M")
@@ -31,8 +31,8 @@ def chosen_month(settings: Settings) -> np.datetime64 | None:
     return month
 
 
-def first_unripe_day(settings: Settings) -> np.datetime64:
-    return np.datetime64(today()) - np.timedelta64(settings.outcome_lag, "D")
+def first_unripe_day(settings: Settings, today: datetime.date) -> np.datetime64:
+    return np.datetime64(today) - np.timedelta64(settings.outcome_lag, "D")
 
 
 def first_day(month: np.datetime64) -> np.datetime64:
@@ -68,7 +68,7 @@ def month_column(name: str, days: Days) -> Column:
 
 
 def missing_days(
-    days: Days, count: Ints, month: np.datetime64
+    days: Days, count: Ints, month: np.datetime64, today: datetime.date
 ) -> tuple[datetime.date, datetime.date] | None:
     """The first and last of a run of days without cases that the table's rhythm does not explain.
 
@@ -76,7 +76,7 @@ def missing_days(
     """
     starts, lengths = _gaps(days, month)
     longest = int(lengths.argmax())
-    now = np.datetime64(today())
+    now = np.datetime64(today)
     if starts[-1] - 1 <= now < first_day(month + 1) and lengths[-1]:
         longest = len(lengths) - 1
     else:

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 from report_gen.errors import DataError, SettingsError
 from report_gen.inputs.cells import Cells
+from report_gen.inputs.features import typed_features
+from report_gen.inputs.guessing import hint
 from report_gen.inputs.names import positions_of
 from report_gen.inputs.sources import Source, open_source
 from report_gen.inputs.text import quoted
 from report_gen.settings import Settings
+from report_gen.stats.arrays import Ints
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,7 +29,7 @@ _NEVER_FEATURES = ("outcome", "count", "score", "prediction", "challenger")
 
 @dataclass(frozen=True)
 class Table:
-    """Columns as they were read, by option. Cleaning takes them out, so that their text is freed."""
+    """Columns as they were read, by option. Cleaning takes them out, to free their text."""
 
     name: str
     title: str
@@ -36,6 +39,15 @@ class Table:
 
     def pop(self, option: str) -> Cells | None:
         return self.columns.pop(option)[0] if option in self.columns else None
+
+    def take(self, rows: Ints) -> Table:
+        """Leaves this table without columns."""
+        columns = {
+            option: [cells.take(rows) for cells in self.columns.pop(option)]
+            for option in list(self.columns)
+        }
+        features = None if self.features is None else self.features.iloc[rows]
+        return replace(self, rows=len(rows), columns=columns, features=features)
 
 
 def open_for(data: Any, settings: Settings, wanted: Wanted, features: Features) -> Source:
@@ -82,8 +94,6 @@ def read_table(
             for label, name in zip(frame.columns, feature_places, strict=True)
         ]
     elif features:
-        from report_gen.inputs.features import typed_features
-
         untyped = [cells(name, place) for name, place in feature_places.items()]
         frame = typed_features(untyped, rows, settings, source.dialect, text_features)
     return Table(source.name, source.title, rows, columns, frame)
@@ -92,8 +102,6 @@ def read_table(
 def locate(source: Source, settings: Settings, option: str, name: str) -> int:
     places = positions_of(name, source.header)
     if not places:
-        from report_gen.inputs.guessing import hint
-
         advice = hint(source, settings, option, name)
         raise SettingsError(f"{source.title} has no column {quoted(name)} (--{option}). {advice}")
     if len(places) > 1:

@@ -39,6 +39,10 @@ class Source(ABC):
     def read(self, positions: Sequence[int], varied: Collection[int] = ()) -> list[pa.ChunkedArray]:
         """Columns other than the `varied` ones repeat few values, and may come as dictionaries."""
 
+    def whole(self) -> pa.Table:
+        every = range(len(self.header))
+        return pa.table(self.read(every, every), list(self.header))
+
     def sample(self, rows: int) -> list[pa.ChunkedArray]:
         return [column.slice(0, rows) for column in self.read(range(len(self.header)))]
 

@@ -27,6 +27,9 @@ class ArrowFrame(Source):
     def read(self, positions: Sequence[int], varied: Collection[int] = ()) -> list[pa.ChunkedArray]:
         return [_without_views(self._table.column(place)) for place in positions]
 
+    def whole(self) -> pa.Table:
+        return self._table
+
     def frame(self, positions: Sequence[int]) -> pd.DataFrame:
         table = self._table.select(list(positions))
         return _to_pandas(
@@ -50,6 +53,9 @@ class Parquet(Source):
         repetitive = [self.header[place] for place in positions if place not in varied]
         table = self._read(positions, repetitive)
         return [_without_views(table.column(self.header[place])) for place in positions]
+
+    def whole(self) -> pa.Table:
+        return self._read(range(len(self.header)), [])
 
     def sample(self, rows: int) -> list[pa.ChunkedArray]:
         opened = self._open()
