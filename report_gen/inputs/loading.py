@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from report_gen.cases import Loaded, Rows
-from report_gen.errors import Settings
+from report_gen.errors import SettingsError
 from report_gen.inputs.cleaning import clean
 from report_gen.inputs.sources import File, file_of
 from report_gen.inputs.table import Features, Wanted, open_for, read_table

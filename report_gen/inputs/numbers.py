@@ -38,7 +38,7 @@ class Reading:
 
     @property
     def two_ways(self) -> Flags:
-        return ~np.isnan(self.values) & (self.values != self.other_values)
+        return np.logical_and(~np.isnan(self.values), self.values != self.other_values)
 
 
 def read_numbers(cells: Cells, settings: Settings, *, whole: bool = False) -> Floats:

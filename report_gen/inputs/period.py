@@ -36,7 +36,7 @@ def first_unripe_day(settings: Settings, today: datetime.date) -> np.datetime64:
 
 
 def first_day(month: np.datetime64) -> np.datetime64:
-    return np.datetime64(month, "D")
+    return np.datetime64(str(month), "D")
 
 
 def in_months(days: Days, first: np.datetime64, last: np.datetime64) -> Flags:

@@ -219,6 +219,6 @@ def _empty_rows(columns: Sequence[pa.ChunkedArray]) -> Flags:
 
 def _is_blank(texts: pa.Array) -> Flags:
     if not pa.types.is_dictionary(texts.type):
-        return arrow.to_numpy(pc.binary_length(pc.utf8_trim_whitespace(texts)), np.int32) == 0
+        return ~arrow.to_numpy(pc.binary_length(pc.utf8_trim_whitespace(texts)), bool)
     blank = np.append(_is_blank(texts.dictionary), True)
-    return blank[arrow.to_numpy(texts.indices, np.int32, -1)]
+    return blank.take(arrow.to_numpy(texts.indices, np.int32, -1))

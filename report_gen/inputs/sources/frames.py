@@ -106,7 +106,7 @@ def from_series(series: pd.Series[Any]) -> pa.ChunkedArray:
     if isinstance(series.dtype, pd.CategoricalDtype):
         categories = series.cat.categories
         if isinstance(categories, pd.IntervalIndex | pd.PeriodIndex):
-            series = series.cat.rename_categories(categories.astype(str))
+            series = series.cat.rename_categories(list(map(str, categories)))
     try:
         values = pa.array(series, from_pandas=True)
     except (pa.ArrowException, TypeError, OverflowError):
