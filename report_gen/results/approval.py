@@ -1,7 +1,76 @@
 """The result of the approval rules."""
 
+from collections.abc import Iterable
+from typing import Literal
+
 import msgspec
 
+from report_gen.results.figures import Group
+from report_gen.results.findings import Finding
+from report_gen.settings import Rule, Waiver
 
-class Approval(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    pass
+Outcome = Literal["met", "not_met", "undecided"]
+_EXIT_CODES: dict[Outcome | None, int] = {"not_met": 4, "undecided": 5}
+
+
+class Verdict(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One rule in one group. With no `value`, `reason` says why. A ratio may have no `high`."""
+
+    group: Group
+    status: Outcome
+    cases: int
+    value: int | float | None = None
+    low: float | None = None
+    high: float | None = None
+    reason: str | None = None
+    best: Group | None = None
+    """For a ratio, the group that it is taken to."""
+    cases_to_settle: int | None = None
+    """Undecided: about how many cases in this group would settle it, if the figure holds."""
+    waived: bool = False
+
+
+class RuleResult(msgspec.Struct, frozen=True, kw_only=True):
+    """`status` is what the data says, whatever is waived."""
+
+    rule: Rule
+    status: Outcome
+    verdicts: tuple[Verdict, ...]
+
+    @property
+    def standing(self) -> Outcome:
+        """The status with waivers allowed for."""
+        return worst(verdict.status for verdict in self.verdicts if not verdict.waived)
+
+
+class WaiverResult(msgspec.Struct, frozen=True):
+    """`unused`: it has not expired, but nothing that it covers falls short."""
+
+    waiver: Waiver
+    status: Literal["in_force", "expired", "unused"]
+
+
+class Approval(msgspec.Struct, frozen=True, kw_only=True):
+    """`status` allows for waivers, and is null where there are no rules."""
+
+    status: Outcome | None
+    rules: tuple[RuleResult, ...]
+    waivers: tuple[WaiverResult, ...]
+
+    @property
+    def exit_code(self) -> int:
+        return _EXIT_CODES.get(self.status, 0)
+
+    def waiver_of(self, finding: Finding) -> Waiver | None:
+        in_force = (result.waiver for result in self.waivers if result.status == "in_force")
+        return next((waiver for waiver in in_force if accepts(waiver, finding)), None)
+
+
+def accepts(waiver: Waiver, finding: Finding) -> bool:
+    flagged = finding.status == "flagged"
+    return flagged and waiver.finding == finding.code and waiver.covers(finding.group)
+
+
+def worst(outcomes: Iterable[Outcome]) -> Outcome:
+    found = set(outcomes)
+    return "not_met" if "not_met" in found else "undecided" if "undecided" in found else "met"
