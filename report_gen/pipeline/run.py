@@ -58,6 +58,12 @@ def redraw(audit: Audit, settings: Settings) -> list[Path]:
     return files
 
 
+def earlier_audits(sources: Sources, settings: Settings) -> list[Audit]:
+    """The other months in `settings.out`, for an audit that publishes nothing."""
+    others = _other_months(Path(settings.out), audit_name(sources, settings), settings)
+    return [stored.audit for stored in others]
+
+
 def file_input(source: object) -> Input | None:
     """None for what is not a file: a database, a frame, the built-in model."""
     if not isinstance(source, str | os.PathLike) or source == "baseline":
@@ -71,7 +77,7 @@ def _period(audit: Audit) -> str:
 
 
 def _other_months(out: Path, name: str, settings: Settings) -> list[archive.StoredRun]:
-    if not settings.period:
+    if not (settings.period and out.is_dir()):
         return []
     return archive.latest_of_each_month(out, name, besides=settings.period)
 

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -42,6 +43,20 @@ def write_folder(folder: Path, stem: str, files: Mapping[str, bytes]) -> None:
             rename(partial, folder)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """A reader finds the old file or the new one, never part of either."""
+    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_file(partial, content)
+        rename(partial, path)
+    except OSError as error:
+        raise ReportGenError(f"Cannot write {path}: {error.strerror}.") from None
+    finally:
+        with suppress(OSError):
+            partial.unlink()
 
 
 def write_file(path: Path, content: bytes) -> None:
