@@ -1,5 +1,6 @@
 """A whole run: lock, read earlier months, audit, draw, publish, mail."""
 
+import datetime
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 
 from report_gen import report
 from report_gen.errors import MailError
+from report_gen.inputs.period import chosen_month
 from report_gen.pipeline.audit import audit_name, run_audit
 from report_gen.pipeline.sources import Progress, Sources, no_progress
 from report_gen.publish import archive, digests, disk
@@ -16,7 +18,7 @@ from report_gen.publish.folders import file_in, next_folder, stem_of
 from report_gen.publish.manifest import MANIFEST, Input, Manifest, installed_versions
 from report_gen.resources import ASSETS, TEMPLATES
 from report_gen.results import Audit
-from report_gen.settings import FORMATS, Mail, Settings
+from report_gen.settings import FORMATS, Mail, Settings, today
 from report_gen.settings.loading import check_for_audit
 
 SIDE_INPUTS = ("calibration", "train", "model")
@@ -32,11 +34,11 @@ class Published:
 
 def run(sources: Sources, settings: Settings, progress: Progress = no_progress) -> Published:
     check_for_audit(settings)
-    out, name = Path(settings.out), audit_name(sources, settings)
-    with disk.locked(out, stem_of(name)):
-        others = _other_months(out, name, settings)
+    name, day = audit_name(sources, settings), today()
+    with disk.locked(Path(settings.out), stem_of(name)):
+        others = _other_months(name, settings, day)
         earlier = [stored.audit for stored in others]
-        audit = run_audit(sources, settings, earlier=earlier, progress=progress)
+        audit = run_audit(sources, settings, earlier=earlier, day=day, progress=progress)
         manifest = _manifest(audit, settings, _side_inputs(sources), others)
         files, manifest = _publish(audit, settings, manifest, _period(audit), progress)
         audit = replace(audit, date=manifest.date)  # that of the folder, where one was reused
@@ -54,13 +56,14 @@ def redraw(audit: Audit, settings: Settings) -> list[Path]:
     """The language ends the folder's name, so it is never taken for a revision of the run."""
     period = f"{_period(audit)}-{stem_of(audit.settings.language)}"
     with disk.locked(Path(settings.out), stem_of(audit.name)):
-        files, _ = _publish(audit, settings, _manifest(audit, settings, {}, []), period)
+        manifest = replace(_manifest(audit, settings, {}, []), redrawn=True)
+        files, _ = _publish(audit, settings, manifest, period)
     return files
 
 
 def earlier_audits(sources: Sources, settings: Settings) -> list[Audit]:
     """The other months in `settings.out`, for an audit that publishes nothing."""
-    others = _other_months(Path(settings.out), audit_name(sources, settings), settings)
+    others = _other_months(audit_name(sources, settings), settings, today())
     return [stored.audit for stored in others]
 
 
@@ -76,10 +79,11 @@ def _period(audit: Audit) -> str:
     return audit.data.period or audit.date.isoformat()
 
 
-def _other_months(out: Path, name: str, settings: Settings) -> list[archive.StoredRun]:
-    if not (settings.period and out.is_dir()):
+def _other_months(name: str, settings: Settings, day: datetime.date) -> list[archive.StoredRun]:
+    out, month = Path(settings.out), chosen_month(settings, day)
+    if month is None or not out.is_dir():
         return []
-    return archive.latest_of_each_month(out, name, besides=settings.period)
+    return archive.latest_of_each_month(out, name, besides=str(month))
 
 
 def _side_inputs(sources: Sources) -> dict[str, Input]:

@@ -32,6 +32,10 @@ def verify(run: Path, sources: Sources | None, *, trust_model: bool = False) -> 
     lines = [f"Unchanged since the run of {manifest.date}: {', '.join(manifest.outputs)}."]
     if sources is None:
         lines.append("The figures were not computed again. Give the data to check them too.")
+    elif manifest.redrawn:
+        raise SettingsError(
+            f"{folder} was drawn from another run. Give the data with that run's folder."
+        )
     else:
         sources = _completed(sources, audit)
         lines += _check_inputs(manifest, sources)
@@ -69,8 +73,10 @@ def _completed(sources: Sources, audit: Audit) -> Sources:
         recorded, given = getattr(audit.settings, role), getattr(sources, role)
         if recorded and given is None:
             raise SettingsError(f"The run also read {recorded}. Give that file with --{role}.")
-        if given is not None and not recorded:
-            raise SettingsError(f"The run had no --{role}. Leave it out.")
+        if (given is not None and not recorded) or (recorded == "baseline") != (
+            given == "baseline"
+        ):
+            raise SettingsError(f"The run did not use this --{role}. Leave it out.")
     return sources
 
 

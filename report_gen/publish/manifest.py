@@ -33,6 +33,8 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     name: str
     period: str | None
     date: datetime.date
+    redrawn: bool = False
+    """Drawn from another run's `audit.json`, not from the data."""
     inputs: dict[str, Input]
     """By role: data, calibration, train, model."""
     earlier: dict[str, str]
