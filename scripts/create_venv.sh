@@ -23,7 +23,8 @@ for python in "$@"; do
     "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || continue
     "$python" -c 'import ensurepip' 2>/dev/null || install_venv_module "$python"
     echo "$python -m venv $folder"
-    exec "$python" -m venv "$folder"
+    "$python" -m venv "$folder"
+    exit
 done
 
 echo "report-gen needs Python 3.11 or later, and none of these is: $*" >&2

@@ -53,7 +53,7 @@ def _due(
     for address in {address.casefold(): address for address in addresses}.values():
         held = receipts.held_by(address)
         of_period = [receipt for receipt in held if receipt.period == period]
-        last = (of_period or held or [None])[-1]
+        last = (of_period or held)[-1] if held else None
         if last is None or last.report_digest != manifest.report_digest:
             receipt = Receipt(manifest.name, period, folder.name, manifest.report_digest, address)
             due.setdefault(bool(of_period), []).append(receipt)

@@ -16,7 +16,7 @@ def connected(mail: Mail) -> Iterator[smtplib.SMTP]:
     """A session that is encrypted and logged in as `mail` asks. Failures become `MailError`."""
     password = _password(mail)
     context = _tls_context(mail)
-    server = None
+    server: smtplib.SMTP | None = None
     try:
         if mail.security == "tls":
             server = smtplib.SMTP_SSL(
