@@ -36,17 +36,30 @@ class Gaps(NamedTuple):
     fewest_clusters: Floats
 
 
+class Aucs(NamedTuple):
+    """What the ranking test needs of each group. One that cannot be ranked counts no cases."""
+
+    positives: Floats
+    negatives: Floats
+    auc: Floats
+    variance: Floats
+    design: Floats
+    inflation: Floats
+
+
 def compare(tallies: Tallies, code: str, metric: str, at: At | None = None) -> list[Comparison]:
     """Each group against the rest of each of its parents."""
     declared, parents = PERFORMANCE[metric], tallies.grouping.parents
     if not declared.applies_to(tallies.cases.scoring.kind):
         return to_comparisons(tallies, code, metric, [], at, f"needs-{declared.needs}")
     if metric == "calibration_gap":
-        gaps = [_calibration(tallies, parent) for parent in parents or [None]]
+        rests = [tallies.rest(metric, parent) for parent in parents]
+        gaps = [calibration_gaps(tallies, rest) for rest in rests] or [calibration_gaps(tallies)]
     elif metric == "auc":
         gaps = [_ranking(tallies, parent) for parent in parents]
     else:
-        gaps = [_rates(tallies.mean(metric), tallies.rest(metric, parent)) for parent in parents]
+        own = tallies.mean(metric)
+        gaps = [rate_gaps(own, tallies.rest(metric, parent)) for parent in parents]
     return to_comparisons(tallies, code, metric, gaps, at)
 
 
@@ -83,7 +96,7 @@ def _records(gaps: Gaps) -> list[Gap]:
     return list(map(Gap, *(field.tolist() for field in fields)))
 
 
-def _rates(own: Mean, rest: Mean) -> Gaps:
+def rate_gaps(own: Mean, rest: Mean) -> Gaps:
     return Gaps(
         own.value,
         rest.value,
@@ -95,14 +108,14 @@ def _rates(own: Mean, rest: Mean) -> Gaps:
     )
 
 
-def _calibration(tallies: Tallies, parents: Ints | None) -> Gaps:
+def calibration_gaps(tallies: Tallies, rest: Mean | None = None) -> Gaps:
     """A group must miss its own promise, and miss it differently from the others."""
     own, happened = tallies.mean("calibration_gap"), tallies.mean("base_rate")
     _, n = own.independent
     p = significance.binomial(happened.total / own.design, n, tallies.mean_score)
-    rest = own
-    if parents is not None:
-        rest = tallies.rest("calibration_gap", parents)
+    if rest is None:
+        rest = own
+    else:
         variance = np.maximum(own.variance, rest.variance) / n
         variance += divide(rest.variance, rest.independent[1])
         p = np.maximum(p, significance.z_test(own.value - rest.value, variance))
@@ -112,38 +125,49 @@ def _calibration(tallies: Tallies, parents: Ints | None) -> Gaps:
     return Gaps(tallies.mean_score, happened.value, *own_range, p, own.n, *evidence)
 
 
+def aucs_of(tallies: Tallies) -> Aucs:
+    ranks, usable = tallies.ranks, can_rank(tallies)
+    return Aucs(
+        ranks.positives * usable,
+        ranks.negatives * usable,
+        np.where(usable, ranks.auc, 0.5),
+        np.where(usable, ranks.variance, 0),
+        np.where(usable, tallies.auc_design, 1),
+        np.where(usable, tallies.auc_inflation, 1),
+    )
+
+
 def _ranking(tallies: Tallies, parents: Ints) -> Gaps:
-    """The reference is the mean of the others' own AUCs. Pooled, they would rank between groups."""
-    ranks, design, usable = tallies.ranks, tallies.auc_design, can_rank(tallies)
-    m, k = ranks.positives * usable, ranks.negatives * usable
-    auc, weight = np.where(usable, ranks.auc, 0.5), divide(m * k, m + k, 0)
+    classes = "recall", "false_positive_rate"
+    sides = [side for c in classes for side in (tallies.mean(c), tallies.rest(c, parents))]
+    clusters = np.min([side.clusters for side in sides], axis=0)
+    return ranking_gaps(aucs_of(tallies), parents)._replace(fewest_clusters=clusters)
+
+
+def ranking_gaps(aucs: Aucs, parents: Ints) -> Gaps:
+    """The reference is the mean of the others' own AUCs. Pooled, they would rank between groups.
+
+    Every case is counted as a cluster: the caller knows better.
+    """
+    m, k, auc, design = aucs.positives, aucs.negatives, aucs.auc, aucs.design
+    weight = divide(m * k, m + k, 0)
 
     def variance_of_reference(variance: Floats) -> Floats:
-        total = others(weight**2 * np.where(usable, variance, 0), parents)
+        total = others(weight**2 * np.where(weight > 0, variance, 0), parents)
         return divide(np.maximum(total, 0), others(weight, parents) ** 2)
 
     reference = np.clip(divide(others(weight * auc, parents), others(weight, parents)), 0, 1)
     common = divide(sum_by(parents, weight * auc, 0), sum_by(parents, weight, 0))[parents]
-    own = tallies.auc_inflation * ranges.auc_variance(common, m / design, k / design)
+    own = aucs.inflation * ranges.auc_variance(common, m / design, k / design)
     variance = own + variance_of_reference(own)
     p = significance.z_test(auc - reference, variance)
 
     inside = (np.minimum(auc, reference) > 1e-12) & (np.maximum(auc, reference) < 1 - 1e-12)
     a, b = np.where(inside, auc, 0.5), np.where(inside, reference, 0.5)
-    delong = ranks.variance * design
+    delong = aucs.variance * design
     on_logits = delong / (a * (1 - a)) ** 2 + variance_of_reference(delong) / (b * (1 - b)) ** 2
     p = np.where(inside, np.maximum(p, significance.z_test(logit(a) - logit(b), on_logits)), p)
 
-    margin = ranges.Z * np.sqrt(variance)
-    classes = "recall", "false_positive_rate"
-    sides = [side for c in classes for side in (tallies.mean(c), tallies.rest(c, parents))]
-    return Gaps(
-        auc,
-        reference,
-        auc - reference - margin,
-        auc - reference + margin,
-        p,
-        tallies.size,
-        np.min([m, k, others(m, parents), others(k, parents)], axis=0),
-        np.min([side.clusters for side in sides], axis=0),
-    )
+    gap, margin = auc - reference, ranges.Z * np.sqrt(variance)
+    fewest = np.min([m, k, others(m, parents), others(k, parents)], axis=0)
+    return Gaps(auc, reference, gap - margin, gap + margin, p, m + k, fewest, fewest)
