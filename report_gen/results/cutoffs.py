@@ -1,7 +1,21 @@
-"""What the options for cut-offs would cost."""
+"""What the options for cut-offs would cost. Their figures are in the `thresholds` analysis."""
+
+from typing import Literal
 
 import msgspec
 
+from report_gen.results.figures import At
+
+CutOffRule = Literal["current", "observed", "assured", "as_many_yeses", "earns_most"]
+
 
 class CutOffs(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    pass
+    curve: tuple[tuple[int, int], ...]
+    """Yeses in all and positives found, as one shared cut-off is lowered."""
+    positives_to_assure: int | None = None
+    """The fewest positives that give an `assured` cut-off. No number assures a recall of 1."""
+
+
+def rule_at(rule: CutOffRule, column: str | None = None) -> At:
+    """A column marks a total over its groups' own cut-offs, and the shared one to match it."""
+    return {"rule": rule} if column is None else {"rule": rule, "column": column}

@@ -1,0 +1,71 @@
+"""Two random halves of the cases, the same whatever the order of the rows.
+
+The draw is seeded from the data: one fixed seed on sorted rows would favour the same ranks in
+every audit. A row with count k is split exactly as k rows would be, and a cluster stays whole.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from report_gen.cases import Cases, Column
+from report_gen.stats.arrays import Ints, compact
+from report_gen.stats.hashing import hash_rows
+
+MOST_DEALT = 1 << 25
+"""More cases than this are split by a coin, as dealing them out takes a byte for each."""
+
+
+def halves(cases: Cases) -> tuple[Cases, Cases]:
+    """Both stay sorted. The first is empty where there is only one case, or one cluster."""
+    random = np.random.default_rng(_seed(cases))
+    if cases.cluster is None:
+        first = _deal_cases(cases, random)
+    else:
+        used, codes = compact(cases.cluster.codes, len(cases.cluster.values))
+        first = cases.count * (random.permutation(len(used)) < len(used) // 2)[codes]
+    return _with_counts(cases, first), _with_counts(cases, cases.count - first)
+
+
+def _seed(cases: Cases) -> int:
+    # Only a score's leading bits count, as another processor may round the last ones differently.
+    score = cases.decision if cases.score is None else (cases.score + 0.0).view(np.int64) >> 28
+    hashes = hash_rows([2 * score + cases.outcome], len(cases))
+    return int(hashes @ cases.count.astype(np.uint64))
+
+
+def _deal_cases(cases: Cases, random: np.random.Generator) -> Ints:
+    """How many of each row's cases go to the first half."""
+    order = _settled_order(cases)
+    count = cases.count[order]
+    total = int(count.sum())
+    first = np.empty_like(count)
+    if total > MOST_DEALT:
+        first[order] = random.binomial(count, 0.5)
+        return first
+    dealt = np.zeros(total, bool)
+    dealt[: total // 2] = True
+    random.shuffle(dealt)
+    first[order] = np.add.reduceat(dealt, np.cumsum(count) - count, dtype=count.dtype)
+    return first
+
+
+def _settled_order(cases: Cases) -> Ints:
+    """By score, then outcome, then all else. So the columns audited do not move the bar."""
+    key = np.zeros(len(cases), np.uint64)
+    if cases.score is not None:
+        np.cumsum(cases.score[1:] != cases.score[:-1], out=key[1:])
+    if key[-1] == len(cases) - 1:
+        return np.arange(len(cases))
+    others = [cases.decision, *cases.groups, *cases.search.values(), cases.challenger]
+    columns = (c.codes if isinstance(c, Column) else c for c in others if c is not None)
+    used = int(key[-1]).bit_length() + 1
+    key = (2 * key + cases.outcome) << np.uint64(64 - used)
+    key |= hash_rows(columns, len(cases)) >> np.uint64(used)
+    if cases.count.sum() > MOST_DEALT:
+        return np.lexsort((cases.count, key))
+    return np.argsort(key)
+
+
+def _with_counts(cases: Cases, count: Ints) -> Cases:
+    return replace(cases, count=count).take(np.flatnonzero(count))

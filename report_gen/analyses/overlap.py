@@ -1,0 +1,53 @@
+"""Are some calibration cases also audited cases? They would flatter the coverage reached."""
+
+import numpy as np
+import pyarrow.compute as pc
+from scipy.special import betainc
+
+from report_gen.cases import Cases
+from report_gen.stats.arrays import Ints, sum_by
+from report_gen.stats.hashing import Hashes, hash_rows
+
+COINCIDENCE = 1e-5
+"""How often two separate samples may be taken for overlapping ones."""
+
+
+def shared_cases(audited: Cases, calibration: Cases) -> int:
+    """About how many cases are in both, and 0 where that cannot be told from chance."""
+    if audited.identity is not None and calibration.identity is not None:
+        first, second = (
+            keys.values.take(np.unique(keys.codes))
+            for keys in (audited.identity, calibration.identity)
+        )
+        return int(pc.is_in(first, value_set=second).true_count)
+    _, kind = np.unique(np.concatenate(_hashes(audited, calibration)), return_inverse=True)
+    kinds = int(kind.max()) + 1
+    here = sum_by(kind[: len(audited)], audited.count, kinds)
+    there = sum_by(kind[len(audited) :], calibration.count, kinds)
+    if np.array_equal(here, there):
+        return int(here.sum())
+    # Equal rows also arise by chance, but then as readily inside one table as across the two.
+    twins = here + there == 2
+    across, inside = int(np.sum(twins & (here == 1))), int(np.sum(twins & (here != 1)))
+    n, m = here.sum(), there.sum()
+    chance = 2 * n * m / ((n + m) * (n + m - 1))
+    if across and betainc(across, inside + 1, chance) < COINCIDENCE:
+        return int(np.minimum(here, there).sum())
+    return 0
+
+
+def _hashes(audited: Cases, calibration: Cases) -> list[Hashes]:
+    """Over the score, the outcome and the group columns that both tables have."""
+    theirs = {column.name: column for column in calibration.groups}
+    groups: tuple[list[Ints], list[Ints]] = [], []
+    for column in audited.groups:
+        if other := theirs.get(column.name):
+            place = {label: code for code, label in enumerate(column.labels)}
+            groups[0].append(column.codes)
+            groups[1].append(
+                np.array([place.get(label, -1) for label in other.labels])[other.codes]
+            )
+    return [
+        hash_rows([c.decision if c.score is None else c.score, c.outcome, *codes], len(c))
+        for c, codes in zip((audited, calibration), groups, strict=True)
+    ]
