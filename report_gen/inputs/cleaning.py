@@ -16,7 +16,7 @@ from report_gen.inputs import accounting, keys, period
 from report_gen.inputs.dates import Days, read_days
 from report_gen.inputs.groups import Grouping, read_groups, read_searched
 from report_gen.inputs.numbers import read_counts, read_numbers
-from report_gen.inputs.outcomes import EMPTY, UNKNOWN, YES, read_outcomes, read_predictions
+from report_gen.inputs.outcomes import EMPTY, UNKNOWN, YES, Answers, read_outcomes, read_predictions
 from report_gen.inputs.table import Table
 from report_gen.results import GroupIdentity, Ledger
 from report_gen.settings import Settings
@@ -37,8 +37,7 @@ class _Parsed:
 
     rows: Rows
     reasons: Ints
-    outcome_states: Ints
-    positive: str
+    outcomes: Answers
     current: Flags
     """Not of an earlier month."""
     once: Flags
@@ -65,7 +64,7 @@ def clean(
     left_out = accounting.count_left_out(parsed.rows, parsed.reasons, counted & ~usable)
     rows = _take(parsed.rows, counted & usable)
     accounting.refuse_unauditable(
-        rows, left_out, table.title, parsed.positive, both_outcomes=role != "calibration"
+        rows, left_out, table.title, parsed.outcomes.positive, both_outcomes=role != "calibration"
     )
     ledger = Ledger(
         source=table.name,
@@ -77,7 +76,8 @@ def clean(
         left_out=left_out,
         merges=tuple(merge for grouping in parsed.groupings for merge in grouping.merges),
         groups=tuple(grouping.identity for grouping in parsed.groupings),
-        positive=parsed.positive,
+        positive=parsed.outcomes.positive,
+        negative=parsed.outcomes.negative,
     )
     if calendar:
         ledger = _with_dates(ledger, calendar, parsed.rows.count, counted & usable)
@@ -131,7 +131,7 @@ def _parse(table: Table, settings: Settings, calendar: _Calendar | None) -> _Par
             current = period.in_months(days, month, month) | np.isnat(days)
     rows = Rows(outcome=outcomes.states == YES, features=table.features, **columns)
     reasons = accounting.first_reasons(faults, table.rows)
-    return _Parsed(rows, reasons, outcomes.states, outcomes.positive, current, every)
+    return _Parsed(rows, reasons, outcomes, current, every)
 
 
 def _identify(
@@ -159,7 +159,7 @@ def _identify(
     )
     search = {c.name: read_searched(c, weights, settings) for c in table.columns.pop("search", [])}
     rows = replace(rows, groups=tuple(grouping.column for grouping in groupings), search=search)
-    contents = _contents(rows, parsed.outcome_states, calendar, settings)
+    contents = _contents(rows, parsed.outcomes.states, calendar, settings)
     if not once.all():
         keys.refuse_conflicts(ids, first, _feature_contents(rows) | contents)
     rows = _with_blanks_named(rows, list(contents.values()), role)

@@ -3,6 +3,7 @@
 import datetime
 import re
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -41,8 +42,8 @@ def read_days(cells: Cells, settings: Settings) -> Days:
     """The day as written, in the row's own time zone. NaT where blank."""
     if (typed := _typed_days(cells.values)) is not None:
         return typed
-    pattern = settings.date_format
-    found = cells.distinct().trimmed()
+    pattern = _checked(settings.date_format)
+    found = (cells if pattern else _without_iso_times(cells)).distinct().trimmed()
     if not (pattern and re.search("%[HIXc]", pattern)):
         found = _without_times(found)
         if len(found.texts) > _MOST_DAYS:
@@ -68,6 +69,20 @@ def read_days(cells: Cells, settings: Settings) -> Days:
     return days
 
 
+def _checked(pattern: str | None) -> str | None:
+    if pattern is None:
+        return None
+    example = datetime.datetime(2026, 3, 14, tzinfo=datetime.UTC)
+    with suppress(ValueError, re.error):
+        read = datetime.datetime.strptime(example.strftime(pattern), pattern)
+        if (read.year, read.month) == (example.year, example.month):
+            return pattern
+    raise SettingsError(
+        f"--date-format {pattern} does not give the year and the month. Write %d for the day, "
+        "%m for the month and %Y for the year, as in %d/%m/%Y."
+    )
+
+
 def _problem(pattern: str | None, *, unreadable: bool) -> str:
     if pattern:
         return f"is not a date in the --date-format {pattern}. Correct one or the other."
@@ -86,6 +101,16 @@ def _typed_days(values: pa.ChunkedArray) -> Days | None:
         return None
     days = values.cast(pa.date32(), safe=False).cast(pa.int32())
     return arrow.to_numpy(days, np.int64, np.iinfo(np.int64).min).view("datetime64[D]")
+
+
+def _without_iso_times(cells: Cells) -> Cells:
+    """The quick way for the commonest kind of moment."""
+    texts, moment = cells.values, r"\d{4}-\d\d-\d\d[T ]\d\d:.*"
+    if not pa.types.is_string(texts.type) or not arrow.matches(texts.slice(0, 100), moment).any():
+        return cells
+    if not (arrow.matches(texts, moment) | arrow.to_numpy(texts.is_null(), bool)).all():
+        return cells
+    return replace(cells, values=pc.utf8_slice_codeunits(texts, 0, 10))
 
 
 def _without_times(found: Distinct) -> Distinct:
@@ -117,12 +142,9 @@ def _readings(text: str, pattern: str | None) -> tuple[Date | None, Date | None]
 
 
 def _in_format(text: str, pattern: str) -> Date | None:
-    try:
+    with suppress(ValueError):
         return datetime.datetime.strptime(text, pattern).date()
-    except (ValueError, re.error) as error:
-        if isinstance(error, re.error) or "in format" in str(error):
-            raise SettingsError(f"--date-format {pattern} is not like %d/%m/%Y.") from None
-        return None
+    return None
 
 
 def _year_first(text: str) -> Date | None:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _TRUTHS = {"true": True, "false": False, "verdadero": True, "falso": False, "": np.nan}
-_DATE_LIKE = r"\s*(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ]\w+[-/. ]\d\d(\d\d)?)([T ,].*)?|\s*"
+_DATE_LIKE = r"\s*(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ]\w+[-/. ]\d\d(\d\d)?)([T ,].*)?"
 
 
 def typed_features(
@@ -64,7 +64,8 @@ def _tidied(cells: Cells, settings: Settings) -> NDArray[Any]:
     if arrow.is_number(cells.values.type):
         return numbers.read_numbers(cells, settings)
     found = cells.distinct()
-    if arrow.matches(found.texts, _DATE_LIKE).all() and len(found.texts) > 1:
+    blank = arrow.matches(found.texts, r"\s*")
+    if (blank | arrow.matches(found.texts, _DATE_LIKE)).all() and not blank.all():
         with suppress(DataError):
             return read_days(cells, settings).astype("datetime64[s]")
     spell = str if settings.exact_labels else fold

@@ -72,7 +72,7 @@ def read_counts(cells: Cells, settings: Settings) -> Ints:
 
 
 def plain_numbers(values: pa.ChunkedArray) -> Floats | None:
-    """The quick way, for typed numbers and for text that can only be read as Python reads it."""
+    """The quick way, for typed numbers and for bare digits with a proven decimal mark."""
     kind = values.type
     if pa.types.is_float32(kind) or pa.types.is_decimal(kind):
         # By way of the shortest text: widened bit by bit, 0.7 would fall under a threshold of 0.7.
@@ -85,16 +85,26 @@ def plain_numbers(values: pa.ChunkedArray) -> Floats | None:
         return arrow.to_numpy(values, float, np.nan)
     if not (pa.types.is_string(kind) or pa.types.is_large_string(kind)):
         return None
-    numbers, start = np.empty(len(values)), 0
+    first = values.slice(0, 1000)
+    marks = [mark for mark in _THOUSANDS if arrow.matches(first, _proof(mark)).any()]
     try:
-        for chunk in values.chunks:
-            part = arrow.to_numpy(chunk.cast(pa.float64()), float, np.nan)
-            numbers[start : start + len(chunk)] = part
-            start += len(chunk)
+        return _cast(values, marks[0]) if len(marks) == 1 else None
     except pa.ArrowInvalid:
         return None
-    # 0.5 proves that the point is the decimal mark, where 1.500 does not.
-    return numbers if ((numbers > -1) & (numbers < 1) & (numbers != 0)).any() else None
+
+
+def _cast(texts: pa.ChunkedArray, mark: str) -> Floats | None:
+    numbers, start = np.empty(len(texts)), 0
+    for chunk in texts.chunks:
+        if mark == ",":
+            if pc.any(pc.match_substring(chunk, ".")).as_py():
+                return None
+            chunk = pc.replace_substring(chunk, ",", ".")
+        numbers[start : start + len(chunk)] = arrow.to_numpy(
+            chunk.cast(pa.float64()), float, np.nan
+        )
+        start += len(chunk)
+    return numbers
 
 
 def parse(texts: pa.Array, decimal: str | None) -> Reading:
@@ -138,6 +148,11 @@ def settled(cells: Cells, found: Distinct, reading: Reading, *, whole: bool = Fa
         reading.two_ways[found.codes],
         f"could be {low:g} or {high:g}. Name the decimal mark: --decimal . or --decimal ,",
     )
+
+
+def _proof(mark: str) -> str:
+    """0.5 and 12,75 prove their decimal mark, where 1.500 does not."""
+    return rf"-?(?:(?:0|\d{{4,}})[{mark}]\d+|\d+[{mark}](?:\d\d?|\d{{4,}}))"
 
 
 def _pattern(mark: str) -> str:

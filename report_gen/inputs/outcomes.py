@@ -27,6 +27,7 @@ class Answers:
     classes: dict[str, int]
     """The state of each value that is a yes or a no, by its key."""
     positive: str
+    negative: str | None
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,11 @@ def answer_key(text: str) -> str:
     return _YES_NO.get(key, key)
 
 
+def yes_or_no(text: str) -> bool | None:
+    """None for a label that does not say by itself which it is, such as `good`."""
+    return {"1": True, "0": False}.get(answer_key(text))
+
+
 def read_outcomes(cells: Cells, settings: Settings) -> Answers:
     values = _values(cells, settings)
     spellings = values.spellings
@@ -68,7 +74,8 @@ def read_outcomes(cells: Cells, settings: Settings) -> Answers:
     if not {*spellings, positive} <= {"0", "1"}:
         _check_positive(cells, spellings, positive, settings)
     classes = {key: YES if key == positive else NO for key in spellings}
-    return Answers(values.states(classes), classes, spellings.get(positive, positive))
+    negative = next((text for key, text in spellings.items() if key != positive), None)
+    return Answers(values.states(classes), classes, spellings.get(positive, positive), negative)
 
 
 def read_predictions(cells: Cells, outcomes: Answers, settings: Settings) -> Ints:

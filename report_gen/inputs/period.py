@@ -93,9 +93,9 @@ def _usual_gap(days: Days, month: np.datetime64, lengths: Ints) -> float:
     """The longest gap that would be no surprise."""
     earlier = [_gaps(days, month - back)[1] for back in range(1, EARLIER_MONTHS + 1)]
     longest = [gaps.max() for gaps in earlier if len(gaps) > 1]
-    if len(lengths) == 2 and not longest:
-        return np.inf
     inner = np.delete(lengths, [0, int(lengths.argmax()), len(lengths) - 1])
+    if not len(inner) and not longest:
+        return np.inf  # too few days to show a rhythm
     # Months differ in length by up to three days.
     habit = float(np.median(longest)) if longest else 0
     return max(2 * int(inner.max(initial=0)), habit + min(habit, 3))

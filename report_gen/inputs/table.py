@@ -23,7 +23,7 @@ Features = Sequence[str] | Literal["all"]
 Wanted = Sequence[tuple[str, str]]
 """Pairs of an option, such as `group`, and the column that it names."""
 
-_VARIED = {"score", "challenger", "id", "cluster"}
+_VARIED = {"score", "challenger", "id", "cluster", "date"}
 _NEVER_FEATURES = ("outcome", "count", "score", "prediction", "challenger")
 
 

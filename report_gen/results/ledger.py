@@ -50,7 +50,9 @@ class LeftOut(msgspec.Struct, frozen=True):
 
 
 class Ledger(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """rows_read = rows_repeated + rows_outside_period + rows left out + rows_audited."""
+    """rows_read = rows_repeated + rows_outside_period + rows left out + rows_trained_on
+    + rows_audited.
+    """
 
     source: str
     """The file's name without its folder; empty for a frame."""
@@ -60,11 +62,14 @@ class Ledger(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     rows_audited: int
     rows_repeated: int = 0
     rows_outside_period: int = 0
+    rows_trained_on: int = 0
+    """Held back for the built-in model to learn from."""
     left_out: tuple[LeftOut, ...] = ()
     merges: tuple[Merge, ...] = ()
     groups: tuple[GroupIdentity, ...] = ()
     positive: str
     """The outcome that counted as yes, as the table spells it."""
+    negative: str | None = None
     period: str | None = None
     """The month audited, as `2026-12`."""
     first_day: datetime.date | None = None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,8 @@ import pyarrow as pa
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_DECIMAL_COMMA = re.compile(r"-?(0,\d+|[\d.]+,(\d\d?|\d{4,}))")
 
 
 @dataclass(frozen=True)
@@ -62,10 +65,15 @@ def from_objects(values: Sequence[Any]) -> pa.ChunkedArray:
             return pa.chunked_array([pa.array(values)])
         except (pa.ArrowInvalid, OverflowError):
             pass
-    return pa.chunked_array([pa.array(map(_as_text, values), pa.string())])
+    # Real numbers take the decimal mark of those that were typed as text beside them.
+    comma = any(isinstance(value, str) and _DECIMAL_COMMA.fullmatch(value) for value in values)
+    texts = [_as_text(value, "," if comma else ".") for value in values]
+    return pa.chunked_array([pa.array(texts, pa.string())])
 
 
-def _as_text(value: Any) -> str | None:
+def _as_text(value: Any, mark: str) -> str | None:
     if value is None or (isinstance(value, float) and value != value):
         return None
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    return (
+        str(value).removesuffix(".0").replace(".", mark) if isinstance(value, float) else str(value)
+    )

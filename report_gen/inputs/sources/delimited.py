@@ -83,8 +83,6 @@ class Delimited(Source):
             table = self._read_with_arrow(positions, varied, quoted=quotes > 0)
         except (pa.ArrowInvalid, UnicodeError):
             # Arrow cannot say on which line; nor does it take a row with spare empty cells.
-            for _ in self._records():
-                pass
             return self._columns_of(self._records(), positions)
         if quotes % 2 or (quotes and lines > table.num_rows + self._layout.header_end):
             self._refuse_open_quote()
