@@ -1,0 +1,81 @@
+"""Does a second model rank the same cases better, overall and in each group?"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from report_gen.analyses.gaps import FEWEST_TESTED, Gaps, to_comparisons
+from report_gen.analyses.grouping import by_column, whole
+from report_gen.analyses.measured import Measured, Values, to_figures
+from report_gen.analyses.paired import paired_auc
+from report_gen.analyses.performance import values_of
+from report_gen.analyses.tallies import Tallies
+from report_gen.cases import Cases
+from report_gen.results import Comparison
+from report_gen.results.challenger import Challenge, Duel, Standing
+from report_gen.stats import ranges, significance
+
+CODE = "challenger-worse"
+LEVEL = 0.05
+
+
+def challenge(cases: Cases) -> tuple[Measured, Challenge]:
+    measured = Measured()
+    for grouping in (whole(cases), *map(by_column, cases.groups)):
+        # Each group is set against itself under the other model, so it needs no other group.
+        measured += _measure(Tallies(cases, replace(grouping, parents=())))
+    overall, *groups = measured.comparisons
+    return measured, Challenge(_duels([overall])[0], _duels(groups))
+
+
+def _measure(current: Tallies) -> Measured:
+    auc = difference = values_of(current, "auc")
+    if current.cases.score is None:
+        gaps, reason = [], "needs-score"
+    else:
+        auc, gap = _paired(current, auc)
+        difference = auc._replace(value=gap.value - gap.reference, range=(gap.low, gap.high))
+        gaps, reason = [gap], ""
+    figures = to_figures("challenger", current, "auc", auc)
+    figures += to_figures("challenger", current, "auc_difference", difference)
+    return Measured(figures, to_comparisons(current, CODE, "auc_difference", gaps, None, reason))
+
+
+def _paired(current: Tallies, old: Values) -> tuple[Values, Gaps]:
+    paired = paired_auc(current)
+    new = values_of(paired.second, "auc")
+    assert old.range is not None and new.range is not None
+    classes = [current.mean(rate) for rate in ("recall", "false_positive_rate")]
+    fewest_cases = np.minimum(*(each.n for each in classes))
+    fewest_clusters = np.minimum(*(each.clusters for each in classes))
+    # DeLong's variance is too small on a handful of cases, and zero for two perfect rankings.
+    perfect = np.isin(old.value, (0, 1)) & np.isin(new.value, (0, 1))
+    trusted = (fewest_clusters >= FEWEST_TESTED) & ~perfect
+    margin = ranges.Z * np.sqrt(paired.variance)
+    low, high = np.where(
+        trusted,
+        (paired.difference - margin, paired.difference + margin),
+        ranges.difference(new.value, new.range, old.value, old.range),
+    ).clip(-1, 1)
+    p = significance.z_test(paired.difference, paired.variance)
+    return new, Gaps(new.value, old.value, low, high, p, old.n, fewest_cases, fewest_clusters)
+
+
+def _duels(comparisons: list[Comparison]) -> tuple[Duel, ...]:
+    p = np.array([c.gaps[0].p for c in comparisons if c.gaps])
+    stands = iter(significance.holm(p, LEVEL).tolist())
+    return tuple(
+        Duel(c.group, _standing(c, next(stands)), c.gaps[0].p)
+        if c.gaps
+        else Duel(c.group, "untested")
+        for c in comparisons
+    )
+
+
+def _standing(comparison: Comparison, stands: bool) -> Standing:
+    (gap,) = comparison.gaps
+    if gap.low > 0:
+        return "better" if stands else "possibly_better"
+    if gap.high < 0:
+        return "worse" if stands else "possibly_worse"
+    return "not_distinguishable"

@@ -1,0 +1,48 @@
+"""Each group's ratio to the best of the others, when the data also chose which one is best."""
+
+import numpy as np
+from scipy.special import ndtri
+
+from report_gen.stats.arrays import Floats, divide
+from report_gen.stats.ranges import Range, Z
+
+
+def to_highest(value: Floats, range_: Range) -> tuple[Floats, Range]:
+    """The smallest of a group's ratios to each other group, with its range."""
+    return _to_best(value, range_, highest=True)
+
+
+def to_lowest(value: Floats, range_: Range) -> tuple[Floats, Range]:
+    """The largest of a group's ratios to each other group, with its range."""
+    inverse, (low, high) = _to_best(value, range_, highest=False)
+    return divide(1, inverse, np.inf), (divide(1, high, np.inf), divide(1, low, np.inf))
+
+
+def _to_best(value: Floats, range_: Range, *, highest: bool) -> tuple[Floats, Range]:
+    """The low end must hold against every other group, so it needs no correction. The high end
+    needs only one, which luck may have picked, so it is widened for their number (Bonferroni).
+    """
+    down, up = value - range_[0], range_[1] - value
+    widening = float(-ndtri(0.025 / (len(value) - 1))) / Z
+    far_down, far_up = _widened(down, up, widening), _widened(up, down, widening)
+    ends = np.empty((3, len(value)))
+    for own in range(len(value)):
+        rest = np.arange(len(value)) != own
+        top, bottom = (np.array([own]), rest) if highest else (rest, np.array([own]))
+        a, b = value[top], value[bottom]
+        ratios = np.where(a == b, 1, divide(a, b, np.inf))
+        lows = _lowest_ratio(a, down[top], b, up[bottom])
+        highs = divide(1, _lowest_ratio(b, far_down[bottom], a, far_up[top]), np.inf)
+        ends[:, own] = ratios.min(), lows.min(), highs.min()
+    return ends[0], (ends[1], ends[2])
+
+
+def _widened(margin: Floats, opposite: Floats, factor: float) -> Floats:
+    """What makes a range lopsided, as near 0 and 1, grows with the square of the factor."""
+    return factor * margin + (factor**2 - factor) * np.maximum(margin - opposite, 0)
+
+
+def _lowest_ratio(a: Floats, a_down: Floats, b: Floats, b_up: Floats) -> Floats:
+    """The r at which Newcombe's range of a − r·b just reaches zero (Donner and Zou)."""
+    room = np.maximum(a**2 - a_down**2, 0)
+    return divide(room, a * b + np.sqrt((b * a_down) ** 2 + room * b_up**2), 0)
