@@ -1,0 +1,109 @@
+"""Apply a finished run to new rows, and hand them back with one more column."""
+
+import os
+import sys
+import warnings
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from report_gen import inputs
+from report_gen.analyses.recommending import ANSWERS, check_request, recommend
+from report_gen.errors import DataError, SettingsError
+from report_gen.inputs.names import positions_of
+from report_gen.inputs.unlabelled import Unlabelled
+from report_gen.publish import disk, tables
+from report_gen.publish.manifest import MANIFEST
+from report_gen.results import Audit
+from report_gen.settings import Settings
+
+COLUMN = "recommendation"
+
+
+def decide_file(
+    run: Path,
+    data: Path,
+    to: Path,
+    settings: Settings,
+    *,
+    per_group: str | None,
+    assured: bool,
+    model: Any = None,
+) -> list[str]:
+    """Gives what the user should be told about rows that were not treated as asked."""
+    suffix = tables.suffix_of(to.name)
+    _check_target(data.expanduser(), to)
+    rows, answers, notices = _decide(Audit.load(run), data, settings, per_group, assured, model)
+    table = _with_numbers(rows, settings) if suffix in tables.TYPED else rows.table
+    dialect = (d.separator, d.encoding, d.line_end) if (d := rows.dialect) else ()
+    content = tables.encode(table.append_column(COLUMN, answers), suffix, *dialect)
+    if not os.path.lexists(to):
+        disk.replace_file(to, content)
+    elif not (to.is_file() and to.read_bytes() == content):
+        raise SettingsError(f"{to} already exists. Remove it, or give --to another name.")
+    return notices
+
+
+def decide_frame(
+    audit: Audit,
+    data: Any,
+    settings: Settings,
+    *,
+    per_group: str | None,
+    assured: bool,
+    model: Any = None,
+) -> Any:
+    """A frame of the kind that was given; a pandas one for a path."""
+    if hasattr(data, "collect_schema"):
+        data = data.lazy().collect()  # once, as a lazy frame may order its rows anew each time
+    rows, answers, notices = _decide(audit, data, settings, per_group, assured, model)
+    for notice in notices:
+        warnings.warn(notice, stacklevel=3)
+    if isinstance(data, str | os.PathLike):
+        return _with_numbers(rows, settings).append_column(COLUMN, answers).to_pandas()
+    if (pandas := sys.modules.get("pandas")) and isinstance(data, pandas.DataFrame):
+        return data.assign(**{COLUMN: answers.to_numpy(zero_copy_only=False)})
+    if (polars := sys.modules.get("polars")) and isinstance(data, polars.DataFrame):
+        return data.with_columns(polars.Series(COLUMN, answers))
+    return rows.table.append_column(COLUMN, answers)
+
+
+def _decide(
+    audit: Audit, data: Any, settings: Settings, per_group: str | None, assured: bool, model: Any
+) -> tuple[Unlabelled, pa.Array, list[str]]:
+    audited = [identity.column for identity in audit.data.groups]
+    if per_group is not None and (places := positions_of(per_group, audited)):
+        per_group = audited[places[0]]
+    check_request(audit, per_group, assured)
+    groups = [] if per_group is None else [per_group]
+    rows = inputs.load_unlabelled(data, settings, known=audit.data.groups, groups=groups)
+    if COLUMN in rows.table.column_names:
+        raise DataError(f"The new rows already have a column {COLUMN!r}. Rename or remove it.")
+    assert rows.score is not None
+    found = recommend(audit, rows.score, rows.groups[0] if groups else None, assured)
+    return rows, pa.array(ANSWERS).take(found.answers), found.notices
+
+
+def _check_target(data: Path, to: Path) -> None:
+    is_input = to.exists() and data.exists() and to.samefile(data)
+    if is_input or to.resolve().is_relative_to(data.resolve()):
+        raise SettingsError(f"--to {to} would change the input. Give it another name.")
+    if (to.parent / MANIFEST).exists() and (to.parent / "audit.json").exists():
+        raise SettingsError(f"{to.parent} is a run folder, which never changes. Write elsewhere.")
+
+
+def _with_numbers(rows: Unlabelled, settings: Settings) -> pa.Table:
+    """A text file's score and plain whole numbers become numbers. 007 and 1.10 stay as written."""
+    table = rows.table
+    if rows.dialect is None:
+        return table
+    score = positions_of(settings.score, table.column_names) if settings.score else []
+    for place, name in enumerate(table.column_names):
+        column = table.column(place)
+        if place in score:
+            table = table.set_column(place, name, pa.array(rows.score, from_pandas=True))
+        elif pc.all(pc.match_substring_regex(column, r"^(0|-?[1-9]\d{0,14})$")).as_py():
+            table = table.set_column(place, name, column.cast(pa.int64()))
+    return table

@@ -1,0 +1,124 @@
+"""A user's table, written back in the format that the file's name asks for."""
+
+import gzip
+import io
+from typing import Any
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from report_gen.errors import DataError, SettingsError
+
+SUFFIXES = (".csv", ".tsv", ".txt", ".csv.gz", ".xlsx", ".parquet", ".jsonl")
+TYPED = (".xlsx", ".parquet", ".jsonl")
+_SHEET_ROWS, _SHEET_COLUMNS, _CELL_LENGTH = 1_048_576, 16_384, 32_767
+_EXACT_IN_A_SHEET = 10**15
+
+
+def suffix_of(name: str) -> str:
+    for suffix in SUFFIXES:
+        if name.lower().endswith(suffix):
+            return suffix
+    raise SettingsError(f"--to must end in one of {', '.join(SUFFIXES)}, and {name} does not.")
+
+
+def encode(
+    table: pa.Table,
+    suffix: str,
+    separator: str = ",",
+    encoding: str = "utf-8",
+    line_end: str = "\n",
+) -> bytes:
+    if suffix in TYPED:
+        return {".xlsx": _workbook, ".parquet": _parquet, ".jsonl": _json_lines}[suffix](table)
+    if suffix == ".tsv":
+        separator = "\t"
+    elif separator == "\t" and suffix != ".txt":
+        separator = ","
+    content = _delimited(table, separator, line_end).encode(encoding)
+    return gzip.compress(content, mtime=0) if suffix.endswith(".gz") else content
+
+
+def _delimited(table: pa.Table, separator: str, line_end: str) -> str:
+    """Arrow's own writer would put every text in quotes, and so change every line."""
+    header = _quoted(pa.array(table.column_names, pa.string()), separator).to_pylist()
+    cells = [_quoted(_as_text(column), separator) for column in table.columns]
+    lines = pc.binary_join_element_wise(*cells, separator).to_pylist()
+    return line_end.join([separator.join(header), *lines, ""])
+
+
+def _quoted(texts: pa.Array, separator: str) -> pa.Array:
+    quoted = pc.binary_join_element_wise('"', pc.replace_substring(texts, '"', '""'), '"', "")
+    return pc.if_else(pc.match_substring_regex(texts, f'["\r\n{separator}]'), quoted, texts)
+
+
+def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    try:
+        texts = column.cast(pa.string())
+    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # lists, records, bytes
+        texts = pa.array([v if v is None else str(v) for v in column.to_pylist()], pa.string())
+    return texts.fill_null("")
+
+
+def _parquet(table: pa.Table) -> bytes:
+    import pyarrow.parquet
+
+    _refuse_repeated_names(table)
+    file = io.BytesIO()
+    pyarrow.parquet.write_table(table, file)
+    return file.getvalue()
+
+
+def _json_lines(table: pa.Table) -> bytes:
+    _refuse_repeated_names(table)
+    return msgspec.json.Encoder(enc_hook=str).encode_lines(table.to_pylist())
+
+
+def _refuse_repeated_names(table: pa.Table) -> None:
+    if len(set(table.column_names)) < table.num_columns:
+        raise DataError("Two columns have the same name. Rename one, or write a .csv or .xlsx.")
+
+
+def _workbook(table: pa.Table) -> bytes:
+    import xlsxwriter
+
+    if table.num_rows >= _SHEET_ROWS or table.num_columns > _SHEET_COLUMNS:
+        raise DataError(f"A sheet holds {_SHEET_ROWS - 1:,} rows. Write a .csv or .parquet.")
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        for place, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
+            sheet.write_string(0, place, name)
+            shown = _date_format(column.type)
+            style = book.add_format({"num_format": shown}) if shown else None
+            sheet.set_column(place, place, max(len(name), len(shown or ""), 10) + 2)
+            for row, value in enumerate(column.to_pylist(), 1):
+                if value is not None and value != "":
+                    _write_cell(sheet, row, place, value, style)
+    return file.getvalue()
+
+
+def _date_format(kind: pa.DataType) -> str | None:
+    """A sheet has no time zones, so a time that has one is written as text."""
+    if pa.types.is_timestamp(kind) and kind.tz is None:
+        return "yyyy-mm-dd hh:mm:ss"
+    return "yyyy-mm-dd" if pa.types.is_date(kind) else None
+
+
+def _write_cell(sheet: Any, row: int, place: int, value: Any, date_style: Any) -> None:
+    """Each kind by its own method: `sheet.write` would take the text =1+1 for a formula."""
+    if date_style:
+        sheet.write_datetime(row, place, value, date_style)
+    elif isinstance(value, bool):
+        sheet.write_boolean(row, place, value)
+    elif (isinstance(value, float) and np.isfinite(value)) or (
+        isinstance(value, int) and abs(value) < _EXACT_IN_A_SHEET
+    ):
+        sheet.write_number(row, place, value)
+    elif len(text := str(value)) <= _CELL_LENGTH:
+        sheet.write_string(row, place, text)
+    else:
+        raise DataError(f"Row {row:,} has a text too long for a sheet. Write a .csv or .parquet.")

@@ -1,0 +1,165 @@
+import datetime
+
+import openpyxl
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+import report_gen
+from report_gen import SettingsError
+from tests.support import HEALTHY_OPTIONS, SALES, SALES_FLAGS, command, healthy
+
+NEW = 'code,segmento,prob,note\n007,Bodega,0.36,=1+1\n8,Horeca,0.50,"a, ""b"""\n9,Kiosco,0.90,\n'
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    out = tmp_path_factory.mktemp("runs")
+    assert command("run", SALES, *SALES_FLAGS, "--format", "json", "--out", out).exit_code == 0
+    return next(out.glob("*/audit.json")).parent
+
+
+@pytest.fixture
+def new(tmp_path):
+    path = tmp_path / "new.csv"
+    path.write_text(NEW)
+    return path
+
+
+def answers(result, frame, **options):
+    return result.decide(frame, **options).recommendation.tolist()
+
+
+def test_every_line_is_kept_and_gains_an_answer(run, new):
+    to = new.with_name("out.csv")
+    done = command("decide", run, new, "--to", to)
+    assert (done.exit_code, done.stdout.strip()) == (0, str(to))
+    added = ["recommendation", "no", "", "yes"]
+    assert to.read_text().splitlines() == [
+        f"{line},{cell}" for line, cell in zip(NEW.splitlines(), added, strict=True)
+    ]
+    assert new.read_text() == NEW
+
+
+def test_a_group_gets_its_own_cutoff_and_an_unseen_one_the_shared(run, new):
+    new.write_text("segmento,prob\n bodega,0.36\nBodega,0.32\nHoreca,0.36\nKiosco,0.9\nBodega,\n")
+    for name, flags, second in (("a.csv", [], "no"), ("b.csv", ["--assured"], "yes")):
+        to = new.with_name(name)
+        done = command("decide", run, new, "--to", to, "--per-group", "segmento", *flags)
+        found = pd.read_csv(to, keep_default_na=False).recommendation.tolist()
+        assert found == ["yes", second, "no", "yes", ""]
+        assert "got the shared cut-off: 1." in done.stderr
+        assert "without a score got no recommendation: 1." in done.stderr
+
+
+def test_the_files_own_way_of_writing_is_kept(run, new):
+    new.write_bytes("año;prob\r\nPerú;0,91\r\n".encode("cp1252"))
+    to = new.with_name("out.csv")
+    command("decide", run, new, "--to", to, "--encoding", "cp1252")
+    assert to.read_bytes().decode("cp1252") == "año;prob;recommendation\r\nPerú;0,91;yes\r\n"
+
+
+def test_a_workbook_holds_text_as_text_and_scores_as_numbers(run, new):
+    command("decide", run, new, "--to", new.with_name("out.xlsx"))
+    cells = openpyxl.load_workbook(new.with_name("out.xlsx")).active[2]
+    assert [cell.value for cell in cells] == ["007", "Bodega", 0.36, "=1+1", "no"]
+    assert cells[3].data_type == "s"
+
+
+@pytest.mark.parametrize(
+    ("name", "read"),
+    [
+        ("out.parquet", pd.read_parquet),
+        ("out.xlsx", lambda path: pd.read_excel(path, engine="openpyxl")),
+        ("out.csv.gz", pd.read_csv),
+        ("out.tsv", pd.read_table),
+        ("out.jsonl", lambda path: pd.read_json(path, lines=True)),
+    ],
+)
+def test_typed_rows_survive_every_format(run, tmp_path, name, read):
+    day = datetime.date(2026, 3, 14)
+    frame = pd.DataFrame({"prob": [0.9, 0.1], "n": [1, 2], "day": day, "tags": [["a"], []]})
+    frame.to_parquet(tmp_path / "new.parquet")
+    command("decide", run, tmp_path / "new.parquet", "--to", tmp_path / name)
+    back = read(tmp_path / name)
+    assert back.columns.tolist() == [*frame.columns, "recommendation"]
+    assert back[["prob", "n"]].equals(frame[["prob", "n"]])
+    assert (pd.to_datetime(back.day).dt.date == day).all()
+    assert back.recommendation.tolist() == ["yes", "no"]
+
+
+def test_the_input_is_never_overwritten_by_any_name(run, new):
+    new.with_name("soft.csv").symlink_to(new)
+    new.with_name("hard.csv").hardlink_to(new)
+    for name in ("new.csv", "soft.csv", "hard.csv", "absent/../new.csv"):
+        done = command("decide", run, new, "--to", new.parent / name)
+        assert (done.exit_code, new.read_text()) == (2, NEW)
+        assert "would change the input" in done.stderr
+
+
+def test_another_file_is_never_overwritten(run, new):
+    to = new.with_name("out.csv")
+    assert [command("decide", run, new, "--to", to).exit_code for _ in range(2)] == [0, 0]
+    to.write_text("notes")
+    assert (command("decide", run, new, "--to", to).exit_code, to.read_text()) == (2, "notes")
+    assert command("decide", run, new, "--to", run / "out.csv").exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "code", "words"),
+    [
+        ("prob,recommendation\n0.9,x\n", [], 3, "already have a column"),
+        ("prob\n73\n", [], 3, "same scale"),
+        ("other\n0.7\n", [], 2, "prob"),
+        (NEW, ["--per-group", "note"], 2, "'segmento'"),
+        ("prob\n0.7\n", ["--per-group", "segmento"], 2, "segmento"),
+    ],
+)
+def test_what_cannot_be_decided_is_refused(run, new, text, flags, code, words):
+    new.write_text(text)
+    done = command("decide", run, new, "--to", new.with_name("out.csv"), *flags)
+    assert (done.exit_code, new.with_name("out.csv").exists()) == (code, False)
+    assert words in done.stderr
+
+
+def test_a_frame_comes_back_as_its_own_kind(run, new):
+    frame = pd.DataFrame({"prob": [0.9, 0.5, 0.1]}, index=[7, 7, 3])
+    back = report_gen.decide(run, frame)
+    assert back.equals(frame.assign(recommendation=["yes", "", "no"]))
+    assert frame.columns.tolist() == ["prob"]
+    for other in (pl.from_pandas(frame), pl.from_pandas(frame).lazy(), pa.table(frame)):
+        assert report_gen.decide(run, other).to_pandas().recommendation.iloc[0] == "yes"
+    assert report_gen.decide(run, new).prob.tolist() == [0.36, 0.5, 0.9]
+
+
+def test_decisions_repeat_the_price_in_the_report():
+    frame = healthy(800).assign(score=lambda f: (800 - 500 * f.score).round(), age=range(800))
+    options = {"groups": ["age"], "threshold": 550, "lower_is_positive": True}
+    result = report_gen.audit(frame, **HEALTHY_OPTIONS | options)
+    yeses = result.table("age", analysis="thresholds").yeses.groupby("rule").sum()
+    assert answers(result, frame).count("yes") == (frame.score <= 550).sum()
+    assert answers(result, frame, per_group="age").count("yes") == yeses["observed"]
+    assert answers(result, frame, per_group="age", assured=True).count("yes") == yeses["assured"]
+    assured = result.table(analysis="thresholds").yeses.xs("assured").iloc[0]
+    assert answers(result, frame, assured=True).count("yes") == assured
+
+
+def test_bars_per_group_are_used_where_the_report_recommends_them():
+    frame = healthy(1000)
+    result = report_gen.audit(frame, calibration=healthy(2500, 1), **HEALTHY_OPTIONS)
+    assert result.audit.abstention.enough_per_group == ("channel",)
+    rates = result.table(analysis="abstention").no_answer_rate.reset_index()
+    expected = rates.query("column == 'channel'").no_answer_rate.item()
+    assert answers(result, frame, per_group="channel").count("") / 1000 == expected
+    assert answers(result, frame, per_group="region").count("") == answers(result, frame).count("")
+
+
+def test_a_run_of_given_decisions_has_no_shared_cutoff():
+    frame = healthy(400).assign(taken=lambda f: f.score > 0.6)
+    result = report_gen.audit(frame, prediction="taken", **HEALTHY_OPTIONS)
+    with pytest.raises(SettingsError, match="no shared cut-off"):
+        result.decide(frame)
+    new = pd.DataFrame({"region": ["East", "Moon"], "score": 0.99})
+    with pytest.warns(UserWarning, match="got no recommendation: 1"):
+        assert answers(result, new, per_group="region") == ["yes", ""]
