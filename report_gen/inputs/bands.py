@@ -1,11 +1,11 @@
 """A numeric column becomes about five bands of like size, with round edges."""
 
-import math
 from itertools import pairwise
 
 import numpy as np
 
 from report_gen.stats.arrays import Floats
+from report_gen.stats.rounding import roundest
 
 BANDS = 5
 
@@ -27,7 +27,7 @@ def choose_edges(values: Floats, weights: Floats) -> tuple[float, ...]:
             break
         first, last = np.searchsorted(below, [target - part / 3, target + part / 3])
         first, last = max(lowest, min(first, nearest)), min(len(values) - 1, max(last - 1, nearest))
-        edges.append(_roundest(values[first - 1], values[last], values[nearest]))
+        edges.append(roundest(values[first - 1], values[last], values[nearest]))
         start = int(np.searchsorted(values, edges[-1]))
     return tuple(edges)
 
@@ -35,19 +35,6 @@ def choose_edges(values: Floats, weights: Floats) -> tuple[float, ...]:
 def band_labels(edges: tuple[float, ...], *, whole: bool) -> tuple[str, ...]:
     middle = [_between(low, high, whole=whole) for low, high in pairwise(edges)]
     return f"< {_written(edges[0])}", *middle, f"≥ {_written(edges[-1])}"
-
-
-def _roundest(above: float, up_to: float, near: float) -> float:
-    if above < 0 <= up_to:
-        return 0.0
-    largest = math.floor(math.log10(max(abs(above), abs(up_to))))
-    for power in range(largest, max(largest - 15, -300), -1):
-        for digit in (10, 5):
-            steps = math.floor(near / (digit * 10.0 ** (power - 1)))
-            options = [float(f"{(steps + up) * digit}e{power - 1}") for up in (0, 1)]
-            if inside := [edge for edge in options if above < edge <= up_to]:
-                return min(inside, key=lambda edge: abs(edge - near))
-    return float(near)
 
 
 def _between(low: float, high: float, *, whole: bool) -> str:

@@ -55,6 +55,15 @@ class Cells:
     def title(self) -> str:
         return f"{self.source}, column {quoted(self.name)}"
 
+    @property
+    def is_numeric(self) -> bool:
+        kind = self.values.type
+        return arrow.is_number(kind.value_type if pa.types.is_dictionary(kind) else kind)
+
+    def decimal(self, otherwise: str | None) -> str | None:
+        """The decimal mark of `distinct`, which is known where the column is typed."""
+        return "." if self.is_numeric else otherwise
+
     def fault(self, wrong: Flags, problem: str) -> DataError:
         """Names the first cell that is wrong. `problem` goes on from its value."""
         row, others = int(wrong.argmax()), int(wrong.sum()) - 1

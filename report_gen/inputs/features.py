@@ -48,7 +48,7 @@ def typed_features(
 
 
 def tidy_features(frame: pd.DataFrame, settings: Settings | None = None) -> pd.DataFrame:
-    """For the built-in model: categories by their folded spelling, and dates as dates.
+    """For the built-in model: categories by their folded spelling, numbers and dates as such.
 
     The folded spelling, unlike the commonest, is the same in the training and the audited file.
     """
@@ -61,8 +61,9 @@ def tidy_features(frame: pd.DataFrame, settings: Settings | None = None) -> pd.D
 
 
 def _tidied(cells: Cells, settings: Settings) -> NDArray[Any]:
-    if arrow.is_number(cells.values.type):
-        return numbers.read_numbers(cells, settings)
+    typed = _typed(cells, settings.decimal or ".")
+    if typed.dtype != object:
+        return typed
     found = cells.distinct()
     blank = arrow.matches(found.texts, r"\s*")
     if (blank | arrow.matches(found.texts, _DATE_LIKE)).all() and not blank.all():
@@ -73,11 +74,13 @@ def _tidied(cells: Cells, settings: Settings) -> NDArray[Any]:
 
 
 def _typed(cells: Cells, decimal: str | None) -> NDArray[Any]:
+    if pa.types.is_timestamp(cells.values.type):
+        return np.asarray(cells.values)
     found = cells.distinct()
     trimmed = pc.utf8_lower(pc.utf8_trim_whitespace(found.texts))
     if arrow.matches(trimmed, r"-?\d{1,18}").all():
         return arrow.to_numpy(trimmed.cast(pa.int64()), np.int64)[found.codes]
-    reading = numbers.parse(found.texts, decimal)
+    reading = numbers.parse(found.texts, cells.decimal(decimal))
     infinite = arrow.matches(trimmed, "-?inf(inity)?")
     if not (reading.is_text & ~reading.other_mark & ~infinite).any():
         values = numbers.settled(cells, found, reading)

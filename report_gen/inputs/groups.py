@@ -61,7 +61,7 @@ def read_groups(
 def read_searched(cells: Cells, weights: Floats | Ints, settings: Settings) -> Column | Floats:
     """Numbers stay numbers, as the search makes its own cuts."""
     found = cells.distinct()
-    reading = numbers.parse(found.texts, settings.decimal)
+    reading = numbers.parse(found.texts, cells.decimal(settings.decimal))
     if (reading.is_text & ~reading.other_mark).any() or _are_codes(cells.name, found.texts):
         return read_groups(cells, weights, settings).column
     values = numbers.settled(cells, found, reading)
@@ -79,7 +79,7 @@ def _banding(
     unbanded = np.full(len(totals), np.nan), None, ()
     if known.edges is None if known else len(totals) <= MOST_UNBANDED:
         return unbanded
-    reading = numbers.parse(found.texts, settings.decimal)
+    reading = numbers.parse(found.texts, cells.decimal(settings.decimal))
     if known is None and not _are_amounts(cells.name, found.texts, reading):
         return unbanded
     values = numbers.settled(cells, found, reading)

@@ -23,6 +23,7 @@ from report_gen.stats.arrays import Floats
 T = TypeVar("T")
 
 _SAMPLE_CELLS = 1_000_000
+_SAMPLE_COLUMNS = 500
 _MOST_GROUPS_PROPOSED = 30
 _NAMES = {
     "outcome": "outcome target label actual truth true y result resultado real objetivo etiqueta "
@@ -75,7 +76,7 @@ def profiles(source: Source, settings: Settings) -> list[Profile]:
     columns = source.sample(max(1000, _SAMPLE_CELLS // len(source.header)))
     found = (
         _attempt(_profile, Cells(name.strip(), values, source.title, str), settings)
-        for name, values in zip(source.header, columns, strict=True)
+        for name, values in zip(source.header[:_SAMPLE_COLUMNS], columns, strict=False)
         if name.strip() and len(values) and len(positions_of(name, source.header)) == 1
     )
     return [profile for profile in found if profile and profile.distinct > 1]

@@ -38,7 +38,8 @@ class Reading:
 
     @property
     def two_ways(self) -> Flags:
-        return np.logical_and(~np.isnan(self.values), self.values != self.other_values)
+        differs: Flags = self.values != self.other_values
+        return differs & ~np.isnan(self.values)
 
 
 def read_numbers(cells: Cells, settings: Settings, *, whole: bool = False) -> Floats:
@@ -46,7 +47,7 @@ def read_numbers(cells: Cells, settings: Settings, *, whole: bool = False) -> Fl
     values = plain_numbers(cells.values)
     if values is None:
         found = cells.distinct()
-        reading = parse(found.texts, settings.decimal)
+        reading = parse(found.texts, cells.decimal(settings.decimal))
         values = settled(cells, found, reading, whole=whole)
         wrong = reading.is_text & ~_is_unknown(found.texts, reading.is_text, settings)
         if wrong.any():
@@ -136,7 +137,7 @@ def settled(cells: Cells, found: Distinct, reading: Reading, *, whole: bool = Fa
             "has another decimal mark than the rest of the column. Write them all alike: "
             "--decimal cannot settle a column that has both.",
         )
-    if not reading.two_ways.any() or arrow.is_number(cells.values.type):
+    if not reading.two_ways.any():
         return reading.values
     both = (reading.values, reading.other_values)
     whole_ones = [values for values in both if not np.any(values > np.floor(values))]

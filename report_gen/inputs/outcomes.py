@@ -49,15 +49,10 @@ class _Values:
 
 def answer_key(text: str) -> str:
     """The same for `Sí`, `TRUE`, `1` and `1.0`."""
-    key = fold(text).removesuffix(".")
+    key = fold(text)
     if number := re.fullmatch(r"\+?(-?\d+)(?:[.,]0*)?(?:e[-+]?0+)?", key):
         return number[1].lstrip("0") or "0"
     return _YES_NO.get(key, key)
-
-
-def yes_or_no(text: str) -> bool | None:
-    """None for a label that does not say by itself which it is, such as `good`."""
-    return {"1": True, "0": False}.get(answer_key(text))
 
 
 def read_outcomes(cells: Cells, settings: Settings) -> Answers:
@@ -68,8 +63,8 @@ def read_outcomes(cells: Cells, settings: Settings) -> Answers:
         likeliest = sorted(spellings, key=lambda key: (key != positive, key not in ("0", "1")))
         raise cells.fault(
             values.rows_outside(set(likeliest[:2])),
-            f"is a third outcome: the column has {listed(list(spellings.values()))}. Correct it, "
-            "or name each value that means not known yet with --unknown.",
+            f"is a third outcome: the column has {listed(list(spellings.values()))}. Correct or "
+            "remove the row, or name each value that means not known yet with --unknown.",
         )
     if not {*spellings, positive} <= {"0", "1"}:
         _check_positive(cells, spellings, positive, settings)

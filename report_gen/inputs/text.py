@@ -7,8 +7,9 @@ from collections.abc import Sequence
 NULL_MARKS = ("NA", "NaN", "nan", "NULL", "null", "None", "<NA>", "NaT", "\\N")
 """How R, pandas and databases write an empty cell. In a group column they are labels."""
 
-_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
+_INVISIBLE = re.compile("[\0\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _LATIN_ACCENTS = re.compile("(?<=[a-zæø])[\u0300-\u036f]+")
+_FULL_STOP = re.compile(r"(?<=[^\W\d])\.$")
 
 
 def tidy(text: str) -> str:
@@ -16,9 +17,12 @@ def tidy(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """Without case, spare spaces and Latin accents. In other scripts a mark makes another word."""
+    """Without case, spare spaces, a final full stop and Latin accents.
+
+    In other scripts a mark makes another word.
+    """
     apart = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
-    return tidy(_LATIN_ACCENTS.sub("", apart))
+    return _FULL_STOP.sub("", tidy(_LATIN_ACCENTS.sub("", apart)))
 
 
 def words(name: str) -> list[str]:

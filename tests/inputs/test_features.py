@@ -56,6 +56,11 @@ def test_tidy_features_agree_between_files():
     assert (tidied.n.tolist(), frame.g[0]) == ([1, 1, 1], "Líma")
 
 
+def test_tidy_features_reads_numbers_left_as_text():
+    tidied = inputs.tidy_features(pd.DataFrame({"x": ["12,5", " ", "3"]}))
+    np.testing.assert_array_equal(tidied.x, [12.5, np.nan, 3])
+
+
 def test_unlabelled_rows_are_handed_back_whole(read, tmp_path):
     known = read("y,p,g\n1,0.5,Lima\n0,0.5,Ica\n", groups="g").ledger.groups
     path = tmp_path / "new.csv"

@@ -66,6 +66,7 @@ SAVED = {
     "spaces before quotes": 'p, g, y\n0.25, "Lima", 1\n0.75, "Junín", 0\n0.5, "Lima", 0\n',
     "header spelt otherwise": CLEAN.replace("g,p,y", " G , P ,Y"),
     "another column twice": "x,x,g,p,y\n1,1,Lima,0.25,1\n1,1,Junín,0.75,0\n1,1,Lima,0.5,0\n",
+    "padded with nul": CLEAN.replace("Junín", "Junín\0"),
     "json lines": FRAME.to_json(orient="records", lines=True) + "\n",
     "json array": FRAME.to_json(orient="records", indent=2),
 }
@@ -169,6 +170,10 @@ def test_an_inch_mark_is_text(read):
     assert read('g,p,y\n5" disk,0.5,1\nb,0.5,0\n', groups="g").rows.groups[0].labels[0] == '5" disk'
 
 
+def test_quotes_inside_a_line_lose_no_row(read):
+    assert len(read('g,p,y\n"Big" shop,0.5,1\nb,0.5,0\n\n', groups="g").rows) == 2
+
+
 def test_a_row_with_only_other_columns_filled_is_counted(read):
     ledger = read(CLEAN + "Lima,,\n,,\n").ledger
     assert (ledger.rows_read, ledger.left_out[0].reason) == (4, "blank-outcome")
@@ -240,6 +245,16 @@ def test_limits_on_what_unpacks(read, refused, tmp_path, monkeypatch):
         archive.writestr("xl/sharedStrings.xml", " " * 2000)
     for table in (path, gzip.compress((CLEAN + "a,0.5,1\n" * 200).encode())):
         with refused(DataError, "unpacks to more than"):
+            read(table)
+
+
+def test_limits_on_rows_and_columns(read, refused, monkeypatch):
+    with refused(DataError, "20,002 columns"):
+        read("p,y" + ",x" * 20_000 + "\n")
+    monkeypatch.setattr(limits, "ROWS", 2)
+    monkeypatch.setattr(limits, "JSON_CELLS", 8)
+    for table in (CLEAN, FRAME.to_parquet(), SAVED["json lines"]):
+        with refused(DataError, "more than the limit"):
             read(table)
 
 

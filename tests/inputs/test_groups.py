@@ -14,9 +14,9 @@ def labels_of(loaded):
 
 
 def test_spellings_merge_under_the_commonest(column):
-    spellings = ["LIMA", " lima", "Líma", "Lima", "Lima", "LI\u0301MA"]
+    spellings = ["LIMA", " lima", "Líma", "lima.", "Lima", "Lima", "LI\u0301MA"]
     loaded = column(g=[*spellings, "Cusco"], options=GROUPED)
-    assert labels_of(loaded) == ["Lima"] * 6 + ["Cusco"]
+    assert labels_of(loaded) == ["Lima"] * 7 + ["Cusco"]
     assert loaded.ledger.merges == (Merge("g", "Lima", tuple(sorted(set(spellings)))),)
     exact = column(g=spellings, options=GROUPED | {"exact_labels": True})
     assert (labels_of(exact), exact.ledger.merges) == (spellings, ())
@@ -92,6 +92,11 @@ def test_known_groups_keep_their_labels_and_bands(column):
     known = column(g=list(range(18, 72)), options=GROUPED).ledger.groups
     later = column(g=["5", "39,5", ""], options=GROUPED | {"known": known})
     assert labels_of(later) == ["< 30", "30–39", ""]
+
+
+def test_the_decimal_option_leaves_typed_numbers_alone(read):
+    frame = pd.DataFrame({"y": [0, 1], "p": 0.5, "x": [1.234, 2.345]})
+    assert read(frame, search="x", decimal=",").rows.search["x"].tolist() == [1.234, 2.345]
 
 
 def test_searched_numbers_stay_numbers(column):

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import datetime
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pyarrow as pa
+
+from report_gen.errors import DataError
+from report_gen.inputs import limits
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,6 +43,13 @@ class Source(ABC):
     def title(self) -> str:
         return self.name or "The table"
 
+    def refuse_too_long(self, rows: int) -> None:
+        if rows > limits.ROWS:
+            raise DataError(
+                f"{self.title} has more than the limit of {limits.ROWS:,} rows. "
+                "Group equal rows first, and use --count."
+            )
+
     @abstractmethod
     def read(self, positions: Sequence[int], varied: Collection[int] = ()) -> list[pa.ChunkedArray]:
         """Columns other than the `varied` ones repeat few values, and may come as dictionaries."""
@@ -63,17 +75,21 @@ def from_objects(values: Sequence[Any]) -> pa.ChunkedArray:
     if kinds in ({int}, {float}, {int, float}, {bool}, {str}):
         try:
             return pa.chunked_array([pa.array(values)])
-        except (pa.ArrowInvalid, OverflowError):
+        except (pa.ArrowInvalid, OverflowError, UnicodeError):
             pass
+    if kinds and kinds <= {datetime.date, datetime.datetime} and not any(map(_has_zone, values)):
+        return pa.chunked_array([pa.array(np.array(values, "datetime64[us]"))])
     # Real numbers take the decimal mark of those that were typed as text beside them.
     comma = any(isinstance(value, str) and _DECIMAL_COMMA.fullmatch(value) for value in values)
     texts = [_as_text(value, "," if comma else ".") for value in values]
     return pa.chunked_array([pa.array(texts, pa.string())])
 
 
+def _has_zone(value: Any) -> bool:
+    return getattr(value, "tzinfo", None) is not None
+
+
 def _as_text(value: Any, mark: str) -> str | None:
-    if value is None or (isinstance(value, float) and value != value):
-        return None
-    return (
-        str(value).removesuffix(".0").replace(".", mark) if isinstance(value, float) else str(value)
-    )
+    if isinstance(value, float):
+        return None if value != value else str(value).removesuffix(".0").replace(".", mark)
+    return None if value is None else str(value).encode(errors="replace").decode()

@@ -5,10 +5,11 @@ import csv
 import io
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -40,7 +41,7 @@ class Delimited(Source):
         self.name, self._file, self._encoding = file.name, file, encoding
         with file.text(encoding) as stream:
             head = stream.read(limits.LINE_BYTES)
-        if "\0" in head:
+        if head.count("\0", 0, 40) > 4:  # UTF-16 without its byte-order mark
             raise file.undecodable(encoding)
         lines = list(islice(io.StringIO(head, newline=""), 2 * limits.TITLE_ROWS))
         layouts = [found for mark in _SEPARATORS if (found := _layout(lines, mark, wanted))]
@@ -77,27 +78,25 @@ class Delimited(Source):
 
     def _parsed(self, positions: Sequence[int], varied: Collection[int]) -> list[pa.ChunkedArray]:
         quotes, lines = self._quotes_and_lines
-        if self._spaced_quotes:
-            return self._columns_of(self._records(), positions)
-        try:
-            table = self._read_with_arrow(positions, varied, quoted=quotes > 0)
-        except (pa.ArrowInvalid, UnicodeError):
-            # Arrow cannot say on which line; nor does it take a row with spare empty cells.
-            return self._columns_of(self._records(), positions)
-        if quotes % 2 or (quotes and lines > table.num_rows + self._layout.header_end):
+        columns = None
+        if not self._spaced_quotes:
+            # Arrow takes no row with spare empty cells, and cannot say on which line a fault is.
+            with suppress(pa.ArrowInvalid, UnicodeError):
+                columns = self._read_with_arrow(positions, varied, quoted=quotes > 0).columns
+        line_for_row = columns and len(columns[0]) + self._layout.header_end == lines
+        if quotes % 2 or (quotes and not line_for_row):
             self._refuse_open_quote()
-        return list(table.columns)
+        return columns or self._columns_of(self._records(), positions)
 
     @cached_property
     def _quotes_and_lines(self) -> tuple[int, int]:
-        if not any(b'"' in block for block in self._file.blocks()):
-            return 0, 0
-        quotes = lines = 0
+        quotes, lines, block = 0, 0, b""
         for block in self._file.blocks():
             codes = np.frombuffer(block, np.uint8)
             quotes += int(np.count_nonzero(codes == ord('"')))
             lines += int(np.count_nonzero(codes == ord("\n")))
-        return quotes, lines
+            self.refuse_too_long(lines - self._layout.header_end)
+        return quotes, lines + (not block.endswith(b"\n"))
 
     def _read_with_arrow(
         self, positions: Sequence[int], varied: Collection[int], *, quoted: bool
@@ -123,28 +122,31 @@ class Delimited(Source):
                 ),
             )
 
-    def _records(self, *, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
-        """The slow way: each row that is not empty, with the line on which it starts."""
-        width, line = len(self.header), self._layout.header_end + 1
+    @contextmanager
+    def _reader(self, *, strict: bool) -> Iterator[Any]:
         with self._file.text(self._encoding) as stream:
             lines = iter(lambda: stream.readline(limits.LINE_BYTES), "")
-            reader = csv.reader(
+            yield csv.reader(
                 islice(lines, self._layout.header_end, None),
                 delimiter=self._layout.separator,
                 skipinitialspace=self._spaced_quotes,
                 strict=strict,
             )
+
+    def _records(self) -> Iterator[tuple[int, list[str]]]:
+        """The slow way: each row that is not empty, with the line on which it starts."""
+        width, first = len(self.header), self._layout.header_end + 1
+        line = first
+        with self._reader(strict=False) as reader:
             try:
                 for cells in reader:
                     if "".join(cells).strip():
-                        if len(cells) != width:
-                            cells = self._fitted(cells, line)
-                        yield line, cells
-                    line = self._layout.header_end + reader.line_num + 1
+                        yield line, cells if len(cells) == width else self._fitted(cells, line)
+                    line = first + reader.line_num
             except csv.Error:
                 raise DataError(
-                    f"{self.name}, line {line:,}: a quotation mark is left open, or a cell is far "
-                    "too long. Correct the line; if the file is cut off, export it again."
+                    f"{self.name}, line {line:,}: a cell is longer than the limit of "
+                    f"{csv.field_size_limit():,} characters. Export the table without its column."
                 ) from None
 
     def _fitted(self, cells: list[str], line: int) -> list[str]:
@@ -164,9 +166,21 @@ class Delimited(Source):
         )
 
     def _refuse_open_quote(self) -> None:
-        """Arrow reads on to the next quote, and would swallow the rows in between."""
-        for _ in self._records(strict=True):
-            pass
+        """A reader goes on to the next quote, and would swallow the rows in between."""
+        with self._reader(strict=True) as reader:
+            while True:
+                before = reader.line_num
+                try:
+                    if next(reader, None) is None:
+                        return
+                except csv.Error as error:
+                    # Within one line, as in `"Big" shop`, no row is lost.
+                    if reader.line_num > before + 1 or "end of data" in str(error):
+                        raise DataError(
+                            f"{self.name}, line {self._layout.header_end + before + 1:,}: a "
+                            "quotation mark is left open. Correct the line; if the file is cut "
+                            "off, export it again."
+                        ) from None
 
     @staticmethod
     def _columns_of(

@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from report_gen.errors import DataError
-from report_gen.inputs import limits
 from report_gen.inputs.sources.base import Source, from_objects
 from report_gen.inputs.sources.files import File
 
@@ -43,11 +41,7 @@ class Parquet(Source):
         opened = self._open()
         self.header = opened.schema_arrow.names
         self.not_features = _saved_index(opened.schema_arrow)
-        if opened.metadata.num_rows > limits.ROWS:
-            raise DataError(
-                f"{self.name} has {opened.metadata.num_rows:,} rows, and the limit is "
-                f"{limits.ROWS:,}. Group equal rows first, and use --count."
-            )
+        self.refuse_too_long(opened.metadata.num_rows)
 
     def read(self, positions: Sequence[int], varied: Collection[int] = ()) -> list[pa.ChunkedArray]:
         repetitive = [self.header[place] for place in positions if place not in varied]

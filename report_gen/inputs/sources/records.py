@@ -9,6 +9,7 @@ import msgspec
 import pyarrow as pa
 
 from report_gen.errors import DataError
+from report_gen.inputs import limits
 from report_gen.inputs.sources.base import Source, from_objects
 from report_gen.inputs.sources.files import File
 
@@ -22,9 +23,14 @@ class Records(Source):
         self._columns: dict[str, list[Any]] = {}
         records, rows = (record for _, record in self._records()), 0
         while batch := list(islice(records, 1 << 14)):
-            for key in dict.fromkeys(key for record in batch for key in record):
-                if key not in self._columns:
-                    self._columns[key] = [None] * rows
+            keys = dict.fromkeys(key for record in batch for key in record)
+            new = [key for key in keys if key not in self._columns]
+            if (len(self._columns) + len(new)) * (rows + len(batch)) > limits.JSON_CELLS:
+                raise DataError(
+                    f"{self.name} has more than the limit of {limits.JSON_CELLS:,} cells "
+                    "(records times keys). Save it as Parquet or CSV."
+                )
+            self._columns |= {key: [None] * rows for key in new}
             for key, values in self._columns.items():
                 values.extend([record.get(key) for record in batch])
             rows += len(batch)

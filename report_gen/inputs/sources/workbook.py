@@ -8,7 +8,13 @@ from dataclasses import dataclass
 from typing import IO, Any
 
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from report_gen.errors import DataError, SettingsError
 from report_gen.inputs import limits
@@ -95,7 +101,10 @@ def _merit(sheet: _Sheet, wanted: Collection[str]) -> tuple[int, bool, int]:
 
 
 def _rows(book: CalamineWorkbook, name: str) -> list[list[Any]]:
-    sheet = book.get_sheet_by_name(name)
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
     # A label merged down over several rows is stored in the first alone.
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
@@ -141,7 +150,7 @@ def _cells_spanned(sheet: IO[bytes]) -> int:
     while block := sheet.read(1 << 22):
         text = rest + block
         rest = block[-200:]
-        filled = re.findall(rb'c r="([A-Z]{1,3})(\d{1,9})"[^>/]{0,100}>', text)
+        filled = re.findall(rb' r="([A-Z]{1,3})(\d{1,9})"[^>/]{0,100}>', text)
         if filled:
             letters, digits = zip(*filled, strict=True)
             height = max(height, *map(int, set(digits)))
