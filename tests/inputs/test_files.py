@@ -239,6 +239,12 @@ def test_limits_on_what_unpacks(read, refused, tmp_path, monkeypatch):
     book.save(path)
     with refused(DataError, "30,000,000 cells"):
         read(path)
+    with zipfile.ZipFile(path, "w") as archive:
+        cell = '<table:table-cell table:number-columns-repeated="999" office:value-type="float"/>'
+        row = f'<table:table-row table:number-rows-repeated="90000">{cell}</table:table-row>'
+        archive.writestr("content.xml", f"<table:table>{row}</table:table>")
+    with refused(DataError, "30,000,000 cells"):
+        read(path)
     monkeypatch.setattr(limits, "UNPACKED_TEXT_BYTES", 1000)
     monkeypatch.setattr(limits, "UNPACKED_WORKBOOK_BYTES", 1000)
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:

@@ -1,11 +1,11 @@
 """Excel and OpenDocument workbooks. The sheet is the one that has the user's columns."""
 
-import re
 import zipfile
 import zlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import IO, Any
+from typing import Any
+from xml.parsers.expat import ExpatError
 
 import pyarrow as pa
 from python_calamine import (
@@ -21,6 +21,7 @@ from report_gen.inputs import limits
 from report_gen.inputs.names import find_header, positions_of
 from report_gen.inputs.sources.base import Source, from_objects
 from report_gen.inputs.sources.files import File
+from report_gen.inputs.sources.workbook_size import refuse_oversized
 from report_gen.inputs.text import listed, quoted
 
 
@@ -38,11 +39,11 @@ class Workbook(Source):
     def __init__(self, file: File, sheet: str | None, wanted: Collection[str]) -> None:
         self.name = file.name
         try:
-            _refuse_oversized(file)
+            refuse_oversized(file)
             with file.raw() as stream:
                 book = CalamineWorkbook.from_filelike(stream)
             self._sheet, rows = self._choose(book, sheet, wanted)
-        except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError) as error:
+        except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, ExpatError) as error:
             raise DataError(
                 f"{self.name} cannot be opened as a workbook ({error}). If it is cut off or has a "
                 "password, save it again; if it is a zip archive, unpack it."
@@ -120,43 +121,3 @@ def _texts(row: list[Any]) -> list[str]:
 
 def _is_filled(cell: Any) -> bool:
     return not isinstance(cell, str) or bool(cell.strip())
-
-
-def _refuse_oversized(file: File) -> None:
-    """Before the reader sets memory aside for the whole rectangle that a sheet's cells span."""
-    if not file.start().startswith(b"PK"):
-        return
-    with file.raw() as stream, zipfile.ZipFile(stream) as archive:
-        parts = archive.infolist()
-        if sum(part.file_size for part in parts) > limits.UNPACKED_WORKBOOK_BYTES:
-            raise DataError(
-                f"{file.name} unpacks to more than the limit of "
-                f"{limits.UNPACKED_WORKBOOK_BYTES >> 30} GB. Save the table as CSV or Parquet."
-            )
-        for part in parts:
-            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", part.filename):
-                with archive.open(part) as sheet:
-                    if _cells_spanned(sheet) > limits.WORKBOOK_CELLS:
-                        raise DataError(
-                            f"{file.name} has a sheet that spans more than the limit of "
-                            f"{limits.WORKBOOK_CELLS:,} cells. Delete stray cells far from the "
-                            "table, or save the table as CSV."
-                        )
-
-
-def _cells_spanned(sheet: IO[bytes]) -> int:
-    height = width = 0
-    rest = b""
-    while block := sheet.read(1 << 22):
-        text = rest + block
-        rest = block[-200:]
-        filled = re.findall(rb' r="([A-Z]{1,3})(\d{1,9})"[^>/]{0,100}>', text)
-        if filled:
-            letters, digits = zip(*filled, strict=True)
-            height = max(height, *map(int, set(digits)))
-            width = max(width, *map(_column_number, set(letters)))
-    return height * width
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(letters[::-1]))
