@@ -1,0 +1,87 @@
+"""From p-values and sizes to a status."""
+
+import numpy as np
+import pytest
+from scipy.special import expit
+
+import report_gen
+from report_gen.checks import judge
+from report_gen.results import Comparison
+from report_gen.results.findings import Gap
+from report_gen.settings import Sizes
+from tests.support import HEALTHY_OPTIONS, healthy
+
+
+def gap(size, p=1e-9, margin=0.01, reference=0.6):
+    return Gap(reference + size, reference, size, size - margin, size + margin, p, 500)
+
+
+def comparison(*gaps, metric="recall"):
+    return Comparison("gap", dict.fromkeys("ab"[: len(gaps)], "x"), {}, metric, 1000, gaps)
+
+
+def statuses(*comparisons):
+    return [finding.status for finding in judge(comparisons, Sizes())]
+
+
+@pytest.mark.parametrize(
+    ("metric", "tested", "status"),
+    [
+        ("recall", gap(-0.06), "flagged"),
+        ("recall", gap(0.2), "clear"),
+        ("recall", gap(-0.04), "clear"),
+        ("recall", gap(-0.04, margin=0.07), "inconclusive"),
+        ("recall", gap(-0.2, p=0.041), "inconclusive"),
+        ("false_positive_rate", gap(0.06), "flagged"),
+        ("false_positive_rate", gap(-0.2), "clear"),
+        ("false_positive_rate", gap(0.006, margin=0.001, reference=0.02), "flagged"),
+        ("auc", gap(-0.035), "flagged"),
+        ("auc", gap(-0.025), "clear"),
+        ("calibration_gap", gap(0.06), "flagged"),
+        ("calibration_gap", gap(-0.06), "flagged"),
+        ("calibration_gap", gap(0.0, p=1, margin=0.11), "inconclusive"),
+    ],
+)
+def test_a_flag_needs_evidence_harm_and_size(metric, tested, status):
+    assert statuses(comparison(tested, metric=metric)) == [status]
+
+
+def test_combinations_are_a_family_of_their_own_at_one_percent():
+    single, quiet = comparison(gap(-0.2, p=0.03)), gap(0, p=0.9)
+    assert statuses(single, *[comparison(quiet, quiet)] * 50)[0] == "flagged"
+    assert statuses(single, comparison(quiet))[0] == "inconclusive"
+    assert statuses(comparison(gap(-0.2, p=0.009), gap(-0.2))) == ["flagged"]
+    assert statuses(comparison(gap(-0.2, p=0.011), gap(-0.2))) == ["inconclusive"]
+
+
+def test_a_combination_must_stand_out_from_both_parents_or_be_clear_of_both():
+    assert statuses(comparison(gap(-0.2), gap(-0.01))) == ["inconclusive"]
+    assert statuses(comparison(gap(0.02), gap(-0.01))) == ["clear"]
+
+
+def test_an_unsettled_gap_says_what_could_hide_and_what_would_settle_it():
+    visible, quiet = comparison(gap(-0.2, p=0.03, margin=0.18)), comparison(gap(0, p=1))
+    found = judge([visible, quiet], Sizes())[0]
+    assert found.could_hide == pytest.approx(0.38)
+    assert found.cases_to_settle == 2200  # 1000 × ((0.84 + 2.33) / 2.17)², rounded up
+
+
+def test_groups_that_differ_only_in_base_rate_get_no_ranking_or_calibration_gap():
+    rng, frame = np.random.default_rng(0), healthy(40_000)
+    shift = frame.region.map({"North": -1.5, "South": -0.5, "East": 0.5, "West": 1.5})
+    frame["score"] = expit(shift + rng.normal(size=len(frame)))
+    frame["outcome"] = rng.random(len(frame)) < frame.score
+    codes = {finding.code for finding in report_gen.audit(frame, **HEALTHY_OPTIONS).flagged}
+    assert "recall-gap" in codes
+    assert not codes & {"ranking-gap", "calibration-gap"}
+
+
+def test_what_a_kind_of_score_cannot_have_is_not_applicable():
+    frame = healthy(400)
+    for score, impossible in [
+        (frame.score * 100, {"calibration-gap"}),
+        (frame.score.round(), {"calibration-gap", "ranking-gap"}),
+    ]:
+        result = report_gen.audit(frame.assign(score=score), threshold=0.5, **HEALTHY_OPTIONS)
+        found = {f.code for f in result.findings if f.status == "not_applicable"}
+        assert found - {"coverage-gap"} == impossible
