@@ -1,14 +1,24 @@
 """From the user's sources to scored cases."""
 
+from __future__ import annotations
+
+import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import msgspec
 
 from report_gen import inputs
 from report_gen.cases import Cases
+from report_gen.errors import SettingsError
 from report_gen.pipeline.sources import Progress, Sources
-from report_gen.results import GroupIdentity, Ledger
+from report_gen.results import Audit, GroupIdentity, Ledger
 from report_gen.scoring import choose_scoring, to_cases
 from report_gen.settings import Settings
+
+if TYPE_CHECKING:
+    from report_gen.pipeline.modelled import Modelled
 
 
 @dataclass(frozen=True)
@@ -17,17 +27,53 @@ class Scored:
     ledger: Ledger
     calibration: Cases | None = None
     earlier: Cases | None = None
+    modelled: Modelled | None = None
+    """Where a model gave the scores: what refitting it needs."""
 
 
 def load_scored(
-    sources: Sources, settings: Settings, known: Sequence[GroupIdentity], progress: Progress
+    sources: Sources,
+    settings: Settings,
+    known: Sequence[GroupIdentity],
+    progress: Progress,
+    day: datetime.date | None = None,
 ) -> Scored:
-    loaded = inputs.load(sources.data, settings, known=known)
-    scoring = choose_scoring(loaded.rows, settings)
-    calibration = None
-    if sources.calibration is not None:
-        groups = loaded.ledger.groups
-        rows = inputs.load(sources.calibration, settings, role="calibration", known=groups).rows
-        calibration = to_cases(rows, scoring)
-    earlier = to_cases(loaded.earlier, scoring) if loaded.earlier else None
-    return Scored(to_cases(loaded.rows, scoring), loaded.ledger, calibration, earlier)
+    modelled = calibration = None
+    if sources.model is None:
+        loaded = inputs.load(sources.data, settings, known=known, day=day)
+        scoring = choose_scoring(loaded.rows, settings)
+        if sources.calibration is not None:
+            known = loaded.ledger.groups
+            calibration = inputs.load(
+                sources.calibration, settings, role="calibration", known=known
+            ).rows
+    else:
+        from report_gen.pipeline.modelled import load_modelled  # imports scikit-learn
+
+        progress("Scoring with the model", 0, 1)
+        modelled = load_modelled(sources, settings, known, day)
+        loaded, scoring, calibration = modelled.loaded, modelled.scoring, modelled.calibration
+    return Scored(
+        to_cases(loaded.rows, scoring),
+        loaded.ledger,
+        to_cases(calibration, scoring) if calibration else None,
+        to_cases(loaded.earlier, scoring) if loaded.earlier else None,
+        modelled,
+    )
+
+
+def load_new_rows(
+    data: Any, settings: Settings, audit: Audit, *, groups: Sequence[str], model: Any = None
+) -> inputs.Unlabelled:
+    """Rows without outcomes, scored by `model` (a path or the object) or by their own column."""
+    if model is not None:
+        from report_gen.pipeline.modelled import score_new_rows  # imports scikit-learn
+
+        return score_new_rows(data, settings, audit, groups, model)
+    if audit.model and not settings.score:
+        raise SettingsError(
+            "This run's scores came from a model. Name a column of its scores with --score"
+            + ("." if audit.model.baseline else ", or give its file with --model.")
+        )
+    settings = msgspec.structs.replace(settings, model=None)
+    return inputs.load_unlabelled(data, settings, known=audit.data.groups, groups=groups)

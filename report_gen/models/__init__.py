@@ -1,0 +1,1 @@
+"""Score and refit a model. The only importer of scikit-learn, and loaded only for a model."""

@@ -1,0 +1,91 @@
+"""Fit many clones, on every core once that is worth the time it takes to start processes."""
+
+import time
+import warnings
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pickle import PicklingError
+from typing import NamedTuple
+
+import joblib
+import pandas as pd
+from joblib.externals.loky.process_executor import TerminatedWorkerError
+from threadpoolctl import ThreadpoolController
+
+from report_gen.cases import Rows
+from report_gen.models.model import Model
+from report_gen.models.pooling import features_of
+from report_gen.stats.arrays import Flags, Floats, Ints
+
+WORTH_PROCESSES = 8.0
+"""Seconds of fitting. Each process first spends about two on importing scikit-learn."""
+
+
+class Fit(NamedTuple):
+    """Row numbers to train on and to score, and the features to hold constant in both."""
+
+    train: Ints
+    test: Ints
+    without: tuple[str, ...] = ()
+
+
+class Failure(NamedTuple):
+    kind: str
+
+
+def fit_all(model: Model, rows: Rows, fits: list[Fit]) -> Iterator[Floats | Failure]:
+    """Each fit's scores, in order. They are the same in one process as in several."""
+    table, threads = features_of(rows), ThreadpoolController()
+
+    def here(fit: Fit) -> Floats | Failure:
+        with threads.limit(limits=1):
+            return _attempt(model, table, rows.outcome, fit)
+
+    done = 0
+    if fits and joblib.cpu_count() > 1:
+        started = time.perf_counter()
+        first, done = here(fits[0]), 1
+        pace = (time.perf_counter() - started) / max(len(fits[0].train), 1)
+        yield first
+        if pace * sum(len(fit.train) for fit in fits[1:]) > WORTH_PROCESSES:
+            for result in _in_processes(model, table, rows.outcome, fits[1:]):
+                done += 1
+                yield result
+    yield from map(here, islice(fits, done, None))
+
+
+def held_constant(table: pd.DataFrame, names: Iterable[str], like: pd.DataFrame) -> pd.DataFrame:
+    """Each named feature takes its commonest value in `like`, and keeps its type."""
+    table = table.copy(deep=False)
+    for name in names:
+        commonest = like[name].mode(dropna=bool(like[name].notna().any())).iloc[:1]
+        table[name] = commonest.repeat(len(table)).set_axis(table.index)
+    return table
+
+
+def _in_processes(
+    model: Model, table: pd.DataFrame, outcome: Flags, fits: list[Fit]
+) -> Iterator[Floats | Failure]:
+    """Stops early where the model cannot travel to another process."""
+    done = 0
+    try:
+        with joblib.parallel_config("loky", n_jobs=-1, inner_max_num_threads=1):
+            jobs = (joblib.delayed(_attempt)(model, table, outcome, fit) for fit in fits)
+            for result in joblib.Parallel(return_as="generator")(jobs):
+                done += 1
+                yield result
+    except TerminatedWorkerError as error:
+        # What killed a worker, such as too little memory, would kill the audit too.
+        yield from [Failure(type(error).__name__)] * (len(fits) - done)
+    except (PicklingError, OSError, RuntimeError):
+        return
+
+
+def _attempt(model: Model, table: pd.DataFrame, outcome: Flags, fit: Fit) -> Floats | Failure:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            train = table.iloc[fit.train]
+            fitted = model.refitted(held_constant(train, fit.without, train), outcome[fit.train])
+            return fitted.unguarded_score(held_constant(table.iloc[fit.test], fit.without, train))
+    except Exception as error:  # a failed fit costs its own figures, not the report
+        return Failure(type(error).__name__)
