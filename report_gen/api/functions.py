@@ -9,10 +9,11 @@ from report_gen.pipeline.audit import run_audit
 from report_gen.pipeline.sources import Sources
 from report_gen.results import Audit
 from report_gen.settings import load_settings
+from report_gen.settings.options import OPTIONS
 
 PathLike = str | os.PathLike[str]
-_ONE_COLUMN = ("outcome", "score", "prediction", "cluster", "count", "date", "challenger")
-_SEVERAL_COLUMNS = ("groups", "ids", "search")
+_COLUMNS = [key for key, option in OPTIONS.items() if option.value == "COL" and key != "features"]
+_READING = ("encoding", "sheet", "decimal")
 _SOURCES = ("data", "calibration", "train", "model")
 
 
@@ -24,9 +25,11 @@ def audit(data: Any = None, *, config: PathLike | None = None, **options: Any) -
     """
     if options.get("send"):
         raise SettingsError("Mail is sent only by the command: report-gen run --send.")
-    if arrays := _arrays_among(options):
-        data, names = inputs.with_arrays(data, arrays, positive=options.get("positive"))
-        options |= names
+    reading = load_settings({key: options.get(key) for key in _READING}, config)
+    columns = {key: options[key] for key in _COLUMNS if key in options}
+    positive = options.get("positive", reading.positive)
+    data, names = inputs.with_arrays(data, columns, positive=positive, settings=reading)
+    options |= names
     options["data"] = data
     objects = {key: options[key] for key in _SOURCES if not _is_name(options.get(key))}
     # The settings only need to know that each was given, and what to call it.
@@ -55,21 +58,7 @@ def decide(run: Result | PathLike, data: Any, **options: Any) -> Any:
 
 
 def _is_name(value: Any) -> bool:
-    return value is None or isinstance(value, str | int | os.PathLike)
-
-
-def _arrays_among(options: dict[str, Any]) -> dict[str, Any]:
-    arrays = {key: options[key] for key in _ONE_COLUMN if not _is_name(options.get(key))}
-    for key in _SEVERAL_COLUMNS:
-        value = options.get(key)
-        if hasattr(value, "columns"):
-            arrays[key] = [value[name] for name in value.columns]
-        elif isinstance(value, list | tuple | set):
-            if not all(map(_is_name, value)):
-                arrays[key] = list(value)
-        elif not _is_name(value) and type(value).__name__ != "Index":
-            arrays[key] = [value]
-    return arrays
+    return value is None or isinstance(value, str | os.PathLike)
 
 
 def _with_outcome(pair: tuple[Any, ...], outcome: str | None) -> Any:

@@ -1,6 +1,5 @@
 """Every comparison gets an answer, with false alarms held to 5% over the whole report."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,6 +9,7 @@ from report_gen.metrics import METRICS
 from report_gen.results import Comparison, Finding, Status
 from report_gen.results.findings import Gap
 from report_gen.settings import Sizes
+from report_gen.stats.rounding import rounded_up
 from report_gen.stats.significance import holm
 
 MAIN_LEVEL = 0.04
@@ -74,5 +74,4 @@ def _size_that_matters(metric: str, gap: Gap, sizes: Sizes) -> float:
 def _cases_to_settle(cases: int, p: float, level: float) -> int:
     """Enough to flag a gap of the same size four times in five, were it real. Two digits."""
     needed = cases * float((ndtri(0.8) - ndtri(level / 2)) / ndtri(p / 2)) ** 2
-    step = 10 ** max(len(str(math.ceil(needed))) - 2, 0)
-    return int(math.ceil(needed / step) * step)
+    return rounded_up(needed)

@@ -8,6 +8,10 @@ from pathlib import PurePath
 from report_gen.analyses.by_group import by_group
 from report_gen.analyses.calibration import calibration
 from report_gen.checks import judge
+from report_gen.pipeline.approval import approve, check_rules, keep_confirmed, measure_extras
+from report_gen.pipeline.decisions import measure_decisions
+from report_gen.pipeline.months import follow_findings, known_groups, measure_months
+from report_gen.pipeline.refits import measure_model
 from report_gen.pipeline.preflight import check_settings
 from report_gen.pipeline.restyle import read_logo
 from report_gen.pipeline.scored import load_scored
@@ -35,22 +39,46 @@ def run_audit(
     progress: Progress = no_progress,
 ) -> Audit:
     check_settings(sources, settings)
-    logo = read_logo(settings)
-    scored = load_scored(sources, settings, (), progress)
+    check_rules(settings)
+    logo, day = read_logo(settings), day or today()
+
+    scored = load_scored(sources, settings, known_groups(earlier, settings, day), progress, day)
     cases = scored.cases
+    months = measure_months(scored, earlier, settings)
     measured, pairs_skipped = by_group(cases)
     measured += calibration(cases)
+    decisions, cutoffs, abstention = measure_decisions(scored, settings)
+    measured += decisions
+    extras = measure_extras(scored, settings)
+    measured += extras.measured
+
+    # All tests are judged at once, so that false alarms are controlled over the whole report.
+    findings = judge(measured.comparisons + (months.comparisons if months else []), settings.sizes)
+    findings, search = keep_confirmed(findings, extras.search, settings)
+
+    figures, history = measured.figures, None
+    if months:
+        history, by_month = follow_findings(months, findings, figures, settings)
+        figures += by_month
+    refits, model = measure_model(scored, settings, progress, findings)
     cluster = cases.cluster
     return Audit(
         version=__version__,
         name=audit_name(sources, settings),
-        date=day or today(),
+        date=day,
         settings=settings.for_record(),
         data=scored.ledger,
         scoring=cases.scoring,
         clusters=len(compact(cluster.codes, len(cluster.values))[0]) if cluster else None,
         pairs_skipped=pairs_skipped,
+        model=model,
+        cutoffs=cutoffs,
+        abstention=abstention,
+        challenger=extras.challenger,
+        search=search,
+        history=history,
+        approval=approve(figures, findings, settings, day),
         logo=logo,
-        findings=judge(measured.comparisons, settings.sizes),
-        estimates=measured.figures,
+        findings=findings,
+        estimates=figures + refits.figures,
     )

@@ -24,7 +24,13 @@ def render(audit: Audit, format: str, *, templates: Path | None = None) -> bytes
         from report_gen.report.html import to_html
 
         return to_html(compose(audit), templates).encode()
-    raise ValueError(format)
+    if format == "xlsx":
+        from report_gen.report.workbook import to_workbook
+
+        return to_workbook(compose(audit))
+    from report_gen.report.ticket import to_markdown
+
+    return to_markdown(compose(audit)).encode()
 
 
 def summary(audit: Audit) -> str:

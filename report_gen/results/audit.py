@@ -10,6 +10,7 @@ from report_gen.errors import DataError, SettingsError
 from report_gen.metrics import ScoreKind
 from report_gen.results.abstention import Abstention
 from report_gen.results.approval import Approval
+from report_gen.results.challenger import Challenge
 from report_gen.results.cutoffs import CutOffs
 from report_gen.results.figures import Figure
 from report_gen.results.findings import Finding
@@ -53,6 +54,7 @@ class Audit(msgspec.Struct, frozen=True, kw_only=True):
     model: ModelFacts | None = None
     cutoffs: CutOffs | None = None
     abstention: Abstention | None = None
+    challenger: Challenge | None = None
     search: Search | None = None
     history: History | None = None
     approval: Approval | None = None

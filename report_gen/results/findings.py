@@ -52,3 +52,7 @@ class Finding(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
     """Inconclusive: the largest harmful gap that the range allows."""
     cases_to_settle: int | None = None
     """Inconclusive, yet visible: about how many cases in this group would settle it."""
+
+    @property
+    def p(self) -> float:
+        return self.gap.p if self.gap else 1.0

@@ -79,12 +79,11 @@ def check_for_audit(settings: Settings) -> None:
         "--challenger needs the current model's --score or --model.": (
             s.challenger and not (s.score or s.model)
         ),
-        "--period needs --date, the column with each case's day.": s.period and not s.date,
         "--period needs --name, which ties each month to the earlier ones.": (
             s.period and not s.name
         ),
         "--outcome-lag needs --date, the column with each case's day.": (
-            s.outcome_lag and not s.date
+            s.outcome_lag and not (s.date or s.period)
         ),
         "Give both --value-per-positive and --cost-per-yes, or neither.": (
             (s.value_per_positive is None) != (s.cost_per_yes is None)
@@ -148,7 +147,7 @@ def _as_declared(key: str, value: Any) -> Any:
         return os.fspath(value)
     if key == "language":
         return str(value).replace("-", "_")
-    if key in ("positive", "model_version", "sheet", "name") or option.value == "COL":
+    if key in ("positive", "model_positive", "model_version", "sheet", "name") or option.value == "COL":
         return str(value)
     return value.item() if hasattr(value, "item") else value
 

@@ -80,6 +80,10 @@ class Settings(Table, frozen=True, kw_only=True):
     trust_model: Annotated[
         bool, flag("", "Load a pickle or joblib file, which runs its code.", never_in_file=True)
     ] = False
+    model_positive: Annotated[
+        Text,
+        flag("CLASS", "The model's class that means yes, where the outcome spells it otherwise."),
+    ] = None
     train: Annotated[Text, flag("FILE", "The model's training rows.", path=True)] = None
     features: Annotated[Texts, flag("COL", "An input of the model.", name="feature")] = ()
     splits: Annotated[

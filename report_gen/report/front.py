@@ -1,0 +1,157 @@
+"""Page one, which stands alone: can I rely on it, for whom not, and what must I decide."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from report_gen.report.blocks import Block, Decision, Heading, Item, Part, Text, Verdict
+from report_gen.report.front_chart import front_chart
+from report_gen.report.status import skill, status
+from report_gen.report.view import THIN, THIN_FIGURE, View
+from report_gen.report.words import capitalised, plain
+
+
+class Room(NamedTuple):
+    """How much page one may show."""
+
+    scale: float = 1.0
+    items: int = 3
+    chart_rows: int = 6
+
+
+class KeyFigure(NamedTuple):
+    value: str
+    unit: str
+    meaning: str
+    range: str
+
+
+@dataclass(frozen=True)
+class Front:
+    scale: float
+    scope: str
+    verdicts: list[Verdict]
+    warnings: list[Text]
+    figures: list[KeyFigure]
+    attention: list[Block]
+    chart: list[Block]
+    decision: Decision | None
+    lines: list[Text]
+    limits: list[Block]
+
+
+def front_page(view: View, parts: Sequence[Part], room: Room) -> Front:
+    w = view.words
+    items = [item for part in parts for item in part.items]
+    items.sort(key=lambda item: (bool(view.waived_until(item.findings)), -item.cases_harmed))
+    # There is nothing to decide about the cut-offs of a model that may be guessing.
+    decisions = [part.decision for part in parts if skill(view) in ("sound", "weak")]
+    decision = next(filter(None, decisions), None)
+    limits = [limit for part in parts for limit in part.limits]
+    if not (view.settings.train or view.settings.model == "baseline"):
+        limits.append(
+            w.say(
+                "The figures come from one sample, and assume that the model never saw these "
+                "{cases} in training."
+            )
+        )
+    own = status(view, items, decision is not None)
+    return Front(
+        scale=room.scale,
+        scope=_scope(view),
+        verdicts=[*(part.verdict for part in parts if part.verdict), own],
+        warnings=[warning for part in parts for warning in part.warnings],
+        figures=_key_figures(view),
+        attention=_attention(view, items, room.items),
+        chart=front_chart(view, room.chart_rows) if room.chart_rows else [],
+        decision=decision,
+        lines=[line for part in parts for line in part.lines],
+        limits=[Heading(w.say("What this audit cannot tell")), Text(" ".join(limits))]
+        * bool(limits),
+    )
+
+
+def _scope(view: View) -> str:
+    w, scoring, settings = view.words, view.audit.scoring, view.settings
+    positives = view.count("true_positives") + view.count("false_negatives")
+    sentences = [
+        w.say(
+            "{n} {cases}. {Positives} ({outcome} = {value}): {k}.",
+            n=w.number(view.count()),
+            k=w.number(positives),
+            outcome=view.column(settings.outcome or ""),
+            value=plain(view.audit.data.positive)[:40],
+        )
+        if not w.nouns.positives
+        else w.say_n(
+            "{total} {cases}, among them {n} {positive}.",
+            "{total} {cases}, among them {n} {positives}.",
+            positives,
+            total=w.number(view.count()),
+        )
+    ]
+    if scoring.kind != "decision" and scoring.threshold is not None:
+        cut = w.score(scoring.threshold, 10)
+        sentences.append(
+            w.say("A score of {cut} or less counts as a yes.", cut=cut)
+            if scoring.lower_is_positive
+            else w.say("A score of {cut} or more counts as a yes.", cut=cut)
+        )
+    if purpose := plain(w.own.purpose or settings.purpose or ""):
+        purpose = purpose if len(purpose) <= 200 else f"{purpose[:199]}…"
+        sentences.insert(0, capitalised(purpose) + ("" if purpose[-1] in ".!?…" else "."))
+    return " ".join(sentences)
+
+
+def _key_figures(view: View) -> list[KeyFigure]:
+    w, expected = view.words, view.estimate("mean_score")
+    meanings = {
+        "recall": w.say("{positives} are found"),
+        "false_positive_rate": w.say("{negatives} get a wrong yes"),
+        "auc": w.say("pairs are put in the right order (chance: 50)"),
+    }
+    # With a rare outcome most yeses can be wrong, and the first three figures would not show it.
+    if expected and view.audit.scoring.kind == "probability" and view.scale("base_rate") == 100:
+        promise = view.figure(expected)
+        meanings["base_rate"] = (
+            w.say("{happened}; the model expected {n}", happened=plain(w.nouns.happened), n=promise)
+            if w.nouns.happened
+            else w.say("are {positives}; the model expected {n}", n=promise)
+        )
+    else:
+        meanings["precision"] = w.say("yeses are right")
+    figures = []
+    for metric, meaning in meanings.items():
+        if estimate := view.estimate(metric):
+            value, span = view.figure(estimate), view.plausibly(estimate)
+            if estimate.n < THIN_FIGURE:
+                value += THIN
+                span += "; " + w.say("*of only {n}", n=estimate.n)
+            unit = w.say("in {scale}", scale=view.out_of(metric))
+            figures.append(KeyFigure(value, unit, meaning, span))
+    return figures
+
+
+def _attention(view: View, items: Sequence[Item], most: int) -> list[Block]:
+    if not items:
+        return []
+    w = view.words
+    by_subject: dict[object, list[Item]] = {}
+    for item in items:
+        by_subject.setdefault(frozenset(item.group.items()) or item.title, []).append(item)
+    subjects = list(by_subject.values())
+    blocks: list[Block] = [Heading(w.say("What needs attention"))]
+    said: set[str] = set()
+    for first, *more in subjects[:most]:
+        also = w.say("Also: {faults}.", faults=w.listed([i.brief for i in more], 3)) if more else ""
+        cause = "" if first.shared_cause in said else first.cause
+        said |= {first.shared_cause} - {""}
+        until = view.waived_until(first.findings)
+        action = w.say("Accepted until {day}.", day=w.day(until)) if until else first.action
+        text = " ".join(filter(None, (first.evidence, cause, also, action)))
+        blocks.append(Text(text, first.title, first.link, "flagged"))
+    if rest := subjects[most:]:
+        names = [f"{first.name} ({first.brief})" for first, *_ in rest]
+        text = w.say("Also flagged: {names}.", names=w.listed(names, 3))
+        blocks.append(Text(text, link="checks", style="aside"))
+    return blocks

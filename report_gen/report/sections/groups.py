@@ -1,0 +1,203 @@
+"""For whom does it work worse? A section for each column, and one for their combinations."""
+
+from report_gen.report.blocks import Block, Part, Section, Text
+from report_gen.report.charts.canvas import Chart
+from report_gen.report.charts.dots import dot_chart
+from report_gen.report.sections import explanations
+from report_gen.report.sections.gap_items import base_rate_cause, gap_item, gap_paragraphs
+from report_gen.report.tables import (
+    describe_spread,
+    few_cases_warning,
+    performance_panel,
+    performance_table,
+    rest_note,
+)
+from report_gen.report.view import View
+from report_gen.report.vocabulary import metric_name
+from report_gen.results import Finding
+
+CODES = ("recall-gap", "false-positive-gap", "ranking-gap")
+_TABLE = ("base_rate", "selection_rate", "accuracy", "recall", "false_positive_rate", "auc")
+_MOST_PARAGRAPHS = 5
+
+
+def groups(view: View) -> Part:
+    part, explained = Part(), False
+    for index, column in enumerate(view.columns):
+        key = f"column-{index + 1}"
+        flagged = [f for f in view.flagged if f.code in CODES and list(f.group) == [column]]
+        part.items += [gap_item(view, finding, key) for finding in flagged]
+        part.sections.append(_column(view, key, column, flagged, explained))
+        explained = explained or any(base_rate_cause(view, finding) for finding in flagged)
+    if view.combinations:
+        flagged = [f for f in view.flagged if f.code in CODES and len(f.group) == 2]
+        part.items += [gap_item(view, finding, "combinations") for finding in flagged]
+        part.sections.append(_combinations(view, flagged))
+    if not view.columns:
+        w = view.words
+        table = performance_table(view, [{}], (*_TABLE[:5], "precision", "auc"), _units(view))
+        heading = w.say("All {cases} together")
+        part.sections.append(Section("overall", w.say("How well does it work?"), heading, [table]))
+    part.limits = _limits(view)
+    return part
+
+
+def _column(view: View, key: str, column: str, flagged: list[Finding], explained: bool) -> Section:
+    w, every = view.words, view.groups(column)
+    shown = view.shown(every)
+    findings = [f for group in every for f in view.findings(group) if f.code in CODES]
+    blocks: list[Block] = []
+    if column == view.columns[0]:
+        intro = w.say(
+            "An overall figure is an average. Here the same measurements are repeated inside each "
+            "group. A diamond marks a gap that is too large to be chance, given how many "
+            "comparisons this report makes."
+        )
+        blocks.append(Text(intro))
+    if len(every) > 1:
+        blocks.append(_chart(view, column, shown))
+    note = f"{_units(view)} {rest_note(view, len(shown), len(every))}"
+    blocks += [
+        performance_table(view, [*shown, {}] if len(every) > 1 else shown, _TABLE, note),
+        *few_cases_warning(view, shown),
+        *gap_paragraphs(view, flagged, _MOST_PARAGRAPHS),
+        *explanations.possible_gaps(view, findings),
+        *explanations.one_cut_off(view, flagged, again=explained),
+        *explanations.accuracy_beside_ranking(view, column),
+        *explanations.ranking_between_groups(view, column),
+    ]
+    result = _result(view, flagged, findings)
+    heading = w.say("By {column}: {result}", column=view.column(column), result=result)
+    return Section(key, _question(view), heading, blocks, bool(flagged))
+
+
+def _result(view: View, flagged: list[Finding], findings: list[Finding]) -> str:
+    w = view.words
+    missed, wrong, ranked = (
+        [view.name(f.group) for f in flagged if f.code == code] for code in CODES
+    )
+    if missed and wrong and missed[0] != wrong[0] and view.audit.scoring.threshold is not None:
+        return w.say(
+            "the same cut-off treats {first} and {second} in opposite ways",
+            first=missed[0],
+            second=wrong[0],
+        )
+    if sum(map(bool, (missed, wrong, ranked))) > 1:
+        names = list(dict.fromkeys(view.name(finding.group) for finding in flagged))
+        return w.say("it works worse for {names}", names=w.listed(names, 2))
+    if missed:
+        return w.say("it finds fewer {positives} for {names}", names=w.listed(missed, 2))
+    if wrong:
+        return w.say("it gives more wrong yeses for {names}", names=w.listed(wrong, 2))
+    if ranked:
+        return w.say("it ranks worse for {names}", names=w.listed(ranked, 2))
+    if all(f.reason == "no-other-group" or f.status == "not_applicable" for f in findings):
+        return w.say("there is only one group, so nothing to compare")
+    if not any(finding.gap for finding in findings):
+        return w.say("the groups are too small to compare")
+    if any(finding.status == "inconclusive" for finding in findings):
+        return w.say("no gap stands out from chance")
+    return w.say("the answers are about as good in every group")
+
+
+def _chart(view: View, column: str, shown: list[dict[str, str]]) -> Chart:
+    w = view.words
+    hints = {"recall": w.say("higher is better"), "false_positive_rate": w.say("lower is better")}
+    if view.scale("false_positive_rate") > 100:
+        unit = w.say("in {scale}", scale=view.out_of("false_positive_rate"))
+        hints["false_positive_rate"] += f"; {unit}"
+    if view.audit.scoring.kind != "decision":
+        hints["auc"] = w.say("50 is chance")
+    panels = [
+        performance_panel(view, shown, metric)._replace(
+            title=metric_name(w, metric).plain, hint=hint
+        )
+        for metric, hint in hints.items()
+    ]
+    alt = " ".join(
+        f"{metric_name(w, metric).plain}, {view.column(column)}: "
+        f"{describe_spread(view, shown, metric)}"
+        for metric in hints
+    )
+    caption = w.say("Bars show the plausible range. The dashed line is all {cases} together.")
+    return dot_chart([view.label(group) for group in shown], panels, alt, caption)
+
+
+def _combinations(view: View, flagged: list[Finding]) -> Section:
+    w, every = view.words, view.combinations
+    tested = [f for group in every for f in view.findings(group) if f.code in CODES and f.gap]
+    text = w.say_n(
+        "A fault can hide where two groups overlap. Of the {total} combinations of two columns, "
+        "{n} was large enough to test against the rest of both its groups.",
+        "A fault can hide where two groups overlap. Of the {total} combinations of two columns, "
+        "{n} were large enough to test against the rest of both their groups.",
+        len({id(view.findings(finding.group)) for finding in tested}),
+        total=w.number(len(every)),
+    )
+    if flagged:
+        shown = list({tuple(f.group.items()): f.group for f in flagged}.values())
+        names = w.listed([view.name(group) for group in shown], 1)
+        heading = w.say("Combinations: it works worse for {names}", names=names)
+        shown = shown[:10]
+    else:
+        heading = (
+            w.say("Combinations: none is shown to do worse than its groups")
+            if tested
+            else w.say("Combinations: too small to compare")
+        )
+        possible = sorted((f for f in tested if f.cases_to_settle), key=lambda f: f.p)[:3]
+        shown = list({tuple(f.group.items()): f.group for f in possible}.values())
+        text += " " + w.say("The closest calls, which may well be chance:") if shown else ""
+    blocks: list[Block] = [Text(text)]
+    if shown:
+        note = f"{_units(view)} " + w.say("Every combination is in audit.json and in the workbook.")
+        blocks += [performance_table(view, shown, _TABLE, note), *few_cases_warning(view, shown)]
+    blocks += gap_paragraphs(view, flagged, _MOST_PARAGRAPHS)
+    return Section("combinations", _question(view), heading, blocks, bool(flagged))
+
+
+def _limits(view: View) -> list[str]:
+    w, limits = view.words, []
+    findings = [f for f in view.audit.findings if f.code in CODES and len(f.group) == 1]
+    alarmed = {column for f in findings if f.status == "flagged" for column in f.group}
+    open_ = [f for f in findings if f.could_hide and not alarmed & f.group.keys()]
+    if open_:
+        columns = dict.fromkeys(view.column(*finding.group) for finding in open_)
+        limits.append(
+            w.say(
+                "No gap by {columns} stands out from chance, but one of up to {n} in 100 could "
+                "be hiding.",
+                columns=w.listed(list(columns), 3, either=True),
+                n=w.share(max(finding.could_hide or 0 for finding in open_)),
+            )
+        )
+    small = {tuple(f.group.items()): f.group for f in findings if "too-few" in (f.reason or "")}
+    if len(small) > 2:
+        limits.append(w.say("{n} groups are too small to check in full.", n=w.number(len(small))))
+    elif small:
+        names = w.listed([view.name(group) for group in small.values()])
+        limits.append(w.say("There are too few {cases} to check {names} in full.", names=names))
+    if skipped := len(view.audit.pairs_skipped):
+        limits.append(
+            w.say_n(
+                "{n} pair of columns had too many combinations to measure.",
+                "{n} pairs of columns had too many combinations to measure.",
+                skipped,
+            )
+        )
+    return limits
+
+
+def _question(view: View) -> str:
+    return view.words.say("For whom does it work worse?")
+
+
+def _units(view: View) -> str:
+    if any(view.scale(metric) > 100 for metric in _TABLE):
+        return view.words.say(
+            "Figures are out of 100 unless the heading says otherwise, with their plausible range "
+            "(about 95%) underneath."
+        )
+    return view.words.say(
+        "Figures are out of 100, with their plausible range (about 95%) underneath."
+    )

@@ -1,0 +1,128 @@
+"""Page one's answer to "can I rely on it?"."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from report_gen.report.blocks import Item, Verdict
+from report_gen.report.view import View
+
+WEAK_RANKING = 0.6
+Skill = Literal["reversed", "none", "unproven", "weak", "sound"]
+
+
+def skill(view: View) -> Skill:
+    """Without a score, the mean of the two classes' hit rates stands in for the AUC."""
+    auc, recall, wrong = map(view.estimate, ("auc", "recall", "false_positive_rate"))
+    if auc and auc.low is not None and auc.high is not None:
+        value, low, high = auc.value, auc.low, auc.high
+    elif view.audit.scoring.kind == "decision" and recall and wrong:
+        value = (1 + recall.value - wrong.value) / 2
+        low = (1 + (recall.low or 0) - (wrong.high or 0)) / 2
+        high = (1 + (recall.high or 0) - (wrong.low or 0)) / 2
+    else:
+        return "unproven"
+    if high < 0.5:
+        return "reversed"
+    if low <= 0.5:
+        return "none" if high < WEAK_RANKING else "unproven"
+    return "weak" if value < WEAK_RANKING else "sound"
+
+
+def status(view: View, items: Sequence[Item], has_decision: bool) -> Verdict:
+    if doubt := _doubt(view):
+        return doubt
+    w = view.words
+    accepted = [item for item in items if view.waived_until(item.findings)]
+    items = [item for item in items if item not in accepted]
+    groups = len({frozenset(item.group.items()) for item in items if item.group})
+    overall = {finding.code for item in items if not item.group for finding in item.findings}
+    if "performance-drop" in overall:
+        headline = w.say("The model still beats chance, but does worse than in earlier months.")
+    elif groups:
+        headline = w.say("The model works overall, but not equally for every group.")
+    elif "calibration-gap" in overall:
+        headline = w.say("The model works overall, but its scores are not true probabilities.")
+    elif items:
+        headline = w.say("The model works overall, but not everything is in order.")
+    elif accepted:
+        return Verdict(
+            w.say("The model works overall, with known faults."),
+            w.say("They have been accepted for a time, and nothing new needs attention."),
+            "unsure",
+        )
+    else:
+        return _calm(view)
+    if not groups:
+        detail = w.say_n("{n} finding needs attention.", "{n} findings need attention.", len(items))
+    elif has_decision:
+        detail = w.say_n(
+            "{n} group needs attention, and one decision is yours.",
+            "{n} groups need attention, and one decision is yours.",
+            groups,
+        )
+    else:
+        detail = w.say_n("{n} group needs attention.", "{n} groups need attention.", groups)
+    return Verdict(headline, detail, "alarm")
+
+
+def _doubt(view: View) -> Verdict | None:
+    w, level, yeses = view.words, skill(view), view.estimate("selection_rate")
+    if level == "reversed":
+        return Verdict(
+            w.say("The model does worse than chance: it points the wrong way."),
+            w.say(
+                "The outcome or the score may have been read in reverse. Have that checked "
+                "(--positive, --lower-is-positive) before using any figure here."
+            ),
+            "alarm",
+        )
+    if level == "none":
+        return Verdict(
+            w.say("The model cannot be told apart from chance."),
+            w.say("Do not base decisions on it. It needs rebuilding, not another cut-off."),
+            "alarm",
+        )
+    if level == "unproven":
+        return Verdict(
+            w.say("There are too few {cases} to tell whether the model beats chance."),
+            w.say("Do not rely on it yet. Audit it again when more outcomes are known."),
+            "unsure",
+        )
+    if yeses and yeses.value in (0, 1):
+        return Verdict(
+            w.say("The model always says yes.")
+            if yeses.value
+            else w.say("The model never says yes."),
+            w.say("Its scores rank better than chance, so it is the cut-off that needs changing."),
+            "alarm",
+        )
+    if level == "weak":
+        return Verdict(
+            w.say("The model is only a little better than chance."),
+            w.say("Treat its answers as a weak hint, and do not decide on them alone."),
+            "alarm",
+        )
+    return None
+
+
+def _calm(view: View) -> Verdict:
+    w = view.words
+    if not view.columns:
+        return Verdict(
+            w.say("The model works overall."),
+            w.say("No groups were named, so this audit cannot say for whom it works worse."),
+        )
+    single = [finding for finding in view.audit.findings if len(finding.group) == 1]
+    if not any(finding.gap for finding in single):
+        return Verdict(
+            w.say("The model works overall, but its groups could not be compared."),
+            w.say("That takes at least two groups with enough {positives} and {negatives}."),
+            "unsure",
+        )
+    open_ = any(finding.status == "inconclusive" for finding in single)
+    return Verdict(
+        w.say("The model works overall, and no group is shown to do worse."),
+        w.say("Nothing here calls for action, though some gaps cannot be ruled out.")
+        if open_
+        else w.say("Nothing here calls for action."),
+    )

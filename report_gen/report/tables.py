@@ -1,0 +1,126 @@
+"""Figures as table cells and chart panels, with their ranges, flags and warnings."""
+
+from collections.abc import Sequence
+
+from report_gen.metrics import METRICS
+from report_gen.report.blocks import Block, Cell, Table, Text
+from report_gen.report.charts.canvas import round_ticks
+from report_gen.report.charts.dots import Dot, Panel
+from report_gen.report.view import FEW_CASES, THIN, THIN_FIGURE, View
+from report_gen.report.vocabulary import metric_name, reason_name
+from report_gen.results import FEWEST_SHOWN, Estimate, Figure, Group, Unavailable
+
+CHECK_OF = {
+    "recall": "recall-gap",
+    "false_positive_rate": "false-positive-gap",
+    "auc": "ranking-gap",
+    "calibration_gap": "calibration-gap",
+}
+
+
+def figure_cell(
+    view: View, figure: Figure | None, *, flagged: bool = False, inline: bool = False
+) -> Cell:
+    """`inline` puts the range beside the figure instead of under it."""
+    if isinstance(figure, Estimate):
+        text, small = view.figure(figure), view.span(figure)
+        text += THIN if small and figure.n < THIN_FIGURE else ""
+        look = Cell(text, style="flagged" if flagged else "strong" if small else "plain")
+    else:
+        small = reason_name(view.words, figure.reason) if isinstance(figure, Unavailable) else ""
+        look = Cell("–", style="muted")
+    return Cell(look.text, "" if inline else small, small if inline else "", style=look.style)
+
+
+def size_cell(view: View, group: Group) -> Cell:
+    size = view.count("cases", group)
+    return Cell(view.words.number(size), badge=view.words.say("few") if size < FEW_CASES else "")
+
+
+def head_cell(view: View, metric: str) -> Cell:
+    name = metric_name(view.words, metric)
+    if view.scale(metric) == 100:
+        return Cell(name.plain, name.technical)
+    return Cell(name.plain, view.words.say("in {scale}", scale=view.out_of(metric)))
+
+
+def performance_table(
+    view: View, groups: Sequence[Group], metrics: Sequence[str], note: str = ""
+) -> Table:
+    metrics = [m for m in metrics if METRICS[m].applies_to(view.audit.scoring.kind)]
+    head = [Cell(""), head_cell(view, "cases"), *(head_cell(view, m) for m in metrics)]
+    rows = []
+    for group in groups:
+        figures = view.figures.row(group)
+        cells = (
+            figure_cell(view, figures.get(m), flagged=view.is_flagged(CHECK_OF.get(m, ""), group))
+            for m in metrics
+        )
+        rows.append([Cell(view.label(group, whole=True)), size_cell(view, group), *cells])
+    return Table(head, rows, (21, 9), note=table_note(view, rows, note))
+
+
+def table_note(view: View, rows: Sequence[Sequence[Cell]], note: str = "") -> str:
+    """Adds the meaning of the asterisk, where a cell has one."""
+    return (note + view.thin_note(cell.text for row in rows for cell in row[1:])).strip()
+
+
+def few_cases_warning(view: View, groups: Sequence[Group]) -> list[Block]:
+    w = view.words
+    sizes = [size for group in groups if (size := view.count("cases", group)) < FEW_CASES]
+    if not sizes:
+        return []
+    text = w.say("In a group marked “few”, a single {case} moves the figures. Read the range.")
+    if min(sizes) < FEWEST_SHOWN:
+        text += " " + w.say("Under {n}, only the size is shown.", n=FEWEST_SHOWN)
+    return [Text(text, w.say("Fewer than {n} {cases}.", n=FEW_CASES), style="warning")]
+
+
+def rest_note(view: View, shown: int, total: int) -> str:
+    if shown >= total:
+        return ""
+    return view.words.say(
+        "Shown: {shown} of {total}, the flagged and the largest. All are in audit.json and in the "
+        "workbook (--format xlsx).",
+        shown=view.words.number(shown),
+        total=view.words.number(total),
+    )
+
+
+def to_dot(estimate: Estimate | None, flagged: bool = False) -> Dot | None:
+    if estimate is None or estimate.low is None or estimate.high is None:
+        return None
+    return Dot(estimate.value, estimate.low, estimate.high, flagged)
+
+
+def share_ticks(view: View, metric: str, dots: Sequence[Dot | None]) -> dict[float, str]:
+    """From none to all, unless the share is rare. A ranking starts near chance."""
+    ticks = [0.0, 0.5, 1.0]
+    if metric == "auc" and all(dot.low >= 0.25 for dot in dots if dot):
+        ticks = [0.25, 0.5, 0.75, 1.0][all(dot.low >= 0.5 for dot in dots if dot) :]
+    elif view.scale(metric) > 100:
+        furthest = max((min(dot.high, 3 * dot.value) for dot in dots if dot), default=1)
+        ticks = round_ticks(0, furthest or 1, 3)
+    return {tick: view.words.score(tick * view.scale(metric)) for tick in ticks}
+
+
+def performance_panel(view: View, groups: Sequence[Group], metric: str) -> Panel:
+    code, overall = CHECK_OF.get(metric, ""), view.estimate(metric)
+    dots = [to_dot(view.estimate(metric, g), view.is_flagged(code, g)) for g in groups]
+    return Panel(dots, share_ticks(view, metric, dots), overall.value if overall else None)
+
+
+def describe_spread(view: View, groups: Sequence[Group], metric: str) -> str:
+    """For a chart's alternative text."""
+    estimates = sorted(
+        filter(None, (view.estimate(metric, g) for g in groups)), key=lambda e: e.value
+    )
+    if not estimates:
+        return ""
+    return view.words.say(
+        "From {low} for {first} to {high} for {last}.",
+        low=view.figure(estimates[0]),
+        first=view.name(estimates[0].group),
+        high=view.figure(estimates[-1]),
+        last=view.name(estimates[-1].group),
+    )

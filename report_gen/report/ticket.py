@@ -1,0 +1,73 @@
+"""`summary.md`: the approval page, short enough to paste into Jira, GitHub or GitLab."""
+
+import re
+
+from report_gen.report import rules
+from report_gen.report.sections.approval import facts, limits
+from report_gen.report.sections.challenger import comparison_in_brief
+from report_gen.report.sections.weak_spots import spots_in_brief
+from report_gen.report.view import View
+from report_gen.report.words import capitalised, plain
+from report_gen.results import Audit
+from report_gen.results.approval import Approval, RuleResult
+
+MOST_GROUPS = 5
+_MARKUP = re.compile(
+    r"[\\`*\[\]{}|~^$]|_(?![^\W_])|(?<![^\W_])_|[<&!](?=\S)|(?<!\w)[-+](?=[^\s\d])"
+)
+# No escape stops a tracker from linking a mention, an address or a ticket's key. A break does.
+_LINKED = re.compile(
+    r"""[@\#!&%~$](?=[\w"]) | :(?=\S) | \.(?=[^\W\d]{2}) | (?<=[A-Z\d])(?<!\d\d)-(?=\d) | \?(?=\?)""",
+    re.VERBOSE,
+)
+
+
+def to_markdown(audit: Audit) -> str:
+    view, result = View(audit), audit.approval
+    assert result is not None
+    w, verdict = view.words, rules.lead(view, result)
+    waivers = [
+        f"- **{_text(capitalised(rules.waiver_state(w, each)))}:** "
+        + _text(
+            f"{rules.waived_item(view, result, each)} · {each.waiver.reason} · {each.waiver.by}"
+        )
+        for each in result.waivers
+    ]
+    extras = filter(None, [comparison_in_brief(view), spots_in_brief(view)])
+    parts = [
+        [f"## {_text(verdict.headline)}"],
+        [f"- **{name}:** {_text(value)}" for name, value in facts(view)],
+        [f"### {w.say('Rules')}"],
+        [line for rule in result.rules for line in _rule_lines(view, rule)],
+        *([[f"### {w.say('Waivers')}"], waivers] if waivers else []),
+        *([f"**{extra.lead}** {_text(extra.text)}"] for extra in extras),
+        [_limits(view, result)],
+    ]
+    return "\n\n".join("\n".join(lines) for lines in parts) + "\n"
+
+
+def _rule_lines(view: View, result: RuleResult) -> list[str]:
+    w, rule = view.words, result.rule
+    waived = result.standing == "met" != result.status
+    outcome = rules.outcome_name(w, result.status if waived else result.standing, waived=waived)
+    title = " · ".join(filter(None, [rule.name, rules.requirement(view, rule)]))
+    lines = [f"- **{capitalised(outcome)}:** {_text(title)}"]
+    short = [v for v in rules.worst_first(result) if v.status != "met" or not rule.each]
+    for verdict in short[:MOST_GROUPS]:
+        value, span = rules.measured(view, rule, verdict)
+        status = capitalised(rules.outcome_name(w, verdict.status, waived=verdict.waived))
+        said = [status, view.label(verdict.group), f"{value} ({span})" if span else value]
+        said = [*said, rules.to_settle(view, verdict)]
+        lines.append(f"  - {_text(' · '.join(filter(None, said)))}")
+    if len(short) > MOST_GROUPS:
+        lines.append(f"  - {w.say_n('{n} more', '{n} more', len(short) - MOST_GROUPS)}")
+    return lines
+
+
+def _limits(view: View, result: Approval) -> str:
+    return f"**{view.words.say('Limits')}.** {_text(' '.join(limits(view, result)))}"
+
+
+def _text(text: str) -> str:
+    """Shows as written. It must not start a line, where more characters have a meaning."""
+    return _MARKUP.sub(r"\\\g<0>", _LINKED.sub("\\g<0>\u200b", plain(text)))

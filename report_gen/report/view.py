@@ -1,0 +1,195 @@
+"""An audit as the sections look at it: figures and findings by group, and how to write them."""
+
+import datetime
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from report_gen.metrics import METRICS
+from report_gen.report.words import Words, plain
+from report_gen.results import Audit, Estimate, FigureIndex, Finding, Group
+from report_gen.results.ledger import BLANK
+
+FEW_CASES = 100
+THIN_FIGURE = 30
+THIN = "*"
+MOST_ROWS = 12
+_LONGEST_NAME = 40
+_LIKE_BASE_RATE = ("base_rate", "mean_score", "calibration_gap")
+_MEANINGLESS_ALONE = {"yes", "no", "si", "sí", "true", "false", "other", "otro", "none", "unknown"}
+
+
+class View:
+    def __init__(self, audit: Audit) -> None:
+        self.audit, self.settings = audit, audit.settings
+        self.words = Words(audit.settings)
+        self.figures = FigureIndex(audit.estimates)
+        self.columns = [identity.column for identity in audit.data.groups]
+        self.flagged = sorted(
+            (finding for finding in audit.findings if finding.status == "flagged"),
+            key=lambda finding: -(finding.cases_harmed or 0),
+        )
+        """Those that harm the most cases come first."""
+        self._findings: dict[object, list[Finding]] = {}
+        for finding in audit.findings:
+            self._findings.setdefault(frozenset(finding.group.items()), []).append(finding)
+        self._groups: dict[tuple[str, ...], list[Group]] = {}
+        for figure in audit.estimates:
+            if figure.metric == "cases" and figure.analysis == "performance":
+                self._groups.setdefault(tuple(figure.group), []).append(figure.group)
+
+    def estimate(self, metric: str, group: Group | None = None) -> Estimate | None:
+        """Of `performance`. For the other analyses, ask `figures`."""
+        return self.figures.estimate(metric, group)
+
+    def count(self, metric: str = "cases", group: Group | None = None) -> int:
+        estimate = self.estimate(metric, group)
+        return int(estimate.value) if estimate else 0
+
+    def findings(self, group: Group) -> list[Finding]:
+        return self._findings.get(frozenset(group.items()), [])
+
+    def finding(self, code: str, group: Group) -> Finding | None:
+        return next((f for f in self.findings(group) if f.code == code and not f.at), None)
+
+    def is_flagged(self, code: str, group: Group) -> bool:
+        finding = self.finding(code, group)
+        return finding is not None and finding.status == "flagged"
+
+    def waived_until(self, findings: Iterable[Finding]) -> datetime.date | None:
+        """None unless every one of them is accepted."""
+        approval = self.audit.approval
+        waivers = [approval.waiver_of(finding) for finding in findings] if approval else []
+        return min(w.expires for w in waivers if w) if waivers and all(waivers) else None
+
+    def groups(self, *columns: str) -> list[Group]:
+        return self._groups.get(columns, [])
+
+    @property
+    def combinations(self) -> list[Group]:
+        return [group for key, groups in self._groups.items() if len(key) == 2 for group in groups]
+
+    def shown(
+        self, groups: Iterable[Group], most: int = MOST_ROWS, first: Sequence[Group] = ()
+    ) -> list[Group]:
+        """Those that must come `first`, the flagged and the largest, kept in their own order."""
+        first = first[:most]
+
+        def weight(group: Group) -> tuple[bool, float, int]:
+            harms = (f.cases_harmed or 1 for f in self.findings(group) if f.status == "flagged")
+            return group in first, max(harms, default=0), self.count("cases", group)
+
+        groups = list(groups)
+        kept = sorted(range(len(groups)), key=lambda i: weight(groups[i]), reverse=True)[:most]
+        return [groups[index] for index in sorted(kept)]
+
+    def column(self, column: str) -> str:
+        return _isolated(_shortened(plain(self.words.labels.get(column, column))))
+
+    def label(self, group: Group, *, whole: bool = False) -> str:
+        """For a table or a chart that already says which column it is about."""
+        if not group:
+            return self.words.say("All {cases}")
+        if len(group) > 1:
+            return self.name(group)
+        (value,) = group.values()
+        text = self.words.say("(blank)") if value == BLANK else plain(value)
+        return _isolated(text if whole else _shortened(text))
+
+    def row_label(self, group: Group) -> str:
+        """For a chart with no table beside it to warn of a small group."""
+        few = self.count("cases", group) < FEW_CASES
+        return f"{self.label(group)} ({self.words.say('few')})" if few else self.label(group)
+
+    def thin_note(self, figures: Iterable[str]) -> str:
+        """What the asterisk means, if one of the figures has it. Starts with a space."""
+        if any(figure.endswith(THIN) for figure in figures):
+            return " " + self.words.say("*Rests on fewer than {n} {cases}.", n=THIN_FIGURE)
+        return ""
+
+    def name(self, group: Group) -> str:
+        """For a sentence. A value such as `1`, `No` or `< 25` brings its column's name along."""
+        if len(group) > 1:
+            return " · ".join(self.name({column: value}) for column, value in group.items())
+        for column, value in group.items():
+            if not self._stands_alone(value):
+                return f"{self.column(column)} {_quoted(self.label(group))}"
+        return self.label(group)
+
+    def full_name(self, group: Group) -> str:
+        """For page one and other places where groups of several columns meet."""
+        name = self.name(group)
+        if len(group) == 1 and name == self.label(group):
+            return f"{name} ({self.column(*group)})"
+        return name
+
+    def scale(self, metric: str) -> int:
+        """What a share is counted out of: 100, or more where it is rare overall."""
+        if metric not in (*_LIKE_BASE_RATE, "selection_rate", "false_positive_rate"):
+            return 100
+        overall = self.estimate("base_rate" if metric in _LIKE_BASE_RATE else metric)
+        if overall is None or not 0 < overall.value < 0.05:
+            return 100
+        return 10_000 if overall.value < 0.005 else 1000
+
+    def out_of(self, metric: str) -> str:
+        return self.words.number(self.scale(metric))
+
+    def value(self, metric: str, value: float) -> str:
+        """A metric that `METRICS` does not declare is a share."""
+        shown = METRICS[metric].shown if metric in METRICS else "share"
+        if metric == "mean_score":
+            if self.audit.scoring.kind != "probability":
+                return self.words.score(value)
+            shown = "share"
+        if shown == "count":
+            return self.words.number(value)
+        if shown == "decimal":
+            return self.words.number(value, 4 if 0 < abs(value) < 0.01 else 2 + (metric == "brier"))
+        return self.words.share(value, self.scale(metric), signed=shown == "points")
+
+    def figure(self, estimate: Estimate) -> str:
+        return self.value(estimate.metric, estimate.value)
+
+    def span(self, estimate: Estimate) -> str:
+        """`29–53`, for small print."""
+        if estimate.low is None or estimate.high is None:
+            return ""
+        low, high = (self.value(estimate.metric, end) for end in (estimate.low, estimate.high))
+        if estimate.low < 0 or high.startswith("+"):
+            return self.words.say("{low} to {high}", low=low, high=high)
+        return f"{low}–{high}"
+
+    def plausibly(self, estimate: Estimate) -> str:
+        """`plausibly 29 to 53`, for a sentence."""
+        assert estimate.low is not None and estimate.high is not None
+        low, high = (self.value(estimate.metric, end) for end in (estimate.low, estimate.high))
+        return self.words.say("plausibly {low} to {high}", low=low, high=high)
+
+    @cached_property
+    def _label_uses(self) -> Counter[str]:
+        return Counter(label for identity in self.audit.data.groups for label in identity.labels)
+
+    def _stands_alone(self, value: str) -> bool:
+        letters = sum(character.isalpha() for character in value)
+        is_word = letters >= 2 and value[0].isalpha() and value.lower() not in _MEANINGLESS_ALONE
+        return is_word and self._label_uses[value] <= 1
+
+
+def _quoted(label: str) -> str:
+    return f"“{label}”" if label[:1].isalpha() else label
+
+
+def _shortened(text: str) -> str:
+    """Long names often differ only at their end, so the middle goes."""
+    if len(text) <= _LONGEST_NAME:
+        return text
+    return f"{text[: _LONGEST_NAME - 12].rstrip()}…{text[-11:].lstrip()}"
+
+
+def _isolated(text: str) -> str:
+    """Keeps a right-to-left name from reordering the figures beside it."""
+    if any(unicodedata.bidirectional(character) in ("R", "AL") for character in text):
+        return f"\u2068{text}\u2069"
+    return text

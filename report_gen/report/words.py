@@ -1,0 +1,142 @@
+"""Sentences, numbers and dates in the report's language, with the user's own nouns."""
+
+import datetime
+import gettext
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+from babel import Locale, UnknownLocaleError, dates, lists, numbers
+
+from report_gen.errors import SettingsError
+from report_gen.resources import ASSETS
+from report_gen.settings import Noun, Nouns, Settings, Translation
+
+
+@dataclass(frozen=True)
+class Term:
+    """A noun in a message. A translation picks by its gender with `{positives:los|las}`."""
+
+    text: str
+    feminine: bool = False
+
+    def __format__(self, choices: str) -> str:
+        return choices.split("|")[self.feminine] if choices else self.text
+
+
+class Words:
+    """`say` and `say_n` translate a message and fill it in.
+
+    Any message may use {case}, {positive} and {negative}, their plurals, and all six capitalised.
+    """
+
+    def __init__(self, settings: Settings) -> None:
+        self.language = settings.language.partition("_")[0]
+        try:
+            self.locale = Locale.parse(settings.language)
+        except (UnknownLocaleError, ValueError):
+            raise SettingsError(f"There is no locale {settings.language!r}.") from None
+        self._messages, self._plural_form = _catalogue(self.language)
+        self.own = settings.translations.get(self.language, Translation())
+        self.labels = settings.labels | self.own.labels
+        self.nouns = self.own.nouns if self.own.nouns != Nouns() else settings.nouns
+        self._terms: dict[str, Term] = {}
+        neutral = {
+            "case": (self.nouns.cases, self.say("case"), self.say("cases")),
+            "positive": (self.nouns.positives, self.say("positive"), self.say("positives")),
+            "negative": (self.nouns.negatives, self.say("negative"), self.say("negatives")),
+        }
+        for key, (noun, one, many) in neutral.items():
+            noun = noun if isinstance(noun, Noun) else Noun(noun or many)
+            singular = Term(plain(noun.one), noun.feminine) if noun.one else Term(one)
+            for name, term in ((key, singular), (f"{key}s", Term(plain(noun.many), noun.feminine))):
+                self._terms[name] = term
+                self._terms[name.capitalize()] = replace(term, text=capitalised(term.text))
+
+    def say(self, message: str, /, **values: object) -> str:
+        return self._messages.get(message, (message,))[0].format(**self._terms, **values)
+
+    def say_n(self, one: str, many: str, n: int, /, **values: object) -> str:
+        """Chooses the form for `n`, which the message shows as {n}."""
+        forms = self._messages.get(one)
+        message = forms[self._plural_form(n)] if forms else one if n == 1 else many
+        return message.format(n=self.number(n), **self._terms, **values)
+
+    def number(self, value: float, decimals: int = 0, *, signed: bool = False) -> str:
+        value = round(value, decimals) or 0  # no "−0"
+        pattern = "#,##0" + ("." + "0" * decimals if decimals else "")
+        text = numbers.format_decimal(abs(value), pattern, locale=self.locale)
+        return ("−" if value < 0 else "+" if signed and value else "") + text
+
+    def share(self, value: float, scale: int = 100, *, signed: bool = False) -> str:
+        """A share as a count out of `scale`. It shows as 0 or `scale` only if it is exactly so."""
+        count = value * scale
+        if abs(value) < 1e-12 or abs(value - 1) < 1e-12:
+            return self.number(count, signed=signed)
+        for decimals in range(3):
+            if round(count, decimals) not in (0, scale):
+                return self.number(count, decimals, signed=signed)
+        if value > 0.5:
+            return ">" + self.number(scale - 0.01, 2)
+        return ("<" if value > 0 else ">") + self.number(0.01 if value > 0 else -0.01, 2)
+
+    def score(self, value: float, digits: int = 3) -> str:
+        """A score or a cut-off on any scale, to `digits` significant digits or all whole ones."""
+        rounded = float(f"{value:.{digits}g}") if abs(value) < 10**digits else round(value)
+        pattern = "#,##0.00##########" if 0 < abs(value) < 1 else "#,##0.############"
+        return numbers.format_decimal(rounded, pattern, locale=self.locale).replace("-", "−")
+
+    def percent(self, value: float) -> str:
+        return numbers.format_percent(
+            round(value, 10), locale=self.locale, decimal_quantization=False
+        )
+
+    def day(self, day: datetime.date) -> str:
+        pattern = "d MMMM y" if str(self.locale) == "en" else "long"
+        return dates.format_date(day, pattern, locale=self.locale)
+
+    def month(self, period: str, *, short: bool = False) -> str:
+        """`period` is as `2026-12`."""
+        first = datetime.datetime.strptime(period, "%Y-%m")
+        return dates.format_skeleton("yMMM" if short else "yMMMM", first, locale=self.locale)
+
+    def listed(self, items: Sequence[str], most: int | None = None, *, either: bool = False) -> str:
+        if most is not None and len(items) > most + 1:
+            more = self.say_n("{n} more", "{n} more", len(items) - most)
+            items = [*items[:most], more]
+        locale = "en_GB" if self.language == "en" else self.locale  # no comma before "and"
+        return lists.format_list(items, "or" if either else "standard", locale)
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def plain(text: str) -> str:
+    """Users' text on one line, without the control characters that a page cannot hold."""
+    spaced = " ".join(unicodedata.normalize("NFC", text).split())
+    return "".join(c for c in spaced if unicodedata.category(c) != "Cc" and c not in _OVERRIDES)
+
+
+_OVERRIDES = frozenset(map(chr, [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]))
+
+
+@cache
+def _catalogue(language: str) -> tuple[dict[str, tuple[str, ...]], Callable[[int], int]]:
+    if language == "en":
+        return {}, int
+    from babel.messages.pofile import read_po
+
+    with (ASSETS / "translations" / f"{language}.po").open("rb") as file:
+        catalogue = read_po(file)
+    messages = {
+        _forms(message.id)[0]: _forms(message.string)
+        for message in catalogue
+        if message.id and not message.fuzzy and all(_forms(message.string))
+    }
+    return messages, gettext.c2py(catalogue.plural_expr)
+
+
+def _forms(text: str | Sequence[str] | None) -> tuple[str, ...]:
+    return (text or "",) if text is None or isinstance(text, str) else tuple(text)
