@@ -38,14 +38,11 @@ def count_left_out(rows: Rows, reasons: Ints, left: Flags) -> tuple[LeftOut, ...
     return tuple(entries)
 
 
-def unripe_months(rows: Rows, reasons: Ints, among: Flags) -> dict[str, float]:
-    """The months whose outcomes are mostly unknown, each with that share."""
-    assert rows.month is not None
-    codes, count, size = rows.month.codes[among], rows.count[among], len(rows.month.labels)
-    unknown = np.isin(reasons[among], _UNKNOWN_OUTCOME)
-    cases = np.bincount(codes, count, size)
-    shares = np.bincount(codes[unknown], count[unknown], size) / np.maximum(cases, 1)
-    return {rows.month.labels[code]: shares[code] for code in np.flatnonzero(shares > 0.5)}
+def unknown_share(count: Ints, reasons: Ints, among: Flags) -> float:
+    """Of the cases that have a date, if they need one."""
+    count, reasons = count[among], reasons[among]
+    dated = count[reasons != REASONS.index("blank-date")].sum()
+    return float(count[np.isin(reasons, _UNKNOWN_OUTCOME)].sum() / max(dated, 1))
 
 
 def refuse_unauditable(

@@ -22,6 +22,8 @@ from report_gen.results import GroupIdentity, Ledger
 from report_gen.settings import Settings
 from report_gen.stats.arrays import Flags, Ints
 
+_MOSTLY = 0.5
+
 
 @dataclass(frozen=True)
 class _Calendar:
@@ -54,12 +56,12 @@ def clean(
 ) -> Loaded:
     """The ledger's fingerprint is left for the caller, who knows whether there is a file."""
     rows_read = table.rows
-    table, calendar = _cut_to_period(table, settings, today)
+    month = period.chosen_month(settings, today) if role == "data" else None
+    table, calendar = _cut_to_period(table, settings, month, today)
     parsed = _parse(table, settings, calendar)
     parsed = _identify(parsed, table, settings, calendar, role, known)
-    earlier = None
-    if calendar and calendar.month is not None:
-        earlier = _earlier(parsed, str(calendar.month), table.title)
+    if month is not None:
+        _refuse_unripe(parsed, month, table.title)
     counted, usable = parsed.current & parsed.once, parsed.reasons == accounting.USABLE
     left_out = accounting.count_left_out(parsed.rows, parsed.reasons, counted & ~usable)
     rows = _take(parsed.rows, counted & usable)
@@ -78,19 +80,20 @@ def clean(
         groups=tuple(grouping.identity for grouping in parsed.groupings),
         positive=parsed.outcomes.positive,
         negative=parsed.outcomes.negative,
+        period=None if month is None else str(month),
     )
     if calendar:
         ledger = _with_dates(ledger, calendar, parsed.rows.count, counted & usable)
-    return Loaded(rows, ledger, earlier)
+    return Loaded(rows, ledger, _earlier(parsed))
 
 
 def _cut_to_period(
-    table: Table, settings: Settings, today: datetime.date
+    table: Table, settings: Settings, month: np.datetime64 | None, today: datetime.date
 ) -> tuple[Table, _Calendar | None]:
     """Before anything else is read, so that a fault in a month that is not used stops nothing."""
     if (cells := table.pop("date")) is None:
         return table, None
-    days, month = read_days(cells, settings), period.chosen_month(settings, today)
+    days = read_days(cells, settings)
     if month is not None:
         period.refuse_empty_month(days, month, cells.title)
         inside = period.in_months(days, month - period.EARLIER_MONTHS, month) | np.isnat(days)
@@ -199,19 +202,28 @@ def _with_blanks_named(rows: Rows, contents: list[NDArray[Any]], role: str) -> R
     )
 
 
-def _earlier(parsed: _Parsed, month: str, title: str) -> Rows | None:
-    """The usable rows before `month`, provided that its own outcomes are in."""
-    rows = parsed.rows
-    unripe = accounting.unripe_months(rows, parsed.reasons, parsed.once)
-    if month in unripe:
+def _refuse_unripe(parsed: _Parsed, month: np.datetime64, title: str) -> None:
+    among = parsed.current & parsed.once
+    share = accounting.unknown_share(parsed.rows.count, parsed.reasons, among)
+    if share > _MOSTLY:
         raise DataError(
-            f"{title}: {unripe[month]:.0%} of the outcomes of {month} are not known yet, and the "
-            "cases that resolve early are not typical. Audit an earlier month: with --outcome-lag "
-            "DAYS, --period last-month is the latest one whose outcomes are in."
+            f"{title}: {share:.0%} of the outcomes of {month} are not known yet, and the cases "
+            "that resolve early are not typical. Audit an earlier month: with --outcome-lag DAYS, "
+            "--period last-month is the latest one whose outcomes are in."
         )
-    assert rows.month is not None
-    is_ripe = np.array([label not in unripe for label in rows.month.labels])[rows.month.codes]
-    wanted = ~parsed.current & parsed.once & is_ripe & (parsed.reasons == accounting.USABLE)
+
+
+def _earlier(parsed: _Parsed) -> Rows | None:
+    """The usable rows of the earlier months whose outcomes are in."""
+    rows = parsed.rows
+    if rows.month is None or parsed.current.all():
+        return None
+    wanted = ~parsed.current & parsed.once
+    for code in range(len(rows.month.labels)):
+        in_month = wanted & (rows.month.codes == code)
+        if accounting.unknown_share(rows.count, parsed.reasons, in_month) > _MOSTLY:
+            wanted &= ~in_month
+    wanted &= parsed.reasons == accounting.USABLE
     return _take(rows, wanted) if wanted.any() else None
 
 
@@ -229,7 +241,6 @@ def _with_dates(ledger: Ledger, calendar: _Calendar, count: Ints, audited: Flags
     missing = None if month is None else period.missing_days(days, count, month, calendar.today)
     return msgspec.structs.replace(
         ledger,
-        period=None if month is None else str(month),
         first_day=dated.min().item() if len(dated) else None,
         last_day=dated.max().item() if len(dated) else None,
         period_incomplete=missing is not None,

@@ -102,6 +102,14 @@ def test_a_period_that_cannot_be_audited(read, refused):
         read(frame.assign(y=frame.y[:200]), date="d", period="2026-03")
 
 
+def test_a_monthly_export_needs_no_dates(column, refused):
+    options = {"period": "last-month", "day": LATER}
+    ledger = column(y=[0, 1, ""], options=options).ledger
+    assert (ledger.period, ledger.first_day, ledger.rows_audited) == ("2026-12", None, 2)
+    with refused(DataError, "60% of the outcomes", "--outcome-lag"):
+        column(y=[0, 1, "", "", ""], options=options)
+
+
 def test_a_lag_without_a_period_holds_back_recent_rows(read):
     frame = daily(pd.date_range("2026-12-01", "2026-12-31"))
     loaded = read(frame, date="d", outcome_lag=10, day=LATER)

@@ -103,7 +103,7 @@ def from_series(series: pd.Series[Any]) -> pa.ChunkedArray:
             series = series.cat.rename_categories(list(map(str, categories)))
     try:
         values = pa.array(series, from_pandas=True)
-    except (pa.ArrowException, TypeError, OverflowError):
+    except (pa.ArrowException, TypeError, OverflowError, UnicodeError):
         values = None
     if values is None or isinstance(values.type, pa.BaseExtensionType) or _has_moments(series):
         return from_objects(series.astype(object).where(series.notna(), None).tolist())
