@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import report_gen
-from tests.support import command, healthy, stored
+from tests.support import command, healthy, stored, text_of
 
 OPTIONS = {"outcome": "outcome", "score": "score", "groups": ["region", "age"], "cluster": "who"}
 
@@ -155,3 +155,13 @@ def test_init_then_run(tmp_path, monkeypatch):
     assert command("init", "cases.csv").exit_code == 0
     assert command("run", "--config", "audit.toml", "--format", "json").exit_code == 0
     assert stored(tmp_path / "output")["data"]["rows_audited"] == 240
+
+
+def test_labels_reach_the_page_as_text_and_the_rows_are_accounted_for(tmp_path):
+    labels = ["NA", "007", "東京", "$a_b$", "=1+1", '<img src="x.png">', "Lima", "Lima", "LIMA"]
+    frame = healthy(900).assign(region=labels * 100)
+    frame.assign(outcome=frame.outcome.mask(frame.index % 18 == 0)).to_csv(tmp_path / "a.csv")
+    result = report_gen.audit(tmp_path / "a.csv", outcome="outcome", score="score", groups="region")
+    text = text_of(result)
+    assert [label for label in labels if label not in text] == []
+    assert "left out" in text_of(result, page_one=True)
