@@ -19,7 +19,6 @@ from report_gen.publish.manifest import MANIFEST, Input, Manifest, installed_ver
 from report_gen.resources import ASSETS, TEMPLATES
 from report_gen.results import Audit
 from report_gen.settings import FORMATS, Mail, Settings, today
-from report_gen.settings.loading import check_for_audit
 
 SIDE_INPUTS = ("calibration", "train", "model")
 
@@ -33,7 +32,6 @@ class Published:
 
 
 def run(sources: Sources, settings: Settings, progress: Progress = no_progress) -> Published:
-    check_for_audit(settings)
     name, day = audit_name(sources, settings), today()
     with disk.locked(Path(settings.out), stem_of(name)):
         others = _other_months(name, settings, day)

@@ -1,0 +1,148 @@
+import hashlib
+import json
+import pickle
+import shutil
+
+import pandas as pd
+import pytest
+from sklearn.linear_model import LogisticRegression
+
+from report_gen import DataError, SettingsError, __version__
+from report_gen.pipeline.sources import Sources
+from report_gen.pipeline.verify import verify
+from tests.publish.monthly import snapshot
+
+SAME = "every finding come out the same again"
+
+
+def sha256(path):
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def edit(path, change):
+    stored = json.loads(path.read_text())
+    change(stored)
+    path.write_text(json.dumps(stored))
+
+
+def said(folder, *sources, **options):
+    return " ".join(verify(folder, Sources(*sources) if sources else None, **options))
+
+
+def test_the_manifest_records_inputs_outputs_settings_and_versions(job, quick_pdf):
+    *outputs, manifest = job.run(format="pdf").files
+    recorded = json.loads(manifest.read_text())
+    assert recorded["inputs"] == {"data": {"name": "scored.csv", "sha256": sha256(job.data)}}
+    assert recorded["outputs"] == {path.name: sha256(path) for path in outputs}
+    assert recorded["settings"]["groups"] == ["shop"]
+    assert recorded["versions"]["report-gen"] == __version__
+    assert recorded["versions"]["pandas"] == pd.__version__
+
+
+def test_an_untouched_folder_passes_wherever_it_and_its_data_are_moved(job):
+    folder = job.publish().rename(job.folder / "ticket")
+    before = snapshot(folder)
+    assert "not computed again" in said(folder)
+    assert "not a signature" in said(folder / "audit.json")
+    assert SAME in said(folder, job.data.rename(job.folder / "kept.csv"))
+    assert snapshot(folder) == before
+
+
+def test_each_change_is_named(job, quick_pdf):
+    folder = job.publish(format="pdf")
+    (folder / "churn-2026-12.pdf").write_bytes(b"%PDF better")
+    (folder / "audit.json").unlink()
+    (folder / "notes.txt").touch()
+    with pytest.raises(DataError) as error:
+        said(folder)
+    assert str(error.value).splitlines()[1:] == [
+        "  churn-2026-12.pdf was changed.",
+        "  audit.json is missing.",
+        "  notes.txt was added.",
+    ]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda manifest: manifest["settings"].update(threshold=0.1),
+        lambda manifest: manifest["inputs"]["data"].update(sha256="0" * 64),
+        lambda manifest: manifest["outputs"].clear(),
+        lambda manifest: manifest.clear(),
+    ],
+)
+def test_an_edited_manifest_is_a_change(job, change):
+    folder = job.publish()
+    edit(folder / "manifest.json", change)
+    with pytest.raises(DataError, match="manifest"):
+        said(folder)
+
+
+def test_no_folder_is_a_wrong_option(job):
+    with pytest.raises(SettingsError, match="no run folder"):
+        said(job.out)
+
+
+def test_other_data_is_a_change(job):
+    folder = job.publish()
+    job.export("2026-12", seed=1)
+    with pytest.raises(DataError, match=r"data: scored\.csv has SHA-256"):
+        said(folder, job.data)
+
+
+def test_the_data_exposes_a_figure_edited_together_with_the_manifest(job):
+    folder = job.publish()
+    stored = folder / "audit.json"
+
+    def flatter(audit):
+        next(e for e in audit["estimates"] if e["metric"] == "recall")["value"] = 0.99
+
+    edit(stored, flatter)
+    edit(folder / "manifest.json", lambda m: m["outputs"].update({stored.name: sha256(stored)}))
+    assert "Unchanged" in said(folder)
+    with pytest.raises(DataError, match=r"recall \(all cases\) value: 0.99 in the run, 0\."):
+        said(folder, job.data)
+
+
+def test_last_month_and_waivers_are_taken_as_of_the_run(job, monkeypatch):
+    job.tables = (
+        '[[require]]\nmetric = "recall"\nat_least = 0.99\n'
+        '[[waive]]\nrule = "recall"\nreason = "Retraining"\nby = "Risk"\nexpires = 2027-01-31\n'
+    )
+    published = job.run(period="last-month")
+    assert published.exit_code == 0
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1830297600")  # a year on
+    assert SAME in said(published.files[0].parent, job.data)
+
+
+def test_history_is_checked_against_the_revisions_that_the_run_read(job):
+    job.export("2026-11")
+    november = job.publish(period="2026-11")
+    job.export("2026-12")
+    december = job.publish()
+    job.export("2026-11", seed=1)
+    job.run(period="2026-11")
+    job.export("2026-12")
+    assert SAME in said(december, job.data)
+    shutil.rmtree(november)
+    assert "not checked, as they rest on runs missing or changed: churn-2026-11" in said(
+        december, job.data
+    )
+
+
+def test_a_pickle_is_loaded_only_if_trusted_and_the_audited_one(job, monkeypatch):
+    rows, model = pd.read_csv(job.data), job.folder / "model.pkl"
+    model.write_bytes(pickle.dumps(LogisticRegression().fit(rows[["prob"]], rows["bought"])))
+    job.score = ""
+    folder = job.publish(model=model, trust_model=True)
+    manifest = json.loads((folder / "manifest.json").read_text())
+    assert manifest["inputs"]["model"] == {"name": "model.pkl", "sha256": sha256(model)}
+    model = model.rename(job.folder / "kept.pkl")
+    assert SAME in said(folder, job.data, None, None, model, trust_model=True)
+    with pytest.raises(SettingsError, match="--model"):
+        said(folder, job.data)
+    with pytest.raises(SettingsError, match="--trust-model"):
+        said(folder, job.data, None, None, model)
+    model.write_bytes(b"not even a pickle")
+    with pytest.raises(DataError, match=r"model: kept\.pkl has SHA-256"):
+        said(folder, job.data, None, None, model, trust_model=True)
