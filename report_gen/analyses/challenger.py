@@ -15,7 +15,7 @@ from report_gen.results import Comparison
 from report_gen.results.challenger import Challenge, Duel, Standing
 from report_gen.stats import ranges, significance
 
-CODE = "challenger-worse"
+CODE = "challenger-gap"
 LEVEL = 0.05
 
 

@@ -103,11 +103,9 @@ def _members(cases: Cases, candidate: Candidate) -> Flags:
 
 def _extends(later: Candidate, earlier: Candidate) -> bool:
     """Is it only the fringe of an earlier slice, whose edge was drawn a little too tight?"""
-    before = {condition.column: condition for condition in earlier.conditions}
-    return (
-        later.fault == earlier.fault
-        and set(before) == {condition.column for condition in later.conditions}
-        and all(_touch(condition, before[condition.column]) for condition in later.conditions)
+    now = {condition.column: condition for condition in later.conditions}
+    return later.fault == earlier.fault and all(
+        before.column in now and _touch(before, now[before.column]) for before in earlier.conditions
     )
 
 

@@ -3,27 +3,36 @@
 import re
 
 from report_gen.report import rules
+from report_gen.report.document import Document
 from report_gen.report.sections.approval import facts, limits
 from report_gen.report.sections.challenger import comparison_in_brief
 from report_gen.report.sections.weak_spots import spots_in_brief
 from report_gen.report.view import View
 from report_gen.report.words import capitalised, plain
-from report_gen.results import Audit
 from report_gen.results.approval import Approval, RuleResult
 
 MOST_GROUPS = 5
 _MARKUP = re.compile(
-    r"[\\`*\[\]{}|~^$]|_(?![^\W_])|(?<![^\W_])_|[<&!](?=\S)|(?<!\w)[-+](?=[^\s\d])"
+    r"""[\\`*\[\]{}|~^$]
+    | _(?![^\W_]) | (?<![^\W_])_  # except inside a word
+    | [<&!](?=\S)                 # tags, entities and images
+    | (?<!\w)[-+](?=[^\s\d])      # Jira's strike-through and underline
+    """,
+    re.VERBOSE,
 )
-# No escape stops a tracker from linking a mention, an address or a ticket's key. A break does.
+# No escape stops a tracker from making links of these. A zero-width space after them does.
 _LINKED = re.compile(
-    r"""[@\#!&%~$](?=[\w"]) | :(?=\S) | \.(?=[^\W\d]{2}) | (?<=[A-Z\d])(?<!\d\d)-(?=\d) | \?(?=\?)""",
+    r"""[@\#!&%~$](?=[\w"])       # mentions, and references to issues and labels
+    | :(?=\S) | \.(?=[^\W\d]{2})  # addresses and emoji
+    | (?<=[A-Z])(?<!SHA)-(?=\d)   # a ticket's key
+    | \?(?=\?)
+    """,
     re.VERBOSE,
 )
 
 
-def to_markdown(audit: Audit) -> str:
-    view, result = View(audit), audit.approval
+def to_markdown(document: Document) -> str:
+    view, result = document.view, document.view.audit.approval
     assert result is not None
     w, verdict = view.words, rules.lead(view, result)
     waivers = [

@@ -17,7 +17,7 @@ FINDING_CODES = (
     "calibration-gap",
     "coverage-gap",
     "weak-spot",
-    "challenger-worse",
+    "challenger-gap",
     "score-drift",
     "performance-drop",
 )

@@ -85,8 +85,8 @@ def _only_waivers(view: View, result: Approval) -> Part:
     if in_force:
         heading = w.say_n("{n} waiver is in force.", "{n} waivers are in force.", in_force)
     table = _waivers_table(view, result)
-    section = Section("approval", w.say("What has been accepted?"), heading, [table], True)
-    return Part([section], lines=[Text(heading, w.say("Waivers."), "approval")])
+    section = Section("waivers", w.say("What has been accepted?"), heading, [table], True)
+    return Part([section], lines=[Text(heading, w.say("Waivers."), "waivers")])
 
 
 def _rules_table(view: View, result: Approval) -> Table:

@@ -38,8 +38,8 @@ def challenger(view: View) -> Part:
     differs = any(duel.standing in ("better", "worse") for duel in duels)
     question = w.say("Is the challenger better?")
     method = w.say(
-        "Both models are measured on the same {cases}, with DeLong’s paired test. A group is called "
-        "better or worse only if that survives Holm’s correction at 5% over all the groups."
+        "Both models are measured on the same {cases}, with DeLong’s paired test. A group is "
+        "called better or worse only if that survives Holm’s correction at 5% over all groups."
     )
     return Part(
         [Section("challenger", question, _headline(view, result), blocks, differs)],
@@ -55,11 +55,12 @@ def comparison_in_brief(view: View) -> Text | None:
     text = _headline(view, result)
     if result.overall.standing != "untested" and (gain := _difference(view, {})):
         text += " " + w.say(
-            "Overall: {gain} pairs in 100 put in order, {range}.",
+            "Overall difference: {gain} in 100 pairs, {range}.",
             gain=view.figure(gain),
             range=view.plausibly(gain),
         )
-    return Text(text, w.say("Challenger."), "challenger")
+    flagged = any(finding.code == "challenger-gap" for finding in view.flagged)
+    return Text(text, w.say("Challenger."), "challenger", "flagged" if flagged else "plain")
 
 
 def _difference(view: View, group: Group) -> Estimate | None:
@@ -101,8 +102,8 @@ def _overall(view: View) -> str:
     old, new = view.estimate("auc"), view.figures.estimate("auc", None, "challenger")
     assert old and new and gain and gain.low is not None and gain.high is not None
     text = w.say(
-        "Of 100 pairs of one {positive} and one {negative}, the challenger ({column}) puts about "
-        "{new} in the right order and the current model {old}: a difference of {gain}, {range}.",
+        "Of 100 pairs, the challenger ({column}) puts about {new} in the right order and the "
+        "current model {old}: a difference of {gain}, {range}.",
         column=view.column(view.settings.challenger or ""),
         new=view.figure(new),
         old=view.figure(old),

@@ -1,6 +1,6 @@
 """Does the model fail somewhere that no named group shows?"""
 
-from report_gen.report.blocks import Block, Heading, Item, Part, Section, Text
+from report_gen.report.blocks import Block, Item, Part, Section, Text
 from report_gen.report.view import View
 from report_gen.report.words import capitalised
 from report_gen.results.ledger import BLANK
@@ -18,9 +18,9 @@ def weak_spots(view: View) -> Part:
     if search.reason:
         return Part(limits=[w.say("Hidden weak spots: there are too few {cases} to search.")])
     items = [_item(view, spot) for spot in search.spots]
-    blocks: list[Block] = []
-    for item in items:
-        blocks += [Heading(item.title), Text(f"{item.evidence} {item.action}")]
+    blocks: list[Block] = [
+        Text(f"{item.evidence} {item.action}", item.title, style="flagged") for item in items
+    ]
     blocks.append(Text(_searched(view, search), style="note" if items else "plain"))
     question = w.say("Are there hidden weak spots?")
     method = w.say(
@@ -40,11 +40,11 @@ def spots_in_brief(view: View) -> Text | None:
     search = view.audit.search
     if search is None or search.reason:
         return None
-    titles = [f"{_item(view, spot).title}." for spot in search.spots]
+    titles = [_item(view, spot).title for spot in search.spots]
     return Text(" ".join([_heading(view, search), *titles]), view.words.say("Search."))
 
 
-def slice_name(view: View, spot: Spot) -> str:
+def _name(view: View, spot: Spot) -> str:
     """`tenure under 6 and contract Month-to-month`."""
     return view.words.listed([_condition(view, condition) for condition in spot.conditions])
 
@@ -98,8 +98,9 @@ def _searched(view: View, search: Search) -> str:
 
 
 def _item(view: View, spot: Spot) -> Item:
-    w, name, observed = view.words, slice_name(view, spot), spot.observed
+    w, name, observed = view.words, capitalised(_name(view, spot)), spot.observed
     finding = view.finding("weak-spot", spot.group)
+    assert finding is not None
     figures = {
         "observed": view.figure(observed),
         "range": view.plausibly(observed),
@@ -108,18 +109,15 @@ def _item(view: View, spot: Spot) -> Item:
         "size": w.number(spot.cases),
     }
     if spot.fault == "ranking":
-        brief, title = w.say("weak ranking"), w.say("Weak ranking for {who}", who=name)
+        brief = w.say("weak ranking")
         evidence = w.say(
             "Among these {size} {cases} it puts about {observed} of 100 pairs in the right order, "
             "{range}, where such scores should give {promised}.",
             **figures,
         )
-        action = w.say("Rely less on the scores here, and ask what the model misses about them.")
+        action = w.say("Rely less on the scores here, and find out what the model misses.")
     else:
-        brief, title = {
-            "too_high": (w.say("scores too high"), w.say("Scores too high for {who}", who=name)),
-            "too_low": (w.say("scores too low"), w.say("Scores too low for {who}", who=name)),
-        }[spot.fault]
+        brief = w.say("scores too high") if spot.fault == "too_high" else w.say("scores too low")
         evidence = w.say(
             "Among these {size} {cases} the scores promise {promised} {positives} in {scale}, and "
             "there are about {observed}, {range}.",
@@ -127,5 +125,15 @@ def _item(view: View, spot: Spot) -> Item:
         )
         action = w.say("Do not read the scores here as chances until they are corrected.")
     # The finding counts the harm in the confirming half only.
-    harmed = (finding.cases_harmed or 0) * spot.cases / observed.n if finding else 0
-    return Item(spot.group, capitalised(name), brief, title, evidence, action, harmed, "weak-spots")
+    harmed = (finding.cases_harmed or 0) * spot.cases / observed.n
+    return Item(
+        spot.group,
+        name,
+        brief,
+        f"{name}: {brief}.",
+        evidence,
+        action,
+        harmed,
+        "weak-spots",
+        [finding],
+    )
