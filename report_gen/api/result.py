@@ -51,14 +51,15 @@ class Result:
             there = sorted({figure.analysis for figure in self.audit.estimates})
             raise SettingsError(f"This audit has no analysis {analysis!r}. It has {there}.")
         rows = wide_rows(f for f in figures if f.group.keys() == set(columns))
-        table = pd.DataFrame([row.values for row in rows]).apply(pd.to_numeric)
+        table = pd.DataFrame([row.values for row in rows])
+        table = table.astype(dict.fromkeys(table.select_dtypes(object), float))
         keys = pd.DataFrame([{c: row.group[c] for c in columns} | row.at for row in rows])
         if len(keys.columns):
             table.index = keys.set_index(list(keys.columns)).index
         return table
 
     def save(self, path: str | os.PathLike[str], **look: Any) -> Path:
-        """Write a .pdf, .html, .xlsx or .json file. `look` may set `language`, `short` and so on."""
+        """Write a .pdf, .html, .xlsx or .json. `look` may set `language`, `short` and so on."""
         path = Path(path)
         format = path.suffix.lower().lstrip(".")
         if format not in FORMATS:

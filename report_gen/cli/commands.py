@@ -32,7 +32,7 @@ class Commands(click.Group):
                 raise
             message, exit_code = f"{type(error).__name__}: {error}\n{DEBUG_HINT}", 1
         click.echo(f"Error: {message}", err=True)
-        ctx.exit(exit_code)
+        raise click.exceptions.Exit(exit_code)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

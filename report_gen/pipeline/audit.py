@@ -11,8 +11,8 @@ from report_gen.checks import judge
 from report_gen.pipeline.approval import approve, check_rules, keep_confirmed, measure_extras
 from report_gen.pipeline.decisions import measure_decisions
 from report_gen.pipeline.months import follow_findings, known_groups, measure_months
-from report_gen.pipeline.refits import measure_model
 from report_gen.pipeline.preflight import check_settings
+from report_gen.pipeline.refits import measure_model
 from report_gen.pipeline.restyle import read_logo
 from report_gen.pipeline.scored import load_scored
 from report_gen.pipeline.sources import Progress, Sources, no_progress

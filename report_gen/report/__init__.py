@@ -1,4 +1,4 @@
-"""An `Audit` becomes sentences, charts and files. Each format loads its libraries when asked for."""
+"""An `Audit` becomes sentences, charts and files. Each format loads its libraries on use."""
 
 from pathlib import Path
 from typing import NamedTuple

@@ -6,7 +6,7 @@ from report_gen.report.blocks import Part, Section
 from report_gen.report.front import Front, Room, front_page
 from report_gen.report.sections import QUESTIONS, appendix
 from report_gen.report.view import View
-from report_gen.report.words import plain
+from report_gen.report.words import capitalised, plain
 from report_gen.results import Audit
 
 
@@ -30,5 +30,6 @@ def compose(audit: Audit) -> Document:
         sections += appendix(view, parts)
     w, period = view.words, audit.data.period
     when = w.month(period) if period else w.day(audit.date)
-    title = plain(w.own.name or audit.name)
+    from_file = capitalised(audit.name.replace("_", " "))
+    title = plain(w.own.name or audit.settings.name or from_file)
     return Document(view, title, when, parts, front_page(view, parts, Room()), sections)

@@ -9,15 +9,21 @@ from report_gen.report.front import Front, Room, front_page
 
 _ROOMS = (
     Room(),
-    Room(0.95, 3, 6),
-    Room(0.9, 3, 5),
-    Room(0.9, 3, 4),
-    Room(0.9, 2, 4),
-    Room(0.9, 3, 0),
-    Room(0.9, 2, 0),
-    Room(0.85, 1, 0),
-    Room(0.75, 1, 0),
-    Room(0.6, 1, 0),
+    *(
+        Room(scale, items, chart_rows, in_practice=False)
+        for scale, items, chart_rows in (
+            (1, 3, 6),
+            (0.95, 3, 6),
+            (0.9, 3, 6),
+            (0.9, 3, 4),
+            (0.9, 2, 4),
+            (0.9, 3, 0),
+            (0.9, 2, 0),
+            (0.85, 1, 0),
+            (0.75, 1, 0),
+            (0.6, 1, 0),
+        )
+    ),
 )
 _HEIGHTS = {"A4": 745, "Letter": 695}
 _FONT, _LINE, _LETTERS_A_LINE = 9.8, 1.36, 116
@@ -49,7 +55,14 @@ def _height(front: Front) -> float:
         return block.height / (_FONT * front.scale) + 0.9 + lines(block.caption, 0.82)
 
     decision = front.decision.blocks if front.decision else []
-    blocks = (*front.warnings, *front.attention, *front.chart, *decision, *front.lines)
+    blocks = (
+        *front.warnings,
+        *front.in_practice,
+        *front.attention,
+        *front.chart,
+        *decision,
+        *front.lines,
+    )
     total = 4.4 + lines(front.scope) + 7.2 + 3.6 * bool(decision)
     total += sum(2 + lines(v.headline, 1.26, 0.9) + lines(v.detail, 1.26) for v in front.verdicts)
     return (total + sum(map(ems, (*blocks, *front.limits)))) * _FONT * front.scale

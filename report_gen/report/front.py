@@ -16,7 +16,8 @@ class Room(NamedTuple):
 
     scale: float = 1.0
     items: int = 3
-    chart_rows: int = 6
+    chart_rows: int = 8
+    in_practice: bool = True
 
 
 class KeyFigure(NamedTuple):
@@ -33,6 +34,7 @@ class Front:
     verdicts: list[Verdict]
     warnings: list[Text]
     figures: list[KeyFigure]
+    in_practice: list[Block]
     attention: list[Block]
     chart: list[Block]
     decision: Decision | None
@@ -62,6 +64,7 @@ def front_page(view: View, parts: Sequence[Part], room: Room) -> Front:
         verdicts=[*(part.verdict for part in parts if part.verdict), own],
         warnings=[warning for part in parts for warning in part.warnings],
         figures=_key_figures(view),
+        in_practice=_in_practice(view) if room.in_practice else [],
         attention=_attention(view, items, room.items),
         chart=front_chart(view, room.chart_rows) if room.chart_rows else [],
         decision=decision,
@@ -74,20 +77,14 @@ def front_page(view: View, parts: Sequence[Part], room: Room) -> Front:
 def _scope(view: View) -> str:
     w, scoring, settings = view.words, view.audit.scoring, view.settings
     positives = view.count("true_positives") + view.count("false_negatives")
+    outcome = f"{view.column(settings.outcome or '')} = {plain(view.audit.data.positive)[:40]}"
     sentences = [
-        w.say(
-            "{n} {cases}. {Positives} ({outcome} = {value}): {k}.",
-            n=w.number(view.count()),
-            k=w.number(positives),
-            outcome=view.column(settings.outcome or ""),
-            value=plain(view.audit.data.positive)[:40],
-        )
-        if not w.nouns.positives
-        else w.say_n(
-            "{total} {cases}, among them {n} {positive}.",
-            "{total} {cases}, among them {n} {positives}.",
+        w.say_n(
+            "{total} {cases}, among them {n} {positive}{meaning}.",
+            "{total} {cases}, among them {n} {positives}{meaning}.",
             positives,
             total=w.number(view.count()),
+            meaning="" if w.nouns.positives else f" ({outcome})",
         )
     ]
     if scoring.kind != "decision" and scoring.threshold is not None:
@@ -132,6 +129,23 @@ def _key_figures(view: View) -> list[KeyFigure]:
     return figures
 
 
+def _in_practice(view: View) -> list[Block]:
+    w = view.words
+    found, wrong, missed = map(view.count, ("true_positives", "false_positives", "false_negatives"))
+    if not 0 < found + wrong < view.count():
+        return []
+    text = w.say(
+        "Its {yeses} yeses found {found} of the {total} {positives}; the other {wrong} were wrong. "
+        "As many yeses given at random would have found about {blind}.",
+        yeses=w.number(found + wrong),
+        found=w.number(found),
+        total=w.number(found + missed),
+        wrong=w.number(wrong),
+        blind=w.number((found + wrong) * (found + missed) / view.count()),
+    )
+    return [Text(text, w.say("In practice."))]
+
+
 def _attention(view: View, items: Sequence[Item], most: int) -> list[Block]:
     if not items:
         return []
@@ -151,7 +165,10 @@ def _attention(view: View, items: Sequence[Item], most: int) -> list[Block]:
         text = " ".join(filter(None, (first.evidence, cause, also, action)))
         blocks.append(Text(text, first.title, first.link, "flagged"))
     if rest := subjects[most:]:
-        names = [f"{first.name} ({first.brief})" for first, *_ in rest]
-        text = w.say("Also flagged: {names}.", names=w.listed(names, 3))
+        by_fault: dict[str, list[str]] = {}
+        for first, *_ in rest:
+            by_fault.setdefault(first.brief, []).append(first.name)
+        faults = [f"{w.listed(names, 2)} ({brief})" for brief, names in by_fault.items()]
+        text = w.say("Also flagged: {names}.", names="; ".join(faults))
         blocks.append(Text(text, link="checks", style="aside"))
     return blocks

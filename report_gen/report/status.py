@@ -4,9 +4,12 @@ from collections.abc import Sequence
 from typing import Literal
 
 from report_gen.report.blocks import Item, Verdict
-from report_gen.report.view import View
+from report_gen.report.sections.groups import CODES
+from report_gen.report.view import FEW_CASES, View
 
 WEAK_RANKING = 0.6
+WIDEST_TELLING = 0.2
+"""A check that could be hiding a larger gap than this gives no comfort."""
 Skill = Literal["reversed", "none", "unproven", "weak", "sound"]
 
 
@@ -108,21 +111,32 @@ def _doubt(view: View) -> Verdict | None:
 def _calm(view: View) -> Verdict:
     w = view.words
     if not view.columns:
+        alone = w.say("No groups were named, so this audit cannot say for whom it works worse.")
+        return Verdict(w.say("The model works overall."), f"{_caveat(view)} {alone}".strip())
+    single = [f for f in view.audit.findings if len(f.group) == 1 and f.code in CODES]
+    telling = any(f.gap and (f.could_hide or 0) <= WIDEST_TELLING for f in single)
+    if not telling or view.count() < FEW_CASES:
         return Verdict(
-            w.say("The model works overall."),
-            w.say("No groups were named, so this audit cannot say for whom it works worse."),
-        )
-    single = [finding for finding in view.audit.findings if len(finding.group) == 1]
-    if not any(finding.gap for finding in single):
-        return Verdict(
-            w.say("The model works overall, but its groups could not be compared."),
+            w.say("The model beats chance, but its groups could not be compared."),
             w.say("That takes at least two groups with enough {positives} and {negatives}."),
             "unsure",
         )
     open_ = any(finding.status == "inconclusive" for finding in single)
-    return Verdict(
-        w.say("The model works overall, and no group is shown to do worse."),
-        w.say("Nothing here calls for action, though some gaps cannot be ruled out.")
+    detail = (
+        w.say("Nothing calls for action now, though some gaps cannot be ruled out.")
         if open_
-        else w.say("Nothing here calls for action."),
+        else w.say("Nothing calls for action now.")
     )
+    headline = w.say("The model works overall, and no group is shown to do worse.")
+    return Verdict(headline, _caveat(view) or detail)
+
+
+def _caveat(view: View) -> str:
+    """A model can treat every group alike and still disappoint whoever acts on it."""
+    w, recall, precision = view.words, view.estimate("recall"), view.estimate("precision")
+    misses, errs = (e is not None and e.value < 0.5 for e in (recall, precision))
+    if misses and errs:
+        return w.say("Still, it misses most {positives}, and most of its yeses are wrong.")
+    if misses:
+        return w.say("Still, it misses most {positives}.")
+    return w.say("Still, most of its yeses are wrong.") if errs else ""

@@ -1,6 +1,7 @@
 """An audit as the sections look at it: figures and findings by group, and how to write them."""
 
 import datetime
+import math
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -119,10 +120,9 @@ class View:
 
     def full_name(self, group: Group) -> str:
         """For page one and other places where groups of several columns meet."""
-        name = self.name(group)
-        if len(group) == 1 and name == self.label(group):
-            return f"{name} ({self.column(*group)})"
-        return name
+        if len(group) == 1 and (label := self.label(group))[:1].isalpha():
+            return f"{label} ({self.column(*group)})"
+        return self.name(group)
 
     def scale(self, metric: str) -> int:
         """What a share is counted out of: 100, or more where it is rare overall."""
@@ -156,7 +156,7 @@ class View:
         """`29–53`, for small print."""
         if estimate.low is None or estimate.high is None:
             return ""
-        low, high = (self.value(estimate.metric, end) for end in (estimate.low, estimate.high))
+        low, high = self._ends(estimate.metric, estimate.low, estimate.high)
         if estimate.low < 0 or high.startswith("+"):
             return self.words.say("{low} to {high}", low=low, high=high)
         return f"{low}–{high}"
@@ -164,8 +164,20 @@ class View:
     def plausibly(self, estimate: Estimate) -> str:
         """`plausibly 29 to 53`, for a sentence."""
         assert estimate.low is not None and estimate.high is not None
-        low, high = (self.value(estimate.metric, end) for end in (estimate.low, estimate.high))
+        low, high = self._ends(estimate.metric, estimate.low, estimate.high)
         return self.words.say("plausibly {low} to {high}", low=low, high=high)
+
+    def _ends(self, metric: str, low: float, high: float) -> tuple[str, str]:
+        """A narrow range gets a further decimal, as "9 to 9" would read as certainty."""
+        ends = self.value(metric, low), self.value(metric, high)
+        if ends[0] != ends[1] or low == high:
+            return ends
+        is_decimal = metric in METRICS and METRICS[metric].shown == "decimal"
+        scale, decimals = (1, 4) if is_decimal else (self.scale(metric), 1)
+        steps = scale * 10**decimals
+        outward = math.floor(low * steps), math.ceil(high * steps)
+        first, last = (self.words.number(end / 10**decimals, decimals) for end in outward)
+        return first, last
 
     @cached_property
     def _label_uses(self) -> Counter[str]:

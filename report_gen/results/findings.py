@@ -10,7 +10,7 @@ Status = Literal["flagged", "clear", "inconclusive", "not_applicable"]
 
 
 class Gap(msgspec.Struct, frozen=True, gc=False):
-    """`value` set against `reference`. `size`, `low` and `high` are signed: value less reference."""
+    """`value` set against `reference`. `size`, `low` and `high` are value less reference."""
 
     value: float
     reference: float

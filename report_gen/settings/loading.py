@@ -17,6 +17,7 @@ from report_gen.resources import ASSETS
 from report_gen.settings.options import FORMATS, MOST_GROUP_COLUMNS, OPTIONS, Settings
 
 _PLURALS = {"searches": "search", "unknowns": "unknown"}
+_LABELS = ("positive", "model_positive", "model_version", "sheet", "name")
 _ACCEPTED = {
     "period": "a month such as 2026-12, or last-month",
     "format": f"some of {','.join(FORMATS)}",
@@ -147,7 +148,7 @@ def _as_declared(key: str, value: Any) -> Any:
         return os.fspath(value)
     if key == "language":
         return str(value).replace("-", "_")
-    if key in ("positive", "model_positive", "model_version", "sheet", "name") or option.value == "COL":
+    if key in _LABELS or option.value == "COL":
         return str(value)
     return value.item() if hasattr(value, "item") else value
 
@@ -159,6 +160,8 @@ def _explain(error: msgspec.ValidationError, values: Mapping[str, Any]) -> str:
     if key in _ACCEPTED:
         name = OPTIONS[key].flag or key
         return f"{name} takes {_ACCEPTED[key]}, not {values[key]!r}."
+    if key in OPTIONS and (flag := OPTIONS[key].flag):
+        place = flag
     problem = problem.replace("Object contains unknown field", "there is no key")
     problem = problem.replace("Object missing required field", "it needs the key")
     return f"Wrong setting {place}: {problem.replace(' | null', '').rstrip('.')}."

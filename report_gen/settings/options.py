@@ -4,7 +4,7 @@ from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self, get_args
 
 import msgspec
-from msgspec import Meta
+from msgspec import Meta, field
 
 from report_gen.settings.mail import Mail
 from report_gen.settings.rules import Rule, Waiver
@@ -129,10 +129,12 @@ class Settings(Table, frozen=True, kw_only=True):
     paper: Annotated[Literal["A4", "Letter"], key("`A4` or `Letter`.")] = "A4"
     templates: Annotated[Text, key("A folder of templates that override ours.", path=True)] = None
     nouns: Annotated[Nouns, key("Your words for cases, positives and negatives.")] = Nouns()
-    labels: Annotated[dict[str, str], key("What to call each column.")] = {}
+    labels: Annotated[dict[str, str], key("What to call each column.")] = field(
+        default_factory=dict
+    )
     translations: Annotated[
         dict[str, Translation], key("Your name, purpose, nouns and labels in other languages.")
-    ] = {}
+    ] = field(default_factory=dict)
     sizes: Annotated[Sizes, key("The smallest gaps that matter.")] = Sizes()
     require: Annotated[tuple[Rule, ...], key("Approval rules.")] = ()
     waive: Annotated[tuple[Waiver, ...], key("Rules and findings accepted for a time.")] = ()
@@ -171,9 +173,9 @@ class Option(msgspec.Struct, frozen=True):
         return None if self.value is None else "--" + (self.name or self.key).replace("_", "-")
 
 
-def _option(field: msgspec.structs.FieldInfo) -> Option:
-    meta = get_args(field.type)[-1]
-    return Option(field.name, meta.description, getattr(Settings(), field.name), **meta.extra)
+def _option(info: msgspec.structs.FieldInfo) -> Option:
+    meta = get_args(info.type)[-1]
+    return Option(info.name, meta.description, getattr(Settings(), info.name), **meta.extra)
 
 
-OPTIONS = {field.name: _option(field) for field in msgspec.structs.fields(Settings)}
+OPTIONS = {info.name: _option(info) for info in msgspec.structs.fields(Settings)}

@@ -1,5 +1,7 @@
 """The user's own words for what is audited."""
 
+from msgspec import field
+
 from report_gen.settings.table import Table
 
 
@@ -24,4 +26,4 @@ class Translation(Table, frozen=True):
     name: str | None = None
     purpose: str | None = None
     nouns: Nouns = Nouns()
-    labels: dict[str, str] = {}
+    labels: dict[str, str] = field(default_factory=dict)

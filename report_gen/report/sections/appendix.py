@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import get_args
 
 from report_gen.metrics import METRICS
 from report_gen.report.blocks import Block, Cell, Heading, Part, Section, Table
@@ -10,9 +11,9 @@ from report_gen.report.sections.sample import row_account
 from report_gen.report.tables import figure_cell, rest_note, table_note
 from report_gen.report.view import View
 from report_gen.report.vocabulary import check_name, metric_name, reason_name, status_name
-from report_gen.results import Finding, Group
+from report_gen.results import Finding, Group, Status
 
-_STATUSES = ("flagged", "clear", "inconclusive", "not_applicable")
+_STATUSES: tuple[Status, ...] = get_args(Status)
 _PER_GROUP = ("recall-gap", "false-positive-gap", "ranking-gap", "calibration-gap", "coverage-gap")
 _COUNTS = ("true_positives", "false_positives", "false_negatives", "true_negatives")
 _FURTHER = ("precision", "ks", "gini", "brier")
@@ -27,7 +28,7 @@ def appendix(view: View, parts: Sequence[Part]) -> list[Section]:
     checks: list[Block] = [_tally(view)]
     if shown:
         checks += [Heading(w.say("Group by group")), _matrix(view, shown, note)]
-    contents = {
+    contents: dict[str, tuple[str, Sequence[Block]]] = {
         "checks": (w.say("Every check and its outcome"), checks),
         "figures": (w.say("Further figures"), [_further(view, [{}, *shown], note)]),
         "data": (w.say("What was read, merged and left out"), row_account(view)),

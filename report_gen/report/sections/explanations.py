@@ -18,8 +18,7 @@ def one_cut_off(view: View, findings: Sequence[Finding], *, again: bool) -> list
     names = w.listed(list(dict.fromkeys(view.name(f.group) for f in caused)), 4)
     if again:
         text = w.say(
-            "For {names}, too, the gap goes with how common {positives} are, under one shared "
-            "cut-off.",
+            "For {names}, too, the gap follows how common {positives} are in the group.",
             names=names,
         )
         return [Text(text)]
@@ -27,10 +26,10 @@ def one_cut_off(view: View, findings: Sequence[Finding], *, again: bool) -> list
     rates = [e for e in every if e.n >= FEW_CASES or any(f.group == e.group for f in caused)]
     lowest, highest = min(rates, key=_value), max(rates, key=_value)
     text = w.say(
-        "Where {positives} are rare, scores are lower and the cut-off misses more of them. Where "
-        "they are common, it lets more {negatives} through. That goes with the gap for {names}, "
-        "and happens even when every score is a true probability. The harm to the group is real "
-        "all the same.",
+        "Where {positives} are rare, fewer scores pass the cut-off and more {positives} are "
+        "missed. Where they are common, more {negatives} get through. This pattern fits {names}. "
+        "It arises even when every score is a true probability, but the errors are real for the "
+        "group all the same.",
         names=names,
     )
     if lowest is not highest:
@@ -80,10 +79,10 @@ def accuracy_beside_ranking(view: View, column: str) -> list[Block]:
 def ranking_between_groups(view: View, column: str) -> list[Block]:
     w, overall, rankings = view.words, view.estimate("auc"), _estimates(view, "auc", column)
     within = view.figures.estimate("auc_within", analysis="ranking", at={"column": column})
-    if not (overall and within) or len(rankings) < 2 or overall.value - within.value < 0.01:
+    if not (overall and within) or len(rankings) < 2 or overall.value - within.value < 0.015:
         return []
     rankable = filter(None, (view.estimate("auc", group) for group in view.groups(column)))
-    if overall.value <= max(map(_value, rankable)):
+    if round(overall.value, 2) <= round(max(map(_value, rankable)), 2):
         return []
     rates = _estimates(view, "base_rate", column)
     text = w.say(

@@ -61,8 +61,8 @@ def base_rate_cause(view: View, finding: Finding) -> str:
     if not (established and explains and lift > 0 and more_common > 0):
         return ""
     if direction > 0:
-        return w.say("{Positives} are more common in this group, so more of it passes the cut-off.")
-    return w.say("{Positives} are rarer in this group, so less of it passes the cut-off.")
+        return w.say("{Positives} are more common here, and more scores pass the cut-off.")
+    return w.say("{Positives} are rarer here, and fewer scores pass the cut-off.")
 
 
 def _elsewhere(view: View, metric: str, group: Group) -> float:
@@ -80,17 +80,17 @@ def _fault(view: View, finding: Finding) -> tuple[str, str, str]:
         return (
             w.say("it misses most {positives}.") if most else w.say("it finds fewer {positives}."),
             w.say("fewer {positives} found"),
-            w.say("Check a no here before acting on it."),
+            w.say("Double-check a no for this group."),
         )
     if finding.code == "false-positive-gap":
         yeses = view.estimate("selection_rate", finding.group)
         everyone = yeses is not None and yeses.value >= 0.9
         return (
-            w.say("it says yes almost always.")
+            w.say("it almost always says yes.")
             if everyone
             else w.say("it gives more wrong yeses."),
             w.say("more wrong yeses"),
-            w.say("Check a yes here before acting on it."),
+            w.say("Double-check a yes for this group."),
         )
     if finding.code == "ranking-gap":
         return (

@@ -12,7 +12,7 @@ from report_gen.report.tables import (
     performance_table,
     rest_note,
 )
-from report_gen.report.view import View
+from report_gen.report.view import FEW_CASES, View
 from report_gen.report.vocabulary import metric_name
 from report_gen.results import Finding
 
@@ -29,8 +29,8 @@ def groups(view: View) -> Part:
         part.items += [gap_item(view, finding, key) for finding in flagged]
         part.sections.append(_column(view, key, column, flagged, explained))
         explained = explained or any(base_rate_cause(view, finding) for finding in flagged)
-    if view.combinations:
-        flagged = [f for f in view.flagged if f.code in CODES and len(f.group) == 2]
+    flagged = [f for f in view.flagged if f.code in CODES and len(f.group) == 2]
+    if flagged or (view.combinations and view.count() >= FEW_CASES):
         part.items += [gap_item(view, finding, "combinations") for finding in flagged]
         part.sections.append(_combinations(view, flagged))
     if not view.columns:
@@ -47,19 +47,20 @@ def _column(view: View, key: str, column: str, flagged: list[Finding], explained
     shown = view.shown(every)
     findings = [f for group in every for f in view.findings(group) if f.code in CODES]
     blocks: list[Block] = []
-    if column == view.columns[0]:
-        intro = w.say(
-            "An overall figure is an average. Here the same measurements are repeated inside each "
-            "group. A diamond marks a gap that is too large to be chance, given how many "
-            "comparisons this report makes."
-        )
+    if first := column == view.columns[0]:
+        intro = w.say("An overall figure is an average. Here each group is measured on its own.")
+        if any(finding.code in CODES for finding in view.flagged):
+            intro += " " + w.say(
+                "A diamond marks a gap that is too large to be chance, given how many comparisons "
+                "this report makes."
+            )
         blocks.append(Text(intro))
     if len(every) > 1:
         blocks.append(_chart(view, column, shown))
     note = f"{_units(view)} {rest_note(view, len(shown), len(every))}"
     blocks += [
         performance_table(view, [*shown, {}] if len(every) > 1 else shown, _TABLE, note),
-        *few_cases_warning(view, shown),
+        *few_cases_warning(view, shown if view.count() >= FEW_CASES or first else []),
         *gap_paragraphs(view, flagged, _MOST_PARAGRAPHS),
         *explanations.possible_gaps(view, findings),
         *explanations.one_cut_off(view, flagged, again=explained),
@@ -73,12 +74,11 @@ def _column(view: View, key: str, column: str, flagged: list[Finding], explained
 
 def _result(view: View, flagged: list[Finding], findings: list[Finding]) -> str:
     w = view.words
-    missed, wrong, ranked = (
-        [view.name(f.group) for f in flagged if f.code == code] for code in CODES
-    )
+    clearest = sorted(flagged, key=lambda finding: finding.p)
+    missed, wrong, ranked = ([view.name(f.group) for f in clearest if f.code == c] for c in CODES)
     if missed and wrong and missed[0] != wrong[0] and view.audit.scoring.threshold is not None:
         return w.say(
-            "the same cut-off treats {first} and {second} in opposite ways",
+            "one cut-off, opposite errors for {first} and {second}",
             first=missed[0],
             second=wrong[0],
         )
@@ -126,12 +126,10 @@ def _chart(view: View, column: str, shown: list[dict[str, str]]) -> Chart:
 def _combinations(view: View, flagged: list[Finding]) -> Section:
     w, every = view.words, view.combinations
     tested = [f for group in every for f in view.findings(group) if f.code in CODES and f.gap]
-    text = w.say_n(
-        "A fault can hide where two groups overlap. Of the {total} combinations of two columns, "
-        "{n} was large enough to test against the rest of both its groups.",
-        "A fault can hide where two groups overlap. Of the {total} combinations of two columns, "
-        "{n} were large enough to test against the rest of both their groups.",
-        len({id(view.findings(finding.group)) for finding in tested}),
+    text = w.say(
+        "A fault can hide where two groups overlap, so each combination is compared with the rest "
+        "of both its groups. Large enough for that: {n} of {total}.",
+        n=w.number(len({tuple(finding.group.items()) for finding in tested})),
         total=w.number(len(every)),
     )
     if flagged:

@@ -1,0 +1,111 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import SALES, SALES_FLAGS, command, pdf_pages, published, stored
+
+HEAVY = ("pandas", "sklearn", "scipy.stats", "matplotlib", "weasyprint", "jinja2", "babel", "rich")
+
+
+def modules_after(*arguments):
+    script = (
+        "import sys\nfrom report_gen.cli import main\n"
+        "try:\n    main()\nexcept SystemExit:\n    print(*sys.modules)"
+    )
+    ran = subprocess.run(
+        [sys.executable, "-c", script, *map(str, arguments)], capture_output=True, text=True
+    )
+    assert "click" in ran.stdout, ran.stderr
+    return set(ran.stdout.split())
+
+
+def test_a_run_lists_its_files_with_the_pdf_first(tmp_path):
+    ran = command("run", SALES, *SALES_FLAGS, "--name", "Purchases", "--out", tmp_path)
+    assert (ran.exit_code, ran.stderr) == (0, "")
+    (folder,) = tmp_path.glob("[!.]*")
+    files = [f"{folder.name}.pdf", "audit.json", "manifest.json"]
+    assert ran.stdout.splitlines() == [str(folder / name) for name in files]
+    assert "Bodega (segmento): it misses most positives" in pdf_pages(folder / files[0])[0]
+
+
+def test_propublicas_finding_is_on_page_one(tmp_path):
+    flags = ["--outcome", "two_year_recid", "--score", "decile_score", "--threshold", 5]
+    groups = ["--group", "race", "--group", "sex", "--group", "age_cat"]
+    ran = command("run", published("compas.csv"), *flags, *groups, "--out", tmp_path)
+    first = pdf_pages(ran.stdout.splitlines()[0])[0]
+    assert "African-American (race): it gives more wrong yeses" in first
+    assert "about 45 get a yes (plausibly 43 to 47), against 22 elsewhere" in first
+    assert "What this audit cannot tell" in first
+
+
+def test_a_scored_table_loads_nothing_heavy(tmp_path):
+    loaded = modules_after("run", SALES, *SALES_FLAGS, "--format", "json", "--out", tmp_path)
+    assert stored(tmp_path)["format"] == 1
+    assert not loaded & set(HEAVY)
+
+
+@pytest.mark.parametrize(
+    "arguments", [["--help"], ["run", "--help"], ["run", SALES, *SALES_FLAGS, "--coverage", "80"]]
+)
+def test_help_and_mistakes_do_not_wait_for_numpy(arguments):
+    assert "numpy" not in modules_after(*arguments)
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--score", "prob"], "likeliest for --outcome is 'compro'"),
+        (["--outcome", "compro"], "--score"),
+        ([*SALES_FLAGS, "--threshold", "high"], "--threshold"),
+        ([*SALES_FLAGS, "--threshold", "nan"], "finite"),
+        ([*SALES_FLAGS, "--threshold", "50"], "between 0 and 1"),
+        ([*SALES_FLAGS, "--format", "docx"], "--format takes some of"),
+        ([*SALES_FLAGS, "--language", "tlh"], "no translation"),
+        ([*SALES_FLAGS, "--language", "en_QQ"], "no locale"),
+        ([*SALES_FLAGS, "--period", "2026-13"], "--period takes a month"),
+        ([*SALES_FLAGS, "--lower-is-positive"], "--threshold 0."),
+        ([*SALES_FLAGS, "--group", "compro"], "cannot be a group"),
+        ([*SALES_FLAGS, "--group", "ciudadd"], "'ciudad'"),
+        ([*SALES_FLAGS, "--send"], "[mail]"),
+        ([*SALES_FLAGS, "--config", "absent.toml"], "Cannot read absent.toml"),
+    ],
+)
+def test_wrong_options_exit_2_and_leave_no_run(tmp_path, flags, message):
+    ran = command("run", SALES, *flags, "--out", tmp_path)
+    assert (ran.exit_code, ran.stdout) == (2, "")
+    assert message in ran.stderr
+    assert not list(tmp_path.glob("[!.]*"))
+
+
+def test_paths_in_the_file_are_relative_to_it_and_flags_win(tmp_path):
+    (tmp_path / "sales.csv").write_bytes(SALES.read_bytes())
+    config = tmp_path / "audit.toml"
+    config.write_text(
+        'data = "sales.csv"\noutcome = "compro"\npositive = 1\nscore = "prob"\nthreshold = 0.4\n'
+        'groups = ["canal"]\nformat = "json"\nout = "runs"\nquiet = true\n',
+        encoding="utf-8-sig",
+    )
+    ran = command("run", "--config", config, "--threshold", "0.6")
+    assert (ran.exit_code, ran.stdout, ran.stderr) == (0, "", "")
+    audit = stored(tmp_path / "runs")
+    assert audit["scoring"]["threshold"] == 0.6
+    assert str(tmp_path) not in json.dumps(audit)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('group = ["canal"]', "Did you mean 'groups'?"),
+        ("trust_model = true", "Pass --trust-model"),
+        ("send = true", "Pass --send"),
+        ('[nouns]\npositive = "buyers"', "there is no key `positive`"),
+        ("threshold = ", "not valid TOML"),
+    ],
+)
+def test_a_wrong_settings_file_is_named(tmp_path, text, message):
+    (config := tmp_path / "audit.toml").write_text(text)
+    ran = command("run", SALES, *SALES_FLAGS, "--config", config, "--out", tmp_path)
+    assert ran.exit_code == 2
+    assert message in ran.stderr
