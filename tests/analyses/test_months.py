@@ -6,59 +6,21 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from scipy.special import expit, logit
 
 import report_gen
 from report_gen.results import Estimate
-from tests.support import HEALTHY_OPTIONS, healthy, published
+from tests.analyses.months import (
+    Runs,
+    all_fall,
+    lower_scores,
+    month,
+    north_falls,
+    period,
+    two_markets,
+)
+from tests.support import command, published, stored
 
-OPTIONS = HEALTHY_OPTIONS | {"name": "model", "date": "day"}
 CHANGES = ("performance-drop", "score-drift")
-
-
-def month(number, change=None, n=2000):
-    """A month of 2020; 13 is January 2021. `change` is given the rows and returns new ones."""
-    frame = healthy(n, seed=number)
-    frame["day"] = pd.Timestamp(period(number)) + pd.to_timedelta(np.arange(n) % 28, "D")
-    return change(frame) if change else frame
-
-
-def period(number):
-    return str(np.datetime64("2019-12") + number)
-
-
-def lower_scores(where, by=1.2):
-    def change(frame):
-        rows = frame.eval(where)
-        return frame.assign(score=frame.score.mask(rows, expit(logit(frame.score) - by)))
-
-    return change
-
-
-north_falls = lower_scores("region == 'North'")
-all_fall = lower_scores("score >= 0")
-
-
-class Runs:
-    """Audits months into a folder, as the monthly job does."""
-
-    def __init__(self, out):
-        self.out = out
-
-    def audit(self, *frames, number=None, **options):
-        frame = pd.concat(frames)
-        when = period(number) if number else str(frame.day.max())[:7]
-        return report_gen.audit(frame, **OPTIONS | {"period": when, "out": self.out} | options)
-
-    def keep(self, *frames, **options):
-        result = self.audit(*frames, **options)
-        folder = self.out / f"model-{result.audit.data.period}"
-        folder.mkdir(exist_ok=True)
-        (folder / "audit.json").write_bytes(result.audit.to_json())
-        return result
-
-    def each(self, *frames, **options):
-        return [self.keep(frame, **options) for frame in frames][-1]
 
 
 @pytest.fixture
@@ -122,9 +84,9 @@ def test_nba_history_equals_the_single_month_audits(runs):
 def test_both_sources_give_the_same_checks(runs, cluster):
     months = [month(1), month(2, n=300), month(4), month(5, north_falls)]
     months = [frame.assign(customer=np.arange(len(frame)) // 4) for frame in months]
-    table, stored = runs.audit(*months, cluster=cluster), runs.each(*months, cluster=cluster)
-    assert periods(table) == periods(stored) == ["2020-01", "2020-02", "2020-04"]
-    for first, second in zip(table.findings, stored.findings, strict=True):
+    table, kept = runs.audit(*months, cluster=cluster), runs.each(*months, cluster=cluster)
+    assert periods(table) == periods(kept) == ["2020-01", "2020-02", "2020-04"]
+    for first, second in zip(table.findings, kept.findings, strict=True):
         assert first.status == second.status
         if first.code in CHANGES:
             ends = first.gap.p, first.gap.low, first.gap.high
@@ -205,8 +167,8 @@ def test_too_few_cases_are_inconclusive_and_a_tiny_group_stores_only_its_size(la
     last.loc[:3, "region"] = "Island"
     result = latest(month(1, n=8), last)
     assert {f.status for f in result.findings if f.code in CHANGES} == {"inconclusive"}
-    stored = json.loads(result.audit.to_json())["history"]["sums"]["groups"]
-    assert {"group": {"region": "Island"}, "cases": 4} in stored
+    sums = json.loads(result.audit.to_json())["history"]["sums"]["groups"]
+    assert {"group": {"region": "Island"}, "cases": 4} in sums
     early = figures(result, "history", {"period": "2020-01"})
     assert {
         early["recall", label]
@@ -310,16 +272,6 @@ def test_a_modest_gap_that_turns_clear_is_not_thereby_resolved(runs):
     assert followed(result) == {("North", "no-longer-seen", "2020-01")}
 
 
-def two_markets(number, web_share, change=None):
-    """Calibrated throughout. Web has low scores, and so a low recall at the shared cut-off."""
-    rng, frame = np.random.default_rng(100 + number), month(number, n=4000)
-    web = rng.random(len(frame)) < web_share
-    score = expit(rng.normal(size=len(frame)) + np.where(web, -1, 1))
-    outcome = (rng.random(len(frame)) < score).astype(int)
-    frame = frame.assign(channel=np.where(web, "Web", "Shop"), score=score, outcome=outcome)
-    return change(frame) if change else frame
-
-
 @pytest.mark.parametrize("web_share", [0.8, 1])
 def test_a_shift_in_the_mix_explains_a_drop_that_no_group_has(latest, web_share):
     result = latest(two_markets(1, 0.2), two_markets(2, web_share))
@@ -334,3 +286,22 @@ def test_the_mix_does_not_explain_a_real_drop_and_a_steady_mix_gets_no_note(late
     [shift] = latest(two_markets(1, 0.2), two_markets(2, 0.5, all_fall)).audit.history.mix
     assert not shift.explains
     assert not latest(two_markets(1, 0.2), two_markets(2, 0.2, all_fall)).audit.history.mix
+
+
+def test_the_command_reads_its_own_runs_and_refuses_a_file_twice(tmp_path):
+    data, out = tmp_path / "export.csv", tmp_path / "out"
+
+    def run(number):
+        flags = "--outcome outcome --score score --group region --name model --format json --quiet"
+        return command("run", data, *flags.split(), "--period", period(number), "--out", out)
+
+    for number in (1, 2):
+        month(number, north_falls if number == 2 else None).to_csv(data, index=False)
+        assert run(number).exit_code == 0
+    audit = stored(out)
+    assert audit["history"]["earlier"] == [{"period": "2020-01", "source": "run"}]
+    assert "performance-drop" in {f["code"] for f in audit["findings"] if f["status"] == "flagged"}
+    refused = run(3)
+    assert refused.exit_code == 3
+    assert "export.csv is identical to the one audited for 2020-02" in refused.stderr
+    assert command("verify", out / "model-2020-02", data).exit_code == 0
