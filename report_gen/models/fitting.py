@@ -17,7 +17,7 @@ from report_gen.models.model import Model
 from report_gen.models.pooling import features_of
 from report_gen.stats.arrays import Flags, Floats, Ints
 
-WORTH_PROCESSES = 8.0
+WORTH_PROCESSES = 5.0
 """Seconds of fitting. Each process first spends about two on importing scikit-learn."""
 
 

@@ -16,6 +16,7 @@ from report_gen.stats.significance import fisher
 
 BEYOND_CHANCE = 1e-4
 _FINEST_FEATURES = 3
+_DROPPED = 10
 _FEWEST_LONE_LEAVES = 100
 _TREES_TRIED = 30
 
@@ -85,9 +86,13 @@ def memorised(model: Model, rows: Rows) -> bool:
 def _more_than_chance(trained: Floats, tested: Floats, shares: list[Floats], count: Ints) -> bool:
     """A new case has a twin in training about as often as a training case has one (Good-Turing)."""
     n, m, matches = trained.sum(), tested.sum(), tested[trained > 0].sum()
-    # The last two stand in where repeated rows were dropped before training.
     if_unrelated = np.average(-np.expm1(-n * np.prod(shares, axis=0)), weights=count)
-    chance = max(trained[trained > 1].sum() / n, tested[tested > 1].sum() / m, if_unrelated)
+    chance = max(trained[trained > 1].sum() / n, if_unrelated)
+    repeated = tested[tested > 1].sum() / m
+    if trained.max() == 1:
+        # Repeats may have been dropped before training, from a table of any size.
+        repeated = 1 - (1 - repeated) ** max(_DROPPED * n / m, 1)
+    chance = max(chance, repeated)
     allowed = min(2 * chance, (1 + chance) / 2)  # the two files need not be drawn alike
     p = fisher(*np.array([[matches], [m], [allowed * n], [n]]))[0]
     return bool(matches > allowed * m and p < BEYOND_CHANCE)
