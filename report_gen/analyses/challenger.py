@@ -17,6 +17,7 @@ from report_gen.stats import ranges, significance
 
 CODE = "challenger-gap"
 LEVEL = 0.05
+_FEWEST_MISPLACED = 2
 
 
 def challenge(cases: Cases) -> tuple[Measured, Challenge]:
@@ -48,16 +49,15 @@ def _paired(current: Tallies, old: Values) -> tuple[Values, Gaps]:
     classes = [current.mean(rate) for rate in ("recall", "false_positive_rate")]
     fewest_cases = np.minimum(*(each.n for each in classes))
     fewest_clusters = np.minimum(*(each.clusters for each in classes))
-    # DeLong's variance is too small on a handful of cases, and zero for two perfect rankings.
-    perfect = np.isin(old.value, (0, 1)) & np.isin(new.value, (0, 1))
-    trusted = (fewest_clusters >= FEWEST_TESTED) & ~perfect
-    margin = ranges.Z * np.sqrt(paired.variance)
-    low, high = np.where(
-        trusted,
-        (paired.difference - margin, paired.difference + margin),
-        ranges.difference(new.value, new.range, old.value, old.range),
-    ).clip(-1, 1)
-    p = significance.z_test(paired.difference, paired.variance)
+    # DeLong's variance is too small on a handful of cases, or where hardly any are out of order.
+    disorder = 0.5 - np.minimum(np.abs(old.value - 0.5), np.abs(new.value - 0.5))
+    trusted = (fewest_clusters >= FEWEST_TESTED) & (fewest_cases * disorder >= _FEWEST_MISPLACED)
+    gain, margin = paired.difference, ranges.Z * np.sqrt(paired.variance)
+    unpaired = ranges.difference(new.value, new.range, old.value, old.range)
+    low, high = np.where(trusted, (gain - margin, gain + margin), unpaired)
+    towards_zero = np.where(gain > 0, gain - low, high - gain)
+    p = significance.z_test(gain, (towards_zero / ranges.Z) ** 2)
+    low, high = np.maximum(low, -1), np.minimum(high, 1)
     return new, Gaps(new.value, old.value, low, high, p, old.n, fewest_cases, fewest_clusters)
 
 

@@ -32,7 +32,7 @@ def confirm(
     """
     fault, own = candidate.fault, members & (left > 0)
     # The expectation was fitted to the slice too, and has taken up its share of the fault.
-    undone = 1 / max(1 - float(left @ own) / float(left.sum()), 0.25)
+    undone = 1 / max(1 - float(left[own].sum()) / float(left.sum()), 0.25)
     parts = [members] if np.array_equal(own, members) else [members, own]
     tested = [_gaps(fault, cases.take(part), chance[part], undone) for part in parts]
     if not all(tested):

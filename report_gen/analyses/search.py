@@ -28,10 +28,10 @@ def search(cases: Cases, sizes: Sizes) -> tuple[list[Comparison], Search]:
     columns = tuple(cases.search)
     if cases.score is None:
         return [], Search(columns=columns, reason="needs-score")
-    if min(cases.count @ cases.outcome, cases.count @ ~cases.outcome) < FEWEST_CASES:
+    if _rarer_outcome(cases) < FEWEST_CASES:
         return [], Search(columns=columns, reason="too-few-cases")
     finding, confirming = halves(cases)
-    if not (_has_both_outcomes(finding) and _has_both_outcomes(confirming)):
+    if not (_rarer_outcome(finding) and _rarer_outcome(confirming)):
         return [], Search(columns=columns, reason="too-few-clusters")
     finding = _thinned(finding)
     scan = _scan(finding, sizes)
@@ -45,15 +45,15 @@ def search(cases: Cases, sizes: Sizes) -> tuple[list[Comparison], Search]:
     )
 
 
-def _has_both_outcomes(cases: Cases) -> bool:
-    return bool(cases.outcome.any() and not cases.outcome.all())
+def _rarer_outcome(cases: Cases) -> int:
+    return int(min(cases.count[cases.outcome].sum(), cases.count[~cases.outcome].sum()))
 
 
 def _thinned(cases: Cases) -> Cases:
     while cases.count.sum() > MOST_SCANNED:
         half = halves(cases)[0]
         # A rare outcome needs all the cases it has.
-        if min(half.count @ half.outcome, half.count @ ~half.outcome) < MOST_SCANNED // 25:
+        if _rarer_outcome(half) < MOST_SCANNED // 25:
             break
         cases = half
     return cases
@@ -89,7 +89,7 @@ def _tested(
         members = _members(cases, candidate)
         is_new = not any(_extends(candidate, earlier) for earlier in candidates[:position])
         if is_new and left[members].any():
-            size = int(everyone.count @ _members(everyone, candidate))
+            size = int(everyone.count[_members(everyone, candidate)].sum())
             if tested := confirm(candidate, size, plain, expectation.fit(left), members, left):
                 yield tested
         left = left * ~members

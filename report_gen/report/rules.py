@@ -19,7 +19,7 @@ def outcome_name(w: Words, status: Outcome, *, waived: bool = False) -> str:
     return w.say("{result}, waived", result=name[status]) if waived else name[status]
 
 
-def subject(view: View, rule: Rule) -> str:
+def _subject(view: View, rule: Rule) -> str:
     w = view.words
     if rule.metric == "auc_difference":
         return w.say("Challenger’s gain in pairs in order")
@@ -44,7 +44,7 @@ def requirement(view: View, rule: Rule) -> str:
         limit = w.say("{limit} in {scale}", limit=limit, scale=view.out_of(rule.metric))
     if rule.each:
         limit = w.say("{limit}, for each {column}", limit=limit, column=view.column(rule.each))
-    return f"{subject(view, rule)}: {limit}"
+    return f"{_subject(view, rule)}: {limit}"
 
 
 def measured(view: View, rule: Rule, verdict: Verdict) -> tuple[str, str]:
@@ -71,14 +71,14 @@ def to_settle(view: View, verdict: Verdict) -> str:
         return ""
     if verdict.cases_to_settle:
         return w.say(
-            "about {needed} {cases} would settle it; there are {now}",
+            "about {needed} {cases} would settle it (now {now})",
             needed=w.number(verdict.cases_to_settle),
             now=w.number(verdict.cases),
         )
     if (verdict.reason or "").startswith("needs-") or verdict.reason == "no-other-group":
         return w.say("more {cases} would not settle it")
     if verdict.reason:
-        return w.say("needs more {cases}; there are {now}", now=w.number(verdict.cases))
+        return w.say("needs more {cases} (now {now})", now=w.number(verdict.cases))
     return w.say("on the limit, so more {cases} may not settle it")
 
 
@@ -99,7 +99,9 @@ def lead(view: View, approval: Approval) -> blocks.Verdict:
     ]:
         details.append(_shortfall(view, short[0]))
     if approval.status == "not_met" and (undecided := standings["undecided"]):
-        details.append(w.say_n("{n} more is undecided.", "{n} more are undecided.", undecided))
+        details.append(
+            w.say_n("{n} other rule is undecided.", "{n} other rules are undecided.", undecided)
+        )
     if waived and short:
         details.append(w.say_n("{n} rule has a waiver.", "{n} rules have a waiver.", waived))
     elif waived:
@@ -185,8 +187,11 @@ def _shortfall(view: View, result: RuleResult) -> str:
         value = span if verdict.value is None else value
     elif verdict.value is None:
         value = w.say("no figure ({reason})", reason=span)
-    who = view.name(verdict.group) if verdict.group else w.say("Measured")
-    sentences = [requirement(view, result.rule), f"{who}: {value}", to_settle(view, verdict)]
+    found = w.say("Measured: {value}", value=value)
+    if verdict.group:
+        found = w.say("Measured for {who}: {value}", who=view.name(verdict.group), value=value)
+    rule = w.say("The rule is “{rule}”", rule=requirement(view, result.rule))
+    sentences = [rule, found, to_settle(view, verdict)]
     alike = sum(v.status == verdict.status and not v.waived for v in result.verdicts) - 1
     if alike:
         sentences.append(

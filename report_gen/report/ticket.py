@@ -9,7 +9,7 @@ from report_gen.report.sections.challenger import comparison_in_brief
 from report_gen.report.sections.weak_spots import spots_in_brief
 from report_gen.report.view import View
 from report_gen.report.words import capitalised, plain
-from report_gen.results.approval import Approval, RuleResult
+from report_gen.results.approval import Approval, RuleResult, Verdict
 
 MOST_GROUPS = 5
 _MARKUP = re.compile(
@@ -49,7 +49,7 @@ def to_markdown(document: Document) -> str:
         [f"### {w.say('Rules')}"],
         [line for rule in result.rules for line in _rule_lines(view, rule)],
         *([[f"### {w.say('Waivers')}"], waivers] if waivers else []),
-        *([f"**{extra.lead}** {_text(extra.text)}"] for extra in extras),
+        *([f"**{_text(extra.lead)}** {_text(extra.text)}".rstrip()] for extra in extras),
         [_limits(view, result)],
     ]
     return "\n\n".join("\n".join(lines) for lines in parts) + "\n"
@@ -61,16 +61,22 @@ def _rule_lines(view: View, result: RuleResult) -> list[str]:
     outcome = rules.outcome_name(w, result.status if waived else result.standing, waived=waived)
     title = " · ".join(filter(None, [rule.name, rules.requirement(view, rule)]))
     lines = [f"- **{capitalised(outcome)}:** {_text(title)}"]
-    short = [v for v in rules.worst_first(result) if v.status != "met" or not rule.each]
+    if not rule.each:
+        return [f"{lines[0]} · {_figure(view, result, result.verdicts[0])}"]
+    short = [verdict for verdict in rules.worst_first(result) if verdict.status != "met"]
     for verdict in short[:MOST_GROUPS]:
-        value, span = rules.measured(view, rule, verdict)
         status = capitalised(rules.outcome_name(w, verdict.status, waived=verdict.waived))
-        said = [status, view.label(verdict.group), f"{value} ({span})" if span else value]
-        said = [*said, rules.to_settle(view, verdict)]
-        lines.append(f"  - {_text(' · '.join(filter(None, said)))}")
+        group = _text(view.label(verdict.group))
+        lines.append(f"  - {status}: {group} · {_figure(view, result, verdict)}")
     if len(short) > MOST_GROUPS:
         lines.append(f"  - {w.say_n('{n} more', '{n} more', len(short) - MOST_GROUPS)}")
     return lines
+
+
+def _figure(view: View, result: RuleResult, verdict: Verdict) -> str:
+    value, span = rules.measured(view, result.rule, verdict)
+    said = [f"{value} ({span})" if span else value, rules.to_settle(view, verdict)]
+    return _text(" · ".join(filter(None, said)))
 
 
 def _limits(view: View, result: Approval) -> str:

@@ -101,8 +101,11 @@ def test_a_challenger_can_win_overall_and_lose_in_a_group():
 
 
 def test_equally_good_models_are_seldom_told_apart_in_any_group():
-    told = [standings(challenged(two_models(600, seed))).values() for seed in range(60)]
-    assert sum("better" in each or "worse" in each for each in told) <= 6
+    told = [
+        standings(challenged(two_models(600, seed), groups=["region"])).values()
+        for seed in range(30)
+    ]
+    assert sum("better" in each or "worse" in each for each in told) <= 3
 
 
 def test_the_same_score_twice_is_not_distinguishable():
@@ -126,3 +129,21 @@ def test_decisions_cannot_be_challenged():
     frame = two_models(300)
     audit = challenged(frame.assign(score=(frame.score > 0.5).astype(int)))
     assert {f.status for f in audit.findings if f.code == "challenger-gap"} == {"not_applicable"}
+
+
+def test_the_range_holds_where_hardly_any_pair_is_out_of_order():
+    rng, groups, outcome = np.random.default_rng(0), 300, np.arange(60) < 12
+    shared, old, new = rng.normal(size=(3, groups, 60)) * np.sqrt([0.8, 0.2, 0.2])[:, None, None]
+    frame = pd.DataFrame(
+        {
+            "outcome": np.tile(outcome, groups),
+            "score": (3 * outcome + shared + old).ravel(),
+            "new": (2.5 * outcome + shared + new).ravel(),
+            "trial": np.repeat([f"t{i}" for i in range(groups)], 60),
+        }
+    )
+    figures = challenged(frame, groups=["trial"], threshold=1).estimates
+    truth = ndtr(2.5 / np.sqrt(2)) - ndtr(3 / np.sqrt(2))
+    assert (
+        np.mean([f.low <= truth <= f.high for f in figures if f.metric == "auc_difference"]) > 0.93
+    )

@@ -1,4 +1,5 @@
 import datetime
+import re
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from report_gen.errors import SettingsError
 from report_gen.stats import ranges, ratios
 from tests.support import (
     HEALTHY_OPTIONS,
+    ROOT,
     SALES,
     SALES_FLAGS,
     SALES_OPTIONS,
@@ -249,3 +251,12 @@ def test_a_wrong_rule_is_refused_before_any_data_is_read(tmp_path, rules, waiver
     unreadable.touch()
     with pytest.raises(SettingsError, match=message):
         sales(*rules, data=unreadable, waive=[] if waiver is None else [WAIVER | waiver])
+
+
+def test_the_manual_leads_from_a_failing_job_to_a_waiver(tmp_path):
+    manual = (ROOT / "docs" / "approval.md").read_text(encoding="utf-8")
+    rules, waiver, four_fifths, _ = re.findall(r"```toml\n(.*?)```", manual, re.S)
+    config, flags = tmp_path / "audit.toml", ("--format", "json", "--out", tmp_path)
+    for text, code in ((rules, 4), (rules + waiver, 0), (rules + waiver + four_fifths, 4)):
+        config.write_text(text)
+        assert command("run", SALES, "--config", config, *flags).exit_code == code

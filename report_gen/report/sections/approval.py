@@ -97,7 +97,7 @@ def _rules_table(view: View, result: Approval) -> Table:
         "within the limit. Undecided is not a pass."
     )
     rows = [row for rule in result.rules for row in _rule_rows(view, rule)]
-    return Table([Cell(text) for text in head], rows, (44, 21), words=True, note=note)
+    return Table([Cell(text) for text in head], rows, (44, 18), words=True, note=note)
 
 
 def _rule_rows(view: View, result: RuleResult) -> list[list[Cell]]:
@@ -114,7 +114,7 @@ def _rule_rows(view: View, result: RuleResult) -> list[list[Cell]]:
     rows = [[title, Cell(""), Cell(capitalised(tally), style="strong")]]
     for verdict in ordered[:MOST_ROWS]:
         few = w.say("few") if verdict.cases < FEW_CASES else ""
-        name = Cell(view.label(verdict.group, whole=True), badge=few)
+        name = Cell(view.label(verdict.group, whole=True), badge=few, style="muted")
         rows.append([name, *_verdict_cells(view, result, verdict)])
     if (rest := len(ordered) - MOST_ROWS) > 0:
         more = w.say_n("{n} more, in audit.json", "{n} more, in audit.json", rest)
@@ -144,4 +144,4 @@ def _waivers_table(view: View, result: Approval) -> Table:
         ]
         for each in result.waivers
     ]
-    return Table([Cell(text) for text in head], rows, (29, 33, 16), words=True)
+    return Table([Cell(text) for text in head], rows, (28, 30, 18), words=True)

@@ -1,6 +1,6 @@
 """Is the challenger better than the current model, and for whom?"""
 
-from report_gen.report.blocks import Block, Cell, Heading, Part, Section, Table, Text
+from report_gen.report.blocks import Block, Cell, Part, Section, Table, Text
 from report_gen.report.charts.canvas import round_ticks
 from report_gen.report.charts.dots import Panel, dot_chart
 from report_gen.report.tables import (
@@ -11,13 +11,14 @@ from report_gen.report.tables import (
     table_note,
     to_dot,
 )
-from report_gen.report.view import MOST_ROWS, View
+from report_gen.report.view import View
 from report_gen.report.words import Words, capitalised
 from report_gen.results import Estimate, Group
 from report_gen.results.challenger import Challenge, Duel, Standing
 
 _MOST_NAMED = 3
-_FIRST_SHOWN = ("worse", "possibly_worse", "better")
+_MOST_SHOWN = 14
+_FIRST_SHOWN = ("worse", "possibly_worse")
 
 
 def challenger(view: View) -> Part:
@@ -27,13 +28,10 @@ def challenger(view: View) -> Part:
     if result.overall.standing == "untested":
         return Part(lines=[brief])
     blocks: list[Block] = [Text(" ".join([_overall(view), *_by_group(view, result)]))]
-    shown = {column: _shown(view, result, column) for column in view.columns}
-    duels = [result.overall, *(duel for duels in shown.values() for duel in duels)]
-    if 1 < len(duels) <= 2 * MOST_ROWS:
+    duels = [result.overall, *_shown(view, result)]
+    if any(duel.standing != "untested" for duel in duels[1:]):
         blocks.append(_chart(view, duels))
-    blocks.append(_table(view, [result.overall]))
-    for column, duels_of_column in shown.items():
-        blocks += [Heading(view.column(column)), _table(view, duels_of_column, column)]
+    blocks.append(_table(view, duels, len(result.groups) + 1 - len(duels)))
     blocks += few_cases_warning(view, [duel.group for duel in duels])
     differs = any(duel.standing in ("better", "worse") for duel in duels)
     question = w.say("Is the challenger better?")
@@ -52,15 +50,15 @@ def comparison_in_brief(view: View) -> Text | None:
     result, w = view.audit.challenger, view.words
     if result is None:
         return None
-    text = _headline(view, result)
+    text = ""
     if result.overall.standing != "untested" and (gain := _difference(view, {})):
-        text += " " + w.say(
+        text = w.say(
             "Overall difference: {gain} in 100 pairs, {range}.",
             gain=view.figure(gain),
             range=view.plausibly(gain),
         )
     flagged = any(finding.code == "challenger-gap" for finding in view.flagged)
-    return Text(text, w.say("Challenger."), "challenger", "flagged" if flagged else "plain")
+    return Text(text, _headline(view, result), "challenger", "flagged" if flagged else "plain")
 
 
 def _difference(view: View, group: Group) -> Estimate | None:
@@ -78,7 +76,7 @@ def _headline(view: View, result: Challenge) -> str:
     better, worse = _named(view, result, "better"), _named(view, result, "worse")
     if overall == "untested":
         if view.audit.scoring.kind == "decision":
-            return w.say("It cannot be compared, as the current model gives decisions, not scores.")
+            return w.say("Comparing the challenger needs the current model’s scores.")
         return w.say("There are too few {cases} to compare the two models.")
     if overall == "better":
         if worse:
@@ -135,14 +133,14 @@ def _by_group(view: View, result: Challenge) -> list[str]:
     return [*said, w.say("Only ranking is compared: the challenger would need its own cut-off.")]
 
 
-def _shown(view: View, result: Challenge, column: str) -> list[Duel]:
-    duels = [duel for duel in result.groups if column in duel.group]
+def _shown(view: View, result: Challenge) -> list[Duel]:
+    duels = result.groups
 
     def priority(index: int) -> tuple[list[bool], int]:
         duel = duels[index]
         return [duel.standing != each for each in _FIRST_SHOWN], -view.count("cases", duel.group)
 
-    return [duels[index] for index in sorted(sorted(range(len(duels)), key=priority)[:MOST_ROWS])]
+    return [duels[index] for index in sorted(sorted(range(len(duels)), key=priority)[:_MOST_SHOWN])]
 
 
 def _chart(view: View, duels: list[Duel]) -> Block:
@@ -161,7 +159,7 @@ def _is_flagged(view: View, duel: Duel) -> bool:
     return view.is_flagged("challenger-gap", duel.group)
 
 
-def _table(view: View, duels: list[Duel], column: str = "") -> Table:
+def _table(view: View, duels: list[Duel], rest: int) -> Table:
     w, rows = view.words, []
     pairs = w.say("pairs in order")
     head = [Cell(""), head_cell(view, "cases"), Cell(w.say("Current model"), pairs)]
@@ -170,7 +168,7 @@ def _table(view: View, duels: list[Duel], column: str = "") -> Table:
         new, flagged = view.figures.row(duel.group, "challenger"), _is_flagged(view, duel)
         rows.append(
             [
-                Cell(view.label(duel.group, whole=True)),
+                Cell(view.full_name(duel.group)),
                 size_cell(view, duel.group),
                 figure_cell(view, view.figures.row(duel.group).get("auc"), inline=True),
                 figure_cell(view, new.get("auc"), inline=True),
@@ -178,10 +176,8 @@ def _table(view: View, duels: list[Duel], column: str = "") -> Table:
                 Cell(capitalised(_standing_name(w, duel.standing))),
             ]
         )
-    note = ""
-    if column and (rest := len(view.groups(column)) - len(duels)):
-        note = w.say_n("{n} more, in audit.json", "{n} more, in audit.json", rest)
-    return Table(head, rows, (21, 10, 15, 15, 18), note=table_note(view, rows, note))
+    note = w.say_n("{n} more, in audit.json", "{n} more, in audit.json", rest) if rest else ""
+    return Table(head, rows, (25, 10, 14, 14, 17), note=table_note(view, rows, note))
 
 
 def _standing_name(w: Words, standing: Standing) -> str:

@@ -41,7 +41,7 @@ def spots_in_brief(view: View) -> Text | None:
     if search is None or search.reason:
         return None
     titles = [_item(view, spot).title for spot in search.spots]
-    return Text(" ".join([_heading(view, search), *titles]), view.words.say("Search."))
+    return Text(" ".join(titles), _heading(view, search))
 
 
 def _name(view: View, spot: Spot) -> str:
@@ -123,7 +123,7 @@ def _item(view: View, spot: Spot) -> Item:
             "there are about {observed}, {range}.",
             **figures,
         )
-        action = w.say("Do not read the scores here as chances until they are corrected.")
+        action = w.say("Do not read the scores here as probabilities until they are recalibrated.")
     # The finding counts the harm in the confirming half only.
     harmed = (finding.cases_harmed or 0) * spot.cases / observed.n
     return Item(

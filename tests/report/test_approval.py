@@ -1,0 +1,131 @@
+import html
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from markdown_it import MarkdownIt
+
+import report_gen
+from report_gen import report
+from tests.analyses.test_challenger import two_models
+from tests.analyses.test_search import OPTIONS, blind_to_the_new, customers
+from tests.checks.test_rules import RECALL, on_selection, sales, selected
+from tests.support import HEALTHY_OPTIONS, SALES, healthy, pdf_pages, text_of
+
+AUC = {"metric": "auc", "at_least": 0.6}
+WAIVER = {"reason": "A pilot", "by": "Head of Risk", "expires": "2999-06-30"}
+
+
+def ticket(result):
+    return report.render(result.audit, "md").decode()
+
+
+@pytest.mark.parametrize(
+    ("rules", "waivers", "lead"),
+    [
+        ([AUC], [], "The approval rule is met."),
+        ([AUC, RECALL | {"at_least": 0.2}], [], "Every approval rule is met."),
+        ([AUC, RECALL], [], "Measured for Bodega: 41, plausibly 29 to 53."),
+        ([AUC, RECALL], [], "1 of 2 approval rules is not met."),
+        ([AUC | {"at_least": 0.7}], [], "undecided, which is not a pass."),
+        ([AUC | {"at_least": 0.7}], [], "cases would settle it (now 750)."),
+        ([RECALL], [WAIVER | {"rule": "recall"}], "passes only by a waiver."),
+        ([RECALL], [WAIVER | {"rule": "recall", "expires": "2001-01-01"}], "1 waiver has expired."),
+    ],
+)
+def test_page_one_leads_with_the_rules(rules, waivers, lead):
+    page = text_of(sales(*rules, waive=waivers, groups=["segmento"]), page_one=True)
+    assert page.index(lead) < page.index("The model works")
+
+
+def test_the_approval_page_holds_all_that_is_signed_for():
+    about = {"model_version": "3.1", "purpose": "Choose whom to call", "owner": "Sales analytics"}
+    waiver = WAIVER | {"rule": "recall", "group": {"segmento": "Bodega"}}
+    result = sales(AUC, RECALL, waive=[waiver], groups=["segmento"], short=True, **about)
+    page = pdf_pages(report.render(result.audit, "pdf"))[1]
+    for expected in (
+        *about.values(),
+        result.audit.data.fingerprint,
+        "Positives found: at least 60 in 100, for each segmento",
+        "Not met, waived",
+        "A pilot Head of Risk In force through 30 June 2999",
+        "Signature",
+    ):
+        assert expected in page
+
+
+def test_a_range_is_shown_with_enough_digits_to_see_the_limit():
+    assert "80.4 (76.4 to 83.8)" in ticket(sales({"metric": "recall", "at_least": 0.76}))
+
+
+def test_every_kind_of_rule_can_be_told():
+    metrics = ("cases", "mean_score", "gini", "brier", "calibration_gap", "auc_difference")
+    frame = pd.read_csv(SALES).assign(new=lambda f: f.prob.round(1))
+    frame.loc[:2, "segmento"] = "Kiosco"
+    rules = [{"metric": metric, "at_least": 0.2, "each": "segmento"} for metric in metrics]
+    result = sales(*rules, data=frame, challenger="new", groups=["segmento"])
+    assert "Kiosco · – (too few) · needs more cases (now 3)" in ticket(result)
+    assert "Brier score: at least 0.20, for each segmento" in text_of(result)
+    unbounded = on_selection(selected(a=(0, 99), b=(60, 99)), at_most=1.25, relative_to="best")
+    assert re.search(
+        r"lowest group, for each g”\. Measured for .{5}: [\d.]+ or more", text_of(unbounded)
+    )
+
+
+def test_a_waived_finding_stays_in_the_report_without_rules():
+    waive = [WAIVER | {"finding": "weak-spot"}]
+    text = text_of(report_gen.audit(customers(blind_to_the_new), waive=waive, **OPTIONS))
+    assert "Tenure under 6 and contract Month-to-month: weak ranking." in text
+    assert "Accepted until 30 June 2999." in text
+    assert "Hidden weak spot A pilot Head of Risk In force through 30 June 2999" in text
+
+
+def test_a_search_that_finds_nothing_says_what_could_hide():
+    text = text_of(report_gen.audit(customers(lambda _, signal: signal), **OPTIONS))
+    assert "No hidden weak spot was confirmed." in text
+    assert "could go unseen" in text
+
+
+@pytest.mark.parametrize(
+    ("n", "old", "new", "sentence"),
+    [
+        (
+            8000,
+            1.5,
+            lambda f: np.where(f.region == "East", 3, 0),
+            "better overall, but worse for East.",
+        ),
+        (2000, 0, 2, "The challenger ranks worse overall."),
+        (2000, 0, 0, "Overall the two models are not distinguishable."),
+        (12, 1, 1, "too few cases to compare the two models."),
+    ],
+)
+def test_page_one_says_plainly_how_the_challenger_did(n, old, new, sentence):
+    result = report_gen.audit(two_models(n, 0, old, new), challenger="new", **HEALTHY_OPTIONS)
+    assert sentence in text_of(result, page_one=True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "@all and [~admin] see #12, !34 and RISK-56",
+        "[a](https://example.com) www.example.com",
+        "<img src=x> &amp; ![i](i.png) !i.png!",
+        "**b** _i_ a_b `c` ~~s~~ $x$ a|b \\ {code}",
+        "a\n/close\n# b :smile: -c- +d+",
+    ],
+)
+def test_users_text_stays_text_in_the_ticket(text):
+    frame = healthy(200).replace({"region": {"North": text}})
+    rule = {"metric": "recall", "at_least": 0.99, "each": "region", "name": text}
+    waiver = WAIVER | {"rule": text, "reason": text, "by": text}
+    about = dict.fromkeys(("name", "owner", "purpose", "model_version"), text)
+    written = ticket(
+        report_gen.audit(frame, require=[rule], waive=[waiver], **about, **HEALTHY_OPTIONS)
+    )
+    page = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(written)
+    assert set(re.findall(r"<(\w+)", page)) == {"h2", "h3", "ul", "li", "strong", "p"}
+    shown = html.unescape(page).replace("\u200b", "")
+    assert shown.count(" ".join(text.split())) >= 8
+    assert not re.search(r"[@#!~]\w|://|www\.\w|RISK-5|:smile|^/|(?<!\\)[\[{|]", written, re.M)
