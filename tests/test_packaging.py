@@ -60,7 +60,8 @@ def test_a_wheel_built_from_a_git_url_writes_the_pdf(tmp_path, repository):
     printed = call(site / "bin/report-gen", "run", data, *options, **elsewhere)
     page = PdfReader(tmp_path / printed.splitlines()[0]).pages[0]
     assert "750" in page.extract_text()
-    assert any("Source" in font["/BaseFont"] for font in page["/Resources"]["/Font"].values())
+    # The style sheet's name for the bundled font, which no system font has.
+    assert any("Report-Sans" in font["/BaseFont"] for font in page["/Resources"]["/Font"].values())
 
 
 def test_every_dependency_is_pinned_by_version_alone():
