@@ -10,6 +10,7 @@ from report_gen.report.view import FEW_CASES, THIN, THIN_FIGURE, View
 from report_gen.report.vocabulary import metric_name, reason_name
 from report_gen.results import FEWEST_SHOWN, Estimate, Figure, Group, Unavailable
 
+_LONGEST_IN_TABLE = 80
 CHECK_OF = {
     "recall": "recall-gap",
     "false_positive_rate": "false-positive-gap",
@@ -56,7 +57,8 @@ def performance_table(
             figure_cell(view, figures.get(m), flagged=view.is_flagged(CHECK_OF.get(m, ""), group))
             for m in metrics
         )
-        rows.append([Cell(view.label(group, whole=True)), size_cell(view, group), *cells])
+        whole = sum(map(len, group.values())) <= _LONGEST_IN_TABLE
+        rows.append([Cell(view.label(group, whole=whole)), size_cell(view, group), *cells])
     return Table(head, rows, (21, 9), note=table_note(view, rows, note))
 
 

@@ -168,7 +168,7 @@ def _errors_that_cancel(view: View, findings: list[Finding]) -> list[Block]:
         )
         text = w.say(
             "The scores promise {more} in {scale} too many for {high}, and {fewer} too few for "
-            "{low}. Errors in opposite directions cancel, so the overall figure looks right.",
+            "{low}. Errors in opposite directions cancel, so the overall figure hides them.",
             more=view.value("base_rate", high_by),
             fewer=view.value("base_rate", -low_by),
             scale=view.out_of("base_rate"),

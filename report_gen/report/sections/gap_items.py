@@ -1,6 +1,7 @@
 """A flagged gap in words: what it is, what goes with it, and what to do."""
 
 from report_gen.report.blocks import Item, Text
+from report_gen.report.sections.stability import held_sentence
 from report_gen.report.view import FEW_CASES, THIN_FIGURE, View
 from report_gen.results import Finding, Group
 
@@ -38,7 +39,8 @@ def gap_paragraphs(view: View, findings: list[Finding], most: int) -> list[Text]
     paragraphs = []
     for first, *more in list(by_group.values())[:most]:
         lead = f"{view.name(first.group)}: {_fault(view, first)[0]}"
-        text = " ".join(_evidence(view, finding) for finding in (first, *more))
+        sentences = (say(view, f) for f in (first, *more) for say in (_evidence, held_sentence))
+        text = " ".join(filter(None, sentences))
         paragraphs.append(Text(text, lead, style="flagged"))
     if rest := [view.name(first.group) for first, *_ in list(by_group.values())[most:]]:
         text = view.words.say("Also flagged: {names}.", names=view.words.listed(rest, 8))
@@ -76,7 +78,7 @@ def _fault(view: View, finding: Finding) -> tuple[str, str, str]:
     w, gap = view.words, finding.gap
     assert gap is not None
     if finding.code == "recall-gap":
-        most = gap.value < 0.5 <= gap.reference
+        most = gap.value < 0.45 and gap.reference >= 0.5
         return (
             w.say("it misses most {positives}.") if most else w.say("it finds fewer {positives}."),
             w.say("fewer {positives} found"),

@@ -7,7 +7,7 @@ from report_gen.report.view import FEW_CASES, View
 from report_gen.report.words import plain
 
 MANY_LEFT_OUT = 0.05
-_MOST_MERGES = 15
+_MOST_MERGES = 100
 
 
 def sample(view: View) -> Part:
