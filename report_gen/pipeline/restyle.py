@@ -1,7 +1,5 @@
 """The look of a report, which can change without changing a figure."""
 
-import base64
-import mimetypes
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,27 +7,19 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from report_gen.errors import SettingsError
 from report_gen.results import Audit
 from report_gen.settings import Settings, Translation, load_settings
 
-LARGEST_LOGO = 2_000_000
-_LOOK = ("language", "short", "organisation", "accent", "paper", "nouns", "labels", "translations")
+_LOOK = ("language", "short", "accent", "paper", "nouns", "labels", "translations")
+_WHOSE = ("organisation", "owner", "purpose", "model_version")
 
 
 def read_logo(settings: Settings) -> str | None:
     if not settings.logo:
         return None
-    path = Path(settings.logo)
-    kind = mimetypes.guess_type(path)[0]
-    if kind not in ("image/png", "image/jpeg", "image/svg+xml"):
-        raise SettingsError(f"The logo, {path}, must be a PNG, JPEG or SVG file.")
-    try:
-        if path.stat().st_size > LARGEST_LOGO:
-            raise SettingsError(f"The logo, {path}, is over 2 MB. Save a smaller copy.")
-        return f"data:{kind};base64,{base64.b64encode(path.read_bytes()).decode()}"
-    except OSError as error:
-        raise SettingsError(f"Cannot read the logo, {path}: {error.strerror}.") from None
+    from report_gen.pipeline import logo  # Pillow is slow to load
+
+    return logo.read_logo(Path(settings.logo))
 
 
 def restyled(
@@ -38,7 +28,7 @@ def restyled(
     """The audit with the new look, and the settings that say where and how to write it."""
     stored = audit.settings
     settings = load_settings(given, config, base=stored)
-    look = {key: getattr(settings, key) for key in _LOOK}
+    look = {key: getattr(settings, key) for key in (*_LOOK, *_WHOSE)}
     spoken, wanted = (s.language.partition("_")[0] for s in (stored, settings))
     if spoken != wanted and settings.nouns == stored.nouns:
         # The nouns are words of the run's language, so they cannot stand in another's sentences.

@@ -5,12 +5,22 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+from jinja2.sandbox import SandboxedEnvironment
 
 from report_gen.errors import SettingsError
+from report_gen.report.blocks import Table
 from report_gen.report.charts.canvas import Chart
+from report_gen.report.colours import for_marks, legible
 from report_gen.report.document import Document
 from report_gen.report.words import plain
 from report_gen.resources import ASSETS, TEMPLATES
+
+_OPTIONS: dict[str, Any] = {
+    "autoescape": True,
+    "undefined": jinja2.StrictUndefined,
+    "trim_blocks": True,
+    "lstrip_blocks": True,
+}
 
 
 def to_html(document: Document, templates: Path | None = None) -> str:
@@ -21,33 +31,50 @@ def to_notebook(document: Document) -> str:
     return fill("notebook.html", document, None, medium="screen")
 
 
-def fill(name: str, document: Document, templates: Path | None, **values: Any) -> str:
-    if templates and not templates.is_dir():
+def fill(name: str, document: Document, templates: Path | None, medium: str) -> str:
+    environment = _environment(templates)
+    environment.globals |= _values(document) | {"medium": medium}
+    try:
+        return environment.get_template(name).render()
+    except Exception as error:
+        if templates is None:
+            raise
+        raise SettingsError(_template_fault(error, templates)) from None
+
+
+def _environment(templates: Path | None) -> jinja2.Environment:
+    """A user's templates come first, reach ours as `default/…`, and run in a sandbox."""
+    ours = jinja2.FileSystemLoader([TEMPLATES, ASSETS])
+    if templates is None:
+        environment = jinja2.Environment(loader=ours, **_OPTIONS)
+    elif templates.is_dir():
+        loaders = [jinja2.FileSystemLoader(templates), ours, jinja2.PrefixLoader({"default": ours})]
+        environment = SandboxedEnvironment(loader=jinja2.ChoiceLoader(loaders), **_OPTIONS)
+    else:
         raise SettingsError(f"The folder of templates, {templates}, does not exist.")
-    folders = [folder for folder in (templates, TEMPLATES, ASSETS) if folder]
-    environment = jinja2.Environment(
-        loader=jinja2.ChoiceLoader(
-            [
-                jinja2.FileSystemLoader(folders),
-                jinja2.PrefixLoader({"default": jinja2.FileSystemLoader(folders[-2:])}),
-            ]
-        ),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    view, w = document.view, document.view.words
     environment.filters |= {
-        "image": lambda chart: _image(chart, view.settings.accent),
+        "image": _image,
         "kind": lambda block: type(block).__name__.lower(),
+        "range_widths": _range_widths,
     }
-    environment.globals |= values | {
+    return environment
+
+
+def _values(document: Document) -> dict[str, Any]:
+    view, w = document.view, document.view.words
+    contents: dict[str, str] = {}
+    for section in document.sections:
+        contents.setdefault(section.question, section.key)
+    return {
         "document": document,
         "audit": view.audit,
         "language": str(w.locale).replace("_", "-"),
         "keys": {section.key for section in document.sections},
+        "contents": list(contents.items()),
         "organisation": plain(view.settings.organisation or ""),
+        "accent": legible(view.settings.accent),
+        "ink": for_marks(view.settings.accent),
+        "web_font": _web_font,
         "words": {
             "audit": w.say("Model audit"),
             "page": w.say("Page"),
@@ -56,15 +83,42 @@ def fill(name: str, document: Document, templates: Path | None, **values: Any) -
             "logo": w.say("Logo"),
         },
     }
-    try:
-        return environment.get_template(name).render()
-    except jinja2.TemplateError as error:
-        if templates is None:
-            raise
-        raise SettingsError(f"A template in {templates} does not work: {error}") from None
 
 
-def _image(chart: Chart, accent: str) -> str:
+def _template_fault(error: Exception, templates: Path) -> str:
+    """Jinja puts the lines of templates into the traceback."""
+    place, frame = f"A template in {templates}", error.__traceback__
+    while frame:
+        if (file := Path(frame.tb_frame.f_code.co_filename)).is_relative_to(templates):
+            place = f"The template {file}, at line {frame.tb_lineno},"
+        frame = frame.tb_next
+    cause = f"there is no {error}" if isinstance(error, jinja2.TemplateNotFound) else error
+    return f"{place} does not work: {cause}"
+
+
+def _range_widths(table: Table) -> list[float]:
+    """For each column, the ems that its longest inline range takes, so that figures line up."""
+
+    def ems(text: str) -> float:
+        return sum(0.25 if character in " .,\u00a0" else 0.5 for character in text)
+
+    widths = [0.0] * max(map(len, table.rows), default=0)
+    for row in [] if table.words else table.rows:
+        for column, cell in enumerate(row[1:], 1):
+            widths[column] = max(widths[column], ems(cell.after))
+    return widths
+
+
+def _image(chart: Chart, ink: str) -> str:
     from report_gen.report.charts.svg import to_svg
 
-    return "data:image/svg+xml;base64," + base64.b64encode(to_svg(chart, accent)).decode()
+    return _data_uri("image/svg+xml", to_svg(chart, ink))
+
+
+def _web_font(*, bold: bool) -> str:
+    name = "ReportSans-Semibold.woff2" if bold else "ReportSans-Regular.woff2"
+    return _data_uri("font/woff2", (ASSETS / "fonts" / name).read_bytes())
+
+
+def _data_uri(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"

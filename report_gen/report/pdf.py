@@ -1,48 +1,71 @@
 """Prints the page. Page one is tightened until it fits its one sheet."""
 
-import contextlib
-import io
+import logging
+import re
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from report_gen.errors import ReportGenError
+from report_gen.report import archival
 from report_gen.report.document import Document
 from report_gen.report.fitting import fits
 from report_gen.report.html import fill
-from report_gen.resources import ASSETS
+from report_gen.report.printer import complaints, typesetter
 
-try:
-    with contextlib.redirect_stdout(io.StringIO()):  # it prints a banner before it fails
-        import weasyprint
-except OSError:
-    raise ReportGenError(
-        "Writing a PDF needs Pango. On Debian or Ubuntu: apt-get install libpango-1.0-0 "
-        "libpangoft2-1.0-0 libharfbuzz-subset0. On macOS: brew install pango. "
-        "--format html needs neither."
-    ) from None
-from weasyprint.urls import URLFetcher, URLFetcherResponse
-
-_FONTS = {f"font:{path.name}": path for path in (ASSETS / "fonts").glob("*.ttf")}
-
-
-class _OwnAssets(URLFetcher):  # type: ignore[misc]
-    """Serves the bundled fonts and inline images. No file or address is ever read."""
-
-    def __init__(self) -> None:
-        super().__init__(allowed_protocols=["data"])
-
-    def fetch(self, url: str, headers: Any = None) -> Any:
-        if url in _FONTS:
-            return URLFetcherResponse(url, _FONTS[url].read_bytes())
-        return super().fetch(url, headers)
+_LOG = logging.getLogger("report_gen")
+_NO_GLYPH = re.compile(r"\.notdef glyph .*\(U\+([0-9A-F]+)\)$")
+_ONLY_SLOWER = "Using fontTools instead of HarfBuzz-Subset"
+_BOX = "□"
 
 
 def to_pdf(document: Document, templates: Path | None = None) -> bytes:
-    for front in fits(document):
-        page = fill("report.html", replace(document, front=front), templates, medium="print")
-        printed = weasyprint.HTML(string=page, url_fetcher=_OwnAssets()).render()
-        if not any("front-end" in sheet.anchors for sheet in printed.pages[1:]):
-            break
-    pdf: bytes = printed.write_pdf()
+    pdf, messages = _print(document, templates)
+    if missing := sorted({chr(int(m[1], 16)) for m in map(_NO_GLYPH.match, messages) if m}):
+        _warn_of(missing)
+        # A font's own stand-in for a missing glyph is not allowed in an archival PDF.
+        pdf, messages = _print(document, templates, missing)
+    for message in messages:
+        level = logging.INFO if message.startswith(_ONLY_SLOWER) else logging.WARNING
+        _LOG.log(level, "While drawing the PDF: %s", message)
     return pdf
+
+
+def _print(
+    document: Document, templates: Path | None, missing: Collection[str] = ()
+) -> tuple[bytes, list[str]]:
+    boxes = dict.fromkeys(map(ord, missing), _BOX)
+
+    def laid_out(document: Document) -> Any:
+        page = fill("report.html", document, templates, medium="print")
+        return lay_out(page.translate(boxes) if boxes else page)
+
+    with complaints() as records, typesetter(pdf_variant=archival.VARIANT) as lay_out:
+        for attempt, front in enumerate(fits(document)):
+            # After a spill, page one is tried alone, which is far quicker.
+            if attempt and _spills(laid_out(replace(document, front=front, sections=[]))):
+                continue
+            printed = laid_out(replace(document, front=front))
+            if not _spills(printed):
+                break
+        else:
+            printed = laid_out(replace(document, front=front))
+        pdf = archival.write(printed, document.view.audit)
+    messages = (re.sub(r"data:\S{40,}", "data:…", record.getMessage()) for record in records)
+    return pdf, list(dict.fromkeys(messages))
+
+
+def _spills(printed: Any) -> bool:
+    return any("front-end" in sheet.anchors for sheet in printed.pages[1:])
+
+
+def _warn_of(missing: list[str]) -> None:
+    named = ", ".join(f"{character} (U+{ord(character):04X})" for character in missing[:5])
+    _LOG.warning(
+        "No installed font has %s%s, so the PDF shows %s there. Install a font that does (on "
+        "Debian: fonts-noto-core, fonts-noto-cjk, fonts-noto-color-emoji), then draw the report "
+        "again with `report-gen render RUN --out NEW_FOLDER`.",
+        named,
+        f" or {len(missing) - 5} more" if len(missing) > 5 else "",
+        _BOX,
+    )

@@ -1,45 +1,60 @@
-"""Draws a chart's marks. With no axes and no text to measure, this takes milliseconds."""
+"""Draws a chart's marks, with no axes and no text to measure, and one path for each kind."""
 
 import io
-import math
-from typing import Any
+import re
+from collections.abc import Sequence
 
-import matplotlib as mpl
+import numpy as np
 from matplotlib.backends.backend_svg import RendererSVG
-from matplotlib.lines import Line2D
+from matplotlib.colors import to_rgb
+from matplotlib.path import Path
+from matplotlib.transforms import Affine2D
 
-from report_gen.report.charts.canvas import Chart, Shape
+from report_gen.report.charts.canvas import Chart, Point, Shape
+from report_gen.report.colours import FLAGGED, tint
 
-_INKS = {"flagged": "#c2410c", "muted": "#5b6675", "grid": "#d9dee5"}
-_DOTS = {"linestyle": "none", "markeredgewidth": 0}
-_SHAPES: dict[Shape, dict[str, Any]] = {  # drawn in this order
-    "line": {"linewidth": 0.7},
-    "dashes": {"linewidth": 0.7, "dashes": (4, 3)},
-    "range": {"linewidth": 3.2, "solid_capstyle": "round"},
-    "ring": _DOTS | {"marker": "o", "markersize": 5.5, "markeredgewidth": 1.1, "mfc": "white"},
-    "dot": _DOTS | {"marker": "o", "markersize": 6},
-    "diamond": _DOTS | {"marker": "D", "markersize": 5.8},
+_INKS = {"flagged": FLAGGED, "muted": "#5b6675", "grid": "#d9dee5"}
+_STROKES: dict[Shape, float] = {  # drawn in this order
+    "line": 0.7,
+    "dashes": 0.7,
+    "range": 3.2,
+    "ring": 1.1,
+    "dot": 0,
+    "diamond": 0,
 }
+_MARKERS = {
+    "ring": Path.circle(radius=2.75),
+    "dot": Path.circle(radius=3),
+    "diamond": Path.unit_regular_polygon(4).transformed(Affine2D().scale(4.1)),
+}
+_NEEDLESS_DIGITS = re.compile(r"(?<=\d\.\d\d)\d+")
 _NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 
 
 def to_svg(chart: Chart, accent: str) -> bytes:
     text = io.StringIO()
     inks = _INKS | {"accent": accent}
-    with mpl.rc_context({"svg.hashsalt": "report-gen", "path.sketch": None, "path.effects": []}):
-        renderer = RendererSVG(chart.width, chart.height, text, metadata=_NO_METADATA)  # type: ignore[no-untyped-call]
-        for shape, ink in sorted(chart.marks, key=lambda key: list(_SHAPES).index(key[0])):
-            gap = (math.nan, math.nan)
-            xs, ys = zip(
-                *(p for line in chart.marks[shape, ink] for p in (*line, gap)), strict=True
-            )
-            colour = tint(inks[ink], 0.6) if shape == "range" else inks[ink]
-            style = {"linestyle": "-", "marker": "", "mfc": colour, "mec": colour} | _SHAPES[shape]
-            Line2D(xs, [chart.height - y for y in ys], color=colour, **style).draw(renderer)  # type: ignore[arg-type]
-        renderer.finalize()  # type: ignore[no-untyped-call]
-    return text.getvalue().encode()
+    from_the_top = Affine2D().scale(1, -1).translate(0, chart.height)
+    renderer = RendererSVG(chart.width, chart.height, text, metadata=_NO_METADATA)  # type: ignore[no-untyped-call]
+    for shape, ink in sorted(chart.marks, key=lambda key: list(_STROKES).index(key[0])):
+        colour = to_rgb(tint(inks[ink], 0.6) if shape == "range" else inks[ink])
+        pen = renderer.new_gc()
+        pen.set_foreground(colour)
+        pen.set_linewidth(_STROKES[shape])
+        pen.set_capstyle("round" if shape == "range" else "butt")
+        if shape == "dashes":
+            pen.set_dashes(0, (2.8, 2.1))
+        fill = to_rgb("white") if shape == "ring" else colour if shape in _MARKERS else None
+        renderer.draw_path(pen, _path(shape, chart.marks[shape, ink]), from_the_top, fill)  # type: ignore[no-untyped-call]
+    renderer.finalize()  # type: ignore[no-untyped-call]
+    return " ".join(_NEEDLESS_DIGITS.sub("", text.getvalue()).split()).encode()
 
 
-def tint(colour: str, white: float) -> str:
-    channels = (round(c + (255 - c) * white) for c in bytes.fromhex(colour[1:]))
-    return "#" + bytes(channels).hex()
+def _path(shape: Shape, lines: Sequence[Sequence[Point]]) -> Path:
+    if marker := _MARKERS.get(shape):
+        parts = [Path(np.add(marker.vertices, at), marker.codes) for line in lines for at in line]
+    else:
+        parts = [Path(line) for line in lines if line]
+    path = Path.make_compound_path(*parts)
+    path.should_simplify = False  # or the caller's matplotlib settings would change the bytes
+    return path
