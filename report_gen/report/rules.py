@@ -69,16 +69,17 @@ def to_settle(view: View, verdict: Verdict) -> str:
     w = view.words
     if verdict.status != "undecided":
         return ""
-    if verdict.cases_to_settle:
+    sizes = {"needed": w.number(verdict.cases_to_settle or 0), "now": w.number(verdict.cases)}
+    if verdict.cases_to_settle and verdict.best:
         return w.say(
-            "about {needed} {cases} would settle it (now {now})",
-            needed=w.number(verdict.cases_to_settle),
-            now=w.number(verdict.cases),
+            "about {needed} {cases} would settle it (now {now}), if all groups grow alike", **sizes
         )
+    if verdict.cases_to_settle:
+        return w.say("about {needed} {cases} would settle it (now {now})", **sizes)
     if (verdict.reason or "").startswith("needs-") or verdict.reason == "no-other-group":
         return w.say("more {cases} would not settle it")
     if verdict.reason:
-        return w.say("needs more {cases} (now {now})", now=w.number(verdict.cases))
+        return w.say("needs more {cases} (now {now})", **sizes)
     return w.say("on the limit, so more {cases} may not settle it")
 
 

@@ -4,14 +4,13 @@ import re
 
 from report_gen.report import rules
 from report_gen.report.document import Document
-from report_gen.report.sections.approval import facts, limits
+from report_gen.report.sections.approval import MOST_GROUPS, facts, limits
 from report_gen.report.sections.challenger import comparison_in_brief
 from report_gen.report.sections.weak_spots import spots_in_brief
 from report_gen.report.view import View
 from report_gen.report.words import capitalised, plain
 from report_gen.results.approval import Approval, RuleResult, Verdict
 
-MOST_GROUPS = 5
 _MARKUP = re.compile(
     r"""[\\`*\[\]{}|~^$]
     | _(?![^\W_]) | (?<![^\W_])_  # except inside a word

@@ -97,8 +97,8 @@ def test_a_search_that_finds_nothing_says_what_could_hide():
             "better overall, but worse for East.",
         ),
         (2000, 0, 2, "The challenger ranks worse overall."),
-        (2000, 0, 0, "Overall the two models are not distinguishable."),
-        (12, 1, 1, "too few cases to compare the two models."),
+        (2000, 0, 0, "the challenger is not distinguishable from the current model."),
+        (12, 1, 1, "too few cases to compare the challenger."),
     ],
 )
 def test_page_one_says_plainly_how_the_challenger_did(n, old, new, sentence):

@@ -2,10 +2,12 @@
 
 from report_gen.report import rules
 from report_gen.report.blocks import Block, Cell, Heading, Part, Section, Table, Text
-from report_gen.report.view import FEW_CASES, MOST_ROWS, View
+from report_gen.report.view import FEW_CASES, View
 from report_gen.report.vocabulary import metric_name
 from report_gen.report.words import capitalised, plain
 from report_gen.results.approval import Approval, RuleResult, Verdict
+
+MOST_GROUPS = 6
 
 
 def approval(view: View) -> Part:
@@ -64,8 +66,8 @@ def limits(view: View, result: Approval) -> list[str]:
     if open_findings := sum(not result.waiver_of(finding) for finding in view.flagged):
         said.append(
             w.say_n(
-                "Apart from the rules, the report flags {n} finding that has no waiver.",
-                "Apart from the rules, the report flags {n} findings that have no waiver.",
+                "Apart from the rules, {n} check is flagged and has no waiver.",
+                "Apart from the rules, {n} checks are flagged and have no waiver.",
                 open_findings,
             )
         )
@@ -112,11 +114,11 @@ def _rule_rows(view: View, result: RuleResult) -> list[list[Cell]]:
     met = sum(verdict.status == "met" for verdict in ordered)
     tally = w.say("met in {met} of {all}", met=w.number(met), all=w.number(len(ordered)))
     rows = [[title, Cell(""), Cell(capitalised(tally), style="strong")]]
-    for verdict in ordered[:MOST_ROWS]:
+    for verdict in ordered[:MOST_GROUPS]:
         few = w.say("few") if verdict.cases < FEW_CASES else ""
         name = Cell(view.label(verdict.group, whole=True), badge=few, style="muted")
         rows.append([name, *_verdict_cells(view, result, verdict)])
-    if (rest := len(ordered) - MOST_ROWS) > 0:
+    if (rest := len(ordered) - MOST_GROUPS) > 0:
         more = w.say_n("{n} more, in audit.json", "{n} more, in audit.json", rest)
         rows.append([Cell(more, style="muted"), Cell(""), Cell("")])
     return rows

@@ -57,7 +57,9 @@ def comparison_in_brief(view: View) -> Text | None:
             gain=view.figure(gain),
             range=view.plausibly(gain),
         )
-    flagged = any(finding.code == "challenger-gap" for finding in view.flagged)
+    flagged = [finding for finding in view.flagged if finding.code == "challenger-gap"]
+    if until := view.waived_until(flagged):
+        text += " " + w.say("Accepted until {day}.", day=w.day(until))
     return Text(text, _headline(view, result), "challenger", "flagged" if flagged else "plain")
 
 
@@ -77,7 +79,7 @@ def _headline(view: View, result: Challenge) -> str:
     if overall == "untested":
         if view.audit.scoring.kind == "decision":
             return w.say("Comparing the challenger needs the current model’s scores.")
-        return w.say("There are too few {cases} to compare the two models.")
+        return w.say("There are too few {cases} to compare the challenger.")
     if overall == "better":
         if worse:
             return w.say("The challenger ranks better overall, but worse for {who}.", who=worse)
@@ -88,11 +90,11 @@ def _headline(view: View, result: Challenge) -> str:
         return w.say("The challenger ranks worse overall.")
     if worse:
         return w.say(
-            "Overall the two models are not distinguishable, but the challenger ranks worse for "
-            "{who}.",
+            "Overall the challenger is not distinguishable from the current model, but it ranks "
+            "worse for {who}.",
             who=worse,
         )
-    return w.say("Overall the two models are not distinguishable.")
+    return w.say("Overall the challenger is not distinguishable from the current model.")
 
 
 def _overall(view: View) -> str:
