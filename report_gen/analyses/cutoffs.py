@@ -42,7 +42,7 @@ def cutoffs(cases: Cases, settings: Settings) -> tuple[list[Figure], CutOffs | N
         if best is not None:
             figures += groups.price(groups.decide(cases.score >= best), rule_at("earns_most"))
     fewest = quantiles.fewest_for_assurance(settings.target_recall)
-    return figures, CutOffs(curve=shared.curve(), positives_to_assure=fewest)
+    return figures, CutOffs(earnings=shared.earnings(settings), positives_to_assure=fewest)
 
 
 @dataclass(frozen=True)
@@ -160,10 +160,13 @@ class _Shared:
         net = _net_value(self._found, self._yeses, settings)
         return None if net is None else float(self._cutoffs[np.argmax(net)])
 
-    def curve(self) -> tuple[tuple[int, int], ...]:
+    def earnings(self, settings: Settings) -> tuple[tuple[int, float], ...]:
+        """In even steps of positives found, which are dense where a rare outcome needs it."""
+        if (net := _net_value(self._found, self._yeses, settings)) is None:
+            return ()
         steps = np.searchsorted(self._found, np.linspace(0, self._found[-1], CURVE_STEPS + 1))
-        steps = np.unique(np.append(steps, len(self._found) - 1))
-        return tuple(zip(self._yeses[steps].tolist(), self._found[steps].tolist(), strict=True))
+        steps = np.unique(np.append(steps, [np.argmax(net), len(net) - 1]))
+        return tuple(zip(self._yeses[steps].tolist(), net[steps].tolist(), strict=True))
 
     @cached_property
     def _yeses(self) -> Ints:

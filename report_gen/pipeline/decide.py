@@ -9,13 +9,14 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from report_gen import inputs
 from report_gen.analyses.recommending import ANSWERS, check_request, recommend
 from report_gen.errors import DataError, SettingsError
 from report_gen.inputs.names import positions_of
 from report_gen.inputs.unlabelled import Unlabelled
+from report_gen.pipeline.run import file_input
+from report_gen.pipeline.scored import load_new_rows
 from report_gen.publish import disk, tables
-from report_gen.publish.manifest import MANIFEST
+from report_gen.publish.manifest import MANIFEST, Manifest
 from report_gen.results import Audit
 from report_gen.settings import Settings
 
@@ -35,6 +36,7 @@ def decide_file(
     """Gives what the user should be told about rows that were not treated as asked."""
     suffix = tables.suffix_of(to.name)
     _check_target(data.expanduser(), to)
+    _check_model(run if run.is_dir() else run.parent, model)
     rows, answers, notices = _decide(Audit.load(run), data, settings, per_group, assured, model)
     table = _with_numbers(rows, settings) if suffix in tables.TYPED else rows.table
     dialect = (d.separator, d.encoding, d.line_end) if (d := rows.dialect) else ()
@@ -78,7 +80,7 @@ def _decide(
         per_group = audited[places[0]]
     check_request(audit, per_group, assured)
     groups = [] if per_group is None else [per_group]
-    rows = inputs.load_unlabelled(data, settings, known=audit.data.groups, groups=groups)
+    rows = load_new_rows(data, settings, audit, groups=groups, model=model)
     if COLUMN in rows.table.column_names:
         raise DataError(f"The new rows already have a column {COLUMN!r}. Rename or remove it.")
     assert rows.score is not None
@@ -92,6 +94,17 @@ def _check_target(data: Path, to: Path) -> None:
         raise SettingsError(f"--to {to} would change the input. Give it another name.")
     if (to.parent / MANIFEST).exists() and (to.parent / "audit.json").exists():
         raise SettingsError(f"{to.parent} is a run folder, which never changes. Write elsewhere.")
+
+
+def _check_model(run: Path, model: Any) -> None:
+    """Cut-offs belong to one model's scores. Comes first, as loading a pickle runs its code."""
+    if (given := file_input(model)) and (run / MANIFEST).exists():
+        audited = Manifest.load(run).inputs.get("model")
+        if audited and audited.sha256 != given.sha256:
+            raise DataError(
+                f"{given.name} is not the file that was audited as {audited.name}. "
+                "Give that one, or audit this model first."
+            )
 
 
 def _with_numbers(rows: Unlabelled, settings: Settings) -> pa.Table:

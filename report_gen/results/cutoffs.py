@@ -10,8 +10,8 @@ CutOffRule = Literal["current", "observed", "assured", "as_many_yeses", "earns_m
 
 
 class CutOffs(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    curve: tuple[tuple[int, int], ...]
-    """Yeses in all and positives found, as one shared cut-off is lowered."""
+    earnings: tuple[tuple[int, float], ...] = ()
+    """Yeses in all and what they earn, as one shared cut-off lets more cases through."""
     positives_to_assure: int | None = None
     """The fewest positives that give an `assured` cut-off. No number assures a recall of 1."""
 

@@ -1,0 +1,66 @@
+"""The trade-off in two pictures: what each group's own cut-off moves, and what yeses earn."""
+
+from collections.abc import Sequence
+
+from report_gen.report.charts.canvas import FULL_WIDTH, Chart, Plot, round_ticks
+from report_gen.report.charts.dots import Panel, dot_chart
+from report_gen.report.sections.cutoff_options import BEST, TODAY, amount, money, target
+from report_gen.report.tables import share_ticks, to_dot
+from report_gen.report.view import View
+from report_gen.report.vocabulary import metric_name
+from report_gen.results import Group
+from report_gen.results.cutoffs import rule_at
+
+_HEIGHT = 150
+
+
+def trade_off_chart(view: View, groups: Sequence[Group]) -> Chart:
+    w, panels = view.words, []
+    for metric, hint, reference in (
+        ("recall", w.say("out of 100 {positives}"), view.settings.target_recall),
+        ("false_positive_rate", w.say("out of 100 {negatives}"), None),
+    ):
+        dots = []
+        for group in groups:
+            dot = to_dot(view.figures.estimate(metric, group, "thresholds", rule_at("observed")))
+            today = view.estimate(metric, group)
+            dots.append(dot if dot and today else None)
+        ticks = share_ticks(view, "recall", dots)
+        panels.append(Panel(dots, ticks, reference, metric_name(w, metric).plain, hint))
+    alt = w.say("{Positives} found and wrong yeses for each group, today and with its own cut-off.")
+    caption = w.say(
+        "A ring is today. A dot is the group's own cut-off, with its plausible range. The dashed "
+        "line is the aim, {n} in 100.",
+        n=target(view),
+    )
+    return dot_chart([view.row_label(group) for group in groups], panels, alt, caption)
+
+
+def earnings_chart(view: View, curve: Sequence[tuple[int, float]]) -> Chart:
+    w = view.words
+    today, best = ((amount(view, o, "yeses"), amount(view, o, "net_value")) for o in (TODAY, BEST))
+    # With a rare outcome, the loss from saying yes to everyone would flatten all that matters.
+    furthest = 2 * max(today[0], best[0], view.count("true_positives"), 1)
+    points = [point for i, point in enumerate(curve) if i == 0 or curve[i - 1][0] < furthest]
+    xs = round_ticks(0, max(points[-1][0], today[0]), 6)
+    earned = [net for _, net in (*points, today)]
+    ys = round_ticks(min(earned), max(*earned, 1), 4)
+    alt = w.say(
+        "What one shared cut-off earns: {best} at the most, and {today} today.",
+        best=money(view, best[1]),
+        today=money(view, today[1]),
+    )
+    caption = w.say("The line is one shared cut-off. The ring is today; the dot earns most.")
+    chart = Chart(_HEIGHT, alt, caption)
+    plot = Plot(chart, 48, 24, FULL_WIDTH - 72, _HEIGHT - 50, (0, xs[-1]), (ys[0], ys[-1]))
+    plot.y_ticks({y: w.score(y, 6) for y in ys})
+    plot.x_ticks({x: w.number(x) for x in xs if x % 1 == 0}, 48)
+    chart.label((0, 6), w.say("Earns"), "small", after=view.settings.currency or "")
+    chart.label((FULL_WIDTH - 8, _HEIGHT - 6), w.say("Yeses in all"), "small", "right", 300)
+    plot.mark("line", "accent", *points)
+    plot.mark("ring", "muted", today)
+    plot.mark("dot", "accent", best)
+    for point, name, below in ((today, w.say("today"), 10), (best, w.say("most"), -10)):
+        x, y = plot.at(*point)
+        chart.label((x, y + below), name, "small", "centre", 44)
+    return chart
