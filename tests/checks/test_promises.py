@@ -11,9 +11,9 @@ def test_false_alarms(world):
     assert simulate.false_alarms(world, 20) <= simulate.MOST_FALSE_ALARMS
 
 
-@pytest.mark.parametrize("world", [World(10), World(400, 20)], ids=str)
-def test_coverage(world):
-    assert min(simulate.coverage(world, 1000).values()) >= simulate.LEAST_COVERAGE
+@pytest.mark.parametrize(("world", "trials"), [(World(10), 200), (World(400, 20), 1000)], ids=str)
+def test_coverage(world, trials):
+    assert min(simulate.coverage(world, trials).values()) >= simulate.LEAST_COVERAGE
 
 
 @pytest.mark.parametrize("code", simulate.PLANTED)

@@ -142,31 +142,38 @@ def _fault(view: View, finding: Finding) -> str:
 def _evidence(view: View, history: History, finding: Finding) -> str:
     w, gap = view.words, finding.gap
     assert gap is not None
-    text = _drift(view, history, finding) if finding.code == DRIFT else _drop(view, finding)
+    if finding.code == DRIFT:
+        text = _drift(view, history, finding)
+    else:
+        text = (_wider_miss if finding.metric == "calibration_gap" else _drop)(view, finding)
     if view.count("cases", finding.group) < FEW_CASES or gap.n < THIN_FIGURE:
         text += " " + w.say("This rests on only {n} {cases}.", n=w.number(gap.n))
     return text
 
 
+def _wider_miss(view: View, finding: Finding) -> str:
+    gap, happened = finding.gap, view.estimate("base_rate", finding.group)
+    assert gap is not None and happened is not None
+    return view.words.say(
+        "The scores promise {promised} {positives} in {scale}; there were {value} ({range}). "
+        "That miss is about {growth} wider than before.",
+        promised=view.value("base_rate", gap.value),
+        growth=view.value("base_rate", abs(gap.size)),
+        value=view.figure(happened),
+        range=view.plausibly(happened),
+        scale=view.out_of("base_rate"),
+    )
+
+
 def _drop(view: View, finding: Finding) -> str:
-    w, gap = view.words, finding.gap
-    metric = "base_rate" if finding.metric == "calibration_gap" else finding.metric
-    estimate = view.estimate(metric, finding.group)
-    assert gap is not None and estimate is not None
+    w, metric, now = view.words, finding.metric, view.estimate(finding.metric, finding.group)
+    assert finding.gap is not None and now is not None
     values = {
+        "before": view.value(metric, finding.gap.reference),
+        "value": view.figure(now),
+        "range": view.plausibly(now),
         "scale": view.out_of(metric),
-        "value": view.figure(estimate),
-        "range": view.plausibly(estimate),
     }
-    if finding.metric == "calibration_gap":
-        return w.say(
-            "The scores promise {promised} {positives} in {scale}; there were {value} ({range}). "
-            "That miss is about {growth} wider than before.",
-            promised=view.value(metric, gap.value),
-            growth=view.value(metric, abs(gap.size)),
-            **values,
-        )
-    values["before"] = view.value(metric, gap.reference)
     return {
         "recall": w.say(
             "Of {scale} {positives} it now finds about {value} ({range}), down from {before}.",
