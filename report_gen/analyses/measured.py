@@ -5,10 +5,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from report_gen.analyses.tallies import Mean, Tallies
+from report_gen.analyses.tallies import Tallies
 from report_gen.metrics import METRICS
 from report_gen.results import FEWEST_SHOWN, At, Comparison, Estimate, Figure, Unavailable
 from report_gen.stats.arrays import Floats
+from report_gen.stats.means import Mean
 from report_gen.stats.ranges import Range
 
 

@@ -1,10 +1,13 @@
 """How much less evidence there is when cases come in clusters."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from report_gen.stats.arrays import Floats
+from report_gen.stats.arrays import Flags, Floats, Ints, code_type, compact, divide
+from report_gen.stats.cells import Cells
+from report_gen.stats.means import Mean, Sums
 
 FEWEST_CLUSTERS = 10
 
@@ -32,3 +35,87 @@ class Clustering(NamedTuple):
         assumed = np.where(self.clusters < FEWEST_CLUSTERS, 1.0, pooled)
         effect: Floats = np.fmax(1, np.fmax(self.observed, 1 + assumed * (self.size - 1)))
         return effect
+
+
+class ClusterCells(Cells):
+    """A cell is one cluster's part of a group. The cells of a group lie side by side."""
+
+    def __init__(self, codes: Ints, groups: int, clusters: Ints) -> None:
+        width = int(clusters.max(initial=0)) + 1
+        used, cells = compact(codes * np.int64(width) + clusters, groups * width)
+        super().__init__(cells, len(used))
+        firsts = np.arange(groups) * width
+        starts = np.searchsorted(used, firsts)
+        self._lengths = np.diff(starts, append=len(used))
+        self._starts = starts[self._lengths > 0]
+        self._clusters = (used - np.repeat(firsts, self._lengths)).astype(code_type(width))
+        self._by_parent: dict[bytes, ClusterCells] = {}
+
+    def per_group(self, per_cell: Floats | Flags) -> Floats:
+        sums = np.zeros(len(self._lengths))
+        kind = np.int32 if per_cell.dtype == bool else float
+        sums[self._lengths > 0] = np.add.reduceat(per_cell, self._starts, dtype=kind)
+        return sums
+
+    def mean(self, sums: Sums) -> Mean:
+        x, _, n = sums
+        total, squares, cases = map(self.per_group, sums)
+        plain = super().mean((total, squares, cases))
+        residual = np.repeat(divide(total, cases, 0), self._lengths)
+        residual *= n
+        residual -= x
+        residual *= residual
+        clustering = Clustering(
+            divide(self.per_group(residual), plain.spread),
+            divide(self.per_group(n**2), cases),
+            self.per_group(n > 0),
+        )
+        return _corrected(plain, clustering, clustering.correlation())
+
+    def rest(self, own: Mean, sums: Sums, parents: Ints) -> Mean:
+        plain, whole = super().rest(own, sums, parents), self._whole_clusters(parents)
+        x, _, n = sums
+        all_x, all_n = whole.sum(x), whole.sum(n)
+        with_x, with_n = all_x.take(whole._codes), all_n.take(whole._codes)
+        left_x, left_n = with_x - x, with_n - n
+
+        def over_rest(of_whole: Floats | Flags, taken: Floats | Flags) -> Floats:
+            """Sum over the parent's clusters, less what this group's cases add to each."""
+            return whole.per_group(of_whole)[parents] - self.per_group(taken)
+
+        xx = over_rest(all_x**2, x * (with_x + left_x))
+        nn = over_rest(all_n**2, n * (with_n + left_n))
+        xn = over_rest(all_x * all_n, x * with_n + n * left_x)
+        mean = divide(plain.total, plain.n, 0)
+        clustering = Clustering(
+            divide(xx - 2 * mean * xn + mean**2 * nn, plain.spread),
+            divide(nn, plain.n),
+            over_rest(all_n > 0, (n > 0) & (left_n == 0)),
+        )
+        return _corrected(plain, clustering, own.correlation)
+
+    def ranking_design(
+        self, sums: Floats, squares: Floats, positives: Floats, negatives: Floats
+    ) -> Floats:
+        """The design effect of an AUC. The residuals' `squares` are per group, the rest per cell."""
+        m, k = self.per_group(positives), self.per_group(negatives)
+        shares = divide(self.per_group(positives**2), m**2)
+        shares += divide(self.per_group(negatives**2), k**2)
+        return Clustering(
+            divide(self.per_group(sums**2), squares),
+            shares / (divide(1, m) + divide(1, k)),
+            self._lengths.astype(float),
+        ).design_effect()
+
+    def _whole_clusters(self, parents: Ints) -> "ClusterCells":
+        """Takes these cells as its rows, and joins a cluster's parts within each parent."""
+        key = parents.tobytes()
+        if key not in self._by_parent:
+            codes = np.repeat(parents, self._lengths)
+            self._by_parent[key] = ClusterCells(codes, int(parents.max()) + 1, self._clusters)
+        return self._by_parent[key]
+
+
+def _corrected(plain: Mean, clustering: Clustering, correlation: float) -> Mean:
+    design = clustering.design_effect(correlation)
+    return replace(plain, design=design, clusters=clustering.clusters, correlation=correlation)

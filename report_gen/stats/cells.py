@@ -1,0 +1,47 @@
+"""Rows are summed into cells, and cells into groups. Without clusters, a cell is a group."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from report_gen.stats.arrays import Flags, Floats, Ints, sum_by
+from report_gen.stats.means import Mean, Sums
+
+
+class Cells:
+    def __init__(self, codes: Ints, size: int) -> None:
+        self._codes, self._size = codes, size
+
+    def sum(self, per_row: Floats | Ints) -> Floats:
+        return sum_by(self._codes, per_row, self._size)
+
+    def table(self, state: Ints, states: int, count: Floats | Ints) -> Floats:
+        """The cases of each cell by state, one row a state."""
+        place = state * np.intp(self._size)
+        place += self._codes
+        return sum_by(place, count, states * self._size).reshape(states, -1)
+
+    def per_group(self, per_cell: Floats | Flags) -> Floats:
+        return per_cell.astype(float, copy=False)
+
+    def mean(self, sums: Sums) -> Mean:
+        total, squares, n = sums
+        return Mean(total, squares, n, np.ones(len(n)), n)
+
+    def rest(self, own: Mean, sums: Sums, parents: Ints) -> Mean:
+        """For each group, the mean over the other groups of its parent. `own` is that of `sums`."""
+        total, squares, n = (others(x, parents) for x in (own.total, own.squares, own.n))
+        return Mean(total, squares, n, np.ones(len(n)), n)
+
+
+def in_states(table: Floats, states: Sequence[int]) -> Floats:
+    """The sum of these rows of a table."""
+    total = np.zeros(table.shape[1])
+    for state in states:
+        total += table[state]
+    return total
+
+
+def others(values: Floats, parents: Ints) -> Floats:
+    """For each group, the sum over the other groups of its parent."""
+    return sum_by(parents, values, 0)[parents] - values
