@@ -1,5 +1,6 @@
 """What the command may do to its own process, and a library may not do to its caller's."""
 
+import ctypes
 import gc
 import logging
 import os
@@ -9,11 +10,14 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # from glibc's malloc.h
+
 
 @contextmanager
 def own_process() -> Iterator[None]:
     gc.disable()  # a run is short, and collecting takes a sixth of it
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads spin; fits run in parallel
+    _reuse_freed_memory()
     _show_only_our_warnings()
     with ExitStack() as stack:
         if not (
@@ -27,6 +31,13 @@ def own_process() -> Iterator[None]:
             yield
         finally:
             gc.freeze()
+
+
+def _reuse_freed_memory() -> None:
+    """glibc hands each large array back to the system, and fresh pages take a quarter of a run."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_M_MMAP_MAX, 0)
+        mallopt(_M_TRIM_THRESHOLD, 1 << 30)
 
 
 def _show_only_our_warnings() -> None:
