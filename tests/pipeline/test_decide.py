@@ -163,3 +163,23 @@ def test_a_run_of_given_decisions_has_no_shared_cutoff():
     new = pd.DataFrame({"region": ["East", "Moon"], "score": 0.99})
     with pytest.warns(UserWarning, match="got no recommendation: 1"):
         assert answers(result, new, per_group="region") == ["yes", ""]
+
+
+def test_only_the_audited_model_scores_new_rows(tmp_path):
+    from sklearn.linear_model import LogisticRegression
+    from skops.io import dump
+
+    frame = healthy(400).rename(columns={"score": "x"})
+    frame.to_csv(tmp_path / "data.csv", index=False)
+    for name, strength in (("audited", 1), ("other", 0.1)):
+        model = LogisticRegression(C=strength).fit(frame[["x"]], frame.outcome)
+        dump(model, tmp_path / f"{name}.skops")
+    flags = "--outcome", "outcome", "--format", "json", "--out", tmp_path / "runs"
+    command("run", tmp_path / "data.csv", "--model", tmp_path / "audited.skops", *flags)
+    (tmp_path / "new.csv").write_text("x\n0.99\n0.01\n")
+    run, to = next(tmp_path.glob("runs/*/audit.json")), tmp_path / "out.csv"
+    decide = "decide", run, tmp_path / "new.csv", "--to", to
+    assert command(*decide).exit_code == 2
+    assert command(*decide, "--model", tmp_path / "other.skops").exit_code == 3
+    assert command(*decide, "--model", tmp_path / "audited.skops").exit_code == 0
+    assert to.read_text() == "x,recommendation\n0.99,yes\n0.01,no\n"

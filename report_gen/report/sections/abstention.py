@@ -20,7 +20,7 @@ KEY = "abstention"
 def abstention(view: View) -> Part:
     w, facts = view.words, view.audit.abstention
     if facts is None:
-        limit = w.say("Nor can it say when the model does not know.")
+        limit = w.say("Without probabilities, it cannot say when the model does not know.")
         return Part(limits=[limit])
     lead = w.say("When it does not know.")
     if facts.shortfall:
@@ -29,7 +29,7 @@ def abstention(view: View) -> Part:
     blocks: list[Block] = [
         Text(f"{_bar(view, facts)} {_band(view, facts)}"),
         _answers(view, facts),
-        Text(_advice(view, facts)),
+        _advice(view, facts),
         Text(_promise_reached(view, facts)),
         *(Text(item.evidence, item.title, style="flagged") for item in items[:3]),
         *by_outcome_and_group(view, facts),
@@ -144,13 +144,16 @@ def _answers(view: View, facts: Abstention) -> Table:
         else w.say("{set} separate {cases} set the bar; the {checked} audited check it.", **sizes)
     )
     note += " " + w.say("Where the model does not know, today's decision is the one judged.")
+    if facts.bar == "per_class":
+        note += " " + w.say("Right answers say little where one outcome is far the commoner.")
     head = "", w.say("{Cases}"), w.say("Out of 100"), w.say("Right answers, in 100")
     return Table(list(map(Cell, head)), rows, (34,), note=table_note(view, rows, note))
 
 
-def _advice(view: View, facts: Abstention) -> str:
+def _advice(view: View, facts: Abstention) -> Text:
     w = view.words
-    sentences = [w.say("Where it does not know, send {cases} out with no recommendation.")]
+    lead = w.say("Where it does not know, send {cases} out with no recommendation.")
+    sentences = [w.say("The command report-gen decide leaves theirs empty.")]
     if facts.bar == "single" and _overall(view, facts, "empty_rate").value:
         sentences.append(
             w.say("A promise a little higher (--coverage) would leave fewer without one.")
@@ -164,7 +167,7 @@ def _advice(view: View, facts: Abstention) -> str:
                 range=view.plausibly(overruled),
             )
         )
-    return " ".join(sentences)
+    return Text(" ".join(sentences), lead)
 
 
 def _promise_reached(view: View, facts: Abstention) -> str:

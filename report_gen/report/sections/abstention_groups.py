@@ -10,7 +10,7 @@ from report_gen.results import At, Estimate, Figure, Group, Unavailable
 from report_gen.results.abstention import CLASSES, ENOUGH_PER_GROUP, Abstention
 
 CODE = "coverage-gap"
-_MOST_CHARTED = 6
+_MOST_CHARTED, _MOST_ROWS = 6, 16
 
 
 def figures(
@@ -44,7 +44,7 @@ def by_outcome_and_group(view: View, facts: Abstention) -> list[Block]:
     if not every:
         return blocks
     blocks += next(filter(None, (_sure_but_weak(view, facts, column) for column in columns)), [])
-    table = _table(view, facts, view.shown(every, first=flagged), len(every))
+    table = _table(view, facts, view.shown(every, _MOST_ROWS, flagged), len(every))
     verdict = Text(f"{_verdict(view, facts)} {_without_rows(view, every)}".strip())
     return [*blocks, Heading(w.say("One bar for all, or one per group?")), verdict, table]
 

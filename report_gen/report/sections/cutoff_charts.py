@@ -4,36 +4,58 @@ from collections.abc import Sequence
 
 from report_gen.report.charts.canvas import FULL_WIDTH, Chart, Plot, round_ticks
 from report_gen.report.charts.dots import Panel, dot_chart
-from report_gen.report.sections.cutoff_options import BEST, TODAY, amount, money, target
+from report_gen.report.sections.cutoff_options import (
+    BEST,
+    TODAY,
+    Option,
+    amount,
+    figures,
+    money,
+    target,
+)
 from report_gen.report.tables import share_ticks, to_dot
 from report_gen.report.view import View
 from report_gen.report.vocabulary import metric_name
-from report_gen.results import Group
-from report_gen.results.cutoffs import rule_at
+from report_gen.results import Estimate, Group
 
 _HEIGHT = 150
+_OWN = Option("observed")
 
 
 def trade_off_chart(view: View, groups: Sequence[Group]) -> Chart:
-    w, panels = view.words, []
-    for metric, hint, reference in (
-        ("recall", w.say("out of 100 {positives}"), view.settings.target_recall),
-        ("false_positive_rate", w.say("out of 100 {negatives}"), None),
-    ):
-        dots = []
-        for group in groups:
-            dot = to_dot(view.figures.estimate(metric, group, "thresholds", rule_at("observed")))
-            today = view.estimate(metric, group)
-            dots.append(dot if dot and today else None)
-        ticks = share_ticks(view, "recall", dots)
-        panels.append(Panel(dots, ticks, reference, metric_name(w, metric).plain, hint))
+    w, names = view.words, [view.row_label(group) for group in groups]
     alt = w.say("{Positives} found and wrong yeses for each group, today and with its own cut-off.")
     caption = w.say(
         "A ring is today. A dot is the group's own cut-off, with its plausible range. The dashed "
         "line is the aim, {n} in 100.",
         n=target(view),
     )
-    return dot_chart([view.row_label(group) for group in groups], panels, alt, caption)
+    before, chart = (
+        dot_chart(names, _panels(view, groups, option), alt, caption) for option in (TODAY, _OWN)
+    )
+    for start, end in zip(
+        *(c.marks.get(("dot", "accent"), []) for c in (before, chart)), strict=True
+    ):
+        chart.mark("line", "muted", [*start, *end])
+        chart.mark("ring", "muted", start)
+    return chart
+
+
+def _panels(view: View, groups: Sequence[Group], option: Option) -> list[Panel]:
+    """A group with no cut-off of its own has no dot under either option."""
+    w, panels = view.words, []
+    for metric, hint, reference in (
+        ("recall", w.say("out of 100 {positives}"), view.settings.target_recall),
+        ("false_positive_rate", w.say("out of 100 {negatives}"), None),
+    ):
+        pairs = ((figures(view, o, group)[metric] for o in (option, _OWN)) for group in groups)
+        dots = [
+            to_dot(shown) if isinstance(shown, Estimate) and isinstance(own, Estimate) else None
+            for shown, own in pairs
+        ]
+        ticks = share_ticks(view, "recall", dots)
+        panels.append(Panel(dots, ticks, reference, metric_name(w, metric).plain, hint))
+    return panels
 
 
 def earnings_chart(view: View, curve: Sequence[tuple[int, float]]) -> Chart:

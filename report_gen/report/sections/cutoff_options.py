@@ -11,6 +11,7 @@ from report_gen.report.vocabulary import metric_name
 from report_gen.results import Estimate, Figure, Group
 from report_gen.results.cutoffs import CutOffRule, rule_at
 
+KEY = "cutoffs"
 _DIGITS = 3
 _MOST_ROWS = 16
 
@@ -70,8 +71,9 @@ def target(view: View) -> str:
 
 
 def money(view: View, value: float, *, with_currency: bool = True) -> str:
+    w, currency = view.words, view.settings.currency
     has_cents = abs(value) < 1000 and round(value, 2) % 1 != 0
-    text, currency = view.words.number(value, 2 * has_cents), view.settings.currency
+    text = w.score(value) if 1e-9 < abs(value) < 0.1 else w.number(value, 2 * has_cents)
     return f"{currency}\u00a0{text}" if currency and with_currency else text
 
 
@@ -149,7 +151,7 @@ def cutoffs_table(view: View, every: Sequence[Group], first: Sequence[Group]) ->
         "with none keeps today's decisions."
     )
     note = table_note(view, rows, f"{note} {rest_note(view, len(shown), len(every))}")
-    return Table(list(map(Cell, head)), rows, (25, 10, 14, 11, 14, 12), note=note)
+    return Table(list(map(Cell, head)), rows, (26, 10, 14, 11, 13, 13), note=note)
 
 
 def price_table(view: View, column: str, groups: Sequence[Group]) -> Table:

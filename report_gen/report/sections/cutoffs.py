@@ -4,27 +4,26 @@ from typing import NamedTuple
 
 from report_gen.report.blocks import Block, Decision, Heading, Part, Section, Text
 from report_gen.report.sections import cutoff_options as options
-from report_gen.report.sections.cutoff_charts import earnings_chart, trade_off_chart
-from report_gen.report.sections.cutoff_options import BEST, TODAY, Option, amount, money
+from report_gen.report.sections.cutoff_charts import trade_off_chart
+from report_gen.report.sections.cutoff_money import money_blocks, money_line, money_section
+from report_gen.report.sections.cutoff_options import BEST, KEY, TODAY, Option, amount
 from report_gen.report.status import skill
 from report_gen.report.view import View
 from report_gen.results import Estimate, Finding, Group
 from report_gen.results.cutoffs import CutOffs
 
-KEY = "cutoffs"
 _COUNT_OF = {"recall-gap": "true_positives", "false-positive-gap": "false_positives"}
 _MOST_GROUPS, _MOST_COLUMNS = 8, 3
+_FAR_FROM_TODAY = 0.05
 
 
 class Shift(NamedTuple):
-    """The groups whose count rises and falls most, from one shared cut-off to their own."""
+    """The two groups that cut-offs of their own would set furthest apart, and in which count."""
 
     column: str
     metric: str
     up: Group
-    more: float
     down: Group
-    fewer: float
 
 
 def cutoffs(view: View) -> Part:
@@ -35,7 +34,7 @@ def cutoffs(view: View) -> Part:
     if skill(view) in ("none", "reversed"):
         return Part(limits=[w.say("Cut-offs are not priced, as the ranking must be mended first.")])
     if not columns:
-        return Part([_money_alone(view, facts)])
+        return Part([money_section(view, facts)], lines=money_line(view, facts))
     gaps = [f for f in view.flagged if f.code in _COUNT_OF and set(f.group) & set(columns)]
     gaps.sort(key=lambda gap: (bool(view.waived_until([gap])), len(gap.group)))
     flagged = list(dict.fromkeys(c for gap in gaps for c in gap.group if c in columns))
@@ -43,17 +42,19 @@ def cutoffs(view: View) -> Part:
     asks = bool(gaps) and not view.waived_until(gaps) and skill(view) != "unproven"
     column, every = (flagged or columns)[0], [g for c in columns for g in view.groups(c)]
     blocks = [
-        Text(_introduction(view, facts)),
-        options.cutoffs_table(view, every, [gap.group for gap in gaps]),
         *_price(view, flagged[:_MOST_COLUMNS] or [column], facts),
         *(_by_group(view, column, shift) if gaps else []),
-        *_money(view, facts),
-        *([] if asks else [Text(_law(view), style="note")]),
+        Heading(w.say("Each group's own cut-off")),
+        Text(_two_kinds(view, facts)),
+        options.cutoffs_table(view, every, [gap.group for gap in gaps]),
+        *([] if asks else [Text(_law(view))]),
+        *money_blocks(view, facts),
     ]
     question = w.say("Does one cut-off treat groups alike?")
     return Part(
-        [Section(KEY, question, _heading(view, gaps), blocks, bool(gaps))],
+        [Section(KEY, question, _heading(view, gaps, shift), blocks, bool(gaps))],
         decision=_decision(view, column, shift) if asks else None,
+        lines=[] if asks else money_line(view, facts),
         method=[_method(view)],
     )
 
@@ -74,25 +75,42 @@ def _shift(view: View, column: str, gap: Finding) -> Shift | None:
     up, down = max(view.groups(column), key=change), min(view.groups(column), key=change)
     harmed = {column: gap.group[column]}
     up, down = harmed if change(harmed) > 0 else up, harmed if change(harmed) < 0 else down
-    if change(up) > 0 > change(down):
-        return Shift(column, metric, up, change(up), down, -change(down))
-    return None
+    return Shift(column, metric, up, down) if up != down else None
 
 
-def _heading(view: View, gaps: list[Finding]) -> str:
+def _before_and_after(view: View, column: str, metric: str, group: Group) -> tuple[float, float]:
+    def count(option: Option) -> float:
+        if metric == "yeses":
+            return sum(amount(view, option, part, group) for part in _COUNT_OF.values())
+        return amount(view, option, metric, group)
+
+    return count(TODAY), count(Option("observed", column))
+
+
+def _moves_yeses(view: View, shift: Shift) -> bool:
+    up, down = (_before_and_after(view, shift.column, "yeses", g) for g in (shift.up, shift.down))
+    return up[1] > up[0] and down[1] < down[0]
+
+
+def _heading(view: View, gaps: list[Finding], shift: Shift | None) -> str:
     w = view.words
+    if shift and _moves_yeses(view, shift):
+        return w.say(
+            "A cut-off per {column} would move yeses from {down} to {up}",
+            column=view.column(shift.column),
+            down=view.name(shift.down),
+            up=view.name(shift.up),
+        )
     if not gaps:
         return w.say("No gap was found that calls for a cut-off per group")
     names = w.listed(list(dict.fromkeys(view.name(gap.group) for gap in gaps)), 2)
     return w.say("Today's errors fall harder on {names}", names=names)
 
 
-def _introduction(view: View, facts: CutOffs) -> str:
+def _two_kinds(view: View, facts: CutOffs) -> str:
     w = view.words
     text = w.say(
-        "Each group could have its own cut-off, set to find {n} of every 100 {positives} among "
-        "these {cases}. On new {cases}, such a cut-off falls short about half the time.",
-        n=options.target(view),
+        "A group's own cut-off is fitted to these {cases}, and on new ones it may well fall short."
     )
     if facts.positives_to_assure is None:
         return text + " " + w.say("No cut-off can assure that every one is found.")
@@ -112,11 +130,34 @@ def _price(view: View, columns: list[str], facts: CutOffs) -> list[Block]:
     note = w.say("Counted on these {cases}, those of which the model is unsure included.")
     if not (view.audit.abstention and view.audit.abstention.bar):
         note = w.say("Counted on these {cases}.")
-    return [
-        Heading(w.say("The price")),
-        Text(f"{_against_today(view, first)} {_against_shared(view, first)}".strip()),
-        options.totals_table(view, ways, note),
-    ]
+    aim = w.say(
+        "Each group could have its own cut-off, set to find {n} of every 100 {positives}.",
+        n=options.target(view),
+    )
+    text = f"{aim} {_against_today(view, first)} {_against_shared(view, first)}"
+    return [Text(text), options.totals_table(view, ways, note), *_about_the_aim(view, first)]
+
+
+def _about_the_aim(view: View, column: str) -> list[Block]:
+    w, sentences, today = view.words, [], view.estimate("recall")
+    if today and abs(today.value - view.settings.target_recall) >= _FAR_FROM_TODAY:
+        sentences.append(
+            w.say(
+                "Today the model finds {n} in 100, so part of this price comes from the aim "
+                "itself; --target-recall sets another.",
+                n=view.figure(today),
+            )
+        )
+    own = (options.figures(view, Option("observed"), group) for group in view.groups(column))
+    rates = (figures["false_positive_rate"] for figures in own)
+    if names := [view.name(rate.group) for rate in rates if rate.value == 1]:
+        sentences.append(
+            w.say(
+                "For {names}, reaching the aim gives a wrong yes to all the {negatives}.",
+                names=w.listed(names, 3),
+            )
+        )
+    return [Text(" ".join(sentences))] if sentences else []
 
 
 def _against_today(view: View, column: str) -> str:
@@ -182,67 +223,21 @@ def _decision(view: View, column: str, shift: Shift | None) -> Decision:
 
 
 def _who_gains(view: View, shift: Shift) -> str:
-    w = view.words
-    values = {
-        "up": view.name(shift.up),
-        "more": w.number(shift.more),
-        "down": view.name(shift.down),
-        "fewer": w.number(shift.fewer),
-    }
+    w, values = view.words, {}
+    for name, group in (("up", shift.up), ("down", shift.down)):
+        before, after = map(w.number, _before_and_after(view, shift.column, shift.metric, group))
+        values[name] = w.say(
+            "from {before} to {after} for {name}", before=before, after=after, name=view.name(group)
+        )
     if shift.metric == "false_positives":
-        text = w.say(
-            "Against the last row, one per group moves wrong yeses: {fewer} fewer for {down}, "
-            "{more} more for {up}.",
-            **values,
-        )
+        text = w.say("With one per group, wrong yeses go {down}, and {up}.", **values)
     else:
-        text = w.say(
-            "Against the last row, one per group finds {more} more for {up} and {fewer} fewer for "
-            "{down}.",
-            **values,
-        )
+        text = w.say("With one per group, {positives} found go {up}, and {down}.", **values)
     if (lost := _lost_in_all(view, shift.column)) and lost > 0:
-        text += " " + w.say("In all it finds {n} fewer.", n=w.number(lost))
+        text += " " + w.say(
+            "For as many yeses, one for everyone finds {n} more in all.", n=w.number(lost)
+        )
     return text
-
-
-def _money(view: View, facts: CutOffs) -> list[Block]:
-    if not facts.earnings:
-        return []
-    blocks: list[Block] = [Text(_earnings(view)), earnings_chart(view, facts.earnings)]
-    return [Heading(view.words.say("In money")), *blocks]
-
-
-def _money_alone(view: View, facts: CutOffs) -> Section:
-    w = view.words
-    gain = amount(view, BEST, "net_value") - amount(view, TODAY, "net_value")
-    heading = w.say("No other cut-off would have earned more")
-    if gain > 0:
-        heading = w.say("Another cut-off would have earned {sum} more", sum=money(view, gain))
-    ways = [TODAY, BEST, Option("observed")]
-    table = options.totals_table(view, ways, w.say("Counted on these {cases}."))
-    blocks: list[Block] = [Text(_earnings(view)), earnings_chart(view, facts.earnings), table]
-    return Section(KEY, w.say("Which cut-off earns most?"), heading, blocks)
-
-
-def _earnings(view: View) -> str:
-    w, settings, cutoff = view.words, view.settings, options.figures(view, BEST)["threshold"]
-    terms = w.say(
-        "With {value} for each of the {positives} found and a cost of {cost} for each yes, today's "
-        "decisions earn {today}.",
-        value=money(view, settings.value_per_positive or 0),
-        cost=money(view, settings.cost_per_yes or 0),
-        today=money(view, amount(view, TODAY, "net_value")),
-    )
-    if not isinstance(cutoff, Estimate):
-        return terms + " " + w.say("No shared cut-off earns more than giving no yes at all.")
-    best = w.say(
-        "The shared cut-off that earns most is {cutoff}, with {best}. It was picked in hindsight, "
-        "so expect somewhat less on new {cases}.",
-        cutoff=options.cutoff_text(view, cutoff.value),
-        best=money(view, amount(view, BEST, "net_value")),
-    )
-    return f"{terms} {best}"
 
 
 def _law(view: View) -> str:
