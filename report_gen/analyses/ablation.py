@@ -5,7 +5,7 @@ import numpy as np
 from report_gen.analyses.grouping import by_column, whole
 from report_gen.analyses.measured import Values, to_figures
 from report_gen.analyses.paired import Paired, paired_auc
-from report_gen.analyses.performance import can_rank, performance
+from report_gen.analyses.performance import can_rank, performance, values_of
 from report_gen.analyses.tallies import Tallies
 from report_gen.cases import Cases
 from report_gen.results import At, Figure
@@ -13,6 +13,8 @@ from report_gen.results.model import Effect, Removal
 from report_gen.settings import Sizes
 from report_gen.stats.arrays import Floats, divide
 from report_gen.stats.ranges import Z
+
+_NOTICEABLE = 0.01
 
 
 def ablation(cases: Cases, column: str, sizes: Sizes) -> tuple[list[Figure], Removal]:
@@ -25,6 +27,7 @@ def ablation(cases: Cases, column: str, sizes: Sizes) -> tuple[list[Figure], Rem
     changes = []
     for tallies, paired in zip((overall, groups), pairs, strict=True):
         changes.append(auc_change(tallies, paired))
+        figures += to_figures("ablation", tallies, "auc_with", values_of(tallies, "auc"), at)
         figures += performance(paired.second, ["auc"], "ablation", at)
         figures += to_figures("ablation", tallies, "auc_difference", changes[-1], at)
     within = _within(overall, groups, pairs[1])
@@ -32,6 +35,12 @@ def ablation(cases: Cases, column: str, sizes: Sizes) -> tuple[list[Figure], Rem
     if not can_rank(overall)[0]:
         return figures, Removal(column, reason="too-few-cases")
     return figures, Removal(column, _effect(changes[0], within, sizes))
+
+
+def ranks_alike(cases: Cases) -> bool:
+    """No difference of a point or more between the score and the challenger is established."""
+    overall = Tallies(cases, whole(cases))
+    return not _is_established(auc_change(overall, paired_auc(overall)))
 
 
 def auc_change(tallies: Tallies, paired: Paired) -> Values:
@@ -57,10 +66,16 @@ def _with_range(change: Floats, variance: Floats, n: Floats) -> Values:
 def _effect(overall: Values, within: Values, sizes: Sizes) -> Effect:
     assert overall.range is not None and within.range is not None
     change, low, high = overall.value[0], overall.range[0][0], overall.range[1][0]
-    if high < 0 and change <= -0.01:
+    if not _is_established(overall):
+        return "little" if max(-low, high) < sizes.auc else "unclear"
+    if change < 0:
         # Even the unkind end of the range inside groups must fall short of the overall loss.
         little_inside = within.value[0] > change / 3 and within.range[0][0] > change
         return "between" if little_inside else "helps"
-    if low > 0 and change >= 0.01:
-        return "hurts"
-    return "little" if max(-low, high) < sizes.auc else "unclear"
+    return "hurts"
+
+
+def _is_established(change: Values) -> bool:
+    assert change.range is not None
+    low, high = change.range
+    return bool(abs(change.value[0]) >= _NOTICEABLE and low[0] * high[0] > 0)

@@ -1,6 +1,7 @@
 """What a fitted estimator tells about itself. Nothing here changes it."""
 
 from collections.abc import Iterator
+from itertools import compress
 from typing import Any
 
 from sklearn.base import BaseEstimator, clone
@@ -26,6 +27,13 @@ def text_features(estimator: Any) -> set[str]:
             if isinstance(values[0] if getattr(values, "ndim", 0) else values, str):
                 found.add(str(name))
     return found
+
+
+def category_features(estimator: Any) -> tuple[str, ...]:
+    """Gradient boosting tells categories by their type, which a CSV file does not keep."""
+    marks = getattr(estimator, "is_categorical_", None)
+    names = feature_names(estimator) or ()
+    return () if marks is None else tuple(compress(names, marks))
 
 
 def refit_obstacle(estimator: Any) -> str | None:

@@ -3,8 +3,8 @@
 import time
 import warnings
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
-from pickle import PicklingError
 from typing import NamedTuple
 
 import joblib
@@ -13,6 +13,7 @@ from joblib.externals.loky.process_executor import TerminatedWorkerError
 from threadpoolctl import ThreadpoolController
 
 from report_gen.cases import Rows
+from report_gen.models.anatomy import seeded_clone
 from report_gen.models.model import Model
 from report_gen.models.pooling import features_of
 from report_gen.stats.arrays import Flags, Floats, Ints
@@ -69,6 +70,7 @@ def _in_processes(
     """Stops early where the model cannot travel to another process."""
     done = 0
     try:
+        model = replace(model, estimator=seeded_clone(model.estimator))  # a fitted one can be huge
         with joblib.parallel_config("loky", n_jobs=-1, inner_max_num_threads=1):
             jobs = (joblib.delayed(_attempt)(model, table, outcome, fit) for fit in fits)
             for result in joblib.Parallel(return_as="generator")(jobs):
@@ -77,7 +79,7 @@ def _in_processes(
     except TerminatedWorkerError as error:
         # What killed a worker, such as too little memory, would kill the audit too.
         yield from [Failure(type(error).__name__)] * (len(fits) - done)
-    except (PicklingError, OSError, RuntimeError):
+    except Exception:  # the fits themselves raise nothing
         return
 
 

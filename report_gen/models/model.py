@@ -28,6 +28,8 @@ class Model:
     positive: int
     """The place in `classes` of the one that means yes."""
     form: Form = "frame"
+    categories: tuple[str, ...] = ()
+    """The features that it wants as pandas categories."""
 
     @property
     def method(self) -> str:
@@ -63,7 +65,7 @@ class Model:
                 except DataError:
                     continue
                 return candidate
-        return self
+        return replace(self, categories=anatomy.category_features(self.estimator))
 
     def score(self, table: pd.DataFrame) -> Floats:
         try:
@@ -105,7 +107,7 @@ class Model:
         """Always a copy, as some steps write into what they are given."""
         frame = table[list(self.features)].reset_index(drop=True).copy()
         if self.form == "frame":
-            return frame
+            return frame.astype(dict.fromkeys(self.categories, "category"))
         return frame.to_numpy(copy=True) if self.form == "array" else frame.squeeze(axis=1)
 
 

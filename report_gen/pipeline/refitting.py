@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from report_gen.analyses.ablation import ablation
+from report_gen.analyses.ablation import ablation, ranks_alike
 from report_gen.analyses.specialists import candidates, specialists
 from report_gen.analyses.stability import Stability
 from report_gen.cases import Cases, Column, Rows
@@ -45,11 +45,13 @@ def refit(
     stability = Stability(cases, columns, findings)
     scores = plan.run(progress)
     plan.add_splits(stability, scores)
+    reproduced = plan.check_control(scores)
     ablated, removals = plan.ablations(scores)
     specialised, verdicts = plan.specialists(scores)
     facts = msgspec.structs.replace(
         modelled.facts,
         splits=stability.splits,
+        reproduced=reproduced,
         skipped=plan.skipped,
         columns_not_in_training=tuple(c.name for c in cases.groups if c.name not in columns),
         failures=tuple(sorted(plan.failures)),
@@ -75,7 +77,7 @@ def _obstacle(modelled: Modelled, settings: Settings) -> str | None:
 
 
 class _Refits:
-    """Fits are planned, and their scores are read, in one order: splits, removals, specialists."""
+    """Scores are read in the order of the fits: splits, control, removals, specialists."""
 
     def __init__(self, modelled: Modelled, settings: Settings) -> None:
         assert modelled.train is not None
@@ -87,6 +89,7 @@ class _Refits:
         own_split = modelled.facts.baseline and not settings.train
         share = HELD_OUT if own_split else len(self.audited) / len(self.pool)
         self._splits = self._plan_splits(settings.splits, share)
+        self._as_audited = Fit(np.arange(self.trained), np.arange(self.trained, len(self.pool)))
         self._removals: dict[str, Fit] = {}
         self._groups: list[tuple[Specialist, Fit | None]] = []
         if self.scoring.kind == "decision":
@@ -94,9 +97,12 @@ class _Refits:
         else:
             self._removals = dict(self._plan_removals(train))
             self._groups = [g for column in self.pool.groups for g in self._plan_groups(column)]
+        compares = not modelled.facts.baseline and (self._removals or self._groups)
+        self._control = [self._as_audited] if compares else []
 
     def run(self, progress: Progress) -> Scores:
-        fits = [*self._splits, *self._removals.values(), *(f for _, f in self._groups if f)]
+        fits = [*self._splits, *self._control, *self._removals.values()]
+        fits += [fit for _, fit in self._groups if fit]
         progress("Refitting the model", 0, len(fits))
         for done, result in enumerate(fit_all(self.model, self.pool, fits), 1):
             progress("Refitting the model", done, len(fits))
@@ -116,14 +122,25 @@ class _Refits:
         if self._splits and not stability.splits:
             self.skipped["stability"] = "fit-failed"
 
+    def check_control(self, scores: Scores) -> bool:
+        """Does a plain refit give the audited model back?
+
+        If not, as when --train holds only some of its rows, that refit takes its place. Otherwise
+        the difference would be put down to a removed column or a group's own model.
+        """
+        score = next(scores) if self._control else None
+        if score is None or ranks_alike(self._beside(score)):
+            return True
+        self.audited = replace(self.audited, score=score)
+        return False
+
     def ablations(self, scores: Scores) -> tuple[list[Figure], tuple[Removal, ...]]:
         figures, removals = [], []
         for name in self._removals:
             if (score := next(scores)) is None:
                 removals.append(Removal(name, reason="fit-failed"))
                 continue
-            cases = to_cases(replace(self.audited, challenger=score), self.scoring)
-            measured, removal = ablation(cases, name, self.sizes)
+            measured, removal = ablation(self._beside(score), name, self.sizes)
             figures += measured
             removals.append(removal)
         return figures, tuple(removals)
@@ -139,11 +156,13 @@ class _Refits:
             elif fit:
                 specialist = msgspec.structs.replace(specialist, reason="fit-failed")
             planned.append(specialist)
-        by_name = {
-            name: to_cases(replace(self.audited, challenger=s).take(~np.isnan(s)), self.scoring)
-            for name, s in own.items()
-        }
+        by_name = {name: self._beside(score) for name, score in own.items()}
         return specialists(by_name, planned, self.sizes)
+
+    def _beside(self, score: Floats) -> Cases:
+        """The audited cases that have this second score."""
+        rows = replace(self.audited, challenger=score, features=None)
+        return to_cases(rows.take(~np.isnan(score)), self.scoring)
 
     def _plan_splits(self, splits: int, share: float) -> list[Fit]:
         if self.audited.cluster and not self.pool.cluster:
@@ -154,14 +173,13 @@ class _Refits:
 
     def _plan_removals(self, train: Rows) -> Iterator[tuple[str, Fit]]:
         """Only of the columns that move the model's scores: a pipeline may take one and drop it."""
-        learnt, tested = np.split(np.arange(len(self.pool)), [self.trained])
         table, known = features_of(self.audited), features_of(train)
         for column in self.audited.groups:
             # `pandas.get_dummies` spreads a column over one feature for each label.
             names = {loose(column.name + label) for label in ("", *column.labels)}
             features = tuple(name for name in self.model.features if loose(name) in names)
             if features and self._moves_scores(held_constant(table, features, known)):
-                yield column.name, Fit(learnt, tested, features)
+                yield column.name, self._as_audited._replace(without=features)
 
     def _moves_scores(self, table: pd.DataFrame) -> bool:
         assert self.audited.score is not None

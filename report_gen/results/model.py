@@ -79,6 +79,9 @@ class ModelFacts(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     splits: int = 0
     """The repeated splits that could be fitted."""
+    reproduced: bool = True
+    """False where a refit on the training rows ranks otherwise than the audited model. Removals
+    and specialists are then compared with that refit."""
     skipped: dict[Part, str] = {}
     """The parts that were not done, and why."""
     columns_not_in_training: tuple[str, ...] = ()

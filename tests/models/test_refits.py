@@ -4,6 +4,7 @@ import pytest
 from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
@@ -106,6 +107,22 @@ def test_only_columns_that_the_model_uses_are_removed():
     assert audit(test, spread, train=train, splits=1).audit.model.removals[0].effect == "between"
 
 
+def test_a_column_is_not_blamed_for_training_rows_that_are_not_the_models():
+    others = pd.concat([TRAIN[:400].assign(region=name) for name in ("East", "North", "South")])
+    result = audit(TEST, MODEL, train=others, splits=1)
+    assert not result.audit.model.reproduced
+    assert result.audit.model.removals[0].effect == "little"
+    with_it = value(result, "auc_with", None, "ablation", {"without": "region"})
+    assert with_it == pytest.approx(refitted_auc(others, TEST))
+
+
+def test_a_model_of_typed_categories_is_refitted_from_plain_text():
+    typed = TRAIN.astype({"region": "category"})
+    model = HistGradientBoostingClassifier(max_iter=3).fit(typed[FEATURES], typed.y)
+    facts = audit(TEST, model, train=TRAIN, splits=1).audit.model
+    assert (facts.splits, facts.failures, facts.reproduced) == (1, (), True)
+
+
 class OwnClass:
     classes_ = (0, 1)
 
@@ -162,4 +179,4 @@ def test_processes_give_the_same_figures_and_report_progress(result, monkeypatch
     )
     assert again.estimates == result.audit.estimates
     refits = [(done, total) for task, done, total in steps if task == "Refitting the model"]
-    assert refits == [(done, 8) for done in range(9)]
+    assert refits == [(done, 9) for done in range(10)]

@@ -77,17 +77,13 @@ def _table(view: View, removals: list[Removal]) -> Table:
 
 def _cells(view: View, column: str, group: Group) -> list[Cell]:
     without = view.figures.row(group, "ablation", {"without": column})
-    return [size_cell(view, group), *compared_cells(view, view.figures.row(group), without)]
+    return [size_cell(view, group), *compared_cells(view, without["auc_with"], without)]
 
 
-def compared_cells(
-    view: View, first: Mapping[str, Figure], second: Mapping[str, Figure]
-) -> list[Cell]:
+def compared_cells(view: View, first: Figure, second: Mapping[str, Figure]) -> list[Cell]:
     """Two AUCs and the change, which is often under a point and so keeps a decimal."""
     change = second.get("auc_difference")
-    cells = [
-        figure_cell(view, f, inline=True) for f in (first.get("auc"), second.get("auc"), change)
-    ]
+    cells = [figure_cell(view, f, inline=True) for f in (first, second.get("auc"), change)]
     if isinstance(change, Estimate):
         value, low, high = _points(view, change)
         span = view.words.say("{low} to {high}", low=low, high=high)

@@ -78,6 +78,10 @@ def _limits(view: View, facts: ModelFacts) -> list[str]:
         ),
     }
     found = [limits[reason]] if (reason := facts.skipped.get("stability", "")) in limits else []
+    if not facts.reproduced:
+        found.append(
+            w.say("Retraining on the rows given yields another model, which the comparisons use.")
+        )
     if facts.shared_clusters:
         found.append(
             w.say(

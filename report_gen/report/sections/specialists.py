@@ -56,7 +56,7 @@ def _table(view: View, tried: list[Specialist]) -> Table:
                 Cell(view.name(group)),
                 Cell(w.number(specialist.training_cases)),
                 size_cell(view, group),
-                *compared_cells(view, shared, own),
+                *compared_cells(view, shared["auc"], own),
                 verdicts[specialist.verdict or "unclear"],
             ]
         )

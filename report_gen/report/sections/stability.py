@@ -98,6 +98,8 @@ def _headline(view: View) -> str:
             len(tried),
         )
     if spread := _spread(view, "auc", {}):
+        if w.share(spread.lowest) == w.share(spread.highest):
+            return w.say("Retrained, it puts {n} pairs in 100 in order", n=w.share(spread.mean))
         return w.say(
             "Retrained, it puts from {low} to {high} pairs in 100 in order",
             low=w.share(spread.lowest),
