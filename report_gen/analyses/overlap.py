@@ -1,10 +1,11 @@
 """Are some calibration cases also audited cases? They would flatter the coverage reached."""
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.special import betainc
 
-from report_gen.cases import Cases
+from report_gen.cases import Cases, Keys
 from report_gen.stats.arrays import Ints, sum_by
 from report_gen.stats.hashing import Hashes, hash_rows
 
@@ -15,11 +16,8 @@ COINCIDENCE = 1e-5
 def shared_cases(audited: Cases, calibration: Cases) -> int:
     """About how many cases are in both, and 0 where that cannot be told from chance."""
     if audited.identity is not None and calibration.identity is not None:
-        first, second = (
-            keys.values.take(np.unique(keys.codes))
-            for keys in (audited.identity, calibration.identity)
-        )
-        return int(pc.is_in(first, value_set=second).true_count)
+        here_too = pc.is_in(_in_use(calibration.identity), value_set=_in_use(audited.identity))
+        return int(here_too.true_count)
     _, kind = np.unique(np.concatenate(_hashes(audited, calibration)), return_inverse=True)
     kinds = int(kind.max()) + 1
     here = sum_by(kind[: len(audited)], audited.count, kinds)
@@ -34,6 +32,14 @@ def shared_cases(audited: Cases, calibration: Cases) -> int:
     if across and betainc(across, inside + 1, chance) < COINCIDENCE:
         return int(np.minimum(here, there).sum())
     return 0
+
+
+def _in_use(keys: Keys) -> pa.Array:
+    used = np.unique(keys.codes).astype(np.int64)
+    # From its buffer, since handing Arrow a NumPy array imports pandas.
+    return keys.values.take(
+        pa.Array.from_buffers(pa.int64(), len(used), [None, pa.py_buffer(used)])
+    )
 
 
 def _hashes(audited: Cases, calibration: Cases) -> list[Hashes]:

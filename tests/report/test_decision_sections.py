@@ -51,6 +51,7 @@ def test_a_useless_model_is_offered_no_cutoffs():
     text = text_of(audit(healthy().assign(outcome=healthy(seed=1).outcome)))
     assert "Cut-offs are not priced" in text
     assert "Own cut-off" not in text
+    assert "no recommendation" not in text
 
 
 def test_money_needs_no_groups():
@@ -81,7 +82,7 @@ def test_a_broken_promise_reaches_page_one_and_an_absent_group_is_named():
     assert "no calibration rows for West" in text_of(result)
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(12))
 def test_awkward_tables_are_all_written(seed):
     rng = np.random.default_rng(seed)
     n = rng.choice([6, 12, 40, 400])

@@ -9,12 +9,14 @@ from report_gen.report.sections.abstention_groups import (
     known,
     promise,
 )
+from report_gen.report.status import skill
 from report_gen.report.tables import figure_cell, table_note
 from report_gen.report.view import THIN_FIGURE, View
 from report_gen.results import Estimate, Finding
 from report_gen.results.abstention import CLASSES, Abstention, Shortfall
 
 KEY = "abstention"
+_USELESS = ("none", "reversed")
 
 
 def abstention(view: View) -> Part:
@@ -152,6 +154,8 @@ def _answers(view: View, facts: Abstention) -> Table:
 
 def _advice(view: View, facts: Abstention) -> Text:
     w = view.words
+    if skill(view) in _USELESS:
+        return Text(_not_even_when_sure(view))
     lead = w.say("Where it does not know, send {cases} out with no recommendation.")
     sentences = [w.say("The command report-gen decide leaves theirs empty.")]
     if facts.bar == "single" and _overall(view, facts, "empty_rate").value:
@@ -168,6 +172,12 @@ def _advice(view: View, facts: Abstention) -> Text:
             )
         )
     return Text(" ".join(sentences), lead)
+
+
+def _not_even_when_sure(view: View) -> str:
+    return view.words.say(
+        "Leaving out the unsure {cases} does not mend a model that ranks no better than chance."
+    )
 
 
 def _promise_reached(view: View, facts: Abstention) -> str:
@@ -189,6 +199,8 @@ def _promise_reached(view: View, facts: Abstention) -> str:
 def _line(view: View, facts: Abstention) -> str:
     w, row = view.words, figures(view, facts.bar)
     unsure = _overall(view, facts, "no_answer_rate")
+    if skill(view) in _USELESS:
+        return _not_even_when_sure(view)
     if not unsure.value:
         return w.say("That was so for none of the {n} {cases} checked.", n=w.number(unsure.n))
     text = w.say(

@@ -109,6 +109,8 @@ def _sure_but_weak(view: View, facts: Abstention, column: str) -> list[Block]:
         auc=view.figure(ranking),
         auc_range=view.plausibly(ranking),
     )
+    if not view.is_flagged("ranking-gap", ranking.group) or (unsure.high or 0) >= overall.value:
+        text += " " + w.say("Part of this may be chance.")
     if unsure.value == min(other.value for _, other in pairs):
         return [Text(text, w.say("The model is most sure where it ranks worst."))]
     return [Text(text, w.say("The model is surer than usual where it ranks worst."))]

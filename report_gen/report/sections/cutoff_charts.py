@@ -75,7 +75,7 @@ def earnings_chart(view: View, curve: Sequence[tuple[int, float]]) -> Chart:
     caption = w.say("The line is one shared cut-off. The ring is today; the dot earns most.")
     chart = Chart(_HEIGHT, alt, caption)
     plot = Plot(chart, 48, 24, FULL_WIDTH - 72, _HEIGHT - 50, (0, xs[-1]), (ys[0], ys[-1]))
-    plot.y_ticks({y: w.score(y, 6) for y in ys})
+    plot.y_ticks({y: money(view, y, with_currency=False) for y in ys})
     plot.x_ticks({x: w.number(x) for x in xs if x % 1 == 0}, 48)
     chart.label((0, 6), w.say("Earns"), "small", after=view.settings.currency or "")
     chart.label((FULL_WIDTH - 8, _HEIGHT - 6), w.say("Yeses in all"), "small", "right", 300)
