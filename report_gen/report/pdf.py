@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Collection
+import unicodedata
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -20,9 +20,9 @@ _BOX = "□"
 
 
 def to_pdf(document: Document, templates: Path | None = None) -> bytes:
-    pdf, messages = _print(document, templates)
-    if missing := sorted({chr(int(m[1], 16)) for m in map(_NO_GLYPH.match, messages) if m}):
-        _warn_of(missing)
+    pdf, messages = _print(document, templates, set())
+    if missing := {chr(int(m[1], 16)) for m in map(_NO_GLYPH.match, messages) if m}:
+        _warn_of(sorted(missing))
         # A font's own stand-in for a missing glyph is not allowed in an archival PDF.
         pdf, messages = _print(document, templates, missing)
     for message in messages:
@@ -32,13 +32,11 @@ def to_pdf(document: Document, templates: Path | None = None) -> bytes:
 
 
 def _print(
-    document: Document, templates: Path | None, missing: Collection[str] = ()
+    document: Document, templates: Path | None, missing: set[str]
 ) -> tuple[bytes, list[str]]:
-    boxes = dict.fromkeys(map(ord, missing), _BOX)
-
     def laid_out(document: Document) -> Any:
         page = fill("report.html", document, templates, medium="print")
-        return lay_out(page.translate(boxes) if boxes else page)
+        return lay_out(_boxed(page, missing) if missing else page)
 
     with complaints() as records, typesetter(pdf_variant=archival.VARIANT) as lay_out:
         for attempt, front in enumerate(fits(document)):
@@ -55,6 +53,15 @@ def _print(
     return pdf, list(dict.fromkeys(messages))
 
 
+def _boxed(page: str, missing: set[str]) -> str:
+    """A letter may be drawn as its capital, or in parts."""
+
+    def forms(letter: str) -> str:
+        return letter + letter.upper() + unicodedata.normalize("NFKD", letter)
+
+    return page.translate({ord(c): _BOX for c in set(page) if missing.intersection(forms(c))})
+
+
 def _spills(printed: Any) -> bool:
     return any("front-end" in sheet.anchors for sheet in printed.pages[1:])
 
@@ -63,8 +70,8 @@ def _warn_of(missing: list[str]) -> None:
     named = ", ".join(f"{character} (U+{ord(character):04X})" for character in missing[:5])
     _LOG.warning(
         "No installed font has %s%s, so the PDF shows %s there. Install a font that does (on "
-        "Debian: fonts-noto-core, fonts-noto-cjk, fonts-noto-color-emoji), then draw the report "
-        "again with `report-gen render RUN --out NEW_FOLDER`.",
+        "Debian: fonts-noto-core, fonts-noto-cjk, fonts-noto-color-emoji), and draw the report "
+        "again into another folder.",
         named,
         f" or {len(missing) - 5} more" if len(missing) > 5 else "",
         _BOX,
