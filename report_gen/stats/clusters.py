@@ -58,19 +58,10 @@ class ClusterCells(Cells):
         return sums
 
     def mean(self, sums: Sums) -> Mean:
-        x, _, n = sums
-        total, squares, cases = map(self.per_group, sums)
-        plain = super().mean((total, squares, cases))
-        residual = np.repeat(divide(total, cases, 0), self._lengths)
-        residual *= n
-        residual -= x
-        residual *= residual
-        clustering = Clustering(
-            divide(self.per_group(residual), plain.spread),
-            divide(self.per_group(n**2), cases),
-            self.per_group(n > 0),
-        )
-        return _corrected(plain, clustering, clustering.correlation())
+        total, squares, n = map(self.per_group, sums)
+        plain = super().mean((total, squares, n))
+        clustering = self._clustering(plain, sums)
+        return replace(plain, design=clustering.design_effect(), clusters=clustering.clusters)
 
     def rest(self, own: Mean, sums: Sums, parents: Ints) -> Mean:
         plain, whole = super().rest(own, sums, parents), self._whole_clusters(parents)
@@ -92,12 +83,13 @@ class ClusterCells(Cells):
             divide(nn, plain.n),
             over_rest(all_n > 0, (n > 0) & (left_n == 0)),
         )
-        return _corrected(plain, clustering, own.correlation)
+        design = clustering.design_effect(self._clustering(own, sums).correlation())
+        return replace(plain, design=design, clusters=clustering.clusters)
 
     def ranking_design(
         self, sums: Floats, squares: Floats, positives: Floats, negatives: Floats
     ) -> Floats:
-        """The design effect of an AUC. The residuals' `squares` are per group, the rest per cell."""
+        """The design effect of an AUC. `squares` of residuals are per group, the rest per cell."""
         m, k = self.per_group(positives), self.per_group(negatives)
         shares = divide(self.per_group(positives**2), m**2)
         shares += divide(self.per_group(negatives**2), k**2)
@@ -107,6 +99,17 @@ class ClusterCells(Cells):
             self._lengths.astype(float),
         ).design_effect()
 
+    def _clustering(self, mean: Mean, sums: Sums) -> Clustering:
+        x, _, n = sums
+        residual = np.repeat(divide(mean.total, mean.n, 0), self._lengths)
+        residual *= n
+        residual -= x
+        return Clustering(
+            divide(self.per_group(residual**2), mean.spread),
+            divide(self.per_group(n**2), mean.n),
+            self.per_group(n > 0),
+        )
+
     def _whole_clusters(self, parents: Ints) -> "ClusterCells":
         """Takes these cells as its rows, and joins a cluster's parts within each parent."""
         key = parents.tobytes()
@@ -114,8 +117,3 @@ class ClusterCells(Cells):
             codes = np.repeat(parents, self._lengths)
             self._by_parent[key] = ClusterCells(codes, int(parents.max()) + 1, self._clusters)
         return self._by_parent[key]
-
-
-def _corrected(plain: Mean, clustering: Clustering, correlation: float) -> Mean:
-    design = clustering.design_effect(correlation)
-    return replace(plain, design=design, clusters=clustering.clusters, correlation=correlation)

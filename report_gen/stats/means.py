@@ -21,8 +21,6 @@ class Mean:
     design: Floats
     """Counts are divided by this in every range and test; 1 without clusters."""
     clusters: Floats
-    correlation: float = 0.0
-    """Of the cases of a cluster, pooled over the groups."""
 
     @property
     def value(self) -> Floats:
