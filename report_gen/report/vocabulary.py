@@ -41,7 +41,7 @@ def check_name(w: Words, code: str) -> str:
         "ranking-gap": w.say("Weaker ranking"),
         "calibration-gap": w.say("Scores too high or low"),
         "coverage-gap": w.say("Promise not kept"),
-        "challenger-gap": w.say("New model ranks worse"),
+        "challenger-gap": w.say("Challenger ranks worse"),
         "weak-spot": w.say("Hidden weak spot"),
         "score-drift": w.say("Scores have shifted"),
         "performance-drop": w.say("Worse than earlier months"),
