@@ -42,7 +42,7 @@ def _left_out(view: View) -> str:
     share, sentences = total / (total + view.count()), []
     if share >= MANY_LEFT_OUT:
         sentences.append(w.say("{n} in 100 could not be audited.", n=w.share(share)))
-    for key, cases in lost.most_common():
+    for key, cases in (+lost).most_common():
         own = cases / (cases + view.count("cases", dict(key)))
         elsewhere = (total - cases) / max(total + view.count() - cases / (own or 1), 1)
         if cases >= 10 and own >= MANY_LEFT_OUT and own > max(3 * elsewhere, share):
