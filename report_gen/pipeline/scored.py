@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import datetime
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -53,6 +53,11 @@ def load_scored(
         progress("Scoring with the model", 0, 1)
         modelled = load_modelled(sources, settings, known, day)
         loaded, scoring, calibration = modelled.loaded, modelled.scoring, modelled.calibration
+    if calibration and calibration.score is None:
+        raise SettingsError("--calibration sets a bar on scores, so it needs --score or --model.")
+    if calibration and scoring.threshold is None:
+        # With --prediction there is no cut-off to apply, and the bar reads only their scores.
+        calibration = replace(calibration, prediction=calibration.outcome)
     return Scored(
         to_cases(loaded.rows, scoring),
         loaded.ledger,

@@ -183,3 +183,12 @@ def test_decide_scores_new_rows_with_the_model():
     answered = decided.recommendation.isin(["yes", "no"]).to_numpy()
     assert answered.mean() > 0.5
     assert ((decided.recommendation == "yes") == (SCORES >= 0.5))[answered].all()
+
+
+def test_calibration_rows_need_scores_but_no_decisions():
+    rows = TEST.assign(taken=TEST.x > 0)
+    result = audit(rows, MODEL, prediction="taken", calibration=raw(300, 5))
+    assert value(result, "selection_rate") == pytest.approx(rows.taken.mean())
+    assert any(figure.analysis == "abstention" for figure in result.audit.estimates)
+    with pytest.raises(SettingsError, match="needs --score or --model"):
+        audit(rows, None, prediction="taken", calibration=raw(300, 5))
