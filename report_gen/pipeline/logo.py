@@ -63,7 +63,10 @@ def _shrunk(path: Path, content: bytes) -> tuple[str, bytes]:
         with warnings.catch_warnings(action="error", category=Image.DecompressionBombWarning):
             opened = Image.open(io.BytesIO(content), formats=["PNG", "JPEG"])
         kind, mode = ("png", "RGBA") if opened.format == "PNG" else ("jpeg", "RGB")
-        image = ImageOps.exif_transpose(opened).convert(mode)
+        image = ImageOps.exif_transpose(opened)
+        if image.mode == "I;16":  # converting would clip it to white
+            image = image.point(lambda grey: grey / 257)
+        image = image.convert(mode)
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise SettingsError(
             f"The logo, {path}, has too many pixels. Save a smaller copy."

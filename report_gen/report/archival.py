@@ -52,6 +52,8 @@ def _finish(_: Any, pdf: Any) -> None:
     for entry in pdf.objects:
         if isinstance(entry, dict) and (font := entry.get("FontFile2") or entry.get("FontFile3")):
             streams(font)[0] = _undated(streams(font)[0])
+        elif "Interpolate" in getattr(entry, "extra", ()):
+            del entry.extra["Interpolate"]  # PDF/A forbids it
 
 
 def _undated(font: bytes) -> bytes:

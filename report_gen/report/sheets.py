@@ -11,7 +11,9 @@ from report_gen.report.view import FEW_CASES, View
 from report_gen.report.vocabulary import check_name, metric_name, reason_name, status_name
 from report_gen.report.words import capitalised
 from report_gen.results import Figure, Finding, Group, Unavailable
+from report_gen.results.history import Followed
 from report_gen.results.ledger import BLANK
+from report_gen.results.model import Repeat
 from report_gen.results.tables import WideRow, wide_rows
 
 _FORMATS = {"count": "#,##0", "share": "0.0%", "points": "+0.0%;-0.0%;0.0%", "decimal": "0.000"}
@@ -110,8 +112,12 @@ def _rules(view: View) -> Iterator[Sheet]:
 def _checks(view: View) -> Sheet:
     w, names = view.words, figure_names(view.words)
 
+    model, history = view.audit.model, view.audit.history
+    repeats = {_key(each): [each.held, each.splits] for each in model.repeats} if model else {}
+    since = {_key(each): [each.since] for each in history.followed} if history else {}
+
     def row(finding: Finding) -> list[Value]:
-        gap, metric = finding.gap, finding.metric
+        gap, metric, key = finding.gap, finding.metric, _key(finding)
         figures = (gap.value, gap.reference, gap.size, gap.low, gap.high) if gap else (None,) * 5
         return [
             *_group_cells(view, finding.group),
@@ -123,6 +129,8 @@ def _checks(view: View) -> Sheet:
             finding.cases_to_settle,
             finding.reason and reason_name(w, finding.reason),
             finding.code,
+            *(repeats.get(key, (None, None)) if repeats else ()),
+            *(since.get(key, ()) if finding.status == "flagged" else ()),
         ]
 
     columns = [
@@ -136,10 +144,16 @@ def _checks(view: View) -> Sheet:
         Column(w.say("{Cases} to settle it")),
         Column(w.say("Notes"), 20),
         Column(w.say("Code"), 20),
+        *map(Column, (w.say("Splits where it held"), w.say("Splits tested")) if repeats else ()),
+        *map(Column, (w.say("Flagged since"),) if since else ()),
     ]
     findings = sorted(view.audit.findings, key=lambda finding: _ORDER.index(finding.status))
     note = w.say("Every check and its outcome") + "."
     return Sheet(w.say("Checks"), columns, list(map(row, findings)), 2, note)
+
+
+def _key(check: Finding | Repeat | Followed) -> object:
+    return check.code, frozenset(check.group.items()), frozenset(check.at.items())
 
 
 def _analyses(view: View) -> Iterator[Sheet]:

@@ -71,6 +71,7 @@ def test_render_draws_the_stored_run_in_a_new_look_and_leaves_it_alone(tmp_path,
     first = PdfReader(pdf).pages[0]
     assert (first.mediabox.width, first.mediabox.height) == (612, 792)
     assert [image.image.size for image in first.images] == [(90, 30)]
+    assert "/Interpolate" not in first.images[0].indirect_reference.get_object()
     for words in ("EXAMPLE LTD", "Calls.", "buyers", "kind of shop"):
         assert words in pdf_pages(pdf)[0]
     assert files(run) == before
@@ -120,6 +121,13 @@ def test_a_large_logo_is_shrunk_to_rgb(calm, tmp_path):
     saved = calm.save(tmp_path / "a.json", logo=tmp_path / "logo.jpg")
     logo = Image.open(io.BytesIO(decoded(json.loads(saved.read_text())["logo"])))
     assert (logo.size, logo.mode) == ((600, 200), "RGB")
+
+
+def test_a_logo_of_16_bits_keeps_its_grey(calm, tmp_path):
+    Image.fromarray(np.full((9, 9), 100 * 257, np.uint16)).save(tmp_path / "logo.png")
+    saved = calm.save(tmp_path / "a.json", logo=tmp_path / "logo.png")
+    logo = Image.open(io.BytesIO(decoded(json.loads(saved.read_text())["logo"])))
+    assert logo.getpixel((0, 0)) == (100, 100, 100, 255)
 
 
 @pytest.mark.parametrize(
