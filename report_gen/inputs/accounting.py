@@ -6,6 +6,7 @@ import numpy as np
 
 from report_gen.cases import Rows
 from report_gen.errors import DataError
+from report_gen.inputs.table import Behind
 from report_gen.inputs.text import quoted
 from report_gen.results.ledger import REASONS, LeftOut
 from report_gen.stats.arrays import Flags, Ints
@@ -22,15 +23,18 @@ def first_reasons(faults: Mapping[str, Flags], rows: int) -> Ints:
     return reasons
 
 
-def count_left_out(rows: Rows, reasons: Ints, left: Flags) -> tuple[LeftOut, ...]:
+def count_left_out(
+    rows: Rows, reasons: Ints, left: Flags, behind: Behind | None
+) -> tuple[LeftOut, ...]:
     entries = []
     places = np.flatnonzero(left)
     for code in np.unique(reasons[places]):
         these = places[reasons[places] == code]
         reason, count = REASONS[code], rows.count[these]
-        entries.append(LeftOut(reason, {}, len(these), int(count.sum())))
+        own = behind.rows[these] if behind else np.ones(len(these), np.int64)
+        entries.append(LeftOut(reason, {}, int(own.sum()), int(count.sum())))
         for column in rows.groups:
-            sizes, cases = np.bincount(column.codes[these]), np.bincount(column.codes[these], count)
+            sizes, cases = (np.bincount(column.codes[these], each) for each in (own, count))
             entries += [
                 LeftOut(reason, {column.name: column.labels[g]}, int(sizes[g]), int(cases[g]))
                 for g in np.flatnonzero(sizes)

@@ -10,7 +10,7 @@ import numpy as np
 from report_gen.errors import DataError, SettingsError
 from report_gen.inputs.names import positions_of
 from report_gen.inputs.outcomes import answer_key
-from report_gen.inputs.sources import open_source
+from report_gen.inputs.sources import Address, file_of, open_source
 from report_gen.inputs.sources.frames import ADDED
 from report_gen.inputs.table import read_table
 from report_gen.settings import Settings
@@ -102,6 +102,10 @@ def _as_frame(data: Any, named: list[str], settings: Settings) -> pd.DataFrame |
         if matrix.ndim != 2:
             raise SettingsError(f"The table must have rows and columns, not shape {matrix.shape}.")
         return pd.DataFrame(matrix).add_prefix("x")
+    if isinstance(data := file_of(data), Address):
+        raise SettingsError(
+            "With a database URL, name columns: an array needs the rows themselves."
+        )
     source = open_source(data, settings, named)
     # Named columns keep their spelling: group 007 is not 7.
     as_text = [source.header[at] for name in named for at in positions_of(name, source.header)]

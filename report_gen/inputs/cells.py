@@ -47,6 +47,8 @@ class Cells:
     source: str
     place: Callable[[int], str]
     """Where a user finds a row: `line 14`."""
+    rows: Ints | None = None
+    """How many of the user's rows each cell stands for, where an engine has grouped them."""
 
     def __len__(self) -> int:
         return len(self.values)
@@ -67,8 +69,10 @@ class Cells:
     def fault(self, wrong: Flags, problem: str) -> DataError:
         """Names the first cell that is wrong. `problem` goes on from its value."""
         row, others = int(wrong.argmax()), int(wrong.sum()) - 1
-        more = f" (and {others:,} more)" if others else ""
-        return DataError(f"{self.title}, {self.place(row)}{more}: {self.shown(row)} {problem}")
+        where = self.place(row) + (f" (and {others:,} more)" if others else "")
+        if self.rows is not None:
+            where = f"in {int(self.rows[wrong].sum()):,} of its rows"
+        return DataError(f"{self.title}, {where}: {self.shown(row)} {problem}")
 
     def shown(self, row: int) -> str:
         text = _as_text(self.values.slice(row, 1).combine_chunks())[0].as_py()
@@ -76,7 +80,8 @@ class Cells:
 
     def take(self, rows: Ints) -> Self:
         values = self.values.take(arrow.from_numpy(rows))
-        return replace(self, values=values, place=lambda row: self.place(int(rows[row])))
+        behind = None if self.rows is None else self.rows[rows]
+        return replace(self, values=values, place=lambda i: self.place(int(rows[i])), rows=behind)
 
     def distinct(self) -> Distinct:
         try:

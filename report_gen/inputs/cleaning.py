@@ -55,7 +55,8 @@ def clean(
     known: Sequence[GroupIdentity] = (),
 ) -> Loaded:
     """The ledger's fingerprint is left for the caller, who knows whether there is a file."""
-    rows_read = table.rows
+    behind = table.behind
+    rows_read = int(behind.rows.sum() + behind.repeats.sum()) if behind else table.rows
     month = period.chosen_month(settings, today) if role == "data" else None
     table, calendar = _cut_to_period(table, settings, month, today)
     parsed = _parse(table, settings, calendar)
@@ -63,7 +64,12 @@ def clean(
     if month is not None:
         _refuse_unripe(parsed, month, table.title)
     counted, usable = parsed.current & parsed.once, parsed.reasons == accounting.USABLE
-    left_out = accounting.count_left_out(parsed.rows, parsed.reasons, counted & ~usable)
+    left_out = accounting.count_left_out(
+        parsed.rows, parsed.reasons, counted & ~usable, table.behind
+    )
+    repeats = table.own_rows(parsed.current & ~parsed.once)
+    if table.behind:
+        repeats += int(table.behind.repeats[parsed.current].sum())
     rows = _take(parsed.rows, counted & usable)
     accounting.refuse_unauditable(
         rows, left_out, table.title, parsed.outcomes.positive, both_outcomes=role != "calibration"
@@ -72,9 +78,9 @@ def clean(
         source=table.name,
         fingerprint="",
         rows_read=rows_read,
-        rows_audited=len(rows),
-        rows_repeated=int(np.count_nonzero(parsed.current & ~parsed.once)),
-        rows_outside_period=rows_read - int(np.count_nonzero(parsed.current)),
+        rows_audited=table.own_rows(counted & usable),
+        rows_repeated=repeats,
+        rows_outside_period=rows_read - table.own_rows(counted) - repeats,
         left_out=left_out,
         merges=tuple(merge for grouping in parsed.groupings for merge in grouping.merges),
         groups=tuple(grouping.identity for grouping in parsed.groupings),
@@ -108,7 +114,8 @@ def _parse(table: Table, settings: Settings, calendar: _Calendar | None) -> _Par
         "blank-outcome": outcomes.states == EMPTY,
         "unknown-outcome": outcomes.states == UNKNOWN,
     }
-    columns: dict[str, Any] = {"count": np.broadcast_to(np.int64(1), table.rows)}
+    own_rows = table.behind.rows if table.behind else np.broadcast_to(np.int64(1), table.rows)
+    columns: dict[str, Any] = {"count": own_rows}
     for option in ("score", "challenger"):
         if option in table.columns:
             columns[option] = read_numbers(table.columns.pop(option)[0], settings)
@@ -118,7 +125,7 @@ def _parse(table: Table, settings: Settings, calendar: _Calendar | None) -> _Par
         states = read_predictions(cells, outcomes, settings)
         columns["prediction"], faults["blank-prediction"] = states == YES, states >= EMPTY
     if cells := table.pop("count"):
-        columns["count"] = read_counts(cells, settings)
+        columns["count"] = read_counts(cells, settings) * own_rows
         faults["zero-count"] = columns["count"] == 0
     if cells := table.pop("cluster"):
         columns["cluster"] = keys.read_keys([cells])

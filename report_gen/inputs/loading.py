@@ -14,8 +14,8 @@ import pyarrow as pa
 from report_gen.cases import Loaded, Rows
 from report_gen.errors import SettingsError
 from report_gen.inputs.cleaning import clean
-from report_gen.inputs.sources import File, file_of
-from report_gen.inputs.table import Features, Wanted, open_for, read_table
+from report_gen.inputs.sources import Address, Engine, File, file_of
+from report_gen.inputs.table import Features, Wanted, locate_all, open_for, read_table
 from report_gen.results import GroupIdentity
 from report_gen.settings import Settings, today
 
@@ -44,16 +44,26 @@ def load(
     text_features: Collection[str] = (),
     day: datetime.date | None = None,
 ) -> Loaded:
-    """`source` is a path or a frame. Groups take the labels and bands that they have in `known`.
+    """`source` is a path, a URL or a frame. Groups take the labels and bands of `known`.
 
     `day` stands in for today, which settles `last-month` and what --outcome-lag holds back.
     """
     if not settings.outcome:
         raise SettingsError("Name the column that says what really happened, with --outcome.")
     wanted, optional = _wanted(settings, role), _OPTIONAL[role]
-    source = file_of(source)
+    source, day = file_of(source), day or today()
+    _check_address(source, settings, role)
     needed = [(option, name) for option, name in wanted if option not in optional]
     opened = open_for(source, settings, needed, features)
+    if isinstance(opened, Engine):
+        if features or role == "train":
+            raise opened.keeps_its_rows("--model")
+        with opened.running():
+            from report_gen.inputs.tallying.loading import load_tallied  # imports Narwhals
+
+            places = locate_all(opened, settings, wanted, optional)
+            loaded = load_tallied(opened, places, settings, day, role, known)
+        return _marked(loaded, _fingerprint(loaded.rows))
     with ThreadPoolExecutor(1) as pool:
         digest = pool.submit(source.fingerprint) if isinstance(source, File) else None
         table = read_table(
@@ -64,10 +74,20 @@ def load(
             features=features,
             text_features=text_features,
         )
-        loaded = clean(table, settings, day or today(), role, known)
+        loaded = clean(table, settings, day, role, known)
     pa.default_memory_pool().release_unused()
-    mark = digest.result() if digest else _fingerprint(loaded.rows)
-    return replace(loaded, ledger=msgspec.structs.replace(loaded.ledger, fingerprint=mark))
+    return _marked(loaded, digest.result() if digest else _fingerprint(loaded.rows))
+
+
+def _check_address(source: Any, settings: Settings, role: Role) -> None:
+    if role != "data" and isinstance(source, Address):
+        raise SettingsError(f"--{role} takes a file, not a URL. Export those rows first.")
+    if role == "data" and settings.table and not isinstance(source, Address):
+        raise SettingsError("--table needs a database URL as DATA. For a workbook, use --sheet.")
+
+
+def _marked(loaded: Loaded, fingerprint: str) -> Loaded:
+    return replace(loaded, ledger=msgspec.structs.replace(loaded.ledger, fingerprint=fingerprint))
 
 
 def _fingerprint(rows: Rows) -> str:

@@ -66,7 +66,7 @@ def read_counts(cells: Cells, settings: Settings) -> Ints:
     values = read_numbers(cells, settings, whole=True)
     if (wrong := ~((values >= 0) & (values == np.floor(values)))).any():
         raise cells.fault(wrong, "is not a number of cases. --count takes whole numbers from 0 up.")
-    if values.sum() > limits.CASES:
+    if (values.sum() if cells.rows is None else values @ cells.rows) > limits.CASES:
         problem = f"brings the cases over the limit of {limits.CASES:,}. Is --count right?"
         raise cells.fault(values == values.max(), problem)
     return values.astype(np.int64)

@@ -118,7 +118,7 @@ def _values(cells: Cells, settings: Settings) -> _Values:
     real = {key for key, text in zip(keys, texts, strict=True) if text not in NULL_MARKS} - unknown
     if len(real) >= 2 or (real <= {"0", "1"} and settings.positive not in NULL_MARKS):
         keys = [key if key in real | unknown else "" for key in keys]
-    rows = found.totals(np.broadcast_to(1.0, len(cells)))
+    rows = found.totals(np.broadcast_to(1.0, len(cells)) if cells.rows is None else cells.rows)
     spellings: dict[str, str] = {}
     for _, text, key in sorted(zip(-rows, texts, keys, strict=True)):
         if key not in unknown:

@@ -9,7 +9,7 @@ from report_gen.errors import DataError
 from report_gen.inputs.guessing import Profile, likeliest, profiles
 from report_gen.inputs.keys import read_keys
 from report_gen.inputs.names import positions_of
-from report_gen.inputs.sources import Source, open_source
+from report_gen.inputs.sources import Engine, Source, open_source
 from report_gen.inputs.table import read_table
 from report_gen.inputs.text import listed
 from report_gen.settings import Settings
@@ -28,6 +28,8 @@ class Guess:
 
 def propose(data: Any, settings: Settings) -> list[Guess]:
     source = open_source(data, settings)
+    if isinstance(source, Engine):
+        raise source.keeps_its_rows("init")
     left = profiles(source, settings)
     if not left:
         raise DataError(f"{source.title} has no column with different values. Export it again.")

@@ -6,6 +6,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal
 
+import numpy as np
+
 from report_gen.errors import DataError, SettingsError
 from report_gen.inputs.cells import Cells
 from report_gen.inputs.features import typed_features
@@ -14,7 +16,7 @@ from report_gen.inputs.names import positions_of
 from report_gen.inputs.sources import Source, open_source
 from report_gen.inputs.text import quoted
 from report_gen.settings import Settings
-from report_gen.stats.arrays import Ints
+from report_gen.stats.arrays import Flags, Ints
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,6 +30,15 @@ _NEVER_FEATURES = ("outcome", "count", "score", "prediction", "challenger")
 
 
 @dataclass(frozen=True)
+class Behind:
+    """How many of the user's rows stand behind each of an engine's tallies."""
+
+    rows: Ints
+    repeats: Ints
+    """Further rows, which only repeat a case."""
+
+
+@dataclass(frozen=True)
 class Table:
     """Columns as they were read, by option. Cleaning takes them out, to free their text."""
 
@@ -36,6 +47,7 @@ class Table:
     rows: int
     columns: dict[str, list[Cells]]
     features: pd.DataFrame | None = None
+    behind: Behind | None = None
 
     def pop(self, option: str) -> Cells | None:
         return self.columns.pop(option)[0] if option in self.columns else None
@@ -47,7 +59,12 @@ class Table:
             for option in list(self.columns)
         }
         features = None if self.features is None else self.features.iloc[rows]
-        return replace(self, rows=len(rows), columns=columns, features=features)
+        behind = self.behind and Behind(self.behind.rows[rows], self.behind.repeats[rows])
+        return replace(self, rows=len(rows), columns=columns, features=features, behind=behind)
+
+    def own_rows(self, among: Flags) -> int:
+        """How many of the user's rows these are, without the repeats that an engine found."""
+        return int(self.behind.rows[among].sum() if self.behind else np.count_nonzero(among))
 
 
 def open_for(data: Any, settings: Settings, wanted: Wanted, features: Features) -> Source:
@@ -65,11 +82,7 @@ def read_table(
     text_features: Collection[str] = (),
 ) -> Table:
     """The columns of `optional` options are read where the source has them."""
-    places = [
-        (option, name, locate(source, settings, option, name))
-        for option, name in wanted
-        if option not in optional or positions_of(name, source.header)
-    ]
+    places = locate_all(source, settings, wanted, optional)
     feature_places = _locate_features(source, settings, features)
     frame = source.frame(list(feature_places.values())) if features else None
     positions = {place for _, _, place in places}
@@ -97,6 +110,16 @@ def read_table(
         untyped = [cells(name, place) for name, place in feature_places.items()]
         frame = typed_features(untyped, rows, settings, source.dialect, text_features)
     return Table(source.name, source.title, rows, columns, frame)
+
+
+def locate_all(
+    source: Source, settings: Settings, wanted: Wanted, optional: Collection[str]
+) -> list[tuple[str, str, int]]:
+    return [
+        (option, name, locate(source, settings, option, name))
+        for option, name in wanted
+        if option not in optional or positions_of(name, source.header)
+    ]
 
 
 def locate(source: Source, settings: Settings, option: str, name: str) -> int:

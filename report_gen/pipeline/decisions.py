@@ -7,6 +7,7 @@ from report_gen.analyses.overlap import shared_cases
 from report_gen.cases import Cases
 from report_gen.errors import DataError
 from report_gen.pipeline.scored import Scored
+from report_gen.pipeline.unrounding import for_unrounded_scores
 from report_gen.results.abstention import Abstention
 from report_gen.results.cutoffs import CutOffs
 from report_gen.settings import Settings
@@ -20,7 +21,8 @@ def measure_decisions(
         _check_calibration(cases, calibration)
     figures, options = cutoffs(cases, settings)
     sets, bar = abstention(cases, calibration, settings.coverage)
-    return Measured(figures + sets.figures, sets.comparisons), options, bar
+    figures = for_unrounded_scores(figures + sets.figures, scored)
+    return Measured(figures, sets.comparisons), options, bar
 
 
 def _check_calibration(cases: Cases, calibration: Cases) -> None:

@@ -49,15 +49,40 @@ class LeftOut(msgspec.Struct, frozen=True):
     """What those rows stand for, which differs from `rows` under --count."""
 
 
+class Steps(msgspec.Struct, frozen=True, omit_defaults=True):
+    """The grid to which an engine rounded a score. Each score became the middle of its step."""
+
+    width: float
+    """In log-odds or, where there is a `scale`, in the signed log of the distance from `centre`."""
+    cuts: tuple[float, ...]
+    """Scores that none is moved across or away from, such as the threshold."""
+    centre: float = 0
+    scale: float | None = None
+
+
+class Rounding(msgspec.Struct, frozen=True):
+    """What rounding a score can have done, at the very most."""
+
+    steps: Steps
+    auc: float
+    """To the AUC of all cases."""
+    group_auc: float
+    """To that of any one group of a column."""
+    score: float
+    """To any one score, and so to any mean of scores."""
+    step_share: float
+    """The share of the cases in the fullest step."""
+
+
 class Ledger(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """rows_read = rows_repeated + rows_outside_period + rows left out + rows_trained_on
     + rows_audited.
     """
 
     source: str
-    """The file's name without its folder; empty for a frame."""
+    """The file's name without its folder, or the database table's; empty for a frame."""
     fingerprint: str
-    """SHA-256 of the file, or of the audited columns where there is no file."""
+    """SHA-256 of the file, or else of the audited columns or of an engine's tallies of them."""
     rows_read: int
     rows_audited: int
     rows_repeated: int = 0
@@ -77,3 +102,7 @@ class Ledger(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     period_incomplete: bool = False
     missing_days: tuple[datetime.date, datetime.date] | None = None
     """The first and last of the days without cases that make the period incomplete."""
+    engine: str | None = None
+    """What grouped the rows into tallies. The rows counted here are still the table's own."""
+    rounding: Rounding | None = None
+    challenger_rounding: Rounding | None = None

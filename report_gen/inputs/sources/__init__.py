@@ -1,4 +1,4 @@
-"""Reading: a path or a frame becomes Arrow columns. What their values mean is settled later."""
+"""Reading: a path or a frame becomes Arrow columns, unless an engine holds its rows."""
 
 import codecs
 import os
@@ -13,21 +13,24 @@ import pyarrow as pa
 from report_gen.errors import DataError, SettingsError
 from report_gen.inputs import limits
 from report_gen.inputs.sources.base import Dialect, Source
+from report_gen.inputs.sources.database import Address, Database
 from report_gen.inputs.sources.delimited import Delimited
+from report_gen.inputs.sources.engine import Engine, Spark
 from report_gen.inputs.sources.files import File, encoding_named
+from report_gen.inputs.sources.folder import open_folder
 from report_gen.inputs.sources.frames import ArrowFrame, PandasFrame, Parquet
 from report_gen.inputs.sources.records import Records
 from report_gen.settings import Settings
 
-__all__ = ["Dialect", "File", "Source", "file_of", "open_source"]
+__all__ = ["Address", "Dialect", "Engine", "File", "Source", "file_of", "open_source"]
 
 
 def file_of(data: Any) -> Any:
-    """A `File` for the path of one; anything else as it is."""
+    """A `File` for the path of one, an `Address` for a URL, and anything else as it is."""
     if not isinstance(data, str | os.PathLike):
         return data
-    if "://" in str(data):
-        raise SettingsError("The table must be a file, not an address. Download it first.")
+    if address := Address.written_as(str(data)):
+        return address
     path = Path(data).expanduser()
     return path if path.is_dir() else File.at(path)
 
@@ -37,8 +40,10 @@ def open_source(data: Any, settings: Settings, wanted: Collection[str] = ()) -> 
     data = file_of(data)
     if isinstance(data, File):
         source = _open_file(data, settings, wanted)
+    elif isinstance(data, Address):
+        source = Database(data, settings.table)
     else:
-        source = _open_folder(data) if isinstance(data, Path) else _open_frame(data)
+        source = open_folder(data) if isinstance(data, Path) else _open_frame(data)
     if len(source.header) > limits.COLUMNS:
         raise DataError(
             f"{source.title} has {len(source.header):,} columns, and the limit is "
@@ -69,22 +74,12 @@ def _open_file(file: File, settings: Settings, wanted: Collection[str]) -> Sourc
     return Delimited(file, encoding, wanted)
 
 
-def _open_folder(path: Path) -> Source:
-    """A Parquet data set, as Spark writes it."""
-    import pyarrow.parquet
-
-    if not any(path.glob("*.parquet")) and not any(path.glob("*=*")):
-        raise SettingsError(f"{path} is a folder with no Parquet files. Name the table's file.")
-    try:
-        return ArrowFrame(pyarrow.parquet.read_table(path), path.resolve().name)
-    except (OSError, pa.ArrowException) as error:
-        raise DataError(f"{path} cannot be read as one Parquet table: {error}") from None
-
-
 def _open_frame(frame: Any) -> Source:
     pandas = sys.modules.get("pandas")
     if pandas and isinstance(frame, pandas.DataFrame):
         return PandasFrame(frame)
+    if type(frame).__module__.startswith("pyspark.sql") and hasattr(frame, "toDF"):
+        return Spark(frame)
     if isinstance(frame, pa.Table):
         return ArrowFrame(frame)
     if hasattr(frame, "collect_schema") and hasattr(frame, "collect"):
@@ -92,5 +87,6 @@ def _open_frame(frame: Any) -> Source:
     if hasattr(frame, "__arrow_c_stream__") and not hasattr(frame, "dtype"):
         return ArrowFrame(pa.RecordBatchReader.from_stream(frame).read_all())
     raise SettingsError(
-        f"The table must be a path or a pandas, Polars or Arrow frame, not {type(frame).__name__}."
+        "The table must be a path, a database URL or a pandas, Polars, Arrow or PySpark frame, "
+        f"not {type(frame).__name__}."
     )

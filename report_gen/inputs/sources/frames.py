@@ -18,9 +18,9 @@ ADDED = "report_gen.added"
 
 
 class ArrowFrame(Source):
-    def __init__(self, table: pa.Table, name: str = "") -> None:
-        self.name, self._table, self.header = name, table, table.column_names
-        self.not_features = _saved_index(table.schema)
+    def __init__(self, table: pa.Table) -> None:
+        self._table, self.header = table, table.column_names
+        self.not_features = saved_index(table.schema)
 
     def read(self, positions: Sequence[int], varied: Collection[int] = ()) -> list[pa.ChunkedArray]:
         return [_without_views(self._table.column(place)) for place in positions]
@@ -40,7 +40,7 @@ class Parquet(Source):
         self.name, self._file = file.name, file
         opened = self._open()
         self.header = opened.schema_arrow.names
-        self.not_features = _saved_index(opened.schema_arrow)
+        self.not_features = saved_index(opened.schema_arrow)
         self.refuse_too_long(opened.metadata.num_rows)
 
     def read(self, positions: Sequence[int], varied: Collection[int] = ()) -> list[pa.ChunkedArray]:
@@ -129,13 +129,13 @@ def _without_views(values: pa.ChunkedArray) -> pa.ChunkedArray:
     return values
 
 
-def _saved_index(schema: pa.Schema) -> list[str]:
+def saved_index(schema: pa.Schema) -> list[str]:
     saved = (schema.pandas_metadata or {}).get("index_columns", [])
     return [name for name in saved if isinstance(name, str)]
 
 
 def _to_pandas(table: pa.Table) -> pd.DataFrame:
     frame: pd.DataFrame = table.to_pandas()
-    if levels := [name for name in _saved_index(table.schema) if name in table.column_names]:
+    if levels := [name for name in saved_index(table.schema) if name in table.column_names]:
         frame = frame.rename_axis(levels).reset_index()[table.column_names]
     return frame.reset_index(drop=True)

@@ -9,6 +9,7 @@ from report_gen.report.sections.cutoffs import cutoffs
 from report_gen.report.sections.groups import groups
 from report_gen.report.sections.history import history
 from report_gen.report.sections.refits import refits
+from report_gen.report.sections.rounding import rounding
 from report_gen.report.sections.sample import sample
 from report_gen.report.sections.weak_spots import weak_spots
 
@@ -25,4 +26,5 @@ QUESTIONS = (
     challenger,
     refits,
     history,
+    rounding,
 )
