@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from report_gen.results import Ledger, Scoring
-from report_gen.stats.arrays import Flags, Floats, Ints
+from report_gen.stats.arrays import Flags, Floats, Ints, pick
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,8 +24,8 @@ class Column:
     codes: Ints
     labels: tuple[str, ...]
 
-    def __getitem__(self, rows: Ints | Flags) -> Self:
-        return replace(self, codes=self.codes[rows])
+    def __getitem__(self, rows: Ints) -> Self:
+        return replace(self, codes=self.codes.take(rows))
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,8 @@ class Keys:
     codes: Ints
     values: pa.Array
 
-    def __getitem__(self, rows: Ints | Flags) -> Self:
-        return replace(self, codes=self.codes[rows])
+    def __getitem__(self, rows: Ints) -> Self:
+        return replace(self, codes=self.codes.take(rows))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,7 +61,8 @@ class Rows:
 
     def take(self, rows: Ints | Flags) -> Self:
         """A mask keeps the order, so sorted cases stay sorted."""
-        return replace(self, **{f.name: _take(getattr(self, f.name), rows) for f in fields(self)})
+        places = np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.intp, copy=False)
+        return replace(self, **{f.name: _take(getattr(self, f.name), places) for f in fields(self)})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,13 +82,15 @@ class Loaded:
     earlier: Rows | None = None
 
 
-def _take(column: Any, rows: Ints | Flags) -> Any:
+def _take(column: Any, rows: Ints) -> Any:
     if column is None or isinstance(column, Scoring):
         return column
     if isinstance(column, tuple):
-        return tuple(part[rows] for part in column)
+        return tuple(_take(part, rows) for part in column)
     if isinstance(column, Mapping):
-        return {name: part[rows] for name, part in column.items()}
-    if isinstance(column, np.ndarray | Column | Keys):
+        return {name: _take(part, rows) for name, part in column.items()}
+    if isinstance(column, Column | Keys):
         return column[rows]
+    if isinstance(column, np.ndarray):
+        return pick(column, rows)
     return column.iloc[rows]

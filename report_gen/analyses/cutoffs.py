@@ -8,13 +8,14 @@ import numpy as np
 from report_gen.analyses.grouping import Grouping, by_column, whole
 from report_gen.analyses.measured import Values, rate_values, to_figures
 from report_gen.analyses.states import StateTallies
-from report_gen.analyses.tallies import FALSE_YES, FOUND, MISSED, TRUE_NO, Mean
+from report_gen.analyses.tallies import FALSE_YES, FOUND, MISSED, TRUE_NO
 from report_gen.cases import Cases
 from report_gen.results import FEWEST_SHOWN, At, Figure
 from report_gen.results.cutoffs import CutOffRule, CutOffs, rule_at
 from report_gen.settings import Settings
 from report_gen.stats import quantiles
-from report_gen.stats.arrays import Flags, Floats, Ints
+from report_gen.stats.arrays import Flags, Floats, Ints, pick
+from report_gen.stats.means import Mean
 
 CURVE_STEPS = 50
 
@@ -67,7 +68,7 @@ class _Pricer:
         cases, target, size = self._cases, self._settings.target_recall, self._tallies.size
         rows = np.flatnonzero(cases.outcome)
         scores = quantiles.Ordered(
-            self._score[rows], cases.count[rows], self._codes[rows], len(size)
+            self._score.take(rows), pick(cases.count, rows), self._codes.take(rows), len(size)
         )
 
         def at_rank(rank: Ints) -> tuple[Floats, _Option]:

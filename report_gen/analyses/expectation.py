@@ -48,15 +48,15 @@ class Expectation:
 
     def _step(self, codes: Ints, count: Ints) -> float:
         """One damped Newton step for every group. Gives about how far the chances moved."""
-        x, chance = self._x, expit(self._logits)
+        x, chance = self._x, 0.5 + 0.5 * np.tanh(0.5 * self._logits)  # a quicker expit
         miss, weight = count * (self._outcome - chance), count * chance * (1 - chance)
         total = sum_by(codes, weight, 0) + 1
-        centred = x - (sum_by(codes, weight * x, 0) / total)[codes]
+        centred = x - (sum_by(codes, weight * x, 0) / total).take(codes)
         level = sum_by(codes, miss, 0) / total
         slope = sum_by(codes, miss * centred, 0) / (sum_by(codes, weight * centred**2, 0) + 1)
-        move = np.clip(level[codes] + slope[codes] * centred, -2, 2)
+        move = np.clip(level.take(codes) + slope.take(codes) * centred, -2, 2)
         self._logits += move
-        return float(weight @ np.abs(move) / count.sum())
+        return float(np.sum(weight * np.abs(move)) / count.sum())
 
 
 def _terms(cases: Cases, score: Floats) -> list[Ints]:

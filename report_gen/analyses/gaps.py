@@ -6,12 +6,14 @@ import numpy as np
 from scipy.special import logit
 
 from report_gen.analyses.performance import can_rank, values_of
-from report_gen.analyses.tallies import Mean, Tallies, others
+from report_gen.analyses.tallies import Tallies
 from report_gen.metrics import PERFORMANCE
 from report_gen.results import At, Comparison
 from report_gen.results.findings import Gap
 from report_gen.stats import ranges, significance
 from report_gen.stats.arrays import Floats, Ints, divide, sum_by
+from report_gen.stats.cells import others
+from report_gen.stats.means import Mean
 
 FEWEST_TESTED = 10
 

@@ -49,13 +49,14 @@ def _count(quadrant: int, tallies: Tallies) -> Values:
 
 
 def _auc(tallies: Tallies) -> Values:
-    ranks, design = tallies.ranks, tallies.auc_design
-    m, k = ranks.positives, ranks.negatives
+    ranks = tallies.ranks
     return Values(
         np.where(can_rank(tallies), ranks.auc, np.nan),
         tallies.size,
-        ranges.auc_range(ranks.auc, m / design, k / design, tallies.auc_inflation),
-        np.where(m * k == 0, "one-class", "too-few-of-a-class").tolist(),
+        tallies.auc_range,
+        np.where(
+            ranks.positives * ranks.negatives == 0, "one-class", "too-few-of-a-class"
+        ).tolist(),
     )
 
 

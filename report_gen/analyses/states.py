@@ -1,7 +1,6 @@
 """Many rates from one pass over the rows: each row is in one of a few states."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 from report_gen.analyses.tallies import Tallies
 from report_gen.stats.arrays import Floats, Ints
@@ -14,13 +13,9 @@ class StateTallies(Tallies):
 
     def count(self, state: Ints, states: int) -> Floats:
         """A table of the cases in each state, for `share`."""
-        return self._cells.table(state, states, self._weight)
+        return self._cells.table(state, states, self.cases.count)
 
     def share(self, table: Floats, hits: Sequence[int], among: Sequence[int]) -> Mean:
         """Of the cases in the states `among`, those in one of the states `hits`."""
         hit = in_states(table, [state for state in hits if state in among])
         return self._cells.mean((hit, hit, in_states(table, among)))
-
-    @cached_property
-    def _weight(self) -> Floats:
-        return self.cases.count.astype(float)

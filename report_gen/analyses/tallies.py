@@ -9,7 +9,6 @@ from report_gen.cases import Cases
 from report_gen.stats import ranges
 from report_gen.stats.arrays import Flags, Floats, Ints, divide, sum_by
 from report_gen.stats.cells import Cells, in_states
-from report_gen.stats.cells import others as others
 from report_gen.stats.clusters import ClusterCells
 from report_gen.stats.means import Mean as Mean
 from report_gen.stats.means import Sums
@@ -86,6 +85,12 @@ class Tallies:
         textbook = ranges.auc_variance(ranks.auc, ranks.positives, ranks.negatives)
         inflation: Floats = np.fmax(1, divide(ranks.variance, textbook))
         return inflation
+
+    @cached_property
+    def auc_range(self) -> ranges.Range:
+        ranks, design = self.ranks, self.auc_design
+        classes = ranks.positives / design, ranks.negatives / design
+        return ranges.auc_range(ranks.auc, *classes, self.auc_inflation)
 
     def ties(self) -> Ties:
         cases, grouping = self.cases, self.grouping

@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -6,18 +6,33 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
+Item = TypeVar("Item", bound=np.generic)
 
 
 def divide(top: ArrayLike, bottom: ArrayLike, otherwise: float = np.nan) -> Floats:
     """`top / bottom`, and `otherwise` where `bottom` is zero."""
-    top, bottom = np.broadcast_arrays(np.asarray(top, float), np.asarray(bottom, float))
-    result: Floats = np.full(top.shape, otherwise, float)
+    top, bottom = np.asarray(top, float), np.asarray(bottom, float)
+    result: Floats = np.full(np.broadcast(top, bottom).shape, otherwise, float)
     np.divide(top, bottom, out=result, where=bottom != 0)
     return result
 
 
 def sum_by(codes: Ints, values: ArrayLike, size: int) -> Floats:
-    return np.bincount(codes, np.asarray(values), size).astype(float, copy=False)
+    values = np.asarray(values)
+    if _is_repeated(values):
+        sums: Floats = np.bincount(codes, minlength=size) * np.float64(values[0])
+        return sums
+    return np.bincount(codes, values, size).astype(float, copy=False)
+
+
+def pick(values: NDArray[Item], rows: Ints) -> NDArray[Item]:
+    """`values[rows]`, at no cost where it is one value repeated."""
+    return np.broadcast_to(values[0], len(rows)) if _is_repeated(values) else values.take(rows)
+
+
+def _is_repeated(values: NDArray[Any]) -> bool:
+    """Without --count, every row's count is the same 1 in memory."""
+    return values.strides == (0,) and len(values) > 0
 
 
 def compact(codes: Ints, size: int) -> tuple[Ints, Ints]:
@@ -28,7 +43,11 @@ def compact(codes: Ints, size: int) -> tuple[Ints, Ints]:
     present = np.zeros(size, bool)
     present[codes] = True
     used = np.flatnonzero(present)
-    return used, (np.cumsum(present) - 1).astype(code_type(len(used)))[codes]
+    if len(used) == size:
+        return used, codes.astype(code_type(size), copy=False)
+    renumbered = np.empty(size, code_type(len(used)))
+    renumbered[used] = np.arange(len(used))
+    return used, renumbered.take(codes)
 
 
 def code_type(size: int) -> np.dtype[np.integer[Any]]:

@@ -15,7 +15,7 @@ class Cells:
     def sum(self, per_row: Floats | Ints) -> Floats:
         return sum_by(self._codes, per_row, self._size)
 
-    def table(self, state: Ints, states: int, count: Floats | Ints) -> Floats:
+    def table(self, state: Ints, states: int, count: Ints) -> Floats:
         """The cases of each cell by state, one row a state."""
         place = state * np.intp(self._size)
         place += self._codes

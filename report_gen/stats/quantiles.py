@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 from scipy.special import betainc
 
-from report_gen.stats.arrays import Floats, Ints, sum_by
+from report_gen.stats.arrays import Floats, Ints, pick, sum_by
 
 DOUBT = 0.05
 
@@ -17,7 +17,7 @@ class Ordered:
     def __init__(self, values: Floats, count: Ints, codes: Ints, size: int) -> None:
         self._values = values
         self._order = np.argsort(codes, kind="stable")
-        self._through = np.cumsum(count[self._order], dtype=np.int64)
+        self._through = np.cumsum(pick(count, self._order), dtype=np.int64)
         self.sizes: Ints = sum_by(codes, count, size).astype(np.int64)
 
     def lowest(self, rank: Ints) -> Floats:

@@ -18,7 +18,7 @@ def _wilson_low(hits: Floats, n: Floats) -> Floats:
     hits = np.clip(hits, 0, n)
     spread = Z * np.sqrt(hits * divide(n - hits, n) + Z**2 / 4)
     low = (hits + Z**2 / 2 - spread) / (n + Z**2)
-    rare = (hits > 0) & (hits <= 3)
+    rare = (hits > 0) & (hits <= 3 + 1e-9)  # dividing by a design effect leaves rounding noise
     low[rare] = np.minimum(low[rare], gammaincinv(hits[rare], 0.05) / n[rare])
     return np.where(hits > 0, np.maximum(low, 0), 0.0)
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from report_gen.stats.arrays import Flags, Floats, Ints, divide
+from report_gen.stats.arrays import Flags, Floats, Ints, divide, pick
 
 
 class Ranks(NamedTuple):
@@ -18,67 +18,84 @@ class Ranks(NamedTuple):
     negatives_above_ks: Floats
 
 
+class _Class(NamedTuple):
+    """The positives or the negatives: in each run, below it in its group, and in each group."""
+
+    tied: Floats
+    below: Floats
+    total: Floats
+
+    def beaten(self) -> Floats:
+        """By a case of each run. A tie counts half."""
+        beaten = self.tied * 0.5
+        beaten += self.below
+        return beaten
+
+
 class Ties:
     """The runs of equal scores inside each group. No group may be empty."""
 
     def __init__(self, score: Floats, outcome: Flags, count: Ints, codes: Ints, size: int) -> None:
-        self._order = np.argsort(codes, kind="stable") if size > 1 else slice(None)
-        group_starts = np.searchsorted(codes[self._order], np.arange(size, dtype=codes.dtype))
-        score = score[self._order]
-        self._is_start = np.ones(len(score), bool)
-        np.not_equal(score[1:], score[:-1], out=self._is_start[1:])
+        self._order: Ints | slice = slice(None)
+        if size > 1:
+            self._order = order = np.argsort(codes, kind="stable")
+            score, outcome = score.take(order), outcome.take(order)
+            count, codes = pick(count, order), codes.take(order)
+        group_starts = np.searchsorted(codes, np.arange(size, dtype=codes.dtype))
+        is_edge = np.ones(len(score) + 1, bool)
+        np.not_equal(score[1:], score[:-1], out=is_edge[1:-1])
         del score
-        self._is_start[group_starts] = True
-        starts = np.flatnonzero(self._is_start)
-        self._first = np.searchsorted(starts, group_starts)
-        self._runs = np.diff(self._first, append=len(starts))
-        self._outcome = outcome[self._order]
-        count = count[self._order]
-        self._positives = np.add.reduceat(count * self._outcome, starts, dtype=float)
-        self._negatives = np.add.reduceat(count, starts, dtype=float) - self._positives
+        is_edge[group_starts] = True
+        self._edges, self._outcome = np.flatnonzero(is_edge), outcome
+        self._first = np.searchsorted(self._edges, group_starts)
+        self._runs = np.diff(self._first, append=len(self._edges) - 1)
+        positives = count * outcome
+        self._positives, self._negatives = self._class(positives), self._class(count - positives)
 
     def ranks(self) -> Ranks:
-        m, k = self._per_group(self._positives), self._per_group(self._negatives)
-        negatives_below, positives_below = map(self._below, (self._negatives, self._positives))
-        at_ks = self._widest_gap(positives_below, negatives_below, m, k)
-        above = m - positives_below[at_ks], k - negatives_below[at_ks]
-        auc, spread = self._moments(self._positives, negatives_below + self._negatives / 2, m, k)
-        _, other = self._moments(self._negatives, positives_below + self._positives / 2, k, m)
+        positives, negatives = self._positives, self._negatives
+        m, k = positives.total, negatives.total
+        at_ks = self._widest_gap()
+        above = m - positives.below[at_ks], k - negatives.below[at_ks]
+        auc, spread = self._moments(positives, negatives)
+        _, other = self._moments(negatives, positives)
         return Ranks(m, k, auc, spread + other, *above)
 
     def placements(self) -> Floats:
         """For each row, the share of the other class in its group that it is in order with."""
         beaten, beating = (
-            divide(self._below(run) + run / 2, self._per_run(self._per_group(run)), 0.5)
-            for run in (self._negatives, self._positives)
+            divide(side.beaten(), self._per_run(side.total), 0.5)
+            for side in (self._negatives, self._positives)
         )
-        run = np.cumsum(self._is_start) - 1
+        run = np.repeat(np.arange(len(beaten)), np.diff(self._edges))
         placements = np.empty(len(run))
-        placements[self._order] = np.where(self._outcome, beaten[run], 1 - beating[run])
+        placements[self._order] = np.where(self._outcome, beaten.take(run), 1 - beating.take(run))
         return placements
 
-    def _moments(
-        self, weight: Floats, beaten: Floats, n: Floats, others: Floats
-    ) -> tuple[Floats, Floats]:
+    def _class(self, count: Ints) -> _Class:
+        running = np.zeros(len(count) + 1, np.result_type(count, np.int64))
+        np.cumsum(count, out=running[1:])
+        at_edges = running.take(self._edges).astype(float, copy=False)
+        del running
+        tied, below = np.diff(at_edges), at_edges[:-1]
+        below -= self._per_run(below[self._first])
+        return _Class(tied, below, self._per_group(tied))
+
+    def _moments(self, own: _Class, other: _Class) -> tuple[Floats, Floats]:
         """The mean placement of one class, and the variance of that mean."""
-        weighted = weight * beaten
+        n, others, beaten = own.total, other.total, other.beaten()
+        weighted = own.tied * beaten
         mean = divide(self._per_group(weighted), n * others)
         weighted *= beaten
         spread = divide(self._per_group(weighted), n * others**2) - mean**2
         return mean, divide(np.maximum(spread, 0), n - 1)
 
-    def _widest_gap(self, positives: Floats, negatives: Floats, m: Floats, k: Floats) -> Ints:
-        gap = negatives * self._per_run(m)
-        gap -= positives * self._per_run(k)
+    def _widest_gap(self) -> Ints:
+        gap = self._negatives.below * self._per_run(self._positives.total)
+        gap -= self._positives.below * self._per_run(self._negatives.total)
         np.abs(gap, out=gap)
         widest = np.flatnonzero(gap == self._per_run(np.maximum.reduceat(gap, self._first)))
         return widest[np.searchsorted(widest, self._first)]
-
-    def _below(self, per_run: Floats) -> Floats:
-        below: Floats = np.cumsum(per_run)
-        below -= per_run
-        below -= self._per_run(below[self._first])
-        return below
 
     def _per_group(self, per_run: Floats) -> Floats:
         return np.add.reduceat(per_run, self._first)
