@@ -99,6 +99,14 @@ def test_contents_and_bookmarks_lead_to_the_right_pages(pdf, reader):
         assert re.search(rf"{re.escape(mark.title)} +{number + 1}\b", contents)
 
 
+def test_a_calm_page_one_has_room_for_the_contents(tmp_path):
+    result = report_gen.audit(healthy(), **HEALTHY_OPTIONS | {"groups": ["channel"]})
+    first, second, *_ = pdf_pages(result.save(tmp_path / "a.pdf", paper="Letter"))
+    assert "CONTENTS" in first
+    assert "By channel" not in first
+    assert "By channel" in second
+
+
 def test_what_is_up_for_approval_carries_its_figures(audit, reader):
     (attached,) = reader.attachments["audit.json"]
     assert json.loads(attached) == json.loads(audit.to_json())
