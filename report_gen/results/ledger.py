@@ -53,7 +53,7 @@ class Steps(msgspec.Struct, frozen=True, omit_defaults=True):
     """The grid to which an engine rounded a score. Each score became the middle of its step."""
 
     width: float
-    """In log-odds or, where there is a `scale`, in the signed log of the distance from `centre`."""
+    """On a scale like the log-odds or, given a `scale`, the log of the distance from `centre`."""
     cuts: tuple[float, ...]
     """Scores that none is moved across or away from, such as the threshold."""
     centre: float = 0

@@ -8,7 +8,7 @@ import report_gen
 from report_gen import inputs
 from report_gen.errors import DataError
 from report_gen.inputs import limits
-from report_gen.inputs.tallying import query
+from report_gen.inputs.tallying import query, steps
 from report_gen.results import FigureIndex
 from report_gen.settings import load_settings
 from tests.support import HEALTHY_OPTIONS, healthy, text_of
@@ -123,3 +123,30 @@ def test_the_order_of_the_rows_changes_nothing(put):
         for table in (rows, rows[::-1].reset_index(drop=True))
     )
     assert (first.estimates, first.data.fingerprint) == (second.estimates, second.data.fingerprint)
+
+
+@pytest.mark.parametrize("shape", ["tiny", "saturated", "narrow", "outliers", "whole"])
+def test_every_score_lies_in_the_step_that_it_was_rounded_to(in_duckdb, shape):
+    random = np.random.default_rng(0)
+    normal = random.normal(size=ROWS)
+    score = {
+        "tiny": 10.0 ** -random.uniform(0, 300, ROWS),
+        "saturated": 1 / (1 + np.exp(-20 * normal)),
+        "narrow": 0.5 + 1e-6 * normal,
+        "outliers": np.append(normal[2:], [-1e9, 1e12]),
+        "whole": random.integers(-(10**6), 10**6, ROWS),
+    }[shape]
+    folder = in_duckdb(pa.table({"outcome": normal > 0, "score": score}))["data"]
+    settings = load_settings({"outcome": "outcome", "score": "score", "threshold": 0.5})
+    loaded = inputs.load(folder, settings)
+    bounds, score = loaded.ledger.rounding, np.sort(score)
+    rounded = np.sort(np.repeat(loaded.rows.score, loaded.rows.count))
+    low, high = steps.extent(bounds.steps, rounded)
+    slack = 1e-14 * np.abs(score)
+    assert np.all((low - slack <= score) & (score <= high + slack))
+    assert np.all(np.abs(rounded - score) <= bounds.score + slack)
+    assert np.array_equal(rounded >= 0.5, score >= 0.5)
+    # No steps can keep 300 orders of magnitude apart, and then page one says so.
+    assert (bounds.auc > 0.01) == (shape == "tiny")
+    result = report_gen.audit(folder, outcome="outcome", score="score", threshold=0.5)
+    assert ("The ranking is rough." in text_of(result, page_one=True)) == (shape == "tiny")

@@ -53,16 +53,15 @@ def fit(query: Query, keys: Keys, roundable: Mapping[str, float]) -> Fitted | No
 
 def _grid(query: Query, name: str, threshold: float) -> Steps | None:
     """With one step for about the whole span. None for a column with a single value."""
-    low, high = query.spread(name)
+    low, high = query.extremes(name)
     if low is None or high is None or low == high:
         return None
     # Nothing crosses 0 or 1, as they settle whether the scores are probabilities.
     steps = Steps(1, tuple(sorted({0.0, 1.0, threshold, 1 - threshold})))
     if low < 0 or high > 1:
-        mean, deviation = query.spread(name, with_mean=True)
+        centre = min(max(threshold, low), high)
         # Few digits, as an engine's sums differ in the last ones from run to run.
-        scale = float(f"{deviation or high - low:.2g}")
-        centre = scale * round((mean or 0) / scale)
+        scale = float(f"{query.usual_distance(name, centre):.2g}")
         steps = Steps(1, tuple(sorted({0.0, 1.0, threshold})), centre, scale)
     first, last = position(steps, np.array([low, high]))
     return replace(steps, width=2 ** math.floor(math.log2(min(last - first, _USUAL_SPAN))))

@@ -13,6 +13,7 @@ import narwhals as nw
 import pyarrow as pa
 
 from report_gen.inputs import limits
+from report_gen.inputs.tallying.steps import ROOT
 from report_gen.inputs.text import NULL_MARKS
 from report_gen.results.ledger import Steps
 
@@ -21,6 +22,8 @@ Keys = dict[str, nw.Expr]
 
 _LARGEST = 1e308
 """Databases put NaN above every number, so this one comparison rules out infinity too."""
+_TINIEST = 1e-200
+"""A smaller probability would have the very position of 0."""
 _ISO_MOMENT = "^[0-9]{4}-[0-9]{2}-[0-9]{2}[T ][0-9]{2}:"
 
 
@@ -72,13 +75,21 @@ class Query:
         frame = self.frame if first is None else self.frame.head(first)
         return _length(frame.select(**keys).group_by(list(keys)).agg(nw.len()))
 
-    def spread(self, name: str, *, with_mean: bool = False) -> list[float | None]:
-        """The lowest and highest finite value or, `with_mean`, their mean and deviation."""
-        value = _number(name)
-        finite = self.frame.select(value=value).filter(nw.col("value").abs() < _LARGEST)
+    def extremes(self, name: str) -> list[float | None]:
+        """The lowest and the highest finite value."""
         value = nw.col("value")
-        first, second = (value.mean(), value.std()) if with_mean else (value.min(), value.max())
-        return list(_fetch(finite.select(first=first, second=second)).to_pylist()[0].values())
+        found = _fetch(self._finite(name).select(low=value.min(), high=value.max()))
+        return [column[0].as_py() for column in found.columns]
+
+    def usual_distance(self, name: str, centre: float) -> float:
+        """Nearly a geometric mean, so that a stray 999999 hardly moves it."""
+        distance = (nw.col("value") - _exactly(centre)).abs()
+        roots = self._finite(name).filter(distance > 0).select(root=distance ** _exactly(1 / ROOT))
+        return float(_fetch(roots.select(nw.col("root").mean()))[0][0].as_py() ** ROOT)
+
+    def _finite(self, name: str) -> nw.LazyFrame[Any]:
+        values = self.frame.select(value=_number(name))
+        return values.filter(nw.col("value").abs() < _exactly(_LARGEST))
 
     def tallies(self, keys: Keys) -> pa.Table | None:
         """The one heavy step. None where there would be too many."""
@@ -118,17 +129,16 @@ def band_key(name: str, edges: Sequence[float]) -> nw.Expr:
 
 def step_keys(name: str, steps: Steps) -> Keys:
     """What `steps.middles` needs to give the rounded score."""
-    value = _number(name)
+    value, root = _number(name), _exactly(1 / ROOT)
     if steps.scale is None:
-        # An engine may work out both branches, and stop at the logarithm of zero.
-        inner = nw.when((value > 0) & (value < 1)).then(value).otherwise(_exactly(0.5))
-        stretched = (inner / (1 - inner)).log()
+        # 0 and 1 are cuts, and need no position. An engine would stop at the division by zero.
+        inner = nw.when(value < 1).then(value).otherwise(_exactly(0.5)).clip(_exactly(_TINIEST))
+        stretched = 2 - 4 / ((inner / (1 - inner)) ** root + 1)
     else:
-        distance = (_where_finite(name, value, 0.0) - _exactly(steps.centre)) / _exactly(
-            steps.scale
-        )
-        stretched = (distance.abs() + 1).log() * (1 - 2 * _count([distance < 0]))
-    position = stretched * _exactly(1 / steps.width)
+        finite = _where_finite(name, value, 0.0)
+        distance = (finite - _exactly(steps.centre)) / _exactly(steps.scale)
+        stretched = ((distance.abs() + 1) ** root - 1) * (1 - 2 * _count([distance < 0]))
+    position = stretched * _exactly(ROOT / steps.width)
     halves = position.floor().cast(nw.Float64) + position.ceil().cast(nw.Float64)
     cuts = [_exactly(cut) for cut in steps.cuts]
     sides = _count(passed for cut in cuts for passed in (value >= cut, value > cut))

@@ -1,8 +1,8 @@
 """Rounding scores to steps, which are finest where scores tend to crowd.
 
-Probabilities are stepped in log-odds, so a rare event's tiny scores stay apart. That grid is the
-same seen from 0 and from 1, as a "don't know" bar is. A score that lies exactly on the edge of a
-step, or on a cut, stays as it is.
+Probabilities are stepped nearly in log-odds, so a rare event's tiny scores stay apart. That grid is
+the same seen from 0 and from 1, as a "don't know" bar is. A score that lies exactly on the edge of
+a step, or on a cut, stays as it is.
 """
 
 import numpy as np
@@ -10,6 +10,8 @@ import numpy as np
 from report_gen.results.ledger import Steps
 from report_gen.stats.arrays import Floats, Ints
 
+ROOT = 16
+"""This root stands in for the logarithm, which Ibis has PostgreSQL work out in slow decimals."""
 _ON_AN_EDGE = 1e-6
 
 
@@ -17,9 +19,11 @@ def position(steps: Steps, scores: Floats) -> Floats:
     """In steps. `query.step_keys` has the engine work out the same."""
     if steps.scale is None:
         with np.errstate(divide="ignore"):
-            return np.asarray((np.log(scores) - np.log1p(-scores)) / steps.width)
-    distance = (scores - steps.centre) / steps.scale
-    return np.asarray(np.sign(distance) * np.log1p(np.abs(distance)) / steps.width)
+            stretched = ROOT * (2 - 4 / ((scores / (1 - scores)) ** (1 / ROOT) + 1))
+    else:
+        distance = (scores - steps.centre) / steps.scale
+        stretched = ROOT * ((np.abs(distance) + 1) ** (1 / ROOT) - 1) * np.sign(distance)
+    return np.asarray(stretched / steps.width)
 
 
 def middles(steps: Steps, halves: Floats, sides: Ints) -> Floats:
@@ -28,7 +32,7 @@ def middles(steps: Steps, halves: Floats, sides: Ints) -> Floats:
     below, above = cuts[sides // 2], cuts[sides // 2 + 1]
     low = np.maximum(_score_at(steps, np.floor(halves / 2)), below)
     high = np.minimum(_score_at(steps, np.ceil(halves / 2)), above)
-    # The engine's comparison with a cut is exact, where the last digit of a logarithm is not.
+    # The engine's comparison with a cut is exact, where the last digit of a root is not.
     middle = np.clip((low + high) / 2, np.nextafter(below, above), np.nextafter(above, below))
     return np.where(sides % 2, above, middle)
 
@@ -48,7 +52,8 @@ def extent(steps: Steps, rounded: Floats) -> tuple[Floats, Floats]:
 
 
 def _score_at(steps: Steps, place: Floats) -> Floats:
-    stretched = place * steps.width
+    stretched = np.abs(place) * steps.width / ROOT
     if steps.scale is None:
-        return np.where(place == 0, 0.5, np.exp(-np.logaddexp(0, -stretched)))
-    return np.asarray(steps.centre + steps.scale * np.sign(place) * np.expm1(np.abs(stretched)))
+        odds = (np.maximum(2 - stretched, 0) / (2 + stretched)) ** ROOT
+        return np.where(place < 0, odds, 1) / (1 + odds)
+    return np.asarray(steps.centre + steps.scale * np.sign(place) * ((stretched + 1) ** ROOT - 1))

@@ -32,14 +32,14 @@ def rounding(view: View) -> Part:
         )
     part = Part(method=[Text(" ".join(said), w.say("Counting."))])
     worst = max((r.auc for r in (data.rounding, data.challenger_rounding) if r), default=0)
-    # The short form has no appendix in which to say it.
-    if worst >= _NOTICEABLE or (worst and view.settings.short):
-        part.limits.append(
-            w.say(
-                "Scores were rounded, which can move the pairs in order by up to {n} in 100.",
-                n=_at_most(view, 100 * worst),
-            )
-        )
+    caveat = w.say(
+        "Scores were rounded, which can move the pairs in order by up to {n} in 100.",
+        n=_at_most(view, 100 * worst),
+    )
+    if worst >= view.settings.sizes.auc:
+        part.warnings.append(Text(caveat, w.say("The ranking is rough."), style="warning"))
+    elif worst >= _NOTICEABLE or (worst and view.settings.short):  # which has no appendix
+        part.limits.append(caveat)
     return part
 
 
