@@ -3,13 +3,16 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint sample validate simulate benchmark constraints pango
+.PHONY: demo test test-engines lint sample validate simulate benchmark constraints pango
 
 demo: $(VENV)/.installed pango
 	$(BIN)/report-gen demo
 
 test: $(VENV)/.installed-dev pango
 	$(BIN)/pytest -n 2
+
+test-engines: $(VENV)/.installed-engines pango
+	sh scripts/with_engines.sh $(BIN)/pytest tests/engines
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -33,7 +36,7 @@ benchmark: $(VENV)/.installed-dev pango
 constraints:
 	rm -rf build/constraints
 	sh scripts/create_venv.sh build/constraints $(PYTHON)
-	build/constraints/bin/python -m pip install --quiet --editable '.[dev]'
+	build/constraints/bin/python -m pip install --quiet --editable '.[dev,database,spark]'
 	echo '# Written by `make constraints`.' > build/constraints.txt
 	build/constraints/bin/python -m pip freeze --exclude-editable >> build/constraints.txt
 	mv build/constraints.txt constraints.txt
@@ -50,4 +53,8 @@ $(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/pip
 
 $(VENV)/.installed-dev: $(VENV)/.installed
 	$(INSTALL) --constraint constraints.txt --editable '.[dev]'
+	@touch $@
+
+$(VENV)/.installed-engines: $(VENV)/.installed-dev
+	$(INSTALL) --constraint constraints.txt --editable '.[database,spark]'
 	@touch $@
