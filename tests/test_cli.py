@@ -36,7 +36,7 @@ def test_propublicas_finding_is_on_page_one(tmp_path):
     ran = command("run", published("compas.csv"), *flags, *groups, "--out", tmp_path)
     first = pdf_pages(ran.stdout.splitlines()[0])[0]
     assert "African-American (race): it gives more wrong yeses" in first
-    assert "about 45 get a yes (plausibly 43 to 47), against 22 elsewhere" in first
+    assert "805 of 1,795 negatives: 45 in 100 (plausibly 43 to 47), against 22 elsewhere" in first
     assert "What this audit cannot tell" in first
 
 

@@ -70,7 +70,7 @@ class Item:
     name: str
     """Who or what it is about, as a sentence would start."""
     brief: str
-    """A few words that can follow the name, in brackets: "too many wrong yeses"."""
+    """A few words that name the fault: "more wrong yeses"."""
     title: str
     evidence: str
     action: str
@@ -79,8 +79,9 @@ class Item:
     findings: Sequence[Finding]
     """Those that it tells. Where a waiver accepts them all, it no longer counts."""
     cause: str = ""
-    shared_cause: str = ""
-    """Of items with the same key here, only the first gives its cause."""
+    """Only the first item that has one gives it, as the rest share it."""
+    figure: str = ""
+    """Follows the name, where there is room for no more."""
 
 
 @dataclass(frozen=True)

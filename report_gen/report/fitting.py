@@ -9,21 +9,17 @@ from report_gen.report.front import Front, Room, front_page
 
 _ROOMS = (
     Room(),
-    *(
-        Room(scale, items, chart_rows, in_practice=False)
-        for scale, items, chart_rows in (
-            (1, 3, 6),
-            (0.95, 3, 6),
-            (0.9, 3, 6),
-            (0.9, 3, 4),
-            (0.9, 2, 4),
-            (0.9, 3, 0),
-            (0.9, 2, 0),
-            (0.85, 1, 0),
-            (0.75, 1, 0),
-            (0.6, 1, 0),
-        )
-    ),
+    Room(1, 3, 6),
+    Room(0.95, 3, 6),
+    Room(0.95, 3, 6, in_practice=False),
+    Room(0.9, 3, 6, in_practice=False),
+    Room(0.9, 3, 4, in_practice=False),
+    Room(0.9, 2, 4, in_practice=False),
+    Room(0.9, 3, 0, in_practice=False),
+    Room(0.9, 2, 0, in_practice=False),
+    Room(0.85, 1, 0, in_practice=False),
+    Room(0.75, 1, 0, in_practice=False),
+    Room(0.6, 1, 0, in_practice=False),
 )
 _HEIGHTS = {"A4": 745, "Letter": 695}
 _FONT, _LINE, _LETTERS_A_LINE = 9.8, 1.36, 116

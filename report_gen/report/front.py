@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from report_gen.report.blocks import Block, Decision, Heading, Item, Part, Text, Verdict
+from report_gen.report.blocks import Block, Decision, Heading, Part, Text, Verdict
+from report_gen.report.front_attention import attention
 from report_gen.report.front_chart import front_chart
-from report_gen.report.status import skill, status
+from report_gen.report.skill import skill
+from report_gen.report.status import status
 from report_gen.report.view import THIN, THIN_FIGURE, View
 from report_gen.report.words import capitalised, plain
 
@@ -16,7 +18,7 @@ class Room(NamedTuple):
 
     scale: float = 1.0
     items: int = 3
-    chart_rows: int = 8
+    chart_rows: int = 10
     in_practice: bool = True
 
 
@@ -45,7 +47,6 @@ class Front:
 def front_page(view: View, parts: Sequence[Part], room: Room) -> Front:
     w = view.words
     items = [item for part in parts for item in part.items]
-    items.sort(key=lambda item: (bool(view.waived_until(item.findings)), -item.cases_harmed))
     # There is nothing to decide about the cut-offs of a model that may be guessing.
     decisions = [part.decision for part in parts if skill(view) in ("sound", "weak")]
     decision = next(filter(None, decisions), None)
@@ -65,7 +66,7 @@ def front_page(view: View, parts: Sequence[Part], room: Room) -> Front:
         warnings=[warning for part in parts for warning in part.warnings],
         figures=_key_figures(view),
         in_practice=_in_practice(view) if room.in_practice else [],
-        attention=_attention(view, items, room.items),
+        attention=attention(view, items, room.items),
         chart=front_chart(view, room.chart_rows) if room.chart_rows else [],
         decision=decision,
         lines=[line for part in parts for line in part.lines],
@@ -101,22 +102,13 @@ def _scope(view: View) -> str:
 
 
 def _key_figures(view: View) -> list[KeyFigure]:
-    w, expected = view.words, view.estimate("mean_score")
+    w = view.words
     meanings = {
         "recall": w.say("{positives} are found"),
         "false_positive_rate": w.say("{negatives} get a wrong yes"),
-        "auc": w.say("pairs are put in the right order (chance: 50)"),
+        "precision": w.say("yeses are right"),
+        "auc": w.say("pairs rank the {positive} above the {negative} (chance: 50)"),
     }
-    # With a rare outcome most yeses can be wrong, and the first three figures would not show it.
-    if expected and view.audit.scoring.kind == "probability" and view.scale("base_rate") == 100:
-        promise = view.figure(expected)
-        meanings["base_rate"] = (
-            w.say("{happened}; the model expected {n}", happened=plain(w.nouns.happened), n=promise)
-            if w.nouns.happened
-            else w.say("are {positives}; the model expected {n}", n=promise)
-        )
-    else:
-        meanings["precision"] = w.say("yeses are right")
     figures = []
     for metric, meaning in meanings.items():
         if estimate := view.estimate(metric):
@@ -135,40 +127,11 @@ def _in_practice(view: View) -> list[Block]:
     if not 0 < found + wrong < view.count():
         return []
     text = w.say(
-        "Its {yeses} yeses found {found} of the {total} {positives}; the other {wrong} were wrong. "
-        "As many yeses given at random would have found about {blind}.",
-        yeses=w.number(found + wrong),
+        "Its yeses were right {found} times and wrong {wrong} times, and it missed {missed} of the "
+        "{positives}. As many yeses at random would be right about {blind} times.",
         found=w.number(found),
-        total=w.number(found + missed),
         wrong=w.number(wrong),
+        missed=w.number(missed),
         blind=w.number((found + wrong) * (found + missed) / view.count()),
     )
     return [Text(text, w.say("In practice."))]
-
-
-def _attention(view: View, items: Sequence[Item], most: int) -> list[Block]:
-    if not items:
-        return []
-    w = view.words
-    by_subject: dict[object, list[Item]] = {}
-    for item in items:
-        by_subject.setdefault(frozenset(item.group.items()) or item.title, []).append(item)
-    subjects = list(by_subject.values())
-    blocks: list[Block] = [Heading(w.say("What needs attention"))]
-    said: set[str] = set()
-    for first, *more in subjects[:most]:
-        also = w.say("Also: {faults}.", faults=w.listed([i.brief for i in more], 3)) if more else ""
-        cause = "" if first.shared_cause in said else first.cause
-        said |= {first.shared_cause} - {""}
-        until = view.waived_until(first.findings)
-        action = w.say("Accepted until {day}.", day=w.day(until)) if until else first.action
-        text = " ".join(filter(None, (first.evidence, cause, also, action)))
-        blocks.append(Text(text, first.title, first.link, "flagged"))
-    if rest := subjects[most:]:
-        by_fault: dict[str, list[str]] = {}
-        for first, *_ in rest:
-            by_fault.setdefault(first.brief, []).append(first.name)
-        faults = [f"{w.listed(names, 2)} ({brief})" for brief, names in by_fault.items()]
-        text = w.say("Also flagged: {names}.", names="; ".join(faults))
-        blocks.append(Text(text, link="checks", style="aside"))
-    return blocks

@@ -1,51 +1,60 @@
-"""Page one's chart: the gap that harms the most cases, or else the broadest view there is."""
+"""Page one's chart: the column whose gaps harm the most cases, or else the broadest view."""
+
+from collections.abc import Sequence
 
 from report_gen.report.blocks import Block, Heading
 from report_gen.report.charts.dots import dot_chart
+from report_gen.report.sections.groups import CODES, were_compared
 from report_gen.report.sections.score_bins import bins_chart
-from report_gen.report.status import skill
+from report_gen.report.skill import skill
 from report_gen.report.tables import describe_spread, figure_cell, performance_panel
 from report_gen.report.view import View
-from report_gen.report.vocabulary import metric_name
+from report_gen.results import Group
 
-_CHARTED = {"recall-gap": "recall", "false-positive-gap": "false_positive_rate"}
-_CHARTED |= {"ranking-gap": "auc"}
+_ERRORS = ("recall", "false_positive_rate")
 
 
 def front_chart(view: View, most_rows: int) -> list[Block]:
     w = view.words
-    columns = [column for column in view.columns if len(view.groups(column)) > 1]
-    flagged = [f for f in view.flagged if len(f.group) == 1 and f.code in _CHARTED]
+    flagged = [f for f in view.flagged if len(f.group) == 1 and f.code in CODES]
+    columns = [column for column in view.columns if were_compared(view, column)]
     off = any(not f.group and f.code == "calibration-gap" for f in view.flagged)
     if flagged:
-        (column,), metric = flagged[0].group, _CHARTED[flagged[0].code]
-    elif columns and not off and skill(view) == "sound":
-        column, metric = columns[0], "recall"
-    elif chart := bins_chart(view, height=70 + 14 * most_rows):
+        (column,) = flagged[0].group
+        inside = [f for f in flagged if column in f.group]
+        metrics = list(dict.fromkeys([*(f.metric for f in inside), *_ERRORS]))[:2]
+        metrics.sort(key=[*_ERRORS, "auc"].index)
+        return _groups(view, [column], metrics, most_rows, [f.group for f in inside])
+    if columns and not off and skill(view) == "sound":
+        while len(columns) > 1 and sum(len(view.groups(c)) for c in columns) > most_rows:
+            columns.pop()
+        return _groups(view, columns, _ERRORS, most_rows)
+    if chart := bins_chart(view, height=70 + 12 * most_rows):
         return [Heading(w.say("What happened at each level of the score")), chart]
-    elif columns:
-        column, metric = columns[0], "recall"
-    else:
-        return []
-    every = view.groups(column)
-    groups = view.shown(every, most_rows, first=[f.group for f in flagged if f.metric == metric])
-    title = w.say(
-        "{metric}, out of {scale}, by {column}",
-        metric=metric_name(w, metric).plain,
-        scale=view.out_of(metric),
-        column=view.column(column),
-    )
+    return []
+
+
+def _groups(
+    view: View,
+    columns: Sequence[str],
+    metrics: Sequence[str],
+    most_rows: int,
+    first: Sequence[Group] = (),
+) -> list[Block]:
+    w = view.words
+    every = [group for column in columns for group in view.groups(column)]
+    groups, panels = view.shown(every, most_rows, first), []
+    for metric in metrics:
+        cells = [figure_cell(view, view.figures.row(g).get(metric), inline=True) for g in groups]
+        values = [(cell.text, f"({cell.after})") for cell in cells]
+        panels.append(performance_panel(view, groups, metric)._replace(values=values))
     caption = w.say("Bars show the plausible range. The dashed line is all {cases} together.")
     if len(groups) < len(every):
         caption += " " + w.say(
             "Shown: {shown} of {total} groups.", shown=len(groups), total=w.number(len(every))
         )
-    cells = [figure_cell(view, view.figures.row(g).get(metric), inline=True) for g in groups]
-    chart = dot_chart(
-        [view.row_label(group) for group in groups],
-        [performance_panel(view, groups, metric)],
-        f"{title}. {describe_spread(view, groups, metric)}",
-        caption + view.thin_note(cell.text for cell in cells),
-        [(cell.text, f"({cell.after})") for cell in cells],
-    )
-    return [Heading(title), chart]
+    caption += view.thin_note(value for panel in panels for value, _ in panel.values)
+    alt = " ".join(describe_spread(view, groups, metric) for metric in metrics)
+    names = [view.row_label(group, named=len(columns) > 1) for group in groups]
+    title = w.say("By {columns}", columns=w.listed([view.column(column) for column in columns]))
+    return [Heading(title), dot_chart(names, panels, alt, caption)]

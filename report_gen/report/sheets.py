@@ -6,6 +6,7 @@ from typing import NamedTuple
 from report_gen.metrics import METRICS
 from report_gen.report import rules
 from report_gen.report.document import Document
+from report_gen.report.sections.sample import left_out_name
 from report_gen.report.sheet_words import analysis_name, figure_names, place_name, place_value
 from report_gen.report.view import FEW_CASES, View
 from report_gen.report.vocabulary import check_name, metric_name, reason_name, status_name
@@ -46,6 +47,7 @@ class Sheet(NamedTuple):
 def sheets(document: Document) -> list[Sheet]:
     view, w = document.view, document.view.words
     tables = [_findings(document), *_rules(view), _checks(view), *_analyses(view)]
+    tables += _cleaning(view)
     front = document.front
     lines = [
         [w.say("Model"), document.title],
@@ -150,6 +152,23 @@ def _checks(view: View) -> Sheet:
     findings = sorted(view.audit.findings, key=lambda finding: _ORDER.index(finding.status))
     note = w.say("Every check and its outcome") + "."
     return Sheet(w.say("Checks"), columns, list(map(row, findings)), 2, note)
+
+
+def _cleaning(view: View) -> Iterator[Sheet]:
+    w, data = view.words, view.audit.data
+    rows: list[list[Value]] = [
+        [*_group_cells(view, entry.group), left_out_name(view, entry.reason), entry.rows]
+        for entry in data.left_out
+    ]
+    rows += [
+        [*_group_cells(view, {merge.column: merge.label}), w.say("Spelt “{text}”", text=spelling)]
+        for merge in data.merges
+        for spelling in merge.spellings
+    ]
+    if rows:
+        columns = [*_group_columns(view), Column(w.say("Notes"), 60), Column(w.say("Rows"))]
+        note = w.say("The rows that were left out, and the spellings that were merged.")
+        yield Sheet(w.say("Cleaning"), columns, rows, note=note)
 
 
 def _key(check: Finding | Repeat | Followed) -> object:

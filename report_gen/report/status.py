@@ -1,34 +1,14 @@
 """Page one's answer to "can I rely on it?"."""
 
 from collections.abc import Sequence
-from typing import Literal
 
 from report_gen.report.blocks import Item, Verdict
 from report_gen.report.sections.groups import CODES
+from report_gen.report.skill import skill
 from report_gen.report.view import FEW_CASES, View
 
-WEAK_RANKING = 0.6
 WIDEST_TELLING = 0.2
 """A check that could be hiding a larger gap than this gives no comfort."""
-Skill = Literal["reversed", "none", "unproven", "weak", "sound"]
-
-
-def skill(view: View) -> Skill:
-    """Without a score, the mean of the two classes' hit rates stands in for the AUC."""
-    auc, recall, wrong = map(view.estimate, ("auc", "recall", "false_positive_rate"))
-    if auc and auc.low is not None and auc.high is not None:
-        value, low, high = auc.value, auc.low, auc.high
-    elif view.audit.scoring.kind == "decision" and recall and wrong:
-        value = (1 + recall.value - wrong.value) / 2
-        low = (1 + (recall.low or 0) - (wrong.high or 0)) / 2
-        high = (1 + (recall.high or 0) - (wrong.low or 0)) / 2
-    else:
-        return "unproven"
-    if high < 0.5:
-        return "reversed"
-    if low <= 0.5:
-        return "none" if high < WEAK_RANKING else "unproven"
-    return "weak" if value < WEAK_RANKING else "sound"
 
 
 def status(view: View, items: Sequence[Item], has_decision: bool) -> Verdict:
@@ -65,7 +45,7 @@ def status(view: View, items: Sequence[Item], has_decision: bool) -> Verdict:
         )
     else:
         detail = w.say_n("{n} group needs attention.", "{n} groups need attention.", groups)
-    return Verdict(headline, detail, "alarm")
+    return Verdict(headline, f"{detail} {_caveat(view)}".strip(), "alarm")
 
 
 def _doubt(view: View) -> Verdict | None:
@@ -118,7 +98,9 @@ def _calm(view: View) -> Verdict:
     if not telling or view.count() < FEW_CASES:
         return Verdict(
             w.say("The model beats chance, but its groups could not be compared."),
-            w.say("That takes at least two groups with enough {positives} and {negatives}."),
+            w.say("Audit more {cases}, or broader groups, before relying on it for any one group.")
+            if any(len(view.groups(column)) > 1 for column in view.columns)
+            else w.say("All the {cases} are in one group."),
             "unsure",
         )
     open_ = any(finding.status == "inconclusive" for finding in single)
@@ -136,7 +118,9 @@ def _caveat(view: View) -> str:
     w, recall, precision = view.words, view.estimate("recall"), view.estimate("precision")
     misses, errs = (e is not None and e.value < 0.5 for e in (recall, precision))
     if misses and errs:
-        return w.say("Still, it misses most {positives}, and most of its yeses are wrong.")
+        return w.say("Overall it misses most {positives}, and most of its yeses are wrong.")
     if misses:
-        return w.say("Still, it misses most {positives}.")
-    return w.say("Still, most of its yeses are wrong.") if errs else ""
+        return w.say("Overall it misses most {positives}: the cut-off may be too strict.")
+    return (
+        w.say("Most of its yeses are wrong, so treat a yes as a reason to check.") if errs else ""
+    )

@@ -81,12 +81,12 @@ def few_cases_warning(view: View, groups: Sequence[Group]) -> list[Block]:
 def rest_note(view: View, shown: int, total: int) -> str:
     if shown >= total:
         return ""
-    return view.words.say(
-        "Shown: {shown} of {total}, the flagged and the largest. All are in audit.json and in the "
-        "workbook (--format xlsx).",
-        shown=view.words.number(shown),
-        total=view.words.number(total),
-    )
+    w = view.words
+    counts = {"shown": w.number(shown), "total": w.number(total)}
+    which = w.say("Shown: the largest {shown} of {total}.", **counts)
+    if any(finding.group for finding in view.flagged):
+        which = w.say("Shown: {shown} of {total}, any that are flagged and the largest.", **counts)
+    return f"{which} {w.say('The rest are in audit.json, and in the Excel form of this report.')}"
 
 
 def to_dot(estimate: Estimate | None, flagged: bool = False) -> Dot | None:
@@ -109,7 +109,14 @@ def share_ticks(view: View, metric: str, dots: Sequence[Dot | None]) -> dict[flo
 def performance_panel(view: View, groups: Sequence[Group], metric: str) -> Panel:
     code, overall = CHECK_OF.get(metric, ""), view.estimate(metric)
     dots = [to_dot(view.estimate(metric, g), view.is_flagged(code, g)) for g in groups]
-    return Panel(dots, share_ticks(view, metric, dots), overall.value if overall else None)
+    w, scale = view.words, view.out_of(metric)
+    hint = {
+        "recall": w.say("out of 100; higher is better"),
+        "false_positive_rate": w.say("of {scale} {negatives}; lower is better", scale=scale),
+        "auc": w.say("out of 100; 50 is chance"),
+    }[metric]
+    ticks, title = share_ticks(view, metric, dots), metric_name(w, metric).plain
+    return Panel(dots, ticks, overall.value if overall else None, title, hint)
 
 
 def describe_spread(view: View, groups: Sequence[Group], metric: str) -> str:
@@ -120,7 +127,8 @@ def describe_spread(view: View, groups: Sequence[Group], metric: str) -> str:
     if not estimates:
         return ""
     return view.words.say(
-        "From {low} for {first} to {high} for {last}.",
+        "{metric}: from {low} for {first} to {high} for {last}.",
+        metric=metric_name(view.words, metric).plain,
         low=view.figure(estimates[0]),
         first=view.name(estimates[0].group),
         high=view.figure(estimates[-1]),

@@ -17,7 +17,7 @@ THIN_FIGURE = 30
 THIN = "*"
 MOST_ROWS = 12
 _LONGEST_NAME = 40
-_LIKE_BASE_RATE = ("base_rate", "mean_score", "calibration_gap")
+_LIKE_BASE_RATE = ("base_rate", "mean_score", "calibration_gap", "selection_rate")
 _MEANINGLESS_ALONE = {"yes", "no", "si", "sí", "true", "false", "other", "otro", "none", "unknown"}
 
 
@@ -29,7 +29,7 @@ class View:
         self.columns = [identity.column for identity in audit.data.groups]
         self.flagged = sorted(
             (finding for finding in audit.findings if finding.status == "flagged"),
-            key=lambda finding: -(finding.cases_harmed or 0),
+            key=lambda finding: (-round(finding.cases_harmed or 0), finding.p),
         )
         """Those that harm the most cases come first."""
         self._findings: dict[object, list[Finding]] = {}
@@ -98,10 +98,11 @@ class View:
         text = self.words.say("(blank)") if value == BLANK else plain(value)
         return _isolated(text if whole else _shortened(text))
 
-    def row_label(self, group: Group) -> str:
+    def row_label(self, group: Group, *, named: bool = False) -> str:
         """For a chart with no table beside it to warn of a small group."""
         few = self.count("cases", group) < FEW_CASES
-        return f"{self.label(group)} ({self.words.say('few')})" if few else self.label(group)
+        label = self.name(group) if named else self.label(group)
+        return f"{label} ({self.words.say('few')})" if few else label
 
     def thin_note(self, figures: Iterable[str]) -> str:
         """What the asterisk means, if one of the figures has it. Starts with a space."""
@@ -115,7 +116,8 @@ class View:
             return " · ".join(self.name({column: value}) for column, value in group.items())
         for column, value in group.items():
             if not self._stands_alone(value):
-                return f"{self.column(column)} {_quoted(self.label(group))}"
+                is_band = value == BLANK or value[0] in "<>≤≥" or bool(set(value) & set("–-"))
+                return f"{self.column(column)} {'' if is_band else '= '}{self.label(group)}"
         return self.label(group)
 
     def full_name(self, group: Group) -> str:
@@ -126,7 +128,7 @@ class View:
 
     def scale(self, metric: str) -> int:
         """What a share is counted out of: 100, or more where it is rare overall."""
-        if metric not in (*_LIKE_BASE_RATE, "selection_rate", "false_positive_rate"):
+        if metric not in (*_LIKE_BASE_RATE, "false_positive_rate"):
             return 100
         overall = self.estimate("base_rate" if metric in _LIKE_BASE_RATE else metric)
         if overall is None or not 0 < overall.value < 0.05:
@@ -185,12 +187,10 @@ class View:
 
     def _stands_alone(self, value: str) -> bool:
         letters = sum(character.isalpha() for character in value)
-        is_word = letters >= 2 and value[0].isalpha() and value.lower() not in _MEANINGLESS_ALONE
+        is_word = (
+            letters >= 2 + (not value[:1].isalpha()) and value.lower() not in _MEANINGLESS_ALONE
+        )
         return is_word and self._label_uses[value] <= 1
-
-
-def _quoted(label: str) -> str:
-    return f"“{label}”" if label[:1].isalpha() else label
 
 
 def _shortened(text: str) -> str:

@@ -25,7 +25,7 @@ def metric_name(w: Words, metric: str) -> MetricName:
         "gini": ("Gini", ""),
         "brier": (w.say("Brier score"), ""),
         "mean_score": (w.say("Mean score"), ""),
-        "calibration_gap": (w.say("Expected less actual"), w.say("calibration gap")),
+        "calibration_gap": (w.say("Predicted less actual"), w.say("calibration gap")),
         "true_positives": (w.say("Right yeses"), w.say("true positives")),
         "false_positives": (w.say("Wrong yeses"), w.say("false positives")),
         "false_negatives": (w.say("Wrong noes"), w.say("false negatives")),

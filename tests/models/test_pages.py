@@ -28,7 +28,7 @@ def test_the_demo_shows_every_section_and_repeats(tmp_path):
     assert ("recall-gap", {"segment": "Bodega"}) in [(f.code, f.group) for f in result.flagged]
     page_one, text = text_of(result, page_one=True), text_of(result)
     assert "A baseline, not your own model." in page_one
-    assert "Every flagged gap comes back after retraining" in page_one
+    assert "The flagged gaps remain when the model is retrained" in page_one
     assert "never saw these" not in page_one
     assert "Knowing segment helps between groups" in text
     assert "A separate model ranks better for Mayorista" in text

@@ -83,7 +83,7 @@ def test_a_waived_finding_stays_in_the_report_without_rules():
 
 def test_a_search_that_finds_nothing_says_what_could_hide():
     text = text_of(report_gen.audit(customers(lambda _, signal: signal), **OPTIONS))
-    assert "No hidden weak spot was confirmed." in text
+    assert "No hidden weak spot was confirmed" in text
     assert "could go unseen" in text
 
 

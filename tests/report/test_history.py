@@ -13,7 +13,7 @@ def runs(tmp_path):
 
 def test_a_steady_model_gets_a_calm_line_and_a_gap_for_a_missing_month(runs):
     result = runs.audit(month(1), month(3), month(4))
-    line = "What changed. Overall, the model holds up against earlier months."
+    line = "What changed. Overall, there is no large drop against earlier months."
     assert line in text_of(result, page_one=True)
     text = text_of(result)
     assert "April 2020 is compared with 2 earlier months together, from January 2020" in text

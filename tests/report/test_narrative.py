@@ -14,7 +14,7 @@ from tests.support import HEALTHY_OPTIONS, SALES, SALES_OPTIONS, healthy, text_o
 EXPLANATIONS = (
     "Why one cut-off treats groups differently",
     "The most right answers and the weakest ranking are in the same group",
-    "The overall ranking is better than the ranking inside any group",
+    "The overall ranking is better than that inside any one of these groups",
     "Errors that may cancel",
 )
 
@@ -36,8 +36,9 @@ def test_page_one_uses_the_users_nouns():
     result = report_gen.audit(SALES, **SALES_OPTIONS, nouns=nouns, labels={"segmento": "segment"})
     first = text_of(result, page_one=True)
     assert "Bodega (segment): it misses most buyers." in first
-    assert "Of 100 buyers it finds about 41 (plausibly 29 to 53), against 87 elsewhere." in first
-    assert "bought; the model expected 58" in first
+    assert "24 of 59 buyers: 41 in 100 (plausibly 29 to 53), against 87 elsewhere." in first
+    assert "Mayorista (segment): it almost always says yes." in first
+    assert "More wrong yeses: Horeca (70 in 100) and Tienda (69 in 100)." in first
     assert "5 groups need attention" in first
     assert "positives" not in first
 
@@ -76,16 +77,34 @@ def test_a_gap_is_not_put_down_to_base_rates_that_are_equal():
     frame = healthy(8000)
     frame.loc[frame.region == "North", "score"] *= 0.6
     text = text_of(audit(frame))
-    assert "North (region): it misses most positives." in text
-    assert "Also: scores too low" in text
+    assert "North (region): its scores run too low." in text
+    assert "Also: fewer positives found" in text
     assert "rarer here" not in text
     assert EXPLANATIONS[0] not in text
 
 
 def test_a_rare_outcome_is_counted_out_of_a_thousand():
     text = text_of(audit(healthy(20_000, intercept=-5.5), threshold=0.03))
-    assert re.search(r"the scores promise 1\d in 1,000", text)
-    assert "most of its yeses are wrong" in text
+    assert re.search(r"the scores predict 1\d in 1,000", text)
+    assert "Most of its yeses are wrong" in text
+    assert "always saying no would be right 99 times in 100" in text
+
+
+def test_among_many_groups_luck_names_nobody_and_page_one_counts_the_undecided():
+    frame = healthy(15_000)
+    frame["region"] = np.random.default_rng(1).integers(0, 150, len(frame)).astype(str)
+    result = audit(frame.assign(region="Store " + frame.region), groups=["region"])
+    assert sum(finding.p < 0.05 for finding in result.findings) > 10
+    assert text_of(result).count("look again at") <= 1
+    assert "of the 150 groups are too small to rule a gap out" in text_of(result, page_one=True)
+
+
+def test_a_useless_model_is_offered_no_repairs():
+    frame = healthy(4000)
+    text = text_of(audit(frame.assign(outcome=frame.outcome.values[::-1])))
+    assert "It needs rebuilding" in text
+    assert "What needs attention" not in text
+    assert "until they are corrected" not in text
 
 
 def test_small_groups_are_warned_of_and_tiny_ones_show_only_their_size():

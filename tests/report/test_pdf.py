@@ -103,8 +103,8 @@ def test_a_calm_page_one_has_room_for_the_contents(tmp_path):
     result = report_gen.audit(healthy(), **HEALTHY_OPTIONS | {"groups": ["channel"]})
     first, second, *_ = pdf_pages(result.save(tmp_path / "a.pdf", paper="Letter"))
     assert "CONTENTS" in first
-    assert "By channel" not in first
-    assert "By channel" in second
+    assert "By channel:" not in first
+    assert "By channel:" in second
 
 
 def test_what_is_up_for_approval_carries_its_figures(audit, reader):

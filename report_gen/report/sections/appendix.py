@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from typing import get_args
 
 from report_gen.metrics import METRICS
-from report_gen.report.blocks import Block, Cell, Heading, Part, Section, Table
+from report_gen.report.blocks import Block, Cell, Heading, Part, Section, Table, Text
+from report_gen.report.sections.groups import were_compared
 from report_gen.report.sections.method import glossary, method, record
 from report_gen.report.sections.sample import row_account
+from report_gen.report.skill import is_useless, skill
 from report_gen.report.tables import figure_cell, rest_note, table_note
 from report_gen.report.view import View
 from report_gen.report.vocabulary import check_name, metric_name, reason_name, status_name
@@ -17,7 +19,7 @@ _STATUSES: tuple[Status, ...] = get_args(Status)
 _PER_GROUP = ("recall-gap", "false-positive-gap", "ranking-gap", "calibration-gap", "coverage-gap")
 _COUNTS = ("true_positives", "false_positives", "false_negatives", "true_negatives")
 _FURTHER = ("precision", "ks", "gini", "brier")
-_MOST_ROWS = 24
+_MOST_ROWS = 20
 
 
 def appendix(view: View, parts: Sequence[Part]) -> list[Section]:
@@ -25,8 +27,8 @@ def appendix(view: View, parts: Sequence[Part]) -> list[Section]:
     every = [group for column in view.columns for group in view.groups(column)]
     shown = view.shown(every, _MOST_ROWS)
     note = rest_note(view, len(shown), len(every))
-    checks: list[Block] = [_tally(view)]
-    if shown:
+    checks: list[Block] = [_against_chance(view), _tally(view)]
+    if any(were_compared(view, column) for column in view.columns) and not is_useless(view):
         checks += [Heading(w.say("Group by group")), _matrix(view, shown, note)]
     contents: dict[str, tuple[str, Sequence[Block]]] = {
         "checks": (w.say("Every check and its outcome"), checks),
@@ -40,6 +42,18 @@ def appendix(view: View, parts: Sequence[Part]) -> list[Section]:
         Section(key, w.say("Appendix"), heading, list(blocks))
         for key, (heading, blocks) in contents.items()
     ]
+
+
+def _against_chance(view: View) -> Text:
+    w = view.words
+    answer = {
+        "reversed": w.say("No, it is worse."),
+        "none": w.say("Not measurably."),
+        "unproven": w.say("There are too few {cases} to tell."),
+        "weak": w.say("Yes, by a little."),
+        "sound": w.say("Yes."),
+    }[skill(view)]
+    return Text(answer, w.say("Is the model better than chance?"))
 
 
 def _tally(view: View) -> Table:
@@ -59,9 +73,11 @@ def _tally(view: View) -> Table:
     ]
     head = [Cell(w.say("Check")), *(Cell(status_name(w, status)) for status in statuses)]
     note = w.say(
-        "Flagged: too large to be chance, and large enough to matter. Clear: a gap of twice that "
-        "size is ruled out. Cannot tell: neither. The counts include combinations and levels of "
-        "the score."
+        "Flagged: too large to be chance, and large enough to matter. Clear: any gap is under "
+        "{rate} in 100, or {auc} for ranking. Cannot tell: neither. The counts include "
+        "combinations and levels of the score.",
+        rate=w.score(200 * view.settings.sizes.rate),
+        auc=w.score(200 * view.settings.sizes.auc),
     )
     return Table(head, rows, (46,), note=note)
 
@@ -75,7 +91,7 @@ def _matrix(view: View, groups: Sequence[Group], note: str) -> Table:
         for group in groups
     ]
     head = [Cell(""), *(Cell(check_name(w, code)) for code in codes)]
-    legend = w.say("“Up to 12”: the check cannot tell, and a gap of 12 in 100 could be hiding.")
+    legend = w.say("“Up to”: the check cannot tell, and a gap of so many in 100 could be hiding.")
     hiding = any(f.could_hide for group in groups for f in view.findings(group))
     return Table(head, rows, (28,), words=True, note=f"{legend * hiding} {note}".strip())
 

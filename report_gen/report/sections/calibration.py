@@ -1,12 +1,12 @@
 """Is a 70% really 70%? Overall, by level of the score, and by group."""
 
 from report_gen.report.blocks import Block, Cell, Heading, Item, Part, Section, Table, Text
-from report_gen.report.sections.explanations import possible_gaps
+from report_gen.report.sections.explanations import is_possible, possible_gaps
 from report_gen.report.sections.gap_items import gap_item, gap_paragraphs
 from report_gen.report.sections.score_bins import Bin, bins_chart, bins_table, score_bins
+from report_gen.report.skill import is_useless
 from report_gen.report.tables import figure_cell, rest_note, size_cell, table_note
 from report_gen.report.view import View
-from report_gen.report.vocabulary import metric_name
 from report_gen.results import Finding
 
 KEY, CODE = "calibration", "calibration-gap"
@@ -20,15 +20,36 @@ def calibration(view: View) -> Part:
     chart = bins_chart(view, height=170)
     by_bin: list[Block] = [chart, bins_table(view)] if chart else []
     if kind == "score":
-        limit = w.say("The scores are not probabilities, so they are judged only as a ranking.")
+        limit = w.say("The scores are not probabilities, so their level is not checked.")
         return Part([_plain_scores(view, by_bin)] if chart else [], limits=[limit])
+    level = 0.7 if view.scale("base_rate") == 100 else 0.05
+    question = w.say("Is a {percent} really {percent}?", percent=w.percent(level))
+    if is_useless(view):  # page one has the chart, and no correction would help
+        text = w.say("Correcting the scores cannot help until they rank better than chance.")
+        heading = w.say("The scores cannot be read as probabilities")
+        return Part([Section(KEY, question, heading, [Text(text), *by_bin[1:]])])
     flagged = [finding for finding in view.flagged if finding.code == CODE]
     of_groups = [finding for finding in flagged if finding.group]
-    blocks = [Text(_overall(view)), *by_bin, *_by_group(view, of_groups)]
-    heading = _heading(view, of_groups)
-    section = Section(KEY, w.say("Is a 70% really 70%?"), heading, blocks, bool(flagged))
+    blocks = [
+        *gap_paragraphs(view, of_groups, 5),
+        Text(_overall(view, level)),
+        *by_bin,
+        *_by_group(view, of_groups),
+    ]
+    section = Section(KEY, question, _heading(view, of_groups), blocks, bool(flagged))
     items = [gap_item(view, finding, KEY) for finding in of_groups]
-    return Part([section], [*items, *_overall_item(view, flagged)])
+    return Part([section], [*items, *_overall_item(view, flagged)], lines=_possibly_off(view))
+
+
+def _possibly_off(view: View) -> list[Text]:
+    w, overall = view.words, view.finding(CODE, {})
+    if not (overall and overall.gap and overall.cases_to_settle):
+        return []
+    high = overall.gap.size > 0
+    lead = w.say("The scores may run too high.") if high else w.say("The scores may run too low.")
+    return [
+        Text(f"{gap_item(view, overall, KEY).evidence} {w.say('It may be chance.')}", lead, KEY)
+    ]
 
 
 def _plain_scores(view: View, blocks: list[Block]) -> Section:
@@ -39,7 +60,7 @@ def _plain_scores(view: View, blocks: list[Block]) -> Section:
         high=view.figure(bins[-1].rate),
         scale=view.out_of("base_rate"),
     )
-    text = w.say("These scores promise no probability. This is what each level meant in practice.")
+    text = w.say("These scores are not probabilities. This is what each level meant in practice.")
     return Section(KEY, w.say("What does a score mean?"), heading, [Text(text), *blocks])
 
 
@@ -47,8 +68,8 @@ def _heading(view: View, of_groups: list[Finding]) -> str:
     w, overall = view.words, view.finding(CODE, {})
     if overall and overall.gap and overall.status == "flagged":
         if overall.gap.size > 0:
-            return w.say("The scores promise more than happens")
-        return w.say("The scores promise less than happens")
+            return w.say("The scores predict more than happens")
+        return w.say("The scores predict less than happens")
     if any(bin.flagged for bin in score_bins(view)):
         return w.say("At some levels, the scores do not match what happens")
     if of_groups:
@@ -56,16 +77,20 @@ def _heading(view: View, of_groups: list[Finding]) -> str:
         return w.say("The scores are off for {names}", names=w.listed(names, 2))
     if overall and overall.status == "clear":
         return w.say("On average, the scores are close to what happens")
+    if possible := _possibly_off(view):
+        return possible[0].lead.rstrip(".")
     return w.say("There are too few {cases} to tell whether the scores match what happens")
 
 
-def _overall(view: View) -> str:
-    w, promised, rate = view.words, view.estimate("mean_score"), view.estimate("base_rate")
-    assert promised and rate
+def _overall(view: View, level: float) -> str:
+    w, predicted, rate = view.words, view.estimate("mean_score"), view.estimate("base_rate")
+    assert predicted and rate
     text = w.say(
-        "A score is a promise: of 100 {cases} scored 70%, about 70 should be {positives}. Over all "
-        "{cases} the scores promise {promised} in {scale}, and there were {value} ({range}).",
-        promised=view.figure(promised),
+        "Of 100 {cases} scored {percent}, about {n} should be {positives}. Over all {cases} the "
+        "scores predict {predicted} in {scale}, and there were {value} ({range}).",
+        percent=w.percent(level),
+        n=w.share(level),
+        predicted=view.figure(predicted),
         scale=view.out_of("base_rate"),
         value=view.figure(rate),
         range=view.plausibly(rate),
@@ -84,8 +109,8 @@ def _overall(view: View) -> str:
 def _worst_bin(view: View, bins: list[Bin]) -> str:
     worst = max(bins, key=lambda bin: abs(bin.score.value - bin.rate.value))
     return view.words.say(
-        "Where the scores promise {promised} {positives} in {scale}, there were {value} ({range}).",
-        promised=view.figure(worst.score),
+        "Where the scores predict {predicted} {positives} in {scale}, there were {value} ({range}).",
+        predicted=view.figure(worst.score),
         scale=view.out_of("base_rate"),
         value=view.figure(worst.rate),
         range=view.plausibly(worst.rate),
@@ -105,7 +130,7 @@ def _overall_item(view: View, flagged: list[Finding]) -> list[Item]:
         brief=w.say("scores off at some levels"),
         title=w.say("Some scores do not mean what they say."),
         evidence=_worst_bin(view, bins),
-        action=w.say("Do not read them as probabilities until they are recalibrated."),
+        action=w.say("Do not read them as probabilities until they are corrected."),
         cases_harmed=sum(f.cases_harmed or 0 for f in flagged if f.at),
         link=KEY,
         findings=[f for f in flagged if f.at],
@@ -116,7 +141,8 @@ def _overall_item(view: View, flagged: list[Finding]) -> list[Item]:
 def _by_group(view: View, flagged: list[Finding]) -> list[Block]:
     w = view.words
     every = [group for column in view.columns for group in view.groups(column)]
-    if len(every) < 2:
+    findings = [f for group in every for f in view.findings(group) if f.code == CODE]
+    if not any(finding.gap for finding in findings):
         return []
     shown = view.shown(
         every + [f.group for f in flagged if len(f.group) > 1],
@@ -135,15 +161,13 @@ def _by_group(view: View, flagged: list[Finding]) -> list[Block]:
                 figure_cell(view, figures["calibration_gap"], flagged=off, inline=True),
             ]
         )
-    names = w.say("{Cases}"), w.say("Promised"), metric_name(w, "base_rate").plain
-    head = [Cell(""), *map(Cell, names), Cell(metric_name(w, "calibration_gap").plain)]
+    names = w.say("{Cases}"), w.say("Predicted"), w.say("Actual")
+    head = [Cell(""), *map(Cell, names), Cell(w.say("Too high (+) or low (−)"))]
     note = w.say("{Positives} out of {scale}, with their range.", scale=view.out_of("base_rate"))
     note = table_note(view, rows, f"{note} {rest_note(view, len(shown), len(every))}")
-    findings = [f for group in every for f in view.findings(group) if f.code == CODE]
     return [
         Heading(w.say("Group by group")),
         Table(head, rows, (34, 12, 13, 19), note=note),
-        *gap_paragraphs(view, flagged, 5),
         *possible_gaps(view, findings),
         *_errors_that_cancel(view, findings),
     ]
@@ -154,20 +178,20 @@ def _errors_that_cancel(view: View, findings: list[Finding]) -> list[Block]:
     if not (overall and overall.gap) or abs(overall.gap.size) >= (overall.size_that_matters or 0):
         return []
     for column in view.columns:
-        # Only gaps that are visible on their own, or large and in a group of some size.
-        gaps = [(f.gap.size, f) for f in findings if f.gap and column in f.group and f.p < 0.5]
-        visible = [pair for pair in gaps if pair[1].status == "flagged" or pair[1].cases_to_settle]
+        gaps = [(f.gap.size, f) for f in findings if f.gap and column in f.group]
+        visible = [(s, f) for s, f in gaps if f.status == "flagged" or is_possible(view, f)]
         if not visible:
             continue
-        size, first = max(visible, key=lambda pair: abs(pair[0]))
-        other_size, second = min(gaps, key=lambda pair: pair[0] * size)
-        if other_size * size >= 0 or abs(other_size) < 0.9 * (second.size_that_matters or 0):
+        size, first = max(visible, key=lambda pair: abs(_in_cases(pair[1])))
+        other_size, second = min(gaps, key=lambda pair: _in_cases(pair[1]) * size)
+        offset = -_in_cases(second) / _in_cases(first)
+        if offset < 0.5 or abs(other_size) < (second.size_that_matters or 0) / 2:
             continue
         (high_by, high), (low_by, low) = sorted(
             [(size, first), (other_size, second)], key=lambda pair: -pair[0]
         )
         text = w.say(
-            "The scores promise {more} in {scale} too many for {high}, and {fewer} too few for "
+            "The scores predict {more} in {scale} too many for {high}, and {fewer} too few for "
             "{low}. Errors in opposite directions cancel, so the overall figure hides them.",
             more=view.value("base_rate", high_by),
             fewer=view.value("base_rate", -low_by),
@@ -180,3 +204,7 @@ def _errors_that_cancel(view: View, findings: list[Finding]) -> list[Block]:
         caveat = w.say("Part of this may be chance.")
         return [Heading(w.say("Errors that may cancel")), Text(f"{text} {caveat}")]
     return []
+
+
+def _in_cases(finding: Finding) -> float:
+    return finding.gap.size * finding.gap.n if finding.gap else 0

@@ -40,7 +40,7 @@ def challenger(view: View) -> Part:
         "called better or worse only if that survives Holm’s correction at 5% over all groups."
     )
     return Part(
-        [Section("challenger", question, _headline(view, result), blocks, differs)],
+        [Section("challenger", question, _headline(view, result).rstrip("."), blocks, differs)],
         lines=[brief],
         method=[Text(method, w.say("Challenger."))],
     )
@@ -53,7 +53,7 @@ def comparison_in_brief(view: View) -> Text | None:
     text = ""
     if result.overall.standing != "untested" and (gain := _difference(view, {})):
         text = w.say(
-            "Overall difference: {gain} in 100 pairs, {range}.",
+            "This second model differs by {gain} in 100 pairs in order ({range}).",
             gain=view.figure(gain),
             range=view.plausibly(gain),
         )
@@ -123,6 +123,10 @@ def _by_group(view: View, result: Challenge) -> list[str]:
     sentences: dict[Standing, str] = {
         "better": w.say("It is better for {who}.", who=_named(view, result, "better")),
         "worse": w.say("It is worse for {who}.", who=_named(view, result, "worse")),
+        "possibly_better": w.say(
+            "It is possibly better for {who}; one group among many faces a stricter test.",
+            who=_named(view, result, "possibly_better"),
+        ),
         "possibly_worse": w.say(
             "It is possibly worse for {who}, though among so many groups that could be chance.",
             who=_named(view, result, "possibly_worse"),

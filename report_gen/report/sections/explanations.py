@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 
 from report_gen.report.blocks import Block, Heading, Text
-from report_gen.report.sections.gap_items import base_rate_cause
+from report_gen.report.sections.gap_items import base_rate_cause, fault_in_brief
 from report_gen.report.view import FEW_CASES, THIN_FIGURE, View
+from report_gen.report.words import capitalised
 from report_gen.results import Estimate, Finding
+
+_ODD_BY_LUCK = 0.25
 
 
 def one_cut_off(view: View, findings: Sequence[Finding], *, again: bool) -> list[Block]:
@@ -27,9 +30,8 @@ def one_cut_off(view: View, findings: Sequence[Finding], *, again: bool) -> list
     lowest, highest = min(rates, key=_value), max(rates, key=_value)
     text = w.say(
         "Where {positives} are rare, fewer scores pass the cut-off and more {positives} are "
-        "missed. Where they are common, more {negatives} get through. This pattern fits {names}. "
-        "It arises even when every score is a true probability, but the errors are real for the "
-        "group all the same.",
+        "missed. Where they are common, more {negatives} get through. That may explain part or all "
+        "of the gap for {names}. It does not make the errors any less real for the group.",
         names=names,
     )
     if lowest is not highest:
@@ -79,7 +81,7 @@ def accuracy_beside_ranking(view: View, column: str) -> list[Block]:
 def ranking_between_groups(view: View, column: str) -> list[Block]:
     w, overall, rankings = view.words, view.estimate("auc"), _estimates(view, "auc", column)
     within = view.figures.estimate("auc_within", analysis="ranking", at={"column": column})
-    if not (overall and within) or len(rankings) < 2 or overall.value - within.value < 0.015:
+    if not (overall and within) or len(rankings) < 2 or overall.value - within.value < 0.02:
         return []
     rankable = filter(None, (view.estimate("auc", group) for group in view.groups(column)))
     if round(overall.value, 2) <= round(max(map(_value, rankable)), 2):
@@ -94,37 +96,41 @@ def ranking_between_groups(view: View, column: str) -> list[Block]:
         low=view.name(min(rates, key=_value).group),
         within=view.figure(within),
     )
-    heading = w.say("The overall ranking is better than the ranking inside any group")
+    heading = w.say("The overall ranking is better than that inside any one of these groups")
     return [Heading(heading), Text(text)]
+
+
+def accuracy_of_always_no(view: View) -> list[Block]:
+    w, rate, accuracy = view.words, view.estimate("base_rate"), view.estimate("accuracy")
+    if not (rate and accuracy) or rate.value >= 0.1:
+        return []
+    text = w.say(
+        "{Positives} are rare, so always saying no would be right {n} times in 100.",
+        n=w.share(1 - rate.value),
+    )
+    return [Text(text, w.say("Right answers say little here."))]
+
+
+def is_possible(view: View, finding: Finding) -> bool:
+    """Visible but not established. Among many groups some look odd by luck, so it takes more."""
+    peers = len(view.groups(*finding.group)) if len(finding.group) < 2 else len(view.combinations)
+    return bool(finding.cases_to_settle) and finding.p * peers < _ODD_BY_LUCK
 
 
 def possible_gaps(view: View, findings: Sequence[Finding]) -> list[Block]:
     w = view.words
-    possible = sorted((f for f in findings if f.cases_to_settle), key=lambda f: f.p)
-    if not possible:
-        return []
+    possible = sorted((f for f in findings if is_possible(view, f)), key=lambda f: f.p)
     gaps = [
         w.say(
-            "{fault} for {name} (about {needed} {cases} would settle it; there are {size})",
-            fault=_possible_fault(view, finding),
+            "{fault} for {name} (look again at about {needed} {cases}; there are {size}).",
+            fault=capitalised(fault_in_brief(view, finding)),
             name=view.name(finding.group),
             needed=w.number(finding.cases_to_settle or 0),
             size=w.number(view.count("cases", finding.group)),
         )
-        for finding in possible
+        for finding in possible[:3]
     ]
-    return [Text(f"{w.listed(gaps, 3)}.", w.say("Possible, but not established:"))]
-
-
-def _possible_fault(view: View, finding: Finding) -> str:
-    w = view.words
-    high = finding.gap is not None and finding.gap.size > 0
-    return {
-        "recall-gap": w.say("fewer {positives} found"),
-        "false-positive-gap": w.say("more wrong yeses"),
-        "ranking-gap": w.say("weaker ranking"),
-        "calibration-gap": w.say("scores too high") if high else w.say("scores too low"),
-    }[finding.code]
+    return [Text(" ".join(gaps), w.say("Possible, but not established."))] if gaps else []
 
 
 def _estimates(view: View, metric: str, column: str) -> list[Estimate]:

@@ -2,32 +2,31 @@
 
 from report_gen.report.blocks import Item, Text
 from report_gen.report.sections.stability import held_sentence
-from report_gen.report.view import FEW_CASES, THIN_FIGURE, View
+from report_gen.report.view import FEW_CASES, View
 from report_gen.results import Finding, Group
-
-BASE_RATE = "base-rate"
 
 
 def gap_item(view: View, finding: Finding, link: str) -> Item:
-    w, gap, group = view.words, finding.gap, finding.group
-    assert gap is not None
-    fault, brief, action = _fault(view, finding)
-    evidence = _evidence(view, finding)
-    if view.count("cases", group) < FEW_CASES or gap.n < THIN_FIGURE:
-        evidence += " " + w.say("This rests on only {n} {cases}.", n=w.number(gap.n))
-    cause = base_rate_cause(view, finding)
+    w, group = view.words, finding.group
+    evidence, size = _evidence(view, finding), view.count("cases", group)
+    if group and size < FEW_CASES:
+        evidence += " " + w.say("The group has only {n} {cases}.", n=size)
+    cause, figure = base_rate_cause(view, finding), ""
+    if finding.gap and finding.code != "calibration-gap":
+        value, scale = view.value(finding.metric, finding.gap.value), view.out_of(finding.metric)
+        figure = w.say("{value} in {scale}", value=value, scale=scale)
     return Item(
         group=group,
         name=view.name(group),
-        brief=brief,
-        title=f"{view.full_name(group)}: {fault}",
+        brief=fault_in_brief(view, finding),
+        title=f"{view.full_name(group)}: {_fault(view, finding)}",
         evidence=evidence,
-        action=action,
+        action=_action(view, finding),
         cases_harmed=finding.cases_harmed or 0,
         link=link,
         findings=[finding],
         cause=cause,
-        shared_cause=BASE_RATE if cause else "",
+        figure=figure,
     )
 
 
@@ -38,7 +37,7 @@ def gap_paragraphs(view: View, findings: list[Finding], most: int) -> list[Text]
         by_group.setdefault(frozenset(finding.group.items()), []).append(finding)
     paragraphs = []
     for first, *more in list(by_group.values())[:most]:
-        lead = f"{view.name(first.group)}: {_fault(view, first)[0]}"
+        lead = f"{view.name(first.group)}: {_fault(view, first)}"
         sentences = (say(view, f) for f in (first, *more) for say in (_evidence, held_sentence))
         text = " ".join(filter(None, sentences))
         paragraphs.append(Text(text, lead, style="flagged"))
@@ -73,45 +72,51 @@ def _elsewhere(view: View, metric: str, group: Group) -> float:
     return (overall.value * overall.n - own.value * own.n) / (overall.n - own.n)
 
 
-def _fault(view: View, finding: Finding) -> tuple[str, str, str]:
-    """The end of a title, the fault in a few words, and the advice."""
+def fault_in_brief(view: View, finding: Finding) -> str:
+    w, high = view.words, finding.gap is not None and finding.gap.size > 0
+    return {
+        "recall-gap": w.say("fewer {positives} found"),
+        "false-positive-gap": w.say("more wrong yeses"),
+        "ranking-gap": w.say("weaker ranking"),
+        "calibration-gap": w.say("scores too high") if high else w.say("scores too low"),
+    }[finding.code]
+
+
+def _fault(view: View, finding: Finding) -> str:
+    """The end of a title that starts with the group's name."""
     w, gap = view.words, finding.gap
     assert gap is not None
     if finding.code == "recall-gap":
+        if gap.value == 0:
+            return w.say("it finds none of the {positives}.")
         most = gap.value < 0.45 and gap.reference >= 0.5
         return (
-            w.say("it misses most {positives}.") if most else w.say("it finds fewer {positives}."),
-            w.say("fewer {positives} found"),
-            w.say("Double-check a no for this group."),
+            w.say("it misses most {positives}.") if most else w.say("it finds fewer {positives}.")
         )
     if finding.code == "false-positive-gap":
         yeses = view.estimate("selection_rate", finding.group)
-        everyone = yeses is not None and yeses.value >= 0.9
-        return (
-            w.say("it almost always says yes.")
-            if everyone
-            else w.say("it gives more wrong yeses."),
-            w.say("more wrong yeses"),
-            w.say("Double-check a yes for this group."),
-        )
+        if yeses and yeses.value >= 0.9:
+            return w.say("it almost always says yes.")
+        return w.say("it gives more wrong yeses.")
     if finding.code == "ranking-gap":
-        return (
-            w.say("it ranks worse."),
-            w.say("weaker ranking"),
-            w.say("No cut-off mends this: ask what the model lacks for this group."),
-        )
-    high = gap.size > 0
-    return (
-        w.say("its scores run too high.") if high else w.say("its scores run too low."),
-        w.say("scores too high") if high else w.say("scores too low"),
-        w.say("Do not read them as probabilities until they are recalibrated."),
-    )
+        return w.say("it ranks worse.")
+    return w.say("its scores run too high.") if gap.size > 0 else w.say("its scores run too low.")
+
+
+def _action(view: View, finding: Finding) -> str:
+    w = view.words
+    return {
+        "recall-gap": w.say("Do not count on it to find them: review the cut-off, or add a check."),
+        "false-positive-gap": w.say("Review the cut-off, or add a check before acting on a yes."),
+        "ranking-gap": w.say("No cut-off mends this: ask what the model lacks for this group."),
+        "calibration-gap": w.say("Ask why, and have the scores corrected."),
+    }[finding.code]
 
 
 def _evidence(view: View, finding: Finding) -> str:
-    w, gap = view.words, finding.gap
+    w, gap, group = view.words, finding.gap, finding.group
     metric = "base_rate" if finding.code == "calibration-gap" else finding.metric
-    estimate = view.estimate(metric, finding.group)
+    estimate = view.estimate(metric, group)
     assert gap is not None and estimate is not None
     values = {
         "scale": view.out_of(metric),
@@ -120,24 +125,31 @@ def _evidence(view: View, finding: Finding) -> str:
     }
     if finding.code == "calibration-gap":
         return w.say(
-            "The scores promise {promised} {positives} in {scale}; there were {value} ({range}).",
-            promised=view.value(metric, gap.value),
+            "The scores predict {predicted} {positives} in {scale}; there were {value} ({range}).",
+            predicted=view.value(metric, gap.value),
             **values,
         )
     reference = view.value(metric, gap.reference)
-    if len(finding.group) == 1:
+    if len(group) == 1:
         values["others"] = w.say("{n} elsewhere", n=reference)
+    elif finding.code == "false-positive-gap":
+        values["others"] = w.say("at most {n} in the rest of either group", n=reference)
     else:
-        values["others"] = w.say("{n} or better in the rest of either group", n=reference)
+        values["others"] = w.say("at least {n} in the rest of either group", n=reference)
+    if finding.code == "ranking-gap":
+        return w.say(
+            "It puts {value} pairs in {scale} in the right order ({range}), against {others}.",
+            **values,
+        )
+    values |= {"hits": w.number(estimate.value * estimate.n), "total": w.number(estimate.n)}
     if finding.code == "recall-gap":
         return w.say(
-            "Of {scale} {positives} it finds about {value} ({range}), against {others}.", **values
-        )
-    if finding.code == "false-positive-gap":
-        return w.say(
-            "Of {scale} {negatives}, about {value} get a yes ({range}), against {others}.", **values
+            "It found {hits} of {total} {positives}: {value} in {scale} ({range}), against "
+            "{others}.",
+            **values,
         )
     return w.say(
-        "It puts about {value} pairs in {scale} in the right order ({range}), against {others}.",
+        "It said yes to {hits} of {total} {negatives}: {value} in {scale} ({range}), against "
+        "{others}.",
         **values,
     )

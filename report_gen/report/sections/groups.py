@@ -5,6 +5,7 @@ from report_gen.report.charts.canvas import Chart
 from report_gen.report.charts.dots import dot_chart
 from report_gen.report.sections import explanations
 from report_gen.report.sections.gap_items import base_rate_cause, gap_item, gap_paragraphs
+from report_gen.report.skill import is_useless
 from report_gen.report.tables import (
     describe_spread,
     few_cases_warning,
@@ -12,9 +13,8 @@ from report_gen.report.tables import (
     performance_table,
     rest_note,
 )
-from report_gen.report.view import FEW_CASES, View
-from report_gen.report.vocabulary import metric_name
-from report_gen.results import Finding
+from report_gen.report.view import FEW_CASES, MOST_ROWS, View
+from report_gen.results import Finding, Group
 
 CODES = ("recall-gap", "false-positive-gap", "ranking-gap")
 _TABLE = ("base_rate", "selection_rate", "accuracy", "recall", "false_positive_rate", "auc")
@@ -30,7 +30,7 @@ def groups(view: View) -> Part:
         part.sections.append(_column(view, key, column, flagged, explained))
         explained = explained or any(base_rate_cause(view, finding) for finding in flagged)
     flagged = [f for f in view.flagged if f.code in CODES and len(f.group) == 2]
-    if flagged or (view.combinations and view.count() >= FEW_CASES):
+    if flagged or (view.combinations and view.count() >= FEW_CASES and not is_useless(view)):
         part.items += [gap_item(view, finding, "combinations") for finding in flagged]
         part.sections.append(_combinations(view, flagged))
     if not view.columns:
@@ -38,8 +38,13 @@ def groups(view: View) -> Part:
         table = performance_table(view, [{}], (*_TABLE[:5], "precision", "auc"), _units(view))
         heading = w.say("All {cases} together")
         part.sections.append(Section("overall", w.say("How well does it work?"), heading, [table]))
-    part.limits = _limits(view)
+    part.limits = [] if is_useless(view) else _limits(view)
     return part
+
+
+def were_compared(view: View, column: str) -> bool:
+    findings = (f for group in view.groups(column) for f in view.findings(group))
+    return any(finding.gap and finding.code in CODES for finding in findings)
 
 
 def _column(view: View, key: str, column: str, flagged: list[Finding], explained: bool) -> Section:
@@ -55,8 +60,8 @@ def _column(view: View, key: str, column: str, flagged: list[Finding], explained
                 "this report makes."
             )
         blocks.append(Text(intro))
-    if len(every) > 1:
-        blocks.append(_chart(view, column, shown))
+    if were_compared(view, column):
+        blocks.append(_chart(view, shown))
     note = f"{_units(view)} {rest_note(view, len(shown), len(every))}"
     blocks += [
         performance_table(view, [*shown, {}] if len(every) > 1 else shown, _TABLE, note),
@@ -64,6 +69,7 @@ def _column(view: View, key: str, column: str, flagged: list[Finding], explained
         *gap_paragraphs(view, flagged, _MOST_PARAGRAPHS),
         *explanations.possible_gaps(view, findings),
         *explanations.one_cut_off(view, flagged, again=explained),
+        *(explanations.accuracy_of_always_no(view) if first else []),
         *explanations.accuracy_beside_ranking(view, column),
         *explanations.ranking_between_groups(view, column),
     ]
@@ -96,61 +102,47 @@ def _result(view: View, flagged: list[Finding], findings: list[Finding]) -> str:
     if not any(finding.gap for finding in findings):
         return w.say("the groups are too small to compare")
     if any(finding.status == "inconclusive" for finding in findings):
-        return w.say("no gap stands out from chance")
-    return w.say("the answers are about as good in every group")
+        return w.say("no clear gap between the groups")
+    return w.say("no large gap in errors or in ranking")
 
 
-def _chart(view: View, column: str, shown: list[dict[str, str]]) -> Chart:
-    w = view.words
-    hints = {"recall": w.say("higher is better"), "false_positive_rate": w.say("lower is better")}
-    if view.scale("false_positive_rate") > 100:
-        unit = w.say("in {scale}", scale=view.out_of("false_positive_rate"))
-        hints["false_positive_rate"] += f"; {unit}"
-    if view.audit.scoring.kind != "decision":
-        hints["auc"] = w.say("50 is chance")
-    panels = [
-        performance_panel(view, shown, metric)._replace(
-            title=metric_name(w, metric).plain, hint=hint
-        )
-        for metric, hint in hints.items()
-    ]
-    alt = " ".join(
-        f"{metric_name(w, metric).plain}, {view.column(column)}: "
-        f"{describe_spread(view, shown, metric)}"
-        for metric in hints
+def _chart(view: View, shown: list[Group]) -> Chart:
+    metrics = ["recall", "false_positive_rate", *["auc"] * (view.audit.scoring.kind != "decision")]
+    return dot_chart(
+        [view.label(group) for group in shown],
+        [performance_panel(view, shown, metric) for metric in metrics],
+        " ".join(describe_spread(view, shown, metric) for metric in metrics),
+        view.words.say("Bars show the plausible range. The dashed line is all {cases} together."),
     )
-    caption = w.say("Bars show the plausible range. The dashed line is all {cases} together.")
-    return dot_chart([view.label(group) for group in shown], panels, alt, caption)
 
 
 def _combinations(view: View, flagged: list[Finding]) -> Section:
     w, every = view.words, view.combinations
     tested = [f for group in every for f in view.findings(group) if f.code in CODES and f.gap]
     text = w.say(
-        "A fault can hide where two groups overlap, so each combination is compared with the rest "
-        "of both its groups. Large enough for that: {n} of {total}.",
+        "A fault can hide where two groups overlap. {n} of the {total} combinations of two columns "
+        "could be compared with the rest of both their groups.",
         n=w.number(len({tuple(finding.group.items()) for finding in tested})),
         total=w.number(len(every)),
     )
+    if 2 * sum(finding.status == "inconclusive" for finding in tested) > len(tested):
+        text += " " + w.say("Most are too small to rule a gap out.")
+    shown = list({tuple(f.group.items()): f.group for f in flagged}.values())
+    blocks: list[Block] = [Text(text)]
     if flagged:
-        shown = list({tuple(f.group.items()): f.group for f in flagged}.values())
         names = w.listed([view.name(group) for group in shown], 1)
         heading = w.say("Combinations: it works worse for {names}", names=names)
-        shown = shown[:10]
+        note = f"{_units(view)} {rest_note(view, len(shown[:10]), len(every))}"
+        blocks += [
+            performance_table(view, shown[:10], _TABLE, note),
+            *few_cases_warning(view, shown[:10]),
+            *gap_paragraphs(view, flagged, _MOST_PARAGRAPHS),
+        ]
+    elif tested:
+        heading = w.say("Combinations: none stands out from its groups")
     else:
-        heading = (
-            w.say("Combinations: none is shown to do worse than its groups")
-            if tested
-            else w.say("Combinations: too small to compare")
-        )
-        possible = sorted((f for f in tested if f.cases_to_settle), key=lambda f: f.p)[:3]
-        shown = list({tuple(f.group.items()): f.group for f in possible}.values())
-        text += " " + w.say("The closest calls, which may well be chance:") if shown else ""
-    blocks: list[Block] = [Text(text)]
-    if shown:
-        note = f"{_units(view)} " + w.say("Every combination is in audit.json and in the workbook.")
-        blocks += [performance_table(view, shown, _TABLE, note), *few_cases_warning(view, shown)]
-    blocks += gap_paragraphs(view, flagged, _MOST_PARAGRAPHS)
+        heading = w.say("Combinations: too small to compare")
+    blocks += explanations.possible_gaps(view, tested)
     return Section("combinations", _question(view), heading, blocks, bool(flagged))
 
 
@@ -158,23 +150,38 @@ def _limits(view: View) -> list[str]:
     w, limits = view.words, []
     findings = [f for f in view.audit.findings if f.code in CODES and len(f.group) == 1]
     alarmed = {column for f in findings if f.status == "flagged" for column in f.group}
-    open_ = [f for f in findings if f.could_hide and not alarmed & f.group.keys()]
-    if open_:
+    many = [column for column in view.columns if len(view.groups(column)) > MOST_ROWS]
+    for column in many[:2]:
+        undecided = {f.group.get(column) for f in findings if f.status == "inconclusive"} - {None}
+        if undecided:
+            limits.append(
+                w.say(
+                    "By {column}, {n} of the {total} groups are too small to rule a gap out.",
+                    column=view.column(column),
+                    n=w.number(len(undecided)),
+                    total=w.number(len(view.groups(column))),
+                )
+            )
+    findings = [f for f in findings if f.group.keys().isdisjoint(many[:2])]
+    if open_ := [f for f in findings if f.could_hide and f.group.keys().isdisjoint(alarmed)]:
         columns = dict.fromkeys(view.column(*finding.group) for finding in open_)
         limits.append(
             w.say(
-                "No gap by {columns} stands out from chance, but one of up to {n} in 100 could "
-                "be hiding.",
+                "There is no clear gap by {columns}, but one as large as {n} in 100 could have "
+                "been missed.",
                 columns=w.listed(list(columns), 3, either=True),
                 n=w.share(max(finding.could_hide or 0 for finding in open_)),
             )
         )
-    small = {tuple(f.group.items()): f.group for f in findings if "too-few" in (f.reason or "")}
-    if len(small) > 2:
-        limits.append(w.say("{n} groups are too small to check in full.", n=w.number(len(small))))
-    elif small:
-        names = w.listed([view.name(group) for group in small.values()])
-        limits.append(w.say("There are too few {cases} to check {names} in full.", names=names))
+    if small := dict.fromkeys(
+        view.name(f.group) for f in findings if "too-few" in (f.reason or "")
+    ):
+        limits.append(
+            w.say(
+                "There are too few {positives} or {negatives} to check {names} in full.",
+                names=w.listed(list(small), 3),
+            )
+        )
     if skipped := len(view.audit.pairs_skipped):
         limits.append(
             w.say_n(

@@ -76,7 +76,7 @@ def _heading(view: View, past: History, told: Sequence[Sequence[Finding]]) -> st
     if not any(finding.gap for finding in checks):
         return w.say("There are too few {cases} to compare the months")
     if all(finding.status == "clear" for finding in checks):
-        return w.say("Overall, the model holds up against earlier months")
+        return w.say("Overall, there is no large drop against earlier months")
     return w.say("No drop is shown, though one cannot be ruled out")
 
 
@@ -145,10 +145,12 @@ def _in_order(view: View, followed: Sequence[Followed]) -> list[Followed]:
 def _tally(view: View, followed: Sequence[Followed], besides_alarms: bool) -> str:
     w, counts = view.words, Counter(finding.change for finding in followed)
     parts = {
-        "new": w.say_n("{n} new", "{n} new", counts["new"]),
+        "new": w.say_n("{n} newly flagged", "{n} newly flagged", counts["new"]),
         "continuing": w.say_n("{n} continuing", "{n} continuing", counts["continuing"]),
         "no-longer-seen": w.say_n(
-            "{n} no longer seen", "{n} no longer seen", counts["no-longer-seen"]
+            "{n} no longer seen but not ruled out",
+            "{n} no longer seen but not ruled out",
+            counts["no-longer-seen"],
         ),
         "resolved": w.say_n("{n} resolved", "{n} resolved", counts["resolved"]),
     }
@@ -171,7 +173,12 @@ def _followed_table(
         for f in followed[: 2 * MOST_ROWS]
     ]
     if followed[0].change == "new":
-        notes.append(w.say("New: not flagged in the earlier months, or not since it was resolved."))
+        notes.append(
+            w.say(
+                "New: not flagged before, or not since it was resolved. The gap itself may be older, "
+                "as months with few {cases} cannot confirm one."
+            )
+        )
     if any(finding.change in _ORDER[2:] for finding in followed):
         notes.append(
             w.say(

@@ -33,8 +33,8 @@ def method(view: View) -> list[Text]:
         )
     else:
         independence = w.say(
-            "Rows with the same {column} are not separate evidence. There are {n} of those, and "
-            "every range and test allows for it.",
+            "The {cases} come from {n} values of {column}. Those that share one are not separate "
+            "evidence, and every range and test allows for that.",
             column=view.column(view.settings.cluster or ""),
             n=w.number(view.audit.clusters),
         )
@@ -58,6 +58,10 @@ def glossary(view: View) -> list[Text]:
             outcome=view.column(view.settings.outcome or ""),
             value=plain(view.audit.data.positive),
         ),
+        w.say("Yes, no, cut-off."): w.say(
+            "The model's answer. It says yes where its score reaches the cut-off."
+        ),
+        w.say("Plausibly."): w.say("The range in which the true figure probably lies."),
         w.say("{Positives} found (recall)."): w.say("Of the {positives}, those that got a yes."),
         w.say("Wrong yes (false positive rate)."): w.say(
             "Of the {negatives}, those that got a yes."

@@ -2,7 +2,7 @@
 
 from report_gen.report.blocks import Part, Text
 from report_gen.report.sections.ablation import ablation_section
-from report_gen.report.sections.specialists import specialists_section
+from report_gen.report.sections.specialists import specialists_headline, specialists_section
 from report_gen.report.sections.stability import stability_line, stability_section
 from report_gen.report.view import View
 from report_gen.report.words import plain
@@ -19,7 +19,7 @@ def refits(view: View) -> Part:
     part = Part(
         sections=[section for make in sections if (section := make(view, facts))],
         warnings=_warnings(view, facts),
-        lines=[stability_line(view, facts)] if facts.splits else [],
+        lines=_lines(view, facts),
         limits=_limits(view, facts),
         method=[_model(view, facts)],
     )
@@ -36,11 +36,19 @@ def refits(view: View) -> Part:
     return part
 
 
+def _lines(view: View, facts: ModelFacts) -> list[Text]:
+    lines = [stability_line(view, facts)] if facts.splits else []
+    if any(specialist.verdict == "own" for specialist in facts.specialists):
+        lead = view.words.say("A possible remedy.")
+        lines.append(Text(f"{specialists_headline(view, facts.specialists)}.", lead, "specialists"))
+    return lines
+
+
 def _warnings(view: View, facts: ModelFacts) -> list[Text]:
     w, warnings = view.words, []
     if facts.baseline:
         text = w.say(
-            "A simple one was fitted on {n} other {cases}; yours may differ.",
+            "It is a simple trial model, built from {n} other {cases} in your data.",
             n=w.number(facts.training_cases or 0),
         )
         warnings.append(Text(text, w.say("A baseline, not your own model."), style="warning"))

@@ -66,7 +66,7 @@ def row_account(view: View) -> list[Block]:
         (w.say("Rows read"), data.rows_read),
         (w.say("Repeats, counted once"), data.rows_repeated),
         (w.say("Outside the month"), data.rows_outside_period),
-        *((_reason(view, e.reason), e.rows) for e in data.left_out if not e.group),
+        *((left_out_name(view, e.reason), e.rows) for e in data.left_out if not e.group),
         (w.say("Used to train the baseline"), data.rows_trained_on),
         (w.say("Rows audited"), data.rows_audited),
     ]
@@ -103,7 +103,7 @@ def _visible(spelling: str) -> str:
     return "\u00a0".join(map(plain, spelling[:60].split(" ")))
 
 
-def _reason(view: View, reason: str) -> str:
+def left_out_name(view: View, reason: str) -> str:
     w = view.words
     return {
         "blank-outcome": w.say("Left out: no outcome"),

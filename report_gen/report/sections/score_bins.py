@@ -37,7 +37,8 @@ def bins_chart(view: View, height: float) -> Chart | None:
         return None
     probability = view.audit.scoring.kind == "probability"
     scores = [bin.score.value for bin in bins]
-    ys = round_ticks(0, max(bin.rate.high or 0 for bin in bins), 5)
+    highest = max(bin.rate.high or 0 for bin in bins)
+    ys = round_ticks(0, max(highest, *scores) if probability else highest, 5)
     xs = round_ticks(0 if probability else min(scores), max(scores), 6)
     alt = w.say(
         "{Positives} by score: {low} in {scale} among the lowest scores, {high} among the highest.",
@@ -54,13 +55,13 @@ def bins_chart(view: View, height: float) -> Chart | None:
     plot.x_ticks({x: w.score(x * scale if probability else x, 6) for x in xs}, 28)
     unit = w.say("in {scale}", scale=w.number(scale))
     chart.label((0, 6), f"{metric_name(w, 'base_rate').plain}, {unit}", "small", room=300)
-    across = f"{w.say('What the scores promised')}, {unit}" if probability else w.say("Score")
+    across = f"{w.say('What the scores predicted')}, {unit}" if probability else w.say("Score")
     chart.label((FULL_WIDTH - 8, height - 6), across, "small", "right", 300)
     overall = view.estimate("base_rate")
     if probability:
         end = min(xs[-1], ys[-1])
         plot.mark("dashes", "muted", (0, 0), (end, end))
-        chart.caption += " " + w.say("On the dashed line, what was promised is what happened.")
+        chart.caption += " " + w.say("On the dashed line, what was predicted is what happened.")
     elif overall:
         plot.mark("dashes", "muted", *((x, overall.value) for x in plot.x))
         chart.caption += " " + w.say("The dashed line is all {cases} together.")
@@ -73,12 +74,12 @@ def bins_table(view: View) -> Table:
     w, bins = view.words, score_bins(view)
     probability = view.audit.scoring.kind == "probability"
     head = [Cell(w.say("Low to high")), *(Cell(str(bin.rate.at["bin"])) for bin in bins)]
-    promised = w.say("Promised") if probability else w.say("Mean score")
+    predicted = w.say("Predicted") if probability else w.say("Mean score")
     rows = [
         [Cell(w.say("{Cases}")), *(Cell(w.number(bin.rate.n)) for bin in bins)],
-        [Cell(promised), *(figure_cell(view, bin.score) for bin in bins)],
+        [Cell(predicted), *(figure_cell(view, bin.score) for bin in bins)],
         [
-            Cell(metric_name(w, "base_rate").plain),
+            Cell(w.say("Actual") if probability else metric_name(w, "base_rate").plain),
             *(figure_cell(view, bin.rate, flagged=bin.flagged) for bin in bins),
         ],
     ]

@@ -1,5 +1,7 @@
 """Would a model for each group do better than the shared one?"""
 
+from collections.abc import Sequence
+
 from report_gen.report.blocks import Block, Cell, Section, Table, Text
 from report_gen.report.sections.ablation import compared_cells
 from report_gen.report.tables import rest_note, size_cell, table_note
@@ -21,10 +23,10 @@ def specialists_section(view: View, facts: ModelFacts) -> Section | None:
         blocks += [Text(intro), _table(view, tried)]
     blocks += _skipped(view, facts)
     question = w.say("Would a model per group do better?")
-    return Section("specialists", question, _headline(view, tried), blocks)
+    return Section("specialists", question, specialists_headline(view, tried), blocks)
 
 
-def _headline(view: View, tried: list[Specialist]) -> str:
+def specialists_headline(view: View, tried: Sequence[Specialist]) -> str:
     w, verdicts = view.words, {specialist.verdict for specialist in tried}
     if winners := [view.name(s.group) for s in tried if s.verdict == "own"]:
         return w.say("A separate model ranks better for {names}", names=w.listed(winners, 2))

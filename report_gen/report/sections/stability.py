@@ -90,7 +90,7 @@ def _headline(view: View) -> str:
         names = w.listed(list(dict.fromkeys(shaky)), 2)
         return w.say("A gap flagged for {names} does not always come back", names=names)
     if tried and len(tried) == len(view.flagged):
-        return w.say("Every flagged gap comes back after retraining")
+        return w.say("The flagged gaps remain when the model is retrained")
     if tried:
         return w.say_n(
             "The {n} flagged gap that could be retested comes back after retraining",
@@ -150,7 +150,7 @@ def _chart(view: View, facts: ModelFacts) -> list[Block]:
         " ".join(_describe(view, metric) for metric in metrics),
         f"{caption} {rest_note(view, len(shown), len(every))}".strip(),
     )
-    names = [view.label({}), *(_row_name(view, group) for group in shown)]
+    names = [view.label({}), *(view.row_label(group, named=True) for group in shown)]
     left = min(14 + 4.8 * max(map(len, names)), 160)
     for row, name in enumerate(names):
         chart.label((0, _TITLES + (row + 0.5) * ROW), name, room=left - 8)
@@ -158,11 +158,6 @@ def _chart(view: View, facts: ModelFacts) -> list[Block]:
     for place, metric in enumerate(metrics):
         _panel(view, chart, rows, metric, left + place * width, width)
     return [chart]
-
-
-def _row_name(view: View, group: Group) -> str:
-    """With the mark of a small group, which `row_label` puts after the label."""
-    return view.name(group) + view.row_label(group).removeprefix(view.label(group))
 
 
 def _panel(

@@ -29,9 +29,9 @@ def weak_spots(view: View) -> Part:
         "so a slice that is merely harder to predict is not a fault."
     )
     return Part(
-        [Section("weak-spots", question, _heading(view, search), blocks, bool(items))],
+        [Section("weak-spots", question, _heading(view, search).rstrip("."), blocks, bool(items))],
         items,
-        lines=[] if items else [Text(_heading(view, search), w.say("Search."), "weak-spots")],
+        limits=[] if items else [w.say("A search found no hidden weak spot, but could miss one.")],
         method=[Text(method, w.say("Hidden weak spots."))],
     )
 
@@ -119,11 +119,11 @@ def _item(view: View, spot: Spot) -> Item:
     else:
         brief = w.say("scores too high") if spot.fault == "too_high" else w.say("scores too low")
         evidence = w.say(
-            "Among these {size} {cases} the scores promise {promised} {positives} in {scale}, and "
+            "Among these {size} {cases} the scores predict {promised} {positives} in {scale}, and "
             "there are about {observed}, {range}.",
             **figures,
         )
-        action = w.say("Do not read the scores here as probabilities until they are recalibrated.")
+        action = w.say("Do not read the scores here as probabilities until they are corrected.")
     # The finding counts the harm in the confirming half only.
     harmed = (finding.cases_harmed or 0) * spot.cases / observed.n
     return Item(
