@@ -1,6 +1,5 @@
 """A table in a database, by way of Ibis. The URL is never shown, nor stored."""
 
-import importlib.metadata
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -85,11 +84,12 @@ class Database(Engine):
         scheme = self._address.scheme
         driver = ["psycopg"] if scheme == "postgres" else []
         require("A database URL", "database", "ibis", "narwhals", *driver)
-        backends = importlib.metadata.entry_points(group="ibis.backends").names
-        if scheme not in backends:
-            raise SettingsError(f"{scheme}:// is no kind of database that Ibis knows.")
+        from importlib.metadata import entry_points
+
         import ibis
 
+        if scheme not in entry_points(group="ibis.backends").names:
+            raise SettingsError(f"{scheme}:// is no kind of database that Ibis knows.")
         url, login = self._address.apart()
         options: dict[str, Any] = {"read_only": True} if scheme == "duckdb" else login
         if scheme == "sqlite" and not Path(self._address.rest).is_file():
