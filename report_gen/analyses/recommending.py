@@ -12,11 +12,20 @@ from report_gen.cases import Column
 from report_gen.errors import DataError, SettingsError
 from report_gen.results import At, Audit, FigureIndex
 from report_gen.results.abstention import CLASSES
-from report_gen.results.cutoffs import rule_at
+from report_gen.results.cutoffs import flagged_labels, rule_at
 from report_gen.stats import conformal
 from report_gen.stats.arrays import Flags, Floats, Ints
 
 ANSWERS = ("no", "yes", "")
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Which of a run's cut-offs the owner chose."""
+
+    per_group: str | None = None
+    assured: bool = False
+    flagged_only: bool = False
 
 
 @dataclass(frozen=True)
@@ -26,7 +35,8 @@ class Recommended:
     notices: list[str]
 
 
-def check_request(audit: Audit, per_group: str | None, assured: bool) -> None:
+def check_request(audit: Audit, choice: Choice) -> None:
+    per_group, assured = choice.per_group, choice.assured
     columns = [identity.column for identity in audit.data.groups]
     if audit.cutoffs is None and (per_group or assured or audit.scoring.threshold is None):
         raise SettingsError(
@@ -34,8 +44,13 @@ def check_request(audit: Audit, per_group: str | None, assured: bool) -> None:
             "apply. Audit the model's scores with --score."
         )
     if per_group is not None and per_group not in columns:
-        choice = f"one of {', '.join(map(repr, columns))}" if columns else "one with --group first"
-        raise SettingsError(f"The run has no cut-offs by {per_group!r}. Name {choice}.")
+        remedy = f"one of {', '.join(map(repr, columns))}" if columns else "one with --group first"
+        raise SettingsError(f"The run has no cut-offs by {per_group!r}. Name {remedy}.")
+    if choice.flagged_only and not flagged_labels(audit.findings, per_group or ""):
+        raise SettingsError(
+            "--flagged-only needs --per-group with a column in which the run flagged a group for "
+            "fewer positives found or more wrong yeses."
+        )
     if audit.scoring.threshold is None and not (per_group or assured):
         raise SettingsError(
             "This run took its decisions from --prediction, so it has no shared cut-off. Audit "
@@ -43,26 +58,31 @@ def check_request(audit: Audit, per_group: str | None, assured: bool) -> None:
         )
 
 
-def recommend(audit: Audit, score: Floats, column: Column | None, assured: bool) -> Recommended:
+def recommend(audit: Audit, score: Floats, column: Column | None, choice: Choice) -> Recommended:
     """With a `column`, each of its groups gets its own cut-off."""
     _check_scores(audit, score)
     figures = FigureIndex(f for f in audit.estimates if f.metric in ("threshold", "bar"))
     shared = np.nan if audit.scoring.threshold is None else audit.scoring.threshold
-    at, notices = rule_at("assured" if assured else "observed"), []
+    at, notices = rule_at("assured" if choice.assured else "observed"), []
     cutoff: Floats | float = shared
     if column is not None:
         own = _per_row(figures, "threshold", "thresholds", at, column)
+        if choice.flagged_only:
+            flagged = flagged_labels(audit.findings, column.name)
+            own[~np.array([label in flagged for label in column.labels], bool)[column.codes]] = (
+                shared
+            )
         cutoff = np.where(np.isnan(own), shared, own)
         if without := int(np.isnan(own).sum()):
             got = "no recommendation" if np.isnan(shared) else "the shared cut-off"
             notices.append(f"Rows whose {column.name} has no cut-off got {got}: {without:,}.")
-    elif assured:
+    elif choice.assured:
         cutoff = _assured_for_all(figures, at)
     if blank := int(np.isnan(score).sum()):
         notices.append(f"Rows without a score got no recommendation: {blank:,}.")
     answered = ~np.isnan(score + cutoff)
     if audit.abstention and audit.abstention.bar:
-        answered &= _is_sure(audit, figures, score, column)
+        answered &= _is_sure(audit, figures, score, None if choice.flagged_only else column)
     elif audit.abstention:
         notices.append('The run had too few cases for a "don\'t know" bar, so none was applied.')
     yes = audit.scoring.sign * score >= audit.scoring.sign * cutoff

@@ -75,17 +75,17 @@ class Result:
         *,
         per_group: str | None = None,
         assured: bool = False,
+        flagged_only: bool = False,
         model: Any = None,
         **options: Any,
     ) -> Any:
         """A copy of `data` with `recommendation`: yes, no, or empty where it does not know."""
-        from report_gen.pipeline.decide import decide_frame
+        from report_gen.pipeline.decide import Choice, decide_frame
 
         settings = load_settings(options, base=self.audit.settings.for_new_rows())
         model = self._model if model is None and "score" not in options else model
-        return decide_frame(
-            self.audit, data, settings, per_group=per_group, assured=assured, model=model
-        )
+        choice = Choice(per_group, assured, flagged_only)
+        return decide_frame(self.audit, data, settings, choice, model)
 
     def __repr__(self) -> str:
         return report.summary(self.audit)

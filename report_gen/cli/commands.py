@@ -98,21 +98,27 @@ def render(run: Path, config: str | None, **options: Any) -> None:
 @click.argument("data", type=PATH)
 @click.option("--to", type=PATH, required=True, metavar="FILE", help="The new file to write.")
 @click.option("--per-group", metavar="COL", help="Use the cut-off of each group of this column.")
+@click.option("--flagged-only", is_flag=True, help="With --per-group, change only flagged groups.")
 @click.option(
     "--assured", is_flag=True, help="Use cut-offs that reach the target recall with 95% confidence."
 )
 @flags("score", "model", "trust_model", *READING, "quiet")
 def decide(
-    run: Path, data: Path, to: Path, per_group: str | None, assured: bool, **options: Any
+    run: Path,
+    data: Path,
+    to: Path,
+    per_group: str | None,
+    assured: bool,
+    flagged_only: bool,
+    **options: Any,
 ) -> None:
     """Add a run's recommendation to new rows."""
-    from report_gen.pipeline.decide import decide_file
+    from report_gen.pipeline.decide import Choice, decide_file
     from report_gen.results import Audit
 
     settings = load_settings(given(options), base=Audit.load(run).settings.for_new_rows())
-    notices = decide_file(
-        run, data, to, settings, per_group=per_group, assured=assured, model=options["model"]
-    )
+    choice = Choice(per_group, assured, flagged_only)
+    notices = decide_file(run, data, to, settings, choice, options["model"])
     for notice in notices:
         click.echo(notice, err=True)
     tell(settings, to)

@@ -3,13 +3,14 @@
 import os
 import sys
 import warnings
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from report_gen.analyses.recommending import ANSWERS, check_request, recommend
+from report_gen.analyses.recommending import ANSWERS, Choice, check_request, recommend
 from report_gen.errors import DataError, SettingsError
 from report_gen.inputs.names import positions_of
 from report_gen.inputs.unlabelled import Unlabelled
@@ -20,6 +21,8 @@ from report_gen.publish.manifest import MANIFEST, Manifest
 from report_gen.results import Audit
 from report_gen.settings import Settings
 
+__all__ = ["Choice", "decide_file", "decide_frame"]
+
 COLUMN = "recommendation"
 
 
@@ -28,16 +31,14 @@ def decide_file(
     data: Path,
     to: Path,
     settings: Settings,
-    *,
-    per_group: str | None,
-    assured: bool,
+    choice: Choice,
     model: Any = None,
 ) -> list[str]:
     """Gives what the user should be told about rows that were not treated as asked."""
     suffix = tables.suffix_of(to.name)
     _check_target(data.expanduser(), to)
     _check_model(run if run.is_dir() else run.parent, model)
-    rows, answers, notices = _decide(Audit.load(run), data, settings, per_group, assured, model)
+    rows, answers, notices = _decide(Audit.load(run), data, settings, choice, model)
     table = _with_numbers(rows, settings) if suffix in tables.TYPED else rows.table
     dialect = (d.separator, d.encoding, d.line_end) if (d := rows.dialect) else ()
     content = tables.encode(table.append_column(COLUMN, answers), suffix, *dialect)
@@ -52,15 +53,13 @@ def decide_frame(
     audit: Audit,
     data: Any,
     settings: Settings,
-    *,
-    per_group: str | None,
-    assured: bool,
+    choice: Choice,
     model: Any = None,
 ) -> Any:
     """A frame of the kind that was given; a pandas one for a path."""
     if hasattr(data, "collect_schema"):
         data = data.lazy().collect()  # once, as a lazy frame may order its rows anew each time
-    rows, answers, notices = _decide(audit, data, settings, per_group, assured, model)
+    rows, answers, notices = _decide(audit, data, settings, choice, model)
     for notice in notices:
         warnings.warn(notice, stacklevel=3)
     if isinstance(data, str | os.PathLike):
@@ -73,18 +72,18 @@ def decide_frame(
 
 
 def _decide(
-    audit: Audit, data: Any, settings: Settings, per_group: str | None, assured: bool, model: Any
+    audit: Audit, data: Any, settings: Settings, choice: Choice, model: Any
 ) -> tuple[Unlabelled, pa.Array, list[str]]:
     audited = [identity.column for identity in audit.data.groups]
-    if per_group is not None and (places := positions_of(per_group, audited)):
-        per_group = audited[places[0]]
-    check_request(audit, per_group, assured)
-    groups = [] if per_group is None else [per_group]
+    if choice.per_group is not None and (places := positions_of(choice.per_group, audited)):
+        choice = replace(choice, per_group=audited[places[0]])
+    check_request(audit, choice)
+    groups = [] if choice.per_group is None else [choice.per_group]
     rows = load_new_rows(data, settings, audit, groups=groups, model=model)
     if COLUMN in rows.table.column_names:
         raise DataError(f"The new rows already have a column {COLUMN!r}. Rename or remove it.")
     assert rows.score is not None
-    found = recommend(audit, rows.score, rows.groups[0] if groups else None, assured)
+    found = recommend(audit, rows.score, rows.groups[0] if groups else None, choice)
     return rows, pa.array(ANSWERS).take(found.answers), found.notices
 
 

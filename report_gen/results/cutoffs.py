@@ -1,12 +1,16 @@
 """What the options for cut-offs would cost. Their figures are in the `thresholds` analysis."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 import msgspec
 
 from report_gen.results.figures import At
+from report_gen.results.findings import Finding
 
 CutOffRule = Literal["current", "observed", "assured", "as_many_yeses", "earns_most"]
+GAPS = ("recall-gap", "false-positive-gap")
+"""The checks whose faults a cut-off can move."""
 
 
 class CutOffs(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -19,3 +23,12 @@ class CutOffs(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 def rule_at(rule: CutOffRule, column: str | None = None) -> At:
     """A column marks a total over its groups' own cut-offs, and the shared one to match it."""
     return {"rule": rule} if column is None else {"rule": rule, "column": column}
+
+
+def flagged_labels(findings: Iterable[Finding], column: str) -> set[str]:
+    """The groups of a column that are flagged, by themselves, for one of the `GAPS`."""
+    return {
+        finding.group[column]
+        for finding in findings
+        if finding.status == "flagged" and finding.code in GAPS and list(finding.group) == [column]
+    }

@@ -1,222 +1,129 @@
-"""When does the model not know? The bar, its promise, and what to do with the unsure cases."""
+"""When does the model not know? The band of close calls, and whether to hold those cases back."""
 
-from report_gen.report.blocks import Block, Cell, Item, Part, Section, Table, Text
+from report_gen.report.blocks import Block, Item, Part, Section, Text
 from report_gen.report.sections.abstention_groups import (
     CODE,
+    band,
     by_outcome_and_group,
     class_name,
     figures,
     known,
+    measure_name,
+    overall,
     promise,
 )
-from report_gen.report.status import skill
-from report_gen.report.tables import figure_cell, table_note
-from report_gen.report.view import THIN_FIGURE, View
+from report_gen.report.skill import is_useless, skill
+from report_gen.report.view import FEW_CASES, View
 from report_gen.results import Estimate, Finding
-from report_gen.results.abstention import CLASSES, Abstention, Shortfall
+from report_gen.results.abstention import Abstention, Shortfall
 
 KEY = "abstention"
-_USELESS = ("none", "reversed")
 
 
 def abstention(view: View) -> Part:
     w, facts = view.words, view.audit.abstention
     if facts is None:
-        limit = w.say("Without probabilities, it cannot say when the model does not know.")
+        limit = w.say("Telling when the model does not know takes scores that are probabilities.")
         return Part(limits=[limit])
-    lead = w.say("When it does not know.")
+    lead, method = w.say("When it does not know."), [_method(view, facts)]
     if facts.shortfall:
-        return Part(lines=[Text(_refusal(view, facts, facts.shortfall), lead)])
+        return Part(lines=[Text(_refusal(view, facts.shortfall), lead)], method=method)
     items = [_item(view, facts, finding) for finding in view.flagged if finding.code == CODE]
+    if not items and is_useless(view):
+        return Part()
+    if not items and (facts.checked_cases < FEW_CASES or skill(view) == "unproven"):
+        return Part(lines=[Text(w.say("There are too few {cases} to tell."), lead)])
     blocks: list[Block] = [
-        Text(f"{_bar(view, facts)} {_band(view, facts)}"),
-        _answers(view, facts),
-        _advice(view, facts),
-        Text(_promise_reached(view, facts)),
+        Text(f"{_how_often(view, facts)} {_how_right(view, facts)}".strip()),
         *(Text(item.evidence, item.title, style="flagged") for item in items[:3]),
-        *by_outcome_and_group(view, facts),
+        *by_outcome_and_group(view, facts, in_full=bool(items) or _helps(view, facts)),
     ]
-    unsure = _overall(view, facts, "no_answer_rate")
-    heading = w.say("The model does not know in {n} of 100 {cases}", n=view.figure(unsure))
-    if not unsure.value:
-        heading = w.say("The model had one answer for all the {cases} checked")
+    heading = w.say("Scores from {low} to {high} are too close to call", **band(view, facts))
+    if not _helps(view, facts):
+        heading = w.say("Holding back close calls is not shown to help")
     section = Section(KEY, w.say("When does the model not know?"), heading, blocks, bool(items))
-    line = Text(_line(view, facts), lead, KEY)
-    return Part([section], items, lines=[line], method=[_method(view)])
+    return Part([section], items, lines=[Text(_line(view, facts), lead, KEY)], method=method)
 
 
-def _overall(view: View, facts: Abstention, metric: str) -> Estimate:
-    estimate = known(figures(view, facts.bar), metric)
-    assert estimate is not None
-    return estimate
-
-
-def _refusal(view: View, facts: Abstention, shortfall: Shortfall) -> str:
+def _refusal(view: View, shortfall: Shortfall) -> str:
     w = view.words
-    text = w.say(
-        "This cannot be told: a promise of {coverage} needs {needed} {what} to set the bar, and "
-        "it had {present}.",
+    return w.say(
+        "This cannot be told: a promise of {coverage} needs {needed} {what} set aside for it, and "
+        "there were {present}. Give more, or ask for a lower promise.",
         coverage=w.percent(view.settings.coverage),
         needed=w.number(shortfall.needed),
         what=class_name(view, shortfall.of_class) if shortfall.of_class else w.say("{cases}"),
         present=w.number(shortfall.present),
     )
-    if facts.halved:
-        return text + " " + w.say("Half of the data sets it: give more, or a lower --coverage.")
-    return text + " " + w.say("Give more calibration rows, or a lower --coverage.")
 
 
-def _bar(view: View, facts: Abstention) -> str:
-    w = view.words
-    if facts.bar == "single":
-        return w.say(
-            "Yes and no are each kept as possible if the model gives them a probability of at "
-            "least {bar}: the bar.",
-            bar=w.score(_overall(view, facts, "bar").value),
-        )
-    no, yes = _bars(view, facts)
-    why = w.say(
-        "One bar for both outcomes would too often rule out the true one for {outcome}.",
-        outcome=class_name(view, facts.neglected or ""),
-    )
-    if kept := known(figures(view, "single", of_class=facts.neglected), "coverage"):
-        why += " " + w.say(
-            "It kept it {value} times in 100 ({range}).",
-            value=view.figure(kept),
-            range=view.plausibly(kept),
-        )
-    how = w.say(
-        "So each has its own bar: yes is kept as possible from a probability of {yes}, and no "
-        "from {no}.",
-        yes=w.score(yes),
-        no=w.score(no, 4),
-    )
-    return f"{why} {how}"
+def _accuracies(view: View, facts: Abstention) -> tuple[Estimate, Estimate] | None:
+    """Of the decisions, on close calls and elsewhere.
+
+    `accuracy_sure` judges the side of the band, so it serves only where the decisions follow that.
+    """
+    row = figures(view, facts.bar)
+    there, rest = known(row, "accuracy_no_answer"), known(row, "accuracy_sure")
+    if overall(view, facts, "overruled_rate").value:
+        rest = view.estimate("accuracy")
+    return (there, rest) if there and rest else None
 
 
-def _bars(view: View, facts: Abstention) -> list[float]:
-    """The bar for no, and that for yes."""
-    rows = (
-        figures(view, facts.bar, None, c if facts.bar == "per_class" else None) for c in CLASSES
-    )
-    return [bar.value for row in rows if (bar := known(row, "bar"))]
+def _helps(view: View, facts: Abstention) -> bool:
+    pair = _accuracies(view, facts)
+    return bool(pair and (pair[0].high or 1) < pair[1].value) and skill(view) in ("sound", "weak")
 
 
-def _band(view: View, facts: Abstention) -> str:
-    w, (no, yes) = view.words, _bars(view, facts)
-    low, high = (w.score(end) for end in sorted((yes, 1 - no)))
-    if yes <= 1 - no:
-        return w.say(
-            "For scores from {low} to {high} both are kept: the model does not know.",
-            low=low,
-            high=high,
-        )
-    return w.say(
-        "For scores between {low} and {high} neither is kept: the model does not know.",
-        low=low,
-        high=high,
-    )
-
-
-def _answers(view: View, facts: Abstention) -> Table:
-    w, row = view.words, figures(view, facts.bar)
-    both, neither, unsure = (
-        _overall(view, facts, metric) for metric in ("unsure_rate", "empty_rate", "no_answer_rate")
-    )
-    assert unsure.low is not None and unsure.high is not None
-    sure = Estimate("", {}, {}, "", 1 - unsure.value, 1 - unsure.high, 1 - unsure.low, unsure.n)
-    # One bar leaves either both answers or neither, so one accuracy serves the two rows.
-    rows = [
-        [
-            Cell(name),
-            Cell(w.number(share.value * share.n)),
-            figure_cell(view, share, inline=True),
-            figure_cell(view, row[accuracy] if share.value else None, inline=True),
-        ]
-        for name, share, accuracy in (
-            (w.say("One answer: it is sure"), sure, "accuracy_sure"),
-            (w.say("Both: it does not know"), both, "accuracy_no_answer"),
-            (w.say("Neither: it does not know"), neither, "accuracy_no_answer"),
-        )
-    ]
-    sizes = {"set": w.number(facts.calibration_cases), "checked": w.number(facts.checked_cases)}
-    note = (
-        w.say("A random {set} of the {cases} set the bar; the other {checked} check it.", **sizes)
-        if facts.halved
-        else w.say("{set} separate {cases} set the bar; the {checked} audited check it.", **sizes)
-    )
-    note += " " + w.say("Where the model does not know, today's decision is the one judged.")
-    if facts.bar == "per_class":
-        note += " " + w.say("Right answers say little where one outcome is far the commoner.")
-    head = "", w.say("{Cases}"), w.say("Out of 100"), w.say("Right answers, in 100")
-    return Table(list(map(Cell, head)), rows, (34,), note=table_note(view, rows, note))
-
-
-def _advice(view: View, facts: Abstention) -> Text:
-    w = view.words
-    if skill(view) in _USELESS:
-        return Text(_not_even_when_sure(view))
-    lead = w.say("Where it does not know, send {cases} out with no recommendation.")
-    sentences = [w.say("The command report-gen decide leaves theirs empty.")]
-    if facts.bar == "single" and _overall(view, facts, "empty_rate").value:
-        sentences.append(
-            w.say("A promise a little higher (--coverage) would leave fewer without one.")
-        )
-    if (overruled := _overall(view, facts, "overruled_rate")).value:
-        sentences.append(
-            w.say(
-                "In {n} of 100 {cases} ({range}) its one answer is not today's decision. The bar "
-                "only says when to recommend; what is recommended follows your cut-off.",
-                n=view.figure(overruled),
-                range=view.plausibly(overruled),
-            )
-        )
-    return Text(" ".join(sentences), lead)
-
-
-def _not_even_when_sure(view: View) -> str:
+def _how_often(view: View, facts: Abstention) -> str:
+    close = overall(view, facts, "no_answer_rate")
     return view.words.say(
-        "Leaving out the unsure {cases} does not mend a model that ranks no better than chance."
+        "About {n} of 100 {cases} ({range}) score from {low} to {high}: too close to call.",
+        n=view.figure(close),
+        range=view.plausibly(close),
+        **band(view, facts),
     )
 
 
-def _promise_reached(view: View, facts: Abstention) -> str:
-    w, reached = view.words, _overall(view, facts, "coverage")
-    text = w.say(
-        "The bar promises to keep the true outcome for {promised} of 100 {cases}, and kept it for "
-        "{value} ({range}).",
-        promised=promise(view),
-        value=view.figure(reached),
-        range=view.plausibly(reached),
+def _how_right(view: View, facts: Abstention) -> str:
+    if not (pair := _accuracies(view, facts)):
+        return ""
+    text = view.words.say(
+        "On those close calls it is right {there} times in 100 ({range}), against {rest}.",
+        there=view.figure(pair[0]),
+        range=view.plausibly(pair[0]),
+        rest=f"{_elsewhere(view, pair[1])} ({view.plausibly(pair[1])})",
     )
-    if facts.bar == "single":
-        scope = w.say("The promise holds on average, not for each outcome or each group.")
-    else:
-        scope = w.say("The promise holds on average for each outcome, not for each group.")
-    return f"{text} {scope}"
+    return f"{text} {_advice(view)}" if _helps(view, facts) else text
+
+
+def _elsewhere(view: View, accuracy: Estimate) -> str:
+    w, n = view.words, view.figure(accuracy)
+    is_overall = accuracy.metric == "accuracy"
+    return w.say("{n} overall", n=n) if is_overall else w.say("{n} on the rest", n=n)
+
+
+def _advice(view: View) -> str:
+    return view.words.say("You could leave them to a person, with no recommendation.")
 
 
 def _line(view: View, facts: Abstention) -> str:
-    w, row = view.words, figures(view, facts.bar)
-    unsure = _overall(view, facts, "no_answer_rate")
-    if skill(view) in _USELESS:
-        return _not_even_when_sure(view)
-    if not unsure.value:
-        return w.say("That was so for none of the {n} {cases} checked.", n=w.number(unsure.n))
-    text = w.say(
-        "About {n} {cases} in 100 ({range}): send those out with no recommendation.",
-        n=view.figure(unsure),
-        range=view.plausibly(unsure),
-    )
-    there, sure = known(row, "accuracy_no_answer"), known(row, "accuracy_sure")
-    # With a rare outcome, accuracy mostly tells how rare it is.
-    if facts.bar == "single" and there and sure and min(there.n, sure.n) >= THIN_FIGURE:
-        text += " " + w.say(
-            "There it is right {unsure} times in 100, against {sure} when sure.",
-            unsure=view.figure(there),
-            sure=view.figure(sure),
+    pair = _accuracies(view, facts)
+    if not overall(view, facts, "no_answer_rate").value:
+        return view.words.say("None of the {cases} checked was too close to call.")
+    if not (pair and _helps(view, facts)):
+        return view.words.say(
+            "That is so in about {n} {cases} in 100, but holding those back is not shown to help.",
+            n=view.figure(overall(view, facts, "no_answer_rate")),
         )
-    return text
+    text = view.words.say(
+        "Scores from {low} to {high}, about {n} {cases} in 100, are too close to call: it is right "
+        "on {there} in 100 of them, against {rest}.",
+        n=view.figure(overall(view, facts, "no_answer_rate")),
+        there=view.figure(pair[0]),
+        rest=_elsewhere(view, pair[1]),
+        **band(view, facts),
+    )
+    return f"{text} {_advice(view)}"
 
 
 def _item(view: View, facts: Abstention, finding: Finding) -> Item:
@@ -224,27 +131,34 @@ def _item(view: View, facts: Abstention, finding: Finding) -> Item:
     kept = known(figures(view, facts.bar, group), "coverage")
     assert kept is not None
     evidence = w.say(
-        "It rules out the true outcome too often, keeping it {value} times in 100 ({range}) where "
-        "{promised} were promised.",
+        "Only {value} in 100 ({range}) are “{measure}”, where {promised} were promised.",
         value=view.figure(kept),
         range=view.plausibly(kept),
+        measure=measure_name(view, facts),
         promised=promise(view),
     )
-    overall = view.finding(CODE, {})
-    if group and overall and overall.status == "clear":
+    in_all = view.finding(CODE, {})
+    if group and in_all and in_all.status == "clear":
         evidence += " " + w.say("The overall figure hides this.")
     title = w.say("{name}: it is surer than it should be.", name=view.full_name(group))
     action = w.say("Double-check even its sure answers for this group.")
     if not group:
-        action = w.say("Set the bar again, on {cases} like these.")
+        action = w.say("Have the band of close calls set again, on {cases} like these.")
     brief, harmed = w.say("too sure"), finding.cases_harmed or 0
     return Item(group, view.name(group), brief, title, evidence, action, harmed, KEY, [finding])
 
 
-def _method(view: View) -> Text:
+def _method(view: View, facts: Abstention) -> Text:
     w = view.words
     text = w.say(
-        "Split conformal prediction, scored by one less the probability of the true outcome. "
-        "“True outcome kept” is coverage, tested against its beta-binomial law."
+        "Split conformal prediction: a close call's set holds both outcomes or neither, and "
+        "report-gen decide leaves it empty. The promise is --coverage, tested against its "
+        "beta-binomial law."
     )
-    return Text(text, w.say("“Does not know”."))
+    sizes = {"set": w.number(facts.calibration_cases), "checked": w.number(facts.checked_cases)}
+    rows = (
+        w.say("A random {set} of the {cases} set the band; the other {checked} check it.", **sizes)
+        if facts.halved
+        else w.say("{set} separate {cases} set the band; the {checked} audited check it.", **sizes)
+    )
+    return Text(f"{text} {rows}", w.say("Close calls."))

@@ -1,16 +1,17 @@
-"""The promise and the "don't know" rate for each outcome and each group."""
+"""The promise behind the band of close calls, and how it held for each outcome and each group."""
 
 from collections.abc import Mapping, Sequence
 
-from report_gen.report.blocks import Block, Cell, Heading, Table, Text
-from report_gen.report.charts.dots import Panel, dot_chart
-from report_gen.report.tables import figure_cell, rest_note, share_ticks, table_note, to_dot
+from report_gen.report.blocks import Block, Cell, Table, Text
+from report_gen.report.tables import figure_cell, table_note
 from report_gen.report.view import FEW_CASES, THIN_FIGURE, View
+from report_gen.report.words import capitalised
 from report_gen.results import At, Estimate, Figure, Group, Unavailable
 from report_gen.results.abstention import CLASSES, ENOUGH_PER_GROUP, Abstention
 
 CODE = "coverage-gap"
-_MOST_CHARTED, _MOST_ROWS = 6, 16
+_MOST_GROUPS = 6
+_WELL_SHORT = 0.05
 
 
 def figures(
@@ -32,55 +33,75 @@ def class_name(view: View, name: str) -> str:
     return view.words.say("{positives}") if name == "positive" else view.words.say("{negatives}")
 
 
-def by_outcome_and_group(view: View, facts: Abstention) -> list[Block]:
+def overall(view: View, facts: Abstention, metric: str) -> Estimate:
+    estimate = known(figures(view, facts.bar), metric)
+    assert estimate is not None
+    return estimate
+
+
+def _limits(view: View, facts: Abstention) -> tuple[float, float]:
+    """The lowest score that may be a yes, and the highest that may be a no."""
+    classes = CLASSES if facts.bar == "per_class" else (None, None)
+    no, yes = (known(figures(view, facts.bar, None, name), "bar") for name in classes)
+    assert no and yes
+    return yes.value, 1 - no.value
+
+
+def band(view: View, facts: Abstention) -> dict[str, str]:
+    low, high = map(view.words.score, sorted(_limits(view, facts)))
+    return {"low": low, "high": high}
+
+
+def measure_name(view: View, facts: Abstention) -> str:
+    """Coverage. A close call counts towards it with both outcomes, but not with neither."""
+    yes_from, no_up_to = _limits(view, facts)
     w = view.words
-    flagged = [f.group for f in view.flagged if f.code == CODE and f.group]
+    return w.say("right, or a close call") if yes_from <= no_up_to else w.say("sure and right")
+
+
+def by_outcome_and_group(view: View, facts: Abstention, *, in_full: bool) -> list[Block]:
     columns = [column for column in view.columns if len(view.groups(column)) > 1]
-    every = [group for column in columns for group in view.groups(column)]
-    charted = view.groups(*flagged[0]) if flagged else view.groups(columns[0]) if columns else []
-    heading = w.say("By outcome and by group") if every else w.say("By outcome")
-    blocks = [Heading(heading), _chart(view, facts, view.shown(charted, _MOST_CHARTED, flagged))]
-    blocks += _short_class(view, facts)
-    if not every:
-        return blocks
-    blocks += next(filter(None, (_sure_but_weak(view, facts, column) for column in columns)), [])
-    table = _table(view, facts, view.shown(every, _MOST_ROWS, flagged), len(every))
-    verdict = Text(f"{_verdict(view, facts)} {_without_rows(view, every)}".strip())
-    return [*blocks, Heading(w.say("One bar for all, or one per group?")), verdict, table]
+    short = [f.group for f in view.flagged if f.code == CODE and f.group]
+    groups: list[Group] = []
+    notes: list[Block] = []
+    if columns and in_full:
+        leading = (c for group in (*short, *(f.group for f in view.flagged)) for c in group)
+        column = next((c for c in leading if c in columns), columns[0])
+        others = [group for group in short if column not in group]
+        groups = view.shown([*view.groups(column), *others], _MOST_GROUPS, short)
+        notes += next(filter(None, (_sure_but_weak(view, facts, c) for c in columns)), [])
+        verdict = f"{_verdict(view, facts, column, short)} {_without_rows(view, columns)}"
+        notes.append(Text(verdict.strip()))
+    return [_promise_reached(view, facts), _table(view, facts, groups), *notes]
 
 
-def _chart(view: View, facts: Abstention, groups: Sequence[Group]) -> Block:
-    w = view.words
-    names = [w.say("{Positives}"), w.say("{Negatives}"), *map(view.row_label, groups)]
-    rows = [figures(view, facts.bar, of_class=name) for name in reversed(CLASSES)]
-    rows += [figures(view, facts.bar, group) for group in groups]
-    low = [False, False, *(view.is_flagged(CODE, group) for group in groups)]
-    kept = [to_dot(known(row, "coverage"), flag) for row, flag in zip(rows, low, strict=True)]
-    unsure = [to_dot(known(row, "no_answer_rate")) for row in rows]
-    overall = known(figures(view, facts.bar), "no_answer_rate")
-    assert overall is not None
-    ticks = share_ticks(view, "coverage", kept)
-    titles = w.say("True outcome kept"), w.say("Does not know")
-    panels = [
-        Panel(kept, ticks, view.settings.coverage, titles[0], w.say("dashed: the promise")),
-        Panel(unsure, ticks, overall.value, titles[1], w.say("dashed: all {cases}")),
+def _promise_reached(view: View, facts: Abstention) -> Text:
+    w, reached, aim = view.words, overall(view, facts, "coverage"), view.settings.coverage
+    sentences = [
+        w.say(
+            "The band is set so that, on average, {promised} of 100 {cases} are “{measure}”. "
+            "Here {value} were ({range}).",
+            promised=promise(view),
+            measure=measure_name(view, facts),
+            value=view.figure(reached),
+            range=view.plausibly(reached),
+        )
     ]
-    alt = w.say("How often the true outcome is kept, and how often the model does not know.")
-    return dot_chart(names, panels, alt, w.say("Out of 100. Bars show the plausible range."))
-
-
-def _short_class(view: View, facts: Abstention) -> list[Block]:
-    for name in CLASSES if facts.bar == "single" else ():
-        kept = known(figures(view, "single", of_class=name), "coverage")
-        if kept and kept.high is not None and kept.high < view.settings.coverage:
-            text = view.words.say(
-                "For {outcome}, the true outcome is kept only {value} times in 100 ({range}).",
-                outcome=class_name(view, name),
-                value=view.figure(kept),
-                range=view.plausibly(kept),
+    if (reached.high or 0) < aim and not view.is_flagged(CODE, {}):
+        sentences.append(w.say("It may be falling short."))
+    if facts.bar == "per_class":
+        sentences.append(
+            w.say(
+                "It is set for each outcome separately, or it would fail the {outcome}.",
+                outcome=class_name(view, facts.neglected or ""),
             )
-            return [Text(text)]
-    return []
+        )
+    for name in CLASSES:
+        kept = known(figures(view, facts.bar, of_class=name), "coverage")
+        if kept and (kept.high or 0) < aim and kept.value < aim - _WELL_SHORT:
+            outcome = class_name(view, name)
+            sentences.append(w.say("The {outcome} fall well short of it.", outcome=outcome))
+    return Text(" ".join(sentences), w.say("The promise."))
 
 
 def _sure_but_weak(view: View, facts: Abstention, column: str) -> list[Block]:
@@ -90,93 +111,103 @@ def _sure_but_weak(view: View, facts: Abstention, column: str) -> list[Block]:
         unsure = known(figures(view, facts.bar, group), "no_answer_rate")
         if ranking and unsure and unsure.n >= THIN_FIGURE:
             pairs.append((ranking, unsure))
-    overall = known(figures(view, facts.bar), "no_answer_rate")
-    if len(pairs) < 2 or overall is None:
+    usual = overall(view, facts, "no_answer_rate")
+    if len(pairs) < 2:
         return []
     ranking, unsure = min(pairs, key=lambda pair: pair[0].value)
     finding = view.finding("ranking-gap", ranking.group)
     is_visible = finding and (finding.status == "flagged" or finding.cases_to_settle)
-    if not is_visible or unsure.value > 0.9 * overall.value or not overall.value:
+    if not is_visible or unsure.value > 0.9 * usual.value or not usual.value:
         return []
     text = w.say(
-        "For {name} it does not know in {unsure} of 100 {cases} ({range}), against {overall} "
-        "overall. Yet there it puts the fewest pairs in the right order, {auc} in 100 "
-        "({auc_range}). Being sure of a group is not the same as telling its {cases} apart.",
+        "For {name}, {unsure} of 100 {cases} are close calls ({range}), against {overall} overall. "
+        "Yet there it is worst at telling {positives} from {negatives}.",
         name=view.name(ranking.group),
         unsure=view.figure(unsure),
         range=view.plausibly(unsure),
-        overall=view.figure(overall),
-        auc=view.figure(ranking),
-        auc_range=view.plausibly(ranking),
+        overall=view.figure(usual),
     )
-    if not view.is_flagged("ranking-gap", ranking.group) or (unsure.high or 0) >= overall.value:
+    if not view.is_flagged("ranking-gap", ranking.group) or (unsure.high or 0) >= usual.value:
         text += " " + w.say("Part of this may be chance.")
     if unsure.value == min(other.value for _, other in pairs):
         return [Text(text, w.say("The model is most sure where it ranks worst."))]
     return [Text(text, w.say("The model is surer than usual where it ranks worst."))]
 
 
-def _verdict(view: View, facts: Abstention) -> str:
-    w, needed = view.words, view.words.number(ENOUGH_PER_GROUP)
+def _verdict(view: View, facts: Abstention, column: str, short: Sequence[Group]) -> str:
+    w = view.words
     if facts.bar == "per_class":
+        outcome = class_name(view, facts.neglected or "")
+        return w.say("A band per group would not protect the {outcome}.", outcome=outcome)
+    needed = [c for c in facts.enough_per_group if any(c in group for group in short)]
+    if not (needed if short else facts.enough_per_group):
         return w.say(
-            "Keep the bar per outcome. A bar per group, shown below for comparison, does not "
-            "protect the {outcome}.",
-            outcome=class_name(view, facts.neglected or ""),
+            "There are too few {cases} to rely on a band per {column}: that takes about {n} set "
+            "aside in every group.",
+            column=view.column(column),
+            n=w.number(ENOUGH_PER_GROUP),
         )
-    if not facts.enough_per_group:
-        return w.say(
-            "Keep the one bar. A bar per group is noisy unless about {n} independent {cases} set "
-            "it in every group, and there are too few for that.",
-            n=needed,
-        )
-    return w.say(
-        "There are enough {cases} for a bar per {columns}, at least {n} in every group. It keeps "
-        "the promise inside each group, and decide --per-group applies it.",
-        columns=w.listed([view.column(column) for column in facts.enough_per_group], either=True),
-        n=needed,
-    )
+    columns = w.listed(list(map(view.column, needed or facts.enough_per_group)), either=True)
+    text = w.say("There are enough {cases} for a band per {columns}.", columns=columns)
+    if needed:
+        return text + " " + w.say("That would make the promise to each of those groups.")
+    return text + " " + w.say("None of those groups is shown to need one.")
 
 
-def _without_rows(view: View, every: Sequence[Group]) -> str:
-    bars = ((group, figures(view, "per_group", group)["bar"]) for group in every)
+def _without_rows(view: View, columns: Sequence[str]) -> str:
+    bars = (figures(view, "per_group", g)["bar"] for c in columns for g in view.groups(c))
     names = [
-        view.name(group)
-        for group, bar in bars
+        view.name(bar.group)
+        for bar in bars
         if isinstance(bar, Unavailable) and bar.reason == "no-calibration-cases"
     ]
     if not names:
         return ""
     return view.words.say(
-        "There were no calibration rows for {names}, so the shared bar was set without them.",
-        names=view.words.listed(names, 3),
+        "The band was set without any {cases} for {names}.", names=view.words.listed(names, 3)
     )
 
 
-def _table(view: View, facts: Abstention, groups: Sequence[Group], total: int) -> Table:
-    w, rows = view.words, []
-    for group in groups:
-        shared, own = figures(view, facts.bar, group), figures(view, "per_group", group)
-        kept, bar = known(shared, "coverage"), known(own, "bar")
-        size = Cell("–", style="muted")
-        if kept:
-            size = Cell(w.number(kept.n), badge=w.say("few") if kept.n < FEW_CASES else "")
-        row = [Cell(view.full_name(group)), size]
-        row += _rates(view, shared, view.is_flagged(CODE, group))
-        row.append(Cell(w.score(bar.value)) if bar else figure_cell(view, own["bar"], inline=True))
-        rows.append([*row, *_rates(view, own if bar else {}, False)])
-    rates = w.say("True outcome kept"), w.say("Does not know")
-    head = ["", w.say("{Cases} checked"), *rates, w.say("Own bar"), *rates]
-    note = w.say(
-        "Out of 100, with the range: on the left with the shared bar, on the right with the "
-        "group's own."
-    )
-    note = table_note(view, rows, f"{note} {rest_note(view, len(groups), total)}")
-    return Table(list(map(Cell, head)), rows, (24, 10, 14, 14, 10), note=note)
-
-
-def _rates(view: View, row: Mapping[str, Figure], flagged: bool) -> list[Cell]:
-    return [
-        figure_cell(view, row.get("coverage"), flagged=flagged, inline=True),
-        figure_cell(view, known(row, "no_answer_rate"), inline=True),
+def _table(view: View, facts: Abstention, groups: Sequence[Group]) -> Table:
+    w = view.words
+    rows = [
+        _row(view, name, figures(view, facts.bar, of_class=of_class), False)
+        for name, of_class in (
+            (w.say("{Positives}"), "positive"),
+            (w.say("{Negatives}"), "negative"),
+        )
     ]
+    head = [Cell(""), Cell(w.say("{Cases} checked")), Cell(w.say("Close calls"), w.say("in 100"))]
+    head.append(Cell(capitalised(measure_name(view, facts)), w.say("in 100")))
+    if groups:
+        head.append(Cell(w.say("Its own band"), w.say("for comparison")))
+        rows = [[*row, Cell("")] for row in rows]
+    for group in groups:
+        shared = figures(view, facts.bar, group)
+        row = _row(view, view.full_name(group), shared, view.is_flagged(CODE, group))
+        rows.append([*row, _own_band(view, figures(view, "per_group", group)["bar"])])
+    note = ""
+    if overall(view, facts, "overruled_rate").value:
+        note = w.say("“Right” here reads a score above the band as yes, whatever the cut-off.")
+    if groups and len(groups) < sum(len(view.groups(column)) for column in view.columns):
+        note += " " + w.say("Not every group is shown here.")
+    return Table(head, rows, (28, 14), note=table_note(view, rows, note))
+
+
+def _row(view: View, name: str, row: Mapping[str, Figure], flagged: bool) -> list[Cell]:
+    w, size = view.words, figure_cell(view, None)
+    if kept := known(row, "coverage"):
+        size = Cell(w.number(kept.n), badge=w.say("few") if kept.n < FEW_CASES else "")
+    close = figure_cell(view, known(row, "no_answer_rate"), inline=True)
+    return [
+        Cell(name),
+        size,
+        close,
+        figure_cell(view, row.get("coverage"), flagged=flagged, inline=True),
+    ]
+
+
+def _own_band(view: View, bar: Figure) -> Cell:
+    if not isinstance(bar, Estimate):
+        return figure_cell(view, bar)
+    return Cell("–".join(map(view.words.score, sorted((bar.value, 1 - bar.value)))))

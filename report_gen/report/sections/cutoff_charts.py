@@ -4,15 +4,8 @@ from collections.abc import Sequence
 
 from report_gen.report.charts.canvas import FULL_WIDTH, Chart, Plot, round_ticks
 from report_gen.report.charts.dots import Panel, dot_chart
-from report_gen.report.sections.cutoff_options import (
-    BEST,
-    TODAY,
-    Option,
-    amount,
-    figures,
-    money,
-    target,
-)
+from report_gen.report.sections import cutoff_options as options
+from report_gen.report.sections.cutoff_options import AUDITED, BEST, Option, earned, money, price
 from report_gen.report.tables import share_ticks, to_dot
 from report_gen.report.view import View
 from report_gen.report.vocabulary import metric_name
@@ -24,14 +17,16 @@ _OWN = Option("observed")
 
 def trade_off_chart(view: View, groups: Sequence[Group]) -> Chart:
     w, names = view.words, [view.row_label(group) for group in groups]
-    alt = w.say("{Positives} found and wrong yeses for each group, today and with its own cut-off.")
+    alt = w.say(
+        "{Positives} found and wrong yeses for each group, as audited and with its own cut-off."
+    )
     caption = w.say(
-        "A ring is today. A dot is the group's own cut-off, with its plausible range. The dashed "
-        "line is the aim, {n} in 100.",
-        n=target(view),
+        "A ring is as audited; a dot is with the group's own cut-off, and its plausible range. The "
+        "dashed line is the aim, {n} in 100.",
+        n=options.target(view),
     )
     before, chart = (
-        dot_chart(names, _panels(view, groups, option), alt, caption) for option in (TODAY, _OWN)
+        dot_chart(names, _panels(view, groups, option), alt, caption) for option in (AUDITED, _OWN)
     )
     for start, end in zip(
         *(c.marks.get(("dot", "accent"), []) for c in (before, chart)), strict=True
@@ -48,7 +43,9 @@ def _panels(view: View, groups: Sequence[Group], option: Option) -> list[Panel]:
         ("recall", w.say("out of 100 {positives}"), view.settings.target_recall),
         ("false_positive_rate", w.say("out of 100 {negatives}"), None),
     ):
-        pairs = ((figures(view, o, group)[metric] for o in (option, _OWN)) for group in groups)
+        pairs = (
+            (options.figures(view, o, group)[metric] for o in (option, _OWN)) for group in groups
+        )
         dots = [
             to_dot(shown) if isinstance(shown, Estimate) and isinstance(own, Estimate) else None
             for shown, own in pairs
@@ -60,19 +57,19 @@ def _panels(view: View, groups: Sequence[Group], option: Option) -> list[Panel]:
 
 def earnings_chart(view: View, curve: Sequence[tuple[int, float]]) -> Chart:
     w = view.words
-    today, best = ((amount(view, o, "yeses"), amount(view, o, "net_value")) for o in (TODAY, BEST))
+    audited, best = ((sum(p), earned(view, p)) for p in (price(view, AUDITED), price(view, BEST)))
     # With a rare outcome, the loss from saying yes to everyone would flatten all that matters.
-    furthest = 2 * max(today[0], best[0], view.count("true_positives"), 1)
+    furthest = 2 * max(audited[0], best[0], view.count("true_positives"), 1)
     points = [point for i, point in enumerate(curve) if i == 0 or curve[i - 1][0] < furthest]
-    xs = round_ticks(0, max(points[-1][0], today[0]), 6)
-    earned = [net for _, net in (*points, today)]
-    ys = round_ticks(min(earned), max(*earned, 1), 4)
+    xs = round_ticks(0, max(points[-1][0], audited[0]), 6)
+    nets = [net for _, net in (*points, audited)]
+    ys = round_ticks(min(nets), max(*nets, 1), 4)
     alt = w.say(
-        "What one shared cut-off earns: {best} at the most, and {today} today.",
+        "What one shared cut-off earns: {best} at the most, and {audited} as audited.",
         best=money(view, best[1]),
-        today=money(view, today[1]),
+        audited=money(view, audited[1]),
     )
-    caption = w.say("The line is one shared cut-off. The ring is today; the dot earns most.")
+    caption = w.say("The line is one shared cut-off. The ring is as audited; the dot earns most.")
     chart = Chart(_HEIGHT, alt, caption)
     plot = Plot(chart, 48, 24, FULL_WIDTH - 72, _HEIGHT - 50, (0, xs[-1]), (ys[0], ys[-1]))
     plot.y_ticks({y: money(view, y, with_currency=False) for y in ys})
@@ -80,9 +77,10 @@ def earnings_chart(view: View, curve: Sequence[tuple[int, float]]) -> Chart:
     chart.label((0, 6), w.say("Earns"), "small", after=view.settings.currency or "")
     chart.label((FULL_WIDTH - 8, _HEIGHT - 6), w.say("Yeses in all"), "small", "right", 300)
     plot.mark("line", "accent", *points)
-    plot.mark("ring", "muted", today)
+    plot.mark("ring", "muted", audited)
     plot.mark("dot", "accent", best)
-    for point, name, below in ((today, w.say("today"), 10), (best, w.say("most"), -10)):
+    most = w.say("most, at {cutoff}", cutoff=at) if (at := options.cutoff(view, BEST)) else ""
+    for point, name, below in ((audited, w.say("as audited"), 10), (best, most, -10)):
         x, y = plot.at(*point)
-        chart.label((x, y + below), name, "small", "centre", 44)
+        chart.label((x, y + below), name, "small", "centre", 80)
     return chart
