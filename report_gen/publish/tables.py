@@ -1,7 +1,9 @@
 """A user's table, written back in the format that the file's name asks for."""
 
+import codecs
 import gzip
 import io
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
@@ -15,6 +17,7 @@ SUFFIXES = (".csv", ".tsv", ".txt", ".csv.gz", ".xlsx", ".parquet", ".jsonl")
 TYPED = (".xlsx", ".parquet", ".jsonl")
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_LENGTH = 1_048_576, 16_384, 32_767
 _EXACT_IN_A_SHEET = 10**15
+_ROWS_AT_ONCE = 1 << 16
 
 
 def suffix_of(name: str) -> str:
@@ -37,26 +40,35 @@ def encode(
         separator = "\t"
     elif separator == "\t" and suffix != ".txt":
         separator = ","
-    content = _delimited(table, separator, line_end).encode(encoding)
+    content = b"".join(codecs.iterencode(_delimited(table, separator, line_end), encoding))
     return gzip.compress(content, mtime=0) if suffix.endswith(".gz") else content
 
 
-def _delimited(table: pa.Table, separator: str, line_end: str) -> str:
+def _delimited(table: pa.Table, separator: str, line_end: str) -> Iterator[str]:
     """Arrow's own writer would put every text in quotes, and so change every line."""
-    header = _quoted(pa.array(table.column_names, pa.string()), separator).to_pylist()
-    cells = [_quoted(_as_text(column), separator) for column in table.columns]
-    lines = pc.binary_join_element_wise(*cells, separator).to_pylist()
-    return line_end.join([separator.join(header), *lines, ""])
+    header = _quoted(pa.array(table.column_names, pa.string()), separator)
+    yield _joined(header, separator) + line_end
+    for start in range(0, table.num_rows, _ROWS_AT_ONCE):
+        columns = table.slice(start, _ROWS_AT_ONCE).columns
+        cells = [_quoted(_as_text(column), separator) for column in columns]
+        yield _joined(pc.binary_join_element_wise(*cells, separator), line_end) + line_end
 
 
 def _quoted(texts: pa.Array, separator: str) -> pa.Array:
+    special, everything = f'"\r\n{separator}', _joined(texts, "")
+    if not any(character in everything for character in special):
+        return texts
     quoted = pc.binary_join_element_wise('"', pc.replace_substring(texts, '"', '""'), '"', "")
-    return pc.if_else(pc.match_substring_regex(texts, f'["\r\n{separator}]'), quoted, texts)
+    return pc.if_else(pc.match_substring_regex(texts, f"[{special}]"), quoted, texts)
 
 
-def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+def _joined(texts: pa.Array, between: str) -> str:
+    return str(pc.binary_join(pa.ListArray.from_arrays([0, len(texts)], texts), between)[0].as_py())
+
+
+def _as_text(column: pa.ChunkedArray) -> pa.Array:
     try:
-        texts = column.cast(pa.string())
+        texts = column.cast(pa.string()).combine_chunks()
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # lists, records, bytes
         texts = pa.array([v if v is None else str(v) for v in column.to_pylist()], pa.string())
     return texts.fill_null("")
