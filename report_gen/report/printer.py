@@ -1,5 +1,6 @@
 """WeasyPrint, loaded without a trace, kept from files and addresses, and listened to."""
 
+import gc
 import io
 import logging
 import ssl
@@ -54,11 +55,15 @@ class _OwnAssets(URLFetcher):  # type: ignore[misc]
 def typesetter(**options: Any) -> Iterator[Callable[[str], Any]]:
     """Turns HTML into a `weasyprint.Document`, which can be written until the block ends."""
     fonts, fetcher = FontConfiguration(), _OwnAssets()
+    was_collecting = gc.isenabled()
+    gc.disable()  # the boxes all live to the end, and searching them for garbage is slow
     try:
         yield lambda page: weasyprint.HTML(string=page, url_fetcher=fetcher).render(
             fonts, **options
         )
     finally:
+        if was_collecting:
+            gc.enable()
         fonts.__del__()  # all that removes its temporary folder, and a collector may never call it
 
 
