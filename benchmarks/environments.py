@@ -1,6 +1,7 @@
 """Each peer has a virtual environment of its own, with the versions in peers/NAME.txt.
 
 They do less than we do: each column's groups, but no pairs of columns, ranges or cut-offs.
+The versions were pinned on Python 3.11. Evidently and Deepchecks need older libraries than we do.
 """
 
 import subprocess

@@ -57,8 +57,8 @@ def to_cases(rows: Rows, scoring: Scoring) -> Cases:
 
 
 def _default_threshold(rows: Rows, score: Floats, probability: bool, lower: bool) -> float:
-    positives = int(rows.count[rows.outcome].sum())
-    yeses = int(rows.count[score >= DEFAULT_THRESHOLD].sum())
+    positives = int(np.sum(rows.count * rows.outcome))
+    yeses = int(np.sum(rows.count * (score >= DEFAULT_THRESHOLD)))
     if probability and yeses * 10 >= positives:
         return DEFAULT_THRESHOLD
     order = np.argsort(score if lower else -score)

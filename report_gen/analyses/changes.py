@@ -15,12 +15,13 @@ from report_gen.analyses.gaps import (
     to_comparisons,
 )
 from report_gen.analyses.month_sums import WATCHED, Earlier, binned, bins_design
-from report_gen.analyses.tallies import Mean, Tallies
+from report_gen.analyses.tallies import Tallies
 from report_gen.metrics import METRICS
 from report_gen.results import At, Comparison
 from report_gen.results.history import DRIFT, DROP, MonthSums
 from report_gen.stats import shares
 from report_gen.stats.arrays import Floats, divide
+from report_gen.stats.means import Mean
 from report_gen.stats.ranges import Z
 
 CHECKED = (*WATCHED, "stability_index")

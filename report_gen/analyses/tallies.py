@@ -10,8 +10,7 @@ from report_gen.stats import ranges
 from report_gen.stats.arrays import Flags, Floats, Ints, divide, sum_by
 from report_gen.stats.cells import Cells, in_states
 from report_gen.stats.clusters import ClusterCells
-from report_gen.stats.means import Mean as Mean
-from report_gen.stats.means import Sums
+from report_gen.stats.means import Mean, Sums
 from report_gen.stats.ranks import Ranks, Ties
 
 TRUE_NO, FALSE_YES, MISSED, FOUND = range(4)

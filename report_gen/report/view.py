@@ -67,7 +67,7 @@ class View:
     def groups(self, *columns: str) -> list[Group]:
         return self._groups.get(columns, [])
 
-    @property
+    @cached_property
     def combinations(self) -> list[Group]:
         return [group for key, groups in self._groups.items() if len(key) == 2 for group in groups]
 

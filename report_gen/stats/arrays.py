@@ -8,6 +8,9 @@ Ints = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
 Item = TypeVar("Item", bound=np.generic)
 
+_GLANCE = 1 << 14
+"""Most columns show all their codes within this many rows."""
+
 
 def divide(top: ArrayLike, bottom: ArrayLike, otherwise: float = np.nan) -> Floats:
     """`top / bottom`, and `otherwise` where `bottom` is zero."""
@@ -41,7 +44,9 @@ def compact(codes: Ints, size: int) -> tuple[Ints, Ints]:
         used, renumbered = np.unique(codes, return_inverse=True)
         return used, renumbered.astype(code_type(len(used)))
     present = np.zeros(size, bool)
-    present[codes] = True
+    present[codes[:_GLANCE]] = True
+    if not present.all():
+        present[codes[_GLANCE:]] = True
     used = np.flatnonzero(present)
     if len(used) == size:
         return used, codes.astype(code_type(size), copy=False)
@@ -52,4 +57,5 @@ def compact(codes: Ints, size: int) -> tuple[Ints, Ints]:
 
 def code_type(size: int) -> np.dtype[np.integer[Any]]:
     """NumPy sorts integers of up to 16 bits in linear time."""
-    return np.dtype(np.int8 if size < 1 << 7 else np.int16 if size < 1 << 15 else np.int32)
+    bits = next(bits for bits in (8, 16, 32, 64) if size < 1 << (bits - 1))
+    return np.dtype(f"int{bits}")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from report_gen.stats.arrays import Flags, Floats, Ints, sum_by
+from report_gen.stats.arrays import Flags, Floats, Ints, code_type, sum_by
 from report_gen.stats.means import Mean, Sums
 
 
@@ -13,11 +13,14 @@ class Cells:
         self._codes, self._size = codes, size
 
     def sum(self, per_row: Floats | Ints) -> Floats:
+        if self._size == 1:
+            return np.array([per_row.sum(dtype=float)])
         return sum_by(self._codes, per_row, self._size)
 
     def table(self, state: Ints, states: int, count: Ints) -> Floats:
         """The cases of each cell by state, one row a state."""
-        place = state * np.intp(self._size)
+        place = state.astype(code_type(states * self._size))
+        place *= self._size
         place += self._codes
         return sum_by(place, count, states * self._size).reshape(states, -1)
 
