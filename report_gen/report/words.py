@@ -2,6 +2,7 @@
 
 import datetime
 import gettext
+import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -12,6 +13,14 @@ from babel import Locale, UnknownLocaleError, dates, lists, numbers
 from report_gen.errors import SettingsError
 from report_gen.resources import ASSETS
 from report_gen.settings import Noun, Nouns, Settings, Translation
+
+_FEMININE_IN_SPANISH = re.compile(
+    r"""(no[ -])?
+    (?!(días|mapas|problemas|sistemas|programas|temas|síntomas|\w{3,}istas)\b(?<!entrevistas))
+    (\w*(as|[csx]iones|dades|tudes)|mujeres|madres|órdenes|imágenes|reuniones|opiniones)\b
+    """,
+    re.VERBOSE,
+)
 
 
 @dataclass(frozen=True)
@@ -48,20 +57,29 @@ class Words:
             "negative": (self.nouns.negatives, self.say("negative"), self.say("negatives")),
         }
         for key, (noun, one, many) in neutral.items():
-            noun = noun if isinstance(noun, Noun) else Noun(noun or many)
+            noun = noun if isinstance(noun, Noun) else self._bare(noun or many)
             singular = Term(plain(noun.one), noun.feminine) if noun.one else Term(one)
             for name, term in ((key, singular), (f"{key}s", Term(plain(noun.many), noun.feminine))):
                 self._terms[name] = term
                 self._terms[name.capitalize()] = replace(term, text=capitalised(term.text))
 
+    def _bare(self, plural: str) -> Noun:
+        feminine = self.language == "es" and _FEMININE_IN_SPANISH.match(plain(plural).lower())
+        return Noun(plural, feminine=bool(feminine))
+
+    def _fill(self, message: str, values: dict[str, object]) -> str:
+        if "%" in message:  # one catalogue serves Madrid's "95 %" and Lima's "95%"
+            message = re.sub(r"(\d+)%", lambda found: self.percent(int(found[1]) / 100), message)
+        return message.format(**self._terms, **values)
+
     def say(self, message: str, /, **values: object) -> str:
-        return self._messages.get(message, (message,))[0].format(**self._terms, **values)
+        return self._fill(self._messages.get(message, (message,))[0], values)
 
     def say_n(self, one: str, many: str, n: int, /, **values: object) -> str:
         """Chooses the form for `n`, which the message shows as {n}."""
         forms = self._messages.get(one)
         message = forms[self._plural_form(n)] if forms else one if n == 1 else many
-        return message.format(n=self.number(n), **self._terms, **values)
+        return self._fill(message, {"n": self.number(n), **values})
 
     def number(self, value: float, decimals: int = 0, *, signed: bool = False) -> str:
         value = round(value, decimals) or 0  # no "−0"
@@ -105,8 +123,17 @@ class Words:
         if most is not None and len(items) > most + 1:
             more = self.say_n("{n} more", "{n} more", len(items) - most)
             items = [*items[:most], more]
+        if self.language == "es" and len(items) > 1:
+            return f"{', '.join(items[:-1])} {_spanish_conjunction(items[-1], either)} {items[-1]}"
         locale = "en_GB" if self.language == "en" else self.locale  # no comma before "and"
         return lists.format_list(items, "or" if either else "standard", locale)
+
+
+def _spanish_conjunction(following: str, either: bool) -> str:
+    """It changes before its own sound ("Lima e Ica", "uno u otro"), which Babel leaves out."""
+    if either:
+        return "u" if re.match(r"\W*(h?[oó]|8|11\b)", following.lower()) else "o"
+    return "e" if re.match(r"\W*h?[ií](?![aeo])", following.lower()) else "y"
 
 
 def capitalised(text: str) -> str:

@@ -47,7 +47,7 @@ def facts(view: View) -> list[tuple[str, str]]:
     data, missing = audit.data, w.say("not stated")
     period = w.month(data.period) if data.period else ""
     if data.first_day and data.last_day:
-        period = w.say("{low} to {high}", low=w.day(data.first_day), high=w.day(data.last_day))
+        period = w.say("{first} to {last}", first=w.day(data.first_day), last=w.day(data.last_day))
     size = w.say_n("{n} {case}", "{n} {cases}", view.count())
     return [
         (w.say("Model"), plain(w.own.name or audit.name)),
@@ -57,7 +57,7 @@ def facts(view: View) -> list[tuple[str, str]]:
         (w.say("Data"), " · ".join(filter(None, [plain(data.source), size]))),
         (w.say("Data period"), period or missing),
         (w.say("Data fingerprint"), f"SHA-256 {data.fingerprint}"),
-        (w.say("Audited"), f"{w.day(audit.date)} · report-gen {audit.version}"),
+        (w.say("Audit date"), f"{w.day(audit.date)} · report-gen {audit.version}"),
     ]
 
 

@@ -91,7 +91,7 @@ def record(view: View) -> Table:
         w.say("Model"): " ".join(filter(None, (w.own.name or audit.name, settings.model_version))),
         w.say("Owner"): settings.owner,
         w.say("Data"): audit.data.source,
-        w.say("Dates"): w.say("{low} to {high}", low=days[0], high=days[-1]) if days else None,
+        w.say("Dates"): w.say("{first} to {last}", first=days[0], last=days[-1]) if days else None,
         w.say("Fingerprint (SHA-256)"): audit.data.fingerprint,
         w.say("Settings"): _flags(settings),
         w.say("Written"): f"{w.day(audit.date)}, report-gen {audit.version}",
