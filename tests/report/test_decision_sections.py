@@ -5,6 +5,7 @@ import pytest
 import report_gen
 from report_gen.report.skill import is_useless
 from report_gen.report.view import View
+from report_gen.results.cutoffs import GAPS
 from tests.support import HEALTHY_OPTIONS, SALES, SALES_OPTIONS, healthy, published, text_of
 
 ASKS = "Your decision: one cut-off for everyone"
@@ -72,6 +73,15 @@ def test_one_flagged_group_among_many_is_offered_alone_at_its_true_price():
     for column in (None, "channel"):
         with pytest.raises(report_gen.SettingsError, match="--flagged-only needs"):
             result.decide(frame, per_group=column, flagged_only=True)
+
+
+def test_an_option_that_changes_nothing_is_not_offered():
+    frame = healthy(6000).assign(region=lambda f: [f"Store {i % 12}" for i in range(len(f))])
+    frame.loc[frame.region == "Store 3", "score"] = 0.9
+    result = audit(frame)
+    assert any(f.status == "flagged" and f.code in GAPS for f in result.audit.findings)
+    assert ASKS not in text_of(result)
+    assert "No gap was found" not in text_of(result)
 
 
 def test_a_healthy_model_asks_for_nothing():

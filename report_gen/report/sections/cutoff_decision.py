@@ -82,9 +82,10 @@ def phrase(view: View, effect: Effect) -> str:
 def balance(view: View, offer: Offer, link: str = "") -> list[Text]:
     w, option, effects = view.words, offer.option, _main_effects(view, offer)
     found, wrong = (_effect(view, option, kind, {}) for kind in ("found", "wrong"))
-    # A total that is no more than the group's gain already named would only repeat it.
-    named = max([0, *(effect.size for effect in effects if effect.kind == "found")])
-    effects += [found] * (not 0 <= found.size <= named) + [wrong] * bool(wrong.size)
+    # A total is left out where the change named for a group already accounts for it.
+    named = [0, *(effect.size for effect in effects if effect.kind == "found")]
+    is_told = found.size in named or 0 < found.size < max(named)
+    effects += [found] * (not is_told) + [wrong] * bool(wrong.size)
     gains = [phrase(view, effect) for effect in effects if effect.is_gain]
     costs = [phrase(view, effect) for effect in effects if not effect.is_gain]
     if (net := options.earned(view, change(view, option))) > 0:

@@ -26,15 +26,16 @@ def cutoffs(view: View) -> Part:
     gaps.sort(key=lambda gap: (bool(view.waived_until([gap])), len(gap.group)))
     flagged = dict.fromkeys(column for gap in gaps for column in gap.group)
     columns = [c for c in flagged if len(_with_cutoff(view, Option("observed", c))) > 1]
+    offers = [asking.offer_for(view, column, gaps) for column in columns]
+    offers = [offer for offer in offers if _changes_anything(view, offer.option)][:_MOST_COLUMNS]
     question = w.say("Does one cut-off treat groups alike?")
-    if not columns or skill(view) == "unproven":
+    if not offers or skill(view) == "unproven":
         if facts.earnings:
             return Part([money_section(view, facts)], lines=money_line(view))
         if gaps or not _could_tell(view):
             return Part()
         heading = w.say("No gap was found that calls for a cut-off per group")
         return Part([Section(KEY, question, heading, [_one_cutoff(view)])], method=[_method(view)])
-    offers = [asking.offer_for(view, column, gaps) for column in columns[:_MOST_COLUMNS]]
     asks = not view.waived_until(gaps)
     blocks = [
         *_in_all(view, offers, facts),
@@ -52,6 +53,10 @@ def cutoffs(view: View) -> Part:
 
 def _changed(view: View, option: Option) -> Sequence[Group]:
     return option.only or view.groups(option.column)
+
+
+def _changes_anything(view: View, option: Option) -> bool:
+    return any(any(options.change(view, option, group)) for group in _changed(view, option))
 
 
 def _with_cutoff(view: View, option: Option) -> list[Group]:
