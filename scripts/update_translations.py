@@ -36,6 +36,7 @@ def update(path: Path) -> int:
     """Returns how many messages are left to translate."""
     old = read_po(io.BytesIO(path.read_bytes())) if path.exists() else Catalog(path.stem)
     new = Catalog(path.stem)
+    new.mime_headers = [("Plural-Forms", old.plural_forms)]
     for message in messages():
         if was := old.get(message):
             # It is found by its singular, and the plural may have changed.
