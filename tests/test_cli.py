@@ -109,3 +109,19 @@ def test_a_wrong_settings_file_is_named(tmp_path, text, message):
     ran = command("run", SALES, *SALES_FLAGS, "--config", config, "--out", tmp_path)
     assert ran.exit_code == 2
     assert message in ran.stderr
+
+
+@pytest.mark.parametrize(
+    "url", ["postgresql://me:s3cret@host/db", "postgresql://host?password=s3cret"]
+)
+@pytest.mark.parametrize(
+    "before",
+    [["verify"], ["render"], ["run", SALES], ["run", SALES, "--outcome", "compro", "--model"]],
+)
+def test_a_url_in_the_wrong_place_does_not_give_its_password_away(
+    tmp_path, monkeypatch, before, url
+):
+    monkeypatch.chdir(tmp_path)
+    ran = command(*before, url)
+    assert ran.exit_code in (2, 3)
+    assert "s3cret" not in ran.output

@@ -1,4 +1,5 @@
 import os
+import re
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,10 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+        except click.ClickException as error:
+            error.message = _without_passwords(error.message)
+            raise
+        except (click.exceptions.Exit, click.Abort, BrokenPipeError):
             raise
         except ReportGenError as error:
             message, exit_code = str(error), error.exit_code
@@ -31,8 +35,14 @@ class Commands(click.Group):
             if os.environ.get("REPORT_GEN_DEBUG"):
                 raise
             message, exit_code = f"{type(error).__name__}: {error}\n{DEBUG_HINT}", 1
-        click.echo(f"Error: {message}", err=True)
+        click.echo(f"Error: {_without_passwords(message)}", err=True)
         raise click.exceptions.Exit(exit_code)
+
+
+def _without_passwords(message: str) -> str:
+    """A database URL typed where a file belongs would be repeated back, into cron's mail."""
+    message = re.sub(r"(:/+[^:/\s]*:)\S+@", r"\1***@", message)
+    return re.sub(r"(?i)([?&]password=)[^&\s]+", r"\1***", message)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

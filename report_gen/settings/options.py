@@ -143,7 +143,7 @@ class Settings(Table, frozen=True, kw_only=True):
     def for_record(self) -> Self:
         """What `audit.json` may hold: no folders, addresses or secrets, nothing about delivery."""
         files = {
-            name: PurePath(path).name
+            name: "database" if "://" in path else PurePath(path).name
             for name in ("calibration", "model", "train")
             if (path := getattr(self, name))
         }
