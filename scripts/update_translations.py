@@ -32,12 +32,12 @@ def _said(path: Path) -> Iterator[Message]:
             yield forms[0] if count == 1 else tuple(forms)
 
 
-def update(path: Path) -> int:
+def update(path: Path, source: list[Message]) -> int:
     """Returns how many messages are left to translate."""
     old = read_po(io.BytesIO(path.read_bytes())) if path.exists() else Catalog(path.stem)
     new = Catalog(path.stem)
     new.mime_headers = [("Plural-Forms", old.plural_forms)]
-    for message in messages():
+    for message in source:
         if was := old.get(message):
             # It is found by its singular, and the plural may have changed.
             fuzzy = was.fuzzy or was.id != message
@@ -66,5 +66,6 @@ def _header(old: Catalog, language: str) -> str:
 
 if __name__ == "__main__":
     paths = {*CATALOGUES.glob("*.po"), *(CATALOGUES / f"{code}.po" for code in sys.argv[1:])}
+    source = messages()
     for path in sorted(paths):
-        print(f"{path.name}: {update(path)} to translate")
+        print(f"{path.name}: {update(path, source)} to translate")

@@ -15,6 +15,7 @@ _ROOMS = (
     Room(0.9, 3, 6, in_practice=False),
     Room(0.9, 3, 4, in_practice=False),
     Room(0.9, 2, 4, in_practice=False),
+    Room(0.87, 2, 4, in_practice=False),
     Room(0.9, 3, 0, in_practice=False),
     Room(0.9, 2, 0, in_practice=False),
     Room(0.85, 1, 0, in_practice=False),

@@ -50,7 +50,7 @@ class Words:
         self.own = settings.translations.get(self.language, Translation())
         self.labels = settings.labels | self.own.labels
         self.nouns = self.own.nouns if self.own.nouns != Nouns() else settings.nouns
-        self._terms: dict[str, Term] = {}
+        self.terms: dict[str, Term] = {}
         neutral = {
             "case": (self.nouns.cases, self.say("case"), self.say("cases")),
             "positive": (self.nouns.positives, self.say("positive"), self.say("positives")),
@@ -60,8 +60,8 @@ class Words:
             noun = noun if isinstance(noun, Noun) else self._bare(noun or many)
             singular = Term(plain(noun.one), noun.feminine) if noun.one else Term(one)
             for name, term in ((key, singular), (f"{key}s", Term(plain(noun.many), noun.feminine))):
-                self._terms[name] = term
-                self._terms[name.capitalize()] = replace(term, text=capitalised(term.text))
+                self.terms[name] = term
+                self.terms[name.capitalize()] = replace(term, text=capitalised(term.text))
 
     def _bare(self, plural: str) -> Noun:
         feminine = self.language == "es" and _FEMININE_IN_SPANISH.match(plain(plural).lower())
@@ -70,7 +70,7 @@ class Words:
     def _fill(self, message: str, values: dict[str, object]) -> str:
         if "%" in message:  # one catalogue serves Madrid's "95 %" and Lima's "95%"
             message = re.sub(r"(\d+)%", lambda found: self.percent(int(found[1]) / 100), message)
-        return message.format(**self._terms, **values)
+        return message.format(**self.terms, **values)
 
     def say(self, message: str, /, **values: object) -> str:
         return self._fill(self._messages.get(message, (message,))[0], values)
@@ -109,6 +109,10 @@ class Words:
         return numbers.format_percent(
             round(value, 10), locale=self.locale, decimal_quantization=False
         )
+
+    def with_currency(self, amount: str, currency: str) -> str:
+        leads = self.locale.currency_formats["standard"].pattern.startswith("¤")
+        return f"{currency}\u00a0{amount}" if leads else f"{amount}\u00a0{currency}"
 
     def day(self, day: datetime.date) -> str:
         pattern = "d MMMM y" if str(self.locale) == "en" else "long"

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from report_gen.report.blocks import Block, Cell, Table, Text
 from report_gen.report.tables import figure_cell, table_note
 from report_gen.report.view import FEW_CASES, THIN_FIGURE, View
-from report_gen.report.words import capitalised
+from report_gen.report.words import Term, capitalised
 from report_gen.results import At, Estimate, Figure, Group, Unavailable
 from report_gen.results.abstention import CLASSES, ENOUGH_PER_GROUP, Abstention
 
@@ -29,8 +29,8 @@ def promise(view: View) -> str:
     return view.words.score(100 * view.settings.coverage, 8)
 
 
-def class_name(view: View, name: str) -> str:
-    return view.words.say("{positives}") if name == "positive" else view.words.say("{negatives}")
+def class_name(view: View, name: str) -> Term:
+    return view.words.terms["positives" if name == "positive" else "negatives"]
 
 
 def overall(view: View, facts: Abstention, metric: str) -> Estimate:
@@ -92,15 +92,15 @@ def _promise_reached(view: View, facts: Abstention) -> Text:
     if facts.bar == "per_class":
         sentences.append(
             w.say(
-                "It is set for each outcome separately, or it would fail the {outcome}.",
-                outcome=class_name(view, facts.neglected or ""),
+                "It is set for each outcome separately, or it would fail the {nouns}.",
+                nouns=class_name(view, facts.neglected or ""),
             )
         )
     for name in CLASSES:
         kept = known(figures(view, facts.bar, of_class=name), "coverage")
         if kept and (kept.high or 0) < aim and kept.value < aim - _WELL_SHORT:
-            outcome = class_name(view, name)
-            sentences.append(w.say("The {outcome} fall well short of it.", outcome=outcome))
+            nouns = class_name(view, name)
+            sentences.append(w.say("The {nouns} fall well short of it.", nouns=nouns))
     return Text(" ".join(sentences), w.say("The promise."))
 
 
@@ -137,8 +137,8 @@ def _sure_but_weak(view: View, facts: Abstention, column: str) -> list[Block]:
 def _verdict(view: View, facts: Abstention, column: str, short: Sequence[Group]) -> str:
     w = view.words
     if facts.bar == "per_class":
-        outcome = class_name(view, facts.neglected or "")
-        return w.say("A band per group would not protect the {outcome}.", outcome=outcome)
+        nouns = class_name(view, facts.neglected or "")
+        return w.say("A band per group would not protect the {nouns}.", nouns=nouns)
     needed = [c for c in facts.enough_per_group if any(c in group for group in short)]
     if not (needed if short else facts.enough_per_group):
         return w.say(

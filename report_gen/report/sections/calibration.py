@@ -109,7 +109,8 @@ def _overall(view: View, level: float) -> str:
 def _worst_bin(view: View, bins: list[Bin]) -> str:
     worst = max(bins, key=lambda bin: abs(bin.score.value - bin.rate.value))
     return view.words.say(
-        "Where the scores predict {predicted} {positives} in {scale}, there were {value} ({range}).",
+        "Where the scores predict {predicted} {positives} in {scale}, there were {value} "
+        "({range}).",
         predicted=view.figure(worst.score),
         scale=view.out_of("base_rate"),
         value=view.figure(worst.rate),

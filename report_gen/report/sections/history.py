@@ -175,8 +175,8 @@ def _followed_table(
     if followed[0].change == "new":
         notes.append(
             w.say(
-                "New: not flagged before, or not since it was resolved. The gap itself may be older, "
-                "as months with few {cases} cannot confirm one."
+                "New: not flagged before, or not since it was resolved. The gap itself may be "
+                "older, as months with few {cases} cannot confirm one."
             )
         )
     if any(finding.change in _ORDER[2:] for finding in followed):
