@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import report_gen
-from tests.support import SALES, SALES_OPTIONS
+from tests.support import HEALTHY_OPTIONS, SALES, SALES_OPTIONS, healthy
 
 
 @pytest.fixture(scope="module")
@@ -71,3 +71,60 @@ def test_wrong_keywords_are_refused(keywords, message):
 def test_an_unknown_kind_of_file_is_refused(sales, tmp_path):
     with pytest.raises(report_gen.SettingsError, match=r"\.pdf"):
         sales.save(tmp_path / "audit.docx")
+
+
+@pytest.mark.parametrize("written", [".45", "+0.45", "0,45", "4.5e-1", np.float64(0.45)])
+def test_numbers_are_taken_as_people_write_them(written):
+    rule = {"metric": "auc", "at_least": np.float64(0.6)}
+    result = report_gen.audit(
+        SALES, outcome="compro", score="prob", threshold=written, require=[rule]
+    )
+    assert (result.audit.scoring.threshold, result.exit_code) == (0.45, 0)
+
+
+def test_a_number_that_could_be_read_two_ways_is_refused():
+    with pytest.raises(report_gen.SettingsError, match="--value-per-positive"):
+        report_gen.audit(SALES, **SALES_OPTIONS, value_per_positive="1,200", cost_per_yes=1)
+
+
+def test_a_keyword_replaces_its_alternative_in_the_file(tmp_path):
+    (config := tmp_path / "audit.toml").write_text('outcome = "compro"\nmodel = "baseline"')
+    assert report_gen.audit(SALES, config=config, score="prob").audit.model is None
+
+
+def test_settings_that_a_finished_audit_would_ignore_are_refused(sales, tmp_path):
+    with pytest.raises(report_gen.SettingsError, match="does not take threshold"):
+        sales.decide(SALES, threshold=0.9)
+    with pytest.raises(report_gen.SettingsError, match="does not take coverage"):
+        sales.save(tmp_path / "a.json", coverage=0.9)
+
+
+def test_arrays_serve_for_calibration_rows_and_new_rows_too():
+    audited, held = healthy(600), healthy(400, seed=1)
+    named = report_gen.audit(audited, outcome="outcome", score="score", calibration=held)
+    arrays = report_gen.audit(
+        audited[["region"]],
+        outcome=audited.outcome.values,
+        score=audited.score.values,
+        calibration=(held, held.outcome.values, held.score.values),
+    )
+    assert arrays.audit.estimates == named.audit.estimates
+    both_classes = np.column_stack([1 - held.score, held.score])
+    decided = arrays.decide(held[["region"]], score=both_classes)
+    assert decided.recommendation.equals(named.decide(held).recommendation)
+
+
+def test_columns_may_be_numbers_or_share_a_name_with_a_place():
+    frame = healthy(600)
+    numbered = frame.set_axis(range(4), axis=1)
+    result = report_gen.audit(numbered, outcome=3, score=2, groups=[0])
+    assert len(result.table(0)) == 4
+    assert len(result.decide(numbered, per_group=0)) == 600
+    result = report_gen.audit(
+        frame.assign(rule=frame.region), **HEALTHY_OPTIONS | {"groups": "rule"}
+    )
+    assert ("North", "observed") in [
+        key[:2] for key in result.table("rule", analysis="thresholds").index
+    ]
+    with pytest.raises(report_gen.SettingsError, match="the analyses are"):
+        result.table("rule", analysis="ranking")

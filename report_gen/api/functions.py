@@ -8,7 +8,7 @@ from report_gen.errors import SettingsError
 from report_gen.pipeline.audit import run_audit
 from report_gen.pipeline.sources import Sources
 from report_gen.results import Audit
-from report_gen.settings import load_settings
+from report_gen.settings import Settings, load_settings
 from report_gen.settings.options import OPTIONS
 
 PathLike = str | os.PathLike[str]
@@ -20,8 +20,8 @@ _SOURCES = ("data", "calibration", "train", "model")
 def audit(data: Any = None, *, config: PathLike | None = None, **options: Any) -> Result:
     """Audit a frame or a file. The keywords are the options of `report-gen run`.
 
-    An array can stand in for a column's name. `model` takes the fitted object, `calibration` a
-    frame, and `train` a frame or `(X, y)`.
+    An array can stand in for a column's name. `model` takes the fitted object. `train` and
+    `calibration` take a frame or `(X, y)`; without a model, `calibration` needs `(X, y, scores)`.
     """
     if options.get("send"):
         raise SettingsError("Mail is sent only by the command: report-gen run --send.")
@@ -36,7 +36,7 @@ def audit(data: Any = None, *, config: PathLike | None = None, **options: Any) -
     settings = load_settings(options | {k: type(v).__name__ for k, v in objects.items()}, config)
     for key in ("calibration", "train"):
         if isinstance(objects.get(key), tuple):
-            objects[key] = _with_outcome(objects[key], settings.outcome)
+            objects[key] = _as_one_frame(objects[key], settings)
     named = Sources.named_in(settings)
     sources = Sources(*(objects.get(key, getattr(named, key)) for key in _SOURCES))
     earlier = []
@@ -61,8 +61,12 @@ def _is_name(value: Any) -> bool:
     return value is None or isinstance(value, str | os.PathLike)
 
 
-def _with_outcome(pair: tuple[Any, ...], outcome: str | None) -> Any:
-    if len(pair) != 2:
-        raise SettingsError("Pass training or calibration rows as a frame, or as (X, y).")
-    frame, names = inputs.with_arrays(pair[0], {"outcome": pair[1]})
-    return frame.rename(columns={names["outcome"]: outcome})
+def _as_one_frame(parts: tuple[Any, ...], settings: Settings) -> Any:
+    """The outcomes, and any scores, get the names that they have in the audited table."""
+    if len(parts) not in (2, 3):
+        raise SettingsError("Pass these rows as a frame, as (X, y), or as (X, y, scores).")
+    arrays = dict(zip(("outcome", "score"), parts[1:], strict=False))
+    frame, names = inputs.with_arrays(parts[0], arrays, positive=settings.positive)
+    wanted = {names[key]: getattr(settings, key) for key in arrays}
+    replaced = [name for name in wanted.values() if name not in wanted]
+    return frame.drop(columns=replaced, errors="ignore").rename(columns=wanted)

@@ -1,13 +1,14 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from report_gen import report
+from report_gen import inputs, report
 from report_gen.errors import SettingsError
-from report_gen.pipeline.restyle import restyled
+from report_gen.pipeline.restyle import LOOK, restyled
 from report_gen.publish import disk
 from report_gen.results import Audit, Finding
 from report_gen.results.tables import wide_rows
@@ -15,6 +16,8 @@ from report_gen.settings import FORMATS, load_settings
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_FOR_NEW_ROWS = ("score", "trust_model", "encoding", "sheet", "decimal", "date_format")
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,23 +46,27 @@ class Result:
         """One row a group: of one column, of a pair, or with no column of all cases together."""
         import pandas as pd
 
+        columns = tuple(map(str, columns))
         audited = [identity.column for identity in self.audit.data.groups]
         if len(columns) > 2 or not set(columns) <= set(audited):
             raise SettingsError(f"Name one or two of the audited columns: {audited}.")
-        figures = [f for f in self.audit.estimates if f.analysis == analysis]
-        if not figures:
-            there = sorted({figure.analysis for figure in self.audit.estimates})
-            raise SettingsError(f"This audit has no analysis {analysis!r}. It has {there}.")
-        rows = wide_rows(f for f in figures if f.group.keys() == set(columns))
+        figures = [f for f in self.audit.estimates if f.group.keys() == set(columns)]
+        rows = wide_rows(figure for figure in figures if figure.analysis == analysis)
+        if not rows:
+            there = sorted({figure.analysis for figure in figures})
+            raise SettingsError(f"For {list(columns) or 'all cases'}, the analyses are {there}.")
         table = pd.DataFrame([row.values for row in rows])
         table = table.astype(dict.fromkeys(table.select_dtypes(object), float))
-        keys = pd.DataFrame([{c: row.group[c] for c in columns} | row.at for row in rows])
-        if len(keys.columns):
-            table.index = keys.set_index(list(keys.columns)).index
+        places = list(dict.fromkeys(key for row in rows for key in row.at))
+        keys = [[*(row.group[c] for c in columns), *map(row.at.get, places)] for row in rows]
+        if names := [*columns, *places]:
+            index = pd.MultiIndex.from_tuples(list(map(tuple, keys)), names=names)
+            table.index = index if len(names) > 1 else index.get_level_values(0)
         return table
 
     def save(self, path: str | os.PathLike[str], **look: Any) -> Path:
         """Write a .pdf, .html, .xlsx or .json. `look` may set `language`, `short` and so on."""
+        _only(look, LOOK, "save")
         path = Path(path)
         format = path.suffix.lower().lstrip(".")
         if format not in FORMATS:
@@ -82,9 +89,14 @@ class Result:
         """A copy of `data` with `recommendation`: yes, no, or empty where it does not know."""
         from report_gen.pipeline.decide import Choice, decide_frame
 
-        settings = load_settings(options, base=self.audit.settings.for_new_rows())
+        _only(options, _FOR_NEW_ROWS, "decide")
+        stored = self.audit.settings.for_new_rows()
+        data, names = inputs.with_arrays(
+            data, {"score": options.get("score")}, positive=self.audit.data.positive
+        )
+        settings = load_settings(options | names, base=stored)
         model = self._model if model is None and "score" not in options else model
-        choice = Choice(per_group, assured, flagged_only)
+        choice = Choice(None if per_group is None else str(per_group), assured, flagged_only)
         return decide_frame(self.audit, data, settings, choice, model)
 
     def __repr__(self) -> str:
@@ -92,3 +104,12 @@ class Result:
 
     def _repr_html_(self) -> str:
         return report.notebook(self.audit)
+
+
+def _only(given: Iterable[str], allowed: Sequence[str], method: str) -> None:
+    """Any other setting would be ignored, and its user would believe that it had been applied."""
+    if other := [key for key in given if key not in allowed]:
+        raise SettingsError(
+            f"{method}() does not take {other[0]}: it uses the finished audit's settings. "
+            f"Audit again to change them. It takes {', '.join(allowed)}."
+        )

@@ -24,9 +24,8 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except click.ClickException as error:
-            error.message = _without_passwords(error.message)
-            raise
+        except click.UsageError as error:
+            raise click.UsageError(_without_passwords(error.format_message()), error.ctx) from None
         except (click.exceptions.Exit, click.Abort, BrokenPipeError):
             raise
         except ReportGenError as error:

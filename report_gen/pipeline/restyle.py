@@ -12,6 +12,7 @@ from report_gen.settings import Settings, Translation, load_settings
 
 _LOOK = ("language", "short", "accent", "paper", "nouns", "labels", "translations")
 _WHOSE = ("organisation", "owner", "purpose", "model_version")
+LOOK = (*_LOOK, *_WHOSE, "logo", "templates")
 
 
 def read_logo(settings: Settings) -> str | None:

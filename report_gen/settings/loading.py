@@ -1,5 +1,6 @@
 """Merge `audit.toml` with flags or keywords, and refuse what cannot work."""
 
+import contextlib
 import datetime
 import difflib
 import math
@@ -17,6 +18,12 @@ from report_gen.resources import ASSETS
 from report_gen.settings.options import FORMATS, MOST_GROUP_COLUMNS, OPTIONS, Settings
 
 _PLURALS = {"searches": "search", "unknowns": "unknown"}
+_REPLACES = {
+    "score": "model",
+    "model": "score",
+    "threshold": "prediction",
+    "prediction": "threshold",
+}
 _LABELS = ("positive", "model_positive", "model_version", "sheet", "name")
 _ACCEPTED = {
     "period": "a month such as 2026-12, or last-month",
@@ -46,7 +53,10 @@ def load_settings(
     values = msgspec.to_builtins(base) if base else {}
     if config is not None:
         values |= _read_file(Path(config))
-    values |= {key: value for key, value in _normalised(given).items() if value is not None}
+    typed = {key: value for key, value in _normalised(given).items() if value is not None}
+    for key in typed.keys() & _REPLACES.keys() if config is not None else ():
+        values.pop(_REPLACES[key], None)
+    values |= typed
     try:
         settings = msgspec.convert(values, Settings, strict=False)
     except msgspec.ValidationError as error:
@@ -150,7 +160,20 @@ def _as_declared(key: str, value: Any) -> Any:
         return str(value).replace("-", "_")
     if key in _LABELS or option.value == "COL":
         return str(value)
-    return value.item() if hasattr(value, "item") else value
+    if option.value == "X" and isinstance(value, str):
+        with contextlib.suppress(ValueError):  # 1,000 could be either number, so it is refused
+            return float(
+                value if re.fullmatch(r"[1-9]\d*,\d{3}", value) else value.replace(",", ".")
+            )
+    try:
+        return msgspec.to_builtins(value, enc_hook=_plain_value)
+    except (AttributeError, TypeError, ValueError):
+        raise SettingsError(f"The setting {key} cannot be a {type(value).__name__}.") from None
+
+
+def _plain_value(value: Any) -> Any:
+    """A `Path`, or a NumPy number."""
+    return os.fspath(value) if isinstance(value, os.PathLike) else value.item()
 
 
 def _explain(error: msgspec.ValidationError, values: Mapping[str, Any]) -> str:
