@@ -1,5 +1,6 @@
 """Figures as table cells and chart panels, with their ranges, flags and warnings."""
 
+import math
 from collections.abc import Sequence
 
 from report_gen.metrics import METRICS
@@ -11,6 +12,7 @@ from report_gen.report.vocabulary import metric_name, reason_name
 from report_gen.results import FEWEST_SHOWN, Estimate, Figure, Group, Unavailable
 
 _LONGEST_IN_TABLE = 80
+_NARROWEST_NAMES = 10
 CHECK_OF = {
     "recall": "recall-gap",
     "false_positive_rate": "false-positive-gap",
@@ -59,7 +61,24 @@ def performance_table(
         )
         whole = sum(map(len, group.values())) <= _LONGEST_IN_TABLE
         rows.append([Cell(view.label(group, whole=whole)), size_cell(view, group), *cells])
-    return Table(head, rows, (21, 9), note=table_note(view, rows, note))
+    return Table(head, rows, room_for_nouns(head, 21, 9), note=table_note(view, rows, note))
+
+
+def room_for_nouns(head: Sequence[Cell], first: int, *more: int) -> tuple[int, ...]:
+    """Widths under which a long word in a head is not split, at the first column's expense."""
+    rest = len(head) - 1 - len(more)
+    usual = [*more, *[(100 - first - sum(more)) / rest] * rest]
+    needed = [max(map(_width, cell.text.split()), default=0) for cell in head[1:]]
+    if all(need <= width for need, width in zip(needed, usual, strict=True)):
+        return first, *more
+    widths = [max(math.ceil(n), int(width)) for n, width in zip(needed, usual, strict=True)]
+    left = 100 - sum(widths)
+    return (left, *widths) if left >= _NARROWEST_NAMES else (first, *more)
+
+
+def _width(word: str) -> float:
+    """In a head, with its padding, as a percentage of the page."""
+    return 1.9 + sum(0.5 if c in "fijlrt" else 1.4 if c in "mwMW" else 0.9 for c in word)
 
 
 def table_note(view: View, rows: Sequence[Sequence[Cell]], note: str = "") -> str:

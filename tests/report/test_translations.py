@@ -132,6 +132,14 @@ def test_spanish_agrees_with_feminine_nouns():
     assert not re.search(r"(?i)\b(el|un|los|unos|estos|pocos) (visita|compradora|curiosa)", text)
 
 
+def test_long_nouns_are_not_split_in_table_heads():
+    nouns = {"cases": "transacciones", "positives": "incumplimientos"}
+    result = report_gen.audit(SALES, **SALES_OPTIONS, language="es", nouns=nouns, short=True)
+    text = " ".join(pdf_pages(report.render(result.audit, "pdf")))
+    found = set(re.findall(r"\b(?:Transa|Incump)\w*", text))
+    assert found == {"Transacciones", "Incumplimientos"}
+
+
 @pytest.mark.parametrize(
     ("plural", "article"),
     [

@@ -7,14 +7,14 @@ from report_gen.report.tables import (
     few_cases_warning,
     figure_cell,
     head_cell,
-    size_cell,
+    room_for_nouns,
     table_note,
     to_dot,
 )
-from report_gen.report.view import View
+from report_gen.report.view import FEW_CASES, View
 from report_gen.report.words import Words, capitalised
-from report_gen.results import Estimate, Group
-from report_gen.results.challenger import Challenge, Duel, Standing
+from report_gen.results import Estimate, Figure, Group
+from report_gen.results.challenger import SHARED, Challenge, Duel, Standing
 
 _MOST_NAMED = 3
 _MOST_SHOWN = 14
@@ -57,14 +57,25 @@ def comparison_in_brief(view: View) -> Text | None:
             gain=view.figure(gain),
             range=view.plausibly(gain),
         )
+    if result.cases_unscored:
+        text += " " + w.say_n(
+            "The comparison leaves out {n} {case} with no score from the challenger.",
+            "The comparison leaves out {n} {cases} with no score from the challenger.",
+            result.cases_unscored,
+        )
     flagged = [finding for finding in view.flagged if finding.code == "challenger-gap"]
     if until := view.waived_until(flagged):
         text += " " + w.say("Accepted until {day}.", day=w.day(until))
-    return Text(text, _headline(view, result), "challenger", "flagged" if flagged else "plain")
+    return Text(text.strip(), _headline(view, result), "challenger", "flagged" if flagged else "plain")
 
 
 def _difference(view: View, group: Group) -> Estimate | None:
     return view.figures.estimate("auc_difference", group, "challenger")
+
+
+def _current(view: View, group: Group) -> dict[str, Figure]:
+    """The current model's figures on the cases that both models scored."""
+    return view.figures.row(group, "challenger", SHARED) or view.figures.row(group)
 
 
 def _named(view: View, result: Challenge, standing: Standing) -> str:
@@ -99,8 +110,9 @@ def _headline(view: View, result: Challenge) -> str:
 
 def _overall(view: View) -> str:
     w, gain = view.words, _difference(view, {})
-    old, new = view.estimate("auc"), view.figures.estimate("auc", None, "challenger")
-    assert old and new and gain and gain.low is not None and gain.high is not None
+    old, new = _current(view, {})["auc"], view.figures.estimate("auc", None, "challenger")
+    assert isinstance(old, Estimate) and new and gain
+    assert gain.low is not None and gain.high is not None
     text = w.say(
         "Of 100 pairs, the challenger ({column}) puts about {new} in the right order and the "
         "current model {old}: a difference of {gain}, {range}.",
@@ -172,18 +184,21 @@ def _table(view: View, duels: list[Duel], rest: int) -> Table:
     head += [Cell(w.say("Challenger"), pairs), Cell(w.say("Difference")), Cell(w.say("Result"))]
     for duel in duels:
         new, flagged = view.figures.row(duel.group, "challenger"), _is_flagged(view, duel)
+        old = _current(view, duel.group)
+        size = int(old["cases"].value or 0)
         rows.append(
             [
                 Cell(view.full_name(duel.group)),
-                size_cell(view, duel.group),
-                figure_cell(view, view.figures.row(duel.group).get("auc"), inline=True),
+                Cell(w.number(size), badge=w.say("few") if size < FEW_CASES else ""),
+                figure_cell(view, old.get("auc"), inline=True),
                 figure_cell(view, new.get("auc"), inline=True),
                 figure_cell(view, new.get("auc_difference"), flagged=flagged, inline=True),
                 Cell(capitalised(_standing_name(w, duel.standing))),
             ]
         )
     note = w.say_n("{n} more, in audit.json", "{n} more, in audit.json", rest) if rest else ""
-    return Table(head, rows, (25, 10, 14, 14, 17), note=table_note(view, rows, note))
+    widths = room_for_nouns(head, 25, 10, 14, 14, 17)
+    return Table(head, rows, widths, note=table_note(view, rows, note))
 
 
 def _standing_name(w: Words, standing: Standing) -> str:

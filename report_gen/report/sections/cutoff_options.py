@@ -5,7 +5,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from typing import NamedTuple
 
 from report_gen.report.blocks import Cell, Table
-from report_gen.report.tables import figure_cell, size_cell
+from report_gen.report.tables import figure_cell, room_for_nouns, size_cell
 from report_gen.report.view import View
 from report_gen.results import Estimate, Figure, Group
 from report_gen.results.cutoffs import CutOffRule, rule_at
@@ -126,7 +126,8 @@ def totals_table(
         head.append(Cell(w.say("Earns"), after=view.settings.currency or ""))
         for row, option in zip(rows, options, strict=True):
             row.append(Cell(money(view, earned(view, price(view, option)), with_currency=False)))
-    return Table(head, rows, (33, 7) if parts else (46,), note=note)
+    widths = room_for_nouns(head, 33, 7) if parts else (46,)
+    return Table(head, rows, widths, note=note)
 
 
 def groups_table(view: View, groups: Sequence[Group], note: str) -> Table:
@@ -142,7 +143,7 @@ def groups_table(view: View, groups: Sequence[Group], note: str) -> Table:
     ]
     rows = [_group_row(view, group) for group in groups]
     note += view.thin_note(row[2].under.partition(" ")[0] for row in rows)
-    return Table(head, rows, (23, 8), note=note)
+    return Table(head, rows, room_for_nouns(head, 23, 8), note=note)
 
 
 def _group_row(view: View, group: Group) -> list[Cell]:

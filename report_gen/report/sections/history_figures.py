@@ -6,7 +6,14 @@ from report_gen.metrics import METRICS
 from report_gen.report.blocks import Block, Cell, Heading, Table
 from report_gen.report.charts.canvas import round_ticks
 from report_gen.report.charts.months import Series, month_chart
-from report_gen.report.tables import CHECK_OF, figure_cell, head_cell, table_note, to_dot
+from report_gen.report.tables import (
+    CHECK_OF,
+    figure_cell,
+    head_cell,
+    room_for_nouns,
+    table_note,
+    to_dot,
+)
 from report_gen.report.view import FEW_CASES, View
 from report_gen.report.vocabulary import metric_name
 from report_gen.results import Estimate, Finding, Group
@@ -98,7 +105,7 @@ def months_table(view: View, history: History) -> Table:
         rows.append([name, Cell(w.number(size.value), badge=badge), *cells])
     head = [Cell(""), *(head_cell(view, metric) for metric in ("cases", *metrics))]
     note = w.say("Out of 100 unless the column says otherwise, with the plausible range.")
-    return Table(head, rows, (11, 11), note=table_note(view, rows, note))
+    return Table(head, rows, room_for_nouns(head, 11, 11), note=table_note(view, rows, note))
 
 
 def _watched(view: View) -> list[str]:
