@@ -12,7 +12,7 @@ from report_gen.analyses.performance import values_of
 from report_gen.analyses.tallies import Tallies
 from report_gen.cases import Cases
 from report_gen.results import Comparison
-from report_gen.results.challenger import Challenge, Duel, Standing
+from report_gen.results.challenger import SHARED, Challenge, Duel, Standing
 from report_gen.stats import ranges, significance
 
 CODE = "challenger-gap"
@@ -21,12 +21,21 @@ _FEWEST_MISPLACED = 2
 
 
 def challenge(cases: Cases) -> tuple[Measured, Challenge]:
-    measured = Measured()
+    assert cases.challenger is not None
+    measured, blank = Measured(), np.isnan(cases.challenger)
+    unscored = int(cases.count[blank].sum())
+    if blank.all():
+        return measured, Challenge(Duel({}, "untested"), (), unscored)
+    cases = cases.take(~blank) if unscored else cases
     for grouping in (whole(cases), *map(by_column, cases.groups)):
         # Each group is set against itself under the other model, so it needs no other group.
-        measured += _measure(Tallies(cases, replace(grouping, parents=())))
+        current = Tallies(cases, replace(grouping, parents=()))
+        measured += _measure(current)
+        for metric in ("cases", "auc") if unscored else ():
+            values = values_of(current, metric)
+            measured.figures += to_figures("challenger", current, metric, values, SHARED)
     overall, *groups = measured.comparisons
-    return measured, Challenge(_duels([overall])[0], _duels(groups))
+    return measured, Challenge(_duels([overall])[0], _duels(groups), unscored)
 
 
 def _measure(current: Tallies) -> Measured:

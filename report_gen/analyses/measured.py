@@ -48,8 +48,7 @@ def to_figures(
 ) -> list[Figure]:
     grouping, size = tallies.grouping, len(tallies.grouping)
     is_count |= metric in METRICS and METRICS[metric].shown == "count"
-    is_whole = grouping.groups == [{}] and grouping.places is None
-    hidden = (tallies.size < FEWEST_SHOWN) & (metric != "cases" and not is_whole)
+    hidden = (tallies.size < FEWEST_SHOWN) & (metric != "cases")
     missing = hidden | ~np.isfinite(values.value)
     reasons = np.where(hidden, "too-few-cases", values.reason).tolist()
     low, high = [None] * size, [None] * size

@@ -17,6 +17,7 @@ from report_gen.stats import conformal
 from report_gen.stats.arrays import Flags, Floats, Ints
 
 ANSWERS = ("no", "yes", "")
+_ENOUGH_TO_SHOW_A_SCALE = 20
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,7 @@ def recommend(audit: Audit, score: Floats, column: Column | None, choice: Choice
             notices.append(f"Rows whose {column.name} has no cut-off got {got}: {without:,}.")
     elif choice.assured:
         cutoff = _assured_for_all(figures, at)
+    notices += _check_not_probabilities(audit, score, cutoff)
     if blank := int(np.isnan(score).sum()):
         notices.append(f"Rows without a score got no recommendation: {blank:,}.")
     answered = ~np.isnan(score + cutoff)
@@ -95,6 +97,19 @@ def _check_scores(audit: Audit, score: Floats) -> None:
             f"The audited scores lay between 0 and 1, and the new ones run from "
             f"{np.nanmin(score):g} to {np.nanmax(score):g}. Give scores on the same scale."
         )
+
+
+def _check_not_probabilities(audit: Audit, score: Floats, cutoff: Floats | float) -> list[str]:
+    """Where every cut-off lies beyond them. A few rows may be so by chance, and get a notice."""
+    if audit.scoring.kind != "score" or np.any((cutoff > 0) & (cutoff <= 1)):
+        return []
+    known = score[~np.isnan(score)]
+    if not len(known) or known.min() < 0 or known.max() > 1:
+        return []
+    doubt = "The new scores all lie between 0 and 1, and the run's cut-off does not."
+    if len(known) >= _ENOUGH_TO_SHOW_A_SCALE:
+        raise DataError(f"{doubt} Give scores on the scale of those audited.")
+    return [f"{doubt} Check that they are on the scale of those audited."]
 
 
 def _assured_for_all(figures: FigureIndex, at: At) -> float:

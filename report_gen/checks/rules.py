@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from report_gen.results import Estimate, Figure, FigureIndex, Finding, Group
+from report_gen.results import Estimate, Figure, FigureIndex, Finding, Group, Unavailable
 from report_gen.results.approval import (
     Approval,
     Outcome,
@@ -18,6 +18,8 @@ from report_gen.results.approval import (
     accepts,
     worst,
 )
+from report_gen.results.challenger import SHARED
+from report_gen.results.ledger import LeftOut
 from report_gen.settings.rules import Rule, Waiver, scale_of
 from report_gen.stats import ratios
 from report_gen.stats.ranges import Z
@@ -38,14 +40,18 @@ def apply_rules(
     rules: Sequence[Rule],
     waivers: Sequence[Waiver],
     day: datetime.date,
+    left_out: Sequence[LeftOut],
 ) -> Approval:
     index = FigureIndex(figures)
-    sizes = [f for f in figures if f.metric == "cases" and f.analysis == "performance"]
+    groups = [f.group for f in figures if f.metric == "cases" and f.analysis == "performance"]
+    # A group whose every row was left out has no figures, and must not pass unseen.
+    groups += [entry.group for entry in left_out if entry.cases]
+    groups = list({frozenset(group.items()): group for group in groups}.values())
     current = [waiver for waiver in waivers if day <= waiver.expires]
     used = [w for w in current if any(accepts(w, finding) for finding in findings)]
     results = []
     for rule in rules:
-        verdicts = _verdicts(rule, index, sizes)
+        verdicts = _verdicts(rule, index, groups)
         status = worst(verdict.status for verdict in verdicts)
         for waiver in (w for w in current if rule in w.rules_among(rules)):
             covered = [v.status != "met" and waiver.covers(v.group) for v in verdicts]
@@ -65,14 +71,9 @@ def apply_rules(
     )
 
 
-def _verdicts(rule: Rule, index: FigureIndex, sizes: Sequence[Figure]) -> list[Verdict]:
-    analysis = "challenger" if rule.metric == "auc_difference" else "performance"
+def _verdicts(rule: Rule, index: FigureIndex, groups: Sequence[Group]) -> list[Verdict]:
     columns = [rule.each] if rule.each else []
-    measured = [
-        (index.row(size.group, analysis)[rule.metric], int(size.value or 0))
-        for size in sizes
-        if list(size.group) == columns
-    ]
+    measured = [_figure_and_size(rule, index, group) for group in groups if list(group) == columns]
     assert measured, "a rule with no group to judge would pass unseen"
     known = [(figure, cases) for figure, cases in measured if isinstance(figure, Estimate)]
     judged = iter(
@@ -82,6 +83,15 @@ def _verdicts(rule: Rule, index: FigureIndex, sizes: Sequence[Figure]) -> list[V
         next(judged) if isinstance(figure, Estimate) else _blind(figure.group, cases, figure.reason)
         for figure, cases in measured
     ]
+
+
+def _figure_and_size(rule: Rule, index: FigureIndex, group: Group) -> tuple[Figure, int]:
+    analysis, size = "performance", index.estimate("cases", group)
+    if rule.metric == "auc_difference":
+        analysis, size = "challenger", index.estimate("cases", group, "challenger", SHARED) or size
+    if figure := index.row(group, analysis).get(rule.metric):
+        return figure, int(size.value) if size else 0
+    return Unavailable(analysis, group, {}, rule.metric, None, "no-cases"), 0
 
 
 def _blind(group: Group, cases: int, reason: str) -> Verdict:

@@ -8,11 +8,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from report_gen.errors import DataError, SettingsError
+from report_gen.inputs.copies import copies_of_outcome, holds
+from report_gen.inputs.guessing import named_in
 from report_gen.inputs.names import positions_of
 from report_gen.inputs.outcomes import answer_key
 from report_gen.inputs.sources import Address, file_of, open_source
 from report_gen.inputs.sources.frames import ADDED
 from report_gen.inputs.table import read_table
+from report_gen.inputs.text import words
 from report_gen.settings import Settings
 
 if TYPE_CHECKING:
@@ -27,16 +30,19 @@ def with_arrays(
     *,
     positive: Any = None,
     settings: Settings | None = None,
+    only_table: bool = False,
 ) -> tuple[Any, dict[str, Any]]:
     """Gives the table, and each option as column names. With no arrays, `data` comes back as it is.
 
-    `settings` says how to read `data` where it is a path.
+    `settings` says how to read `data` where it is a path. `only_table` promises that no model and
+    no second table needs its columns as they are, so a group may take the place of its namesake.
     """
     given = {option: _items(option, value) for option, value in arrays.items() if value is not None}
     named = [item for items in given.values() for item in items if _is_name(item)]
     if len(named) == sum(map(len, given.values())) and not _is_matrix(data):
         return data, {option: _named(option, items) for option, items in given.items()}
-    frame = _as_frame(data, [str(name) for name in named], settings or Settings())
+    settings = settings or Settings()
+    frame = _as_frame(data, [str(name) for name in named], settings)
     series = {
         (option, place): _as_series(item, option, _outcome(given, frame), positive)
         for option, items in given.items()
@@ -46,15 +52,21 @@ def with_arrays(
     labelled = [(option, item) for option, items in given.items() for item in items]
     _refuse_reordered([("the table", data), *labelled])
     frame = _of_one_length(frame, series)
-    added = []
+    outcome = series.get(("outcome", 0))
+    not_features = [] if outcome is None else copies_of_outcome(frame, outcome)
+    in_use = [*map(str, named), *named_in(settings)]
     for (option, place), values in series.items():
         own = values.name if isinstance(values.name, str) and values.name else None
-        if own is None or not _holds(frame, own, values):
-            own = _free_name(own or _SEVERAL.get(option, option), frame)
+        if own is None or not holds(frame, own, values, as_answers=option == "outcome"):
+            # A score or a count must not take its namesake's place: `decide` would read that.
+            replaces = only_table and option in ("outcome", "groups", "search")
+            if not (own and replaces and _is_spare(own, frame, in_use)):
+                own = _free_name(own or _SEVERAL.get(option, option), frame)
             frame[own] = values.array
-            added.append(own)
+            not_features.append(own)
         given[option][place] = own
-    frame.attrs = {ADDED: added}
+        in_use.append(own)
+    frame.attrs = {ADDED: not_features}
     return frame, {option: _named(option, items) for option, items in given.items()}
 
 
@@ -126,7 +138,7 @@ def _as_series(item: Any, option: str, outcome: Any, positive: Any) -> pd.Series
         return pd.Series(item)
     values = np.asarray(item, dtype=object if isinstance(item, list | tuple) else None)
     if values.ndim == 2 and values.shape[1] == 2 and option in ("score", "challenger"):
-        values = values[:, _positive_column(outcome, positive)]
+        values = values[:, _positive_column(_class_names(item), outcome, positive)]
     elif values.ndim == 2 and values.shape[1] == 1:
         values = values[:, 0]
     if values.ndim != 1:
@@ -137,16 +149,28 @@ def _as_series(item: Any, option: str, outcome: Any, positive: Any) -> pd.Series
     return pd.Series(values).infer_objects()
 
 
-def _positive_column(outcome: Any, positive: Any) -> int:
-    """`predict_proba` has a column for each class, in sorted order."""
+def _class_names(scores: Any) -> list[str]:
+    """Empty where the frame's library made them up."""
+    names = getattr(scores, "columns", [])
+    made_up = type(names).__name__ == "RangeIndex" or list(names)[:1] == ["column_0"]
+    return [] if made_up else [name for name in map(str, names) if words(name)]
+
+
+def _positive_column(names: list[str], outcome: Any, positive: Any) -> int:
+    """By name, as in `bad` or `p_bad`. Otherwise as `predict_proba` has them, in sorted order."""
     import pandas as pd
 
     values = [] if outcome is None else pd.Series(np.ravel(outcome)).dropna().unique().tolist()
     keys = [answer_key(str(value)) for value in sorted(values, key=_sort_key)]
     wanted = "1" if positive is None else answer_key(str(positive))
+    for spellings in (names, [words(name)[-1] for name in names]):
+        named = [answer_key(name) for name in spellings]
+        if len(set(named)) == 2 and wanted in named and (not keys or set(named) <= set(keys)):
+            return named.index(wanted)
     if wanted in ("0", "1") and (len(keys) != 2 or wanted not in keys):
         return int(wanted)
-    if len(keys) == 2 and wanted in keys:
+    # Columns named for yes and no do not say which of two other words is the yes.
+    if len(keys) == 2 and wanted in keys and set(named) != {"0", "1"}:
         return keys.index(wanted)
     raise SettingsError(
         f"Cannot tell which column of the scores is that of {positive!r}. "
@@ -193,10 +217,8 @@ def _is_reordered(index: pd.Index[Any], other: pd.Index[Any]) -> bool:
     return not index.equals(other) and bool(index.isin(other).all() and other.isin(index).all())
 
 
-def _holds(frame: pd.DataFrame, name: str, values: pd.Series[Any]) -> bool:
-    if list(frame.columns).count(name) != 1:
-        return False
-    return frame[name].reset_index(drop=True).equals(values.reset_index(drop=True))
+def _is_spare(name: str, frame: pd.DataFrame, in_use: list[str]) -> bool:
+    return list(frame.columns).count(name) == 1 and not positions_of(name, in_use)
 
 
 def _free_name(name: str, frame: pd.DataFrame) -> str:

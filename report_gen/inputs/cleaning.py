@@ -116,11 +116,11 @@ def _parse(table: Table, settings: Settings, calendar: _Calendar | None) -> _Par
     }
     own_rows = table.behind.rows if table.behind else np.broadcast_to(np.int64(1), table.rows)
     columns: dict[str, Any] = {"count": own_rows}
-    for option in ("score", "challenger"):
-        if option in table.columns:
-            columns[option] = read_numbers(table.columns.pop(option)[0], settings)
-            faults[f"blank-{option}"] = np.isnan(columns[option])
-            pa.default_memory_pool().release_unused()
+    for option in [name for name in ("score", "challenger") if name in table.columns]:
+        columns[option] = read_numbers(table.columns.pop(option)[0], settings)
+        pa.default_memory_pool().release_unused()
+    if "score" in columns:
+        faults["blank-score"] = np.isnan(columns["score"])
     if cells := table.pop("prediction"):
         states = read_predictions(cells, outcomes, settings)
         columns["prediction"], faults["blank-prediction"] = states == YES, states >= EMPTY

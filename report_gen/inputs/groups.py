@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,8 @@ from report_gen.errors import DataError
 from report_gen.inputs import arrow, limits, numbers
 from report_gen.inputs.bands import band_labels, choose_edges
 from report_gen.inputs.cells import Cells, Distinct
+from report_gen.inputs.dates import read_days
+from report_gen.inputs.period import month_column
 from report_gen.inputs.text import fold, tidy, words
 from report_gen.results.ledger import BLANK, GroupIdentity, Merge
 from report_gen.settings import Settings
@@ -20,6 +23,7 @@ from report_gen.stats.arrays import Flags, Floats, Ints, code_type
 MOST_UNBANDED = 12
 _MOST_WORDS_AMONG_NUMBERS = 5
 _FEWEST_CASES_OF_AN_IDENTIFIER = 20
+_DATE_OR_BLANK = r"\s*(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T].*)?)?"
 _CODE_WORDS = {"id", "code", "cod", "codigo", "zip", "zipcode", "postcode", "postal", "ubigeo"}
 
 
@@ -34,6 +38,7 @@ def read_groups(
     cells: Cells, weights: Floats | Ints, settings: Settings, known: GroupIdentity | None = None
 ) -> Grouping:
     """`weights` are the audited cases in each row, which choose the spellings and the bands."""
+    _refuse_durations(cells)
     found = cells.distinct()
     totals = found.totals(weights).round(6)
     values, edges, bands = _banding(cells, found, totals, settings, known)
@@ -60,7 +65,11 @@ def read_groups(
 
 def read_searched(cells: Cells, weights: Floats | Ints, settings: Settings) -> Column | Floats:
     """Numbers stay numbers, as the search makes its own cuts."""
+    _refuse_durations(cells)
     found = cells.distinct()
+    if arrow.matches(found.texts, _DATE_OR_BLANK).all() and len(found.texts) > MOST_UNBANDED:
+        with suppress(DataError):  # what only looks like a date is a label
+            return _by_calendar(cells, weights, settings)
     reading = numbers.parse(found.texts, cells.decimal(settings.decimal))
     if (reading.is_text & ~reading.other_mark).any() or _are_codes(cells.name, found.texts):
         return read_groups(cells, weights, settings).column
@@ -70,6 +79,16 @@ def read_searched(cells: Cells, weights: Floats | Ints, settings: Settings) -> C
 
 def is_named_as_code(name: str) -> bool:
     return not _CODE_WORDS.isdisjoint(words(name))
+
+
+def _by_calendar(cells: Cells, weights: Floats | Ints, settings: Settings) -> Column:
+    """By month or, where the audited cases are all of one month, by day."""
+    days = read_days(cells, settings)
+    months = month_column(cells.name, days)
+    if len(np.unique(months.codes[(weights > 0) & ~np.isnat(days)])) > 1:
+        return months
+    distinct, codes = np.unique(days, return_inverse=True)
+    return Column(cells.name, codes, tuple(BLANK if np.isnat(d) else str(d) for d in distinct))
 
 
 def _banding(
@@ -149,6 +168,16 @@ def _merges(
         for key, several in spellings.items()
         if key and len(several) > 1
     )
+
+
+def _refuse_durations(cells: Cells) -> None:
+    """They would be read as a count of whichever tiny unit they are stored in."""
+    kind = cells.values.type
+    if pa.types.is_duration(kind.value_type if pa.types.is_dictionary(kind) else kind):
+        raise DataError(
+            f"{cells.title} holds lengths of time. Give them as numbers in the unit that you "
+            "want to read, such as days."
+        )
 
 
 def _refuse_too_many(cells: Cells, values: int) -> None:

@@ -95,7 +95,7 @@ def likeliest(option: str, columns: list[Profile], taken: Collection[str] = ()) 
 def suggest(source: Any, settings: Settings, option: str) -> str:
     """The table's columns, and the likeliest for a missing option. Empty if it cannot be read."""
     try:
-        return hint(open_source(source, settings, _named_in(settings)), settings, option)
+        return hint(open_source(source, settings, named_in(settings)), settings, option)
     except ReportGenError:
         return ""
 
@@ -106,14 +106,14 @@ def hint(source: Source, settings: Settings, option: str, name: str | None = Non
     near = [names[key] for key in difflib.get_close_matches(loose(name or ""), names, 3, 0.65)]
     if not near:
         columns = _attempt(profiles, source, settings) or []
-        near = [column.name for column in likeliest(option, columns, _named_in(settings))[:1]]
+        near = [column.name for column in likeliest(option, columns, named_in(settings))[:1]]
     listing = f"The columns are {listed(list(names.values()), 40)}."
     if not near:
         return listing
     return f"{listing} The likeliest for --{option} is {' or '.join(map(quoted, near))}."
 
 
-def _named_in(settings: Settings) -> list[str]:
+def named_in(settings: Settings) -> list[str]:
     s = settings
     names = (s.outcome, s.score, s.prediction, s.challenger, s.date, s.count, s.cluster)
     return [name for name in (*names, *s.groups, *s.ids) if name]

@@ -55,6 +55,8 @@ def load(
     _check_address(source, settings, role)
     needed = [(option, name) for option, name in wanted if option not in optional]
     opened = open_for(source, settings, needed, features)
+    if role != "data":
+        opened.unnamed = f"The {role} table"
     if isinstance(opened, Engine):
         if features or role == "train":
             raise opened.keeps_its_rows("--model")

@@ -70,8 +70,7 @@ def _content_order(rows: Rows) -> Ints:
         *rows.groups,
         rows.cluster,
         rows.identity,
-        rows.challenger,
     )
-    others += rows.prediction, *rows.search.values()
+    others += rows.prediction, *rows.search.values(), rows.challenger
     columns = [c.codes if isinstance(c, Column | Keys) else c for c in others if c is not None]
     return np.lexsort([*keys, *columns][::-1])

@@ -5,13 +5,16 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from report_gen.analyses.challenger import challenge
 from report_gen.analyses.measured import Measured
 from report_gen.checks.rules import apply_rules
 from report_gen.checks.weak_spots import confirmed
 from report_gen.errors import SettingsError
+from report_gen.inputs.names import positions_of
 from report_gen.pipeline.scored import Scored
-from report_gen.results import Figure, Finding
+from report_gen.results import Figure, Finding, Ledger
 from report_gen.results.approval import Approval
 from report_gen.results.challenger import Challenge
 from report_gen.results.search import Search
@@ -22,6 +25,21 @@ class Extras(NamedTuple):
     measured: Measured
     challenger: Challenge | None
     search: Search | None
+
+
+def with_columns_matched(settings: Settings) -> Settings:
+    """Rules and waivers spell each column as the option that names it does."""
+    columns = (*settings.groups, *settings.search)
+
+    def matched(name: str) -> str:
+        return next((columns[place] for place in positions_of(name, columns)), name)
+
+    rules = [replace(rule, each=rule.each and matched(rule.each)) for rule in settings.require]
+    waivers = [
+        replace(w, group=w.group and {matched(name): label for name, label in w.group.items()})
+        for w in settings.waive
+    ]
+    return replace(settings, require=tuple(rules), waive=tuple(waivers))
 
 
 def check_rules(settings: Settings) -> None:
@@ -82,8 +100,12 @@ def keep_confirmed(
 
 
 def approve(
-    figures: Sequence[Figure], findings: Sequence[Finding], settings: Settings, day: datetime.date
+    figures: Sequence[Figure],
+    findings: Sequence[Finding],
+    ledger: Ledger,
+    settings: Settings,
+    day: datetime.date,
 ) -> Approval | None:
     if not (settings.require or settings.waive):
         return None
-    return apply_rules(figures, findings, settings.require, settings.waive, day)
+    return apply_rules(figures, findings, settings.require, settings.waive, day, ledger.left_out)

@@ -8,7 +8,13 @@ from pathlib import PurePath
 from report_gen.analyses.by_group import by_group
 from report_gen.analyses.calibration import calibration
 from report_gen.checks import judge
-from report_gen.pipeline.approval import approve, check_rules, keep_confirmed, measure_extras
+from report_gen.pipeline.approval import (
+    approve,
+    check_rules,
+    keep_confirmed,
+    measure_extras,
+    with_columns_matched,
+)
 from report_gen.pipeline.decisions import measure_decisions
 from report_gen.pipeline.months import follow_findings, known_groups, measure_months
 from report_gen.pipeline.preflight import check_settings
@@ -16,7 +22,7 @@ from report_gen.pipeline.refits import measure_model
 from report_gen.pipeline.restyle import read_logo
 from report_gen.pipeline.scored import load_scored
 from report_gen.pipeline.sources import Progress, Sources, no_progress
-from report_gen.results import Audit
+from report_gen.results import Audit, GroupIdentity
 from report_gen.settings import Settings, today
 from report_gen.stats.arrays import compact
 from report_gen.version import __version__
@@ -35,14 +41,18 @@ def run_audit(
     settings: Settings,
     *,
     earlier: Sequence[Audit] = (),
+    known: Sequence[GroupIdentity] = (),
     day: datetime.date | None = None,
     progress: Progress = no_progress,
 ) -> Audit:
+    """`known` are labels and bands to use in place of those of the `earlier` runs."""
     check_settings(sources, settings)
+    settings = with_columns_matched(settings)
     check_rules(settings)
     logo, day = read_logo(settings), day or today()
 
-    scored = load_scored(sources, settings, known_groups(earlier, settings, day), progress, day)
+    known = known or known_groups(earlier, settings, day)
+    scored = load_scored(sources, settings, known, progress, day)
     cases = scored.cases
     months = measure_months(scored, earlier, settings)
     measured, pairs_skipped = by_group(cases)
@@ -77,7 +87,7 @@ def run_audit(
         challenger=extras.challenger,
         search=search,
         history=history,
-        approval=approve(figures, findings, settings, day),
+        approval=approve(figures, findings, scored.ledger, settings, day),
         logo=logo,
         findings=findings,
         estimates=figures + refits.figures,

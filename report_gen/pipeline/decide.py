@@ -17,7 +17,7 @@ from report_gen.inputs.unlabelled import Unlabelled
 from report_gen.pipeline.run import file_input
 from report_gen.pipeline.scored import load_new_rows
 from report_gen.publish import disk, tables
-from report_gen.publish.manifest import MANIFEST, Manifest
+from report_gen.publish.manifest import MANIFEST, Manifest, refuse_run_folder
 from report_gen.results import Audit
 from report_gen.settings import Settings
 
@@ -91,8 +91,7 @@ def _check_target(data: Path, to: Path) -> None:
     is_input = to.exists() and data.exists() and to.samefile(data)
     if is_input or to.resolve().is_relative_to(data.resolve()):
         raise SettingsError(f"--to {to} would change the input. Give it another name.")
-    if (to.parent / MANIFEST).exists() and (to.parent / "audit.json").exists():
-        raise SettingsError(f"{to.parent} is a run folder, which never changes. Write elsewhere.")
+    refuse_run_folder(to)
 
 
 def _check_model(run: Path, model: Any) -> None:

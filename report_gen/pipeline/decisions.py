@@ -18,19 +18,24 @@ def measure_decisions(
 ) -> tuple[Measured, CutOffs | None, Abstention | None]:
     cases, calibration = scored.cases, scored.calibration
     if calibration is not None and cases.scoring.kind == "probability":
-        _check_calibration(cases, calibration)
+        _check_calibration(cases, calibration, by_model=scored.modelled is not None)
     figures, options = cutoffs(cases, settings)
     sets, bar = abstention(cases, calibration, settings.coverage)
     figures = for_unrounded_scores(figures + sets.figures, scored)
     return Measured(figures, sets.comparisons), options, bar
 
 
-def _check_calibration(cases: Cases, calibration: Cases) -> None:
+def _check_calibration(cases: Cases, calibration: Cases, *, by_model: bool) -> None:
     score = calibration.score
     if score is None or score[0] < 0 or score[-1] > 1:
         raise DataError(
             "The audited scores are probabilities, but those of the calibration rows do not all "
             "lie between 0 and 1. Give calibration rows that the same model scored."
+        )
+    if not by_model and ((score == 0) | (score == 1)).all():
+        raise DataError(
+            "The audited scores are probabilities, but those of the calibration rows are all 0 or "
+            "1, as decisions are. Give the model's probabilities for those rows."
         )
     if shared := shared_cases(cases, calibration):
         by_id = cases.identity is not None and calibration.identity is not None

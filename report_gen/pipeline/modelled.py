@@ -40,6 +40,8 @@ class Modelled:
     loaded: Loaded
     calibration: Rows | None
     train: Rows | None
+    unscored_months: tuple[str, ...]
+    """Earlier months with rows that the model cannot score."""
 
 
 def load_modelled(
@@ -62,9 +64,9 @@ def load_modelled(
         leaks=leaks(pooling.pooled(train, tables.audited) if train else tables.audited),
         training_cases=int(train.count.sum()) if train else None,
     )
-    tables = tables.each(
-        lambda name, r: r if name == "train" else replace(r, score=model.score(features_of(r)))
-    )
+    tables = tables.each(lambda name, r: r if name in ("train", "earlier") else _scored(model, r))
+    earlier, unscored = _scored_months(model, tables.earlier)
+    tables = replace(tables, earlier=earlier)
     if tables.calibration:
         _refuse_seen(model, train, tables.calibration, "calibration", settings)
     if sources.train is not None or not is_baseline:
@@ -78,7 +80,7 @@ def load_modelled(
         )
     scoring = _scoring(model, tables.audited, settings)
     loaded = Loaded(tables.audited, tables.ledger, tables.earlier)
-    return Modelled(model, facts, scoring, loaded, tables.calibration, train)
+    return Modelled(model, facts, scoring, loaded, tables.calibration, train, unscored)
 
 
 def score_new_rows(
@@ -144,6 +146,24 @@ def _users_model(
         yes, no = settings.model_positive, None
     model = Model(estimator, names, classes, positive_place(classes, yes, no, answer_key))
     return model.adapted_to(features_of(tables.audited)), tables
+
+
+def _scored(model: Model, rows: Rows) -> Rows:
+    return replace(rows, score=model.score(features_of(rows)))
+
+
+def _scored_months(model: Model, earlier: Rows | None) -> tuple[Rows | None, tuple[str, ...]]:
+    """Month by month, so that a fault in an old one does not stop the audit. Names the faulty."""
+    if earlier is None or earlier.month is None:
+        return earlier, ()
+    score, faulty = np.full(len(earlier), np.nan), []
+    for code in np.unique(earlier.month.codes):
+        rows = earlier.month.codes == code
+        try:
+            score[rows] = model.score(features_of(earlier)[rows])
+        except DataError:
+            faulty.append(earlier.month.labels[code])
+    return replace(earlier, score=score).take(~np.isnan(score)) or None, tuple(faulty)
 
 
 def _scoring(model: Model, rows: Rows, settings: Settings) -> Scoring:

@@ -14,7 +14,6 @@ from report_gen.analyses.changes import changes
 from report_gen.analyses.mix import mix_shifts
 from report_gen.analyses.month_sums import month_sums, watched_tallies
 from report_gen.analyses.tallies import Tallies
-from report_gen.cases import Cases
 from report_gen.checks import judge
 from report_gen.checks.following import follow
 from report_gen.errors import DataError
@@ -94,7 +93,7 @@ def measure_months(scored: Scored, earlier: Sequence[Audit], settings: Settings)
         for run in runs
         if run.history and not differences[_period(run)]
     }
-    months = stored | dict(_from_table(scored.earlier, stored, settings))
+    months = stored | dict(_from_table(scored, stored, settings))
     months = {month: months[month] for month in window if month in months}
     watched = watched_tallies(scored.cases)
     sums = month_sums(watched)
@@ -102,7 +101,7 @@ def measure_months(scored: Scored, earlier: Sequence[Audit], settings: Settings)
         earlier=tuple(EarlierMonth(name, month.source) for name, month in months.items()),
         unlike=tuple(
             UnlikeMonth(month, difference)
-            for month, difference in differences.items()
+            for month, difference in sorted({**differences, **scored.unlike}.items())
             if difference and month in window and month not in months
         ),
         repeats=_repeated(period, sums, months),
@@ -197,15 +196,16 @@ def _from_run(run: Audit, history: History, ledger: Ledger) -> Month:
 
 
 def _from_table(
-    earlier: Cases | None, stored: dict[str, Month], settings: Settings
+    scored: Scored, stored: dict[str, Month], settings: Settings
 ) -> Iterator[tuple[str, Month]]:
+    earlier = scored.earlier
     if earlier is None or earlier.month is None:
         return
     for code, period in enumerate(earlier.month.labels):
         cases = earlier.take(earlier.month.codes == code)
         audited = stored[period].sums.groups[0].cases if period in stored else 0
         # A few late rows, or the tail of a rolling export, must not displace a whole month.
-        if not len(cases) or 2 * cases.count.sum() < audited:
+        if not len(cases) or period in scored.unlike or 2 * cases.count.sum() < audited:
             continue
         measured, _ = by_group(cases)
         measured += calibration(cases)

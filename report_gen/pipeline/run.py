@@ -15,7 +15,13 @@ from report_gen.pipeline.audit import audit_name, run_audit
 from report_gen.pipeline.sources import Progress, Sources, no_progress
 from report_gen.publish import archive, digests, disk
 from report_gen.publish.folders import file_in, next_folder, stem_of
-from report_gen.publish.manifest import MANIFEST, Input, Manifest, installed_versions
+from report_gen.publish.manifest import (
+    MANIFEST,
+    Input,
+    Manifest,
+    installed_versions,
+    refuse_run_folder,
+)
 from report_gen.resources import ASSETS, TEMPLATES
 from report_gen.results import Audit
 from report_gen.settings import FORMATS, Mail, Settings, today
@@ -33,6 +39,7 @@ class Published:
 
 def run(sources: Sources, settings: Settings, progress: Progress = no_progress) -> Published:
     name, day = audit_name(sources, settings), today()
+    refuse_run_folder(Path(settings.out))
     with disk.locked(Path(settings.out), stem_of(name)):
         others = _other_months(name, settings, day)
         earlier = [stored.audit for stored in others]
@@ -53,6 +60,7 @@ def run(sources: Sources, settings: Settings, progress: Progress = no_progress) 
 def redraw(audit: Audit, settings: Settings) -> list[Path]:
     """The language ends the folder's name, so it is never taken for a revision of the run."""
     period = f"{_period(audit)}-{stem_of(audit.settings.language)}"
+    refuse_run_folder(Path(settings.out))
     with disk.locked(Path(settings.out), stem_of(audit.name)):
         manifest = replace(_manifest(audit, settings, {}, []), redrawn=True)
         files, _ = _publish(audit, settings, manifest, period)

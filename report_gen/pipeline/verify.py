@@ -102,8 +102,9 @@ def _check_figures(
     earlier, lost = _earlier_runs(folder, manifest)
     paths = {role: str(path) for role in SIDE_INPUTS if (path := getattr(sources, role))}
     settings = replace(audit.settings, name=audit.name, trust_model=trust_model, **paths)
+    known = audit.data.groups if lost else ()  # a lost run may have set the labels and bands
     # The day of the run settles which month was last, and which waivers still held.
-    again = run_audit(sources, settings, earlier=earlier, day=audit.date)
+    again = run_audit(sources, settings, earlier=earlier, known=known, day=audit.date)
     stored, fresh = _comparable(audit), _comparable(again)
     checked = f"All {len(audit.estimates):,} figures and every finding come out the same again."
     if lost and any(_differences(stored, fresh)):

@@ -8,7 +8,7 @@ from typing import Self
 
 import msgspec
 
-from report_gen.errors import DataError
+from report_gen.errors import DataError, SettingsError
 from report_gen.publish import digests
 from report_gen.settings import Settings
 from report_gen.version import __version__
@@ -80,3 +80,11 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
 def installed_versions() -> dict[str, str]:
     versions = {"report-gen": __version__, "python": platform.python_version()}
     return versions | {library: metadata.version(library) for library in _LIBRARIES}
+
+
+def refuse_run_folder(target: Path) -> None:
+    """Anything written in a run folder, however deep, would fail its verification."""
+    target = target.resolve()
+    for folder in (target, *target.parents):
+        if all((folder / name).is_file() for name in (MANIFEST, "audit.json")):
+            raise SettingsError(f"{folder} is a run folder, which never changes. Write elsewhere.")

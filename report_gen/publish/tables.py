@@ -48,10 +48,22 @@ def _delimited(table: pa.Table, separator: str, line_end: str) -> Iterator[str]:
     """Arrow's own writer would put every text in quotes, and so change every line."""
     header = _quoted(pa.array(table.column_names, pa.string()), separator)
     yield _joined(header, separator) + line_end
+    shortest = [_without_idle_zeros(column) for column in table.columns]
     for start in range(0, table.num_rows, _ROWS_AT_ONCE):
-        columns = table.slice(start, _ROWS_AT_ONCE).columns
+        columns = [column.slice(start, _ROWS_AT_ONCE) for column in shortest]
         cells = [_quoted(_as_text(column), separator) for column in columns]
         yield _joined(pc.binary_join_element_wise(*cells, separator), line_end) + line_end
+
+
+def _without_idle_zeros(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Times become days, or whole seconds, where no row loses anything by it."""
+    if pa.types.is_timestamp(column.type):
+        zone = column.type.tz
+        for kind in (*([] if zone else [pa.date32()]), pa.timestamp("s", zone)):
+            coarser = column.cast(kind, safe=False)
+            if coarser.cast(column.type, safe=False).equals(column):
+                return coarser
+    return column
 
 
 def _quoted(texts: pa.Array, separator: str) -> pa.Array:

@@ -4,7 +4,10 @@ from typing import Literal
 
 import msgspec
 
-from report_gen.results.figures import Group
+from report_gen.results.figures import At, Group
+
+SHARED: At = {"model": "current"}
+"""Where some cases have no challenger score: the current model's figures on the others."""
 
 Standing = Literal[
     "better", "possibly_better", "not_distinguishable", "possibly_worse", "worse", "untested"
@@ -19,6 +22,8 @@ class Duel(msgspec.Struct, frozen=True, omit_defaults=True):
     p: float | None = None
 
 
-class Challenge(msgspec.Struct, frozen=True):
+class Challenge(msgspec.Struct, frozen=True, omit_defaults=True):
     overall: Duel
     groups: tuple[Duel, ...]
+    cases_unscored: int = 0
+    """Audited cases without a challenger score, which are left out of this comparison alone."""

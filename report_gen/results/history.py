@@ -10,7 +10,7 @@ MONTHS_SHOWN = 12
 DROP, DRIFT = "performance-drop", "score-drift"
 
 Change = Literal["new", "continuing", "no-longer-seen", "resolved"]
-Difference = Literal["outcome", "threshold", "cluster"]
+Difference = Literal["outcome", "threshold", "cluster", "scale", "features"]
 
 
 class GroupSums(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
@@ -40,7 +40,9 @@ class EarlierMonth(msgspec.Struct, frozen=True):
 
 
 class UnlikeMonth(msgspec.Struct, frozen=True):
-    """An earlier run that measured something else, and so is not compared."""
+    """A month that is not compared: its run measured something else, or its rows have scores on
+    another `scale`, or `features` that the model cannot score.
+    """
 
     period: str
     differs_in: Difference

@@ -17,7 +17,6 @@ REASONS = (
     "unknown-outcome",  # named by --unknown
     "blank-score",
     "blank-prediction",
-    "blank-challenger",
 )
 """Why a row is left out. It is counted under the first that applies."""
 

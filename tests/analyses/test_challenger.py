@@ -2,10 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit, logit, ndtr
+from sklearn.metrics import roc_auc_score
 
 import report_gen
 from report_gen.results import FigureIndex
-from tests.support import HEALTHY_OPTIONS, healthy, published
+from tests.support import HEALTHY_OPTIONS, healthy, published, text_of
 
 
 def delong(outcome, old, new):
@@ -147,3 +148,22 @@ def test_the_range_holds_where_hardly_any_pair_is_out_of_order():
     assert (
         np.mean([f.low <= truth <= f.high for f in figures if f.metric == "auc_difference"]) > 0.93
     )
+
+
+@pytest.mark.parametrize("blank", ["region == 'East'", "score > 0.7", "outcome == 1", "score >= 0"])
+def test_blank_challenger_scores_leave_the_current_model_alone(blank):
+    frame = two_models()
+    frame["new"] = frame.new.mask(frame.eval(blank))
+    result = report_gen.audit(frame, challenger="new", **HEALTHY_OPTIONS)
+    audit, alone = result.audit, report_gen.audit(frame, **HEALTHY_OPTIONS).audit
+    assert [f for f in audit.estimates if f.analysis != "challenger"] == alone.estimates
+    assert (audit.data.left_out, audit.challenger.cases_unscored) == ((), frame.new.isna().sum())
+    assert f"leaves out {frame.new.isna().sum():,} cases" in text_of(result, page_one=True)
+
+
+def test_both_models_are_shown_on_the_cases_that_both_scored():
+    frame = two_models()
+    frame["new"] = frame.new.mask((frame.score > 0.7) | (frame.score < 0.3))
+    result, both = report_gen.audit(frame, challenger="new", **HEALTHY_OPTIONS), frame.dropna()
+    assert paired(result.audit) == pytest.approx(paired(challenged(both)))
+    assert f"current model {100 * roc_auc_score(both.outcome, both.score):.0f}:" in text_of(result)

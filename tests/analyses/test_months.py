@@ -157,7 +157,7 @@ def test_a_first_month_keeps_its_sums_and_its_checks_do_not_apply(runs):
 
 
 def test_decisions_alone_have_no_drift_and_tiny_months_settle_nothing(latest):
-    result = latest(month(1, n=3), *(month(n, lambda f: f.round({"score": 0})) for n in (2, 3)))
+    result = latest(*(month(i, n=n).round({"score": 0}) for i, n in enumerate((5, 2000, 2000), 1)))
     assert check(result, "stability_index").status == "not_applicable"
     assert check(result, "recall").status == "clear"
 

@@ -17,6 +17,7 @@ from tests.support import (
     command,
     healthy,
     stored,
+    text_of,
 )
 
 RECALL = {"metric": "recall", "at_least": 0.6, "each": "segmento"}
@@ -260,3 +261,35 @@ def test_the_manual_leads_from_a_failing_job_to_a_waiver(tmp_path):
     for text, code in ((rules, 4), (rules + waiver, 0), (rules + waiver + four_fifths, 4)):
         config.write_text(text)
         assert command("run", SALES, "--config", config, *flags).exit_code == code
+
+
+@pytest.mark.parametrize("blank", ["score", "outcome"])
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"metric": "cases", "at_least": 50},
+        {"metric": "recall", "at_least": 0.1, "relative_to": "best"},
+    ],
+)
+def test_a_group_whose_rows_were_all_left_out_is_undecided(blank, rule):
+    frame = healthy()
+    frame[blank] = frame[blank].mask(frame.region == "East")
+    result = report_gen.audit(frame, require=[rule | {"each": "region"}], **HEALTHY_OPTIONS)
+    found = {name: (v.status, v.reason) for name, v in verdicts(result).items()}
+    met = dict.fromkeys(["North", "South", "West"], ("met", None))
+    assert (found, result.exit_code) == (met | {"East": ("undecided", "no-cases")}, 5)
+    assert "Measured for East: no figure (no cases)" in text_of(result, page_one=True)
+
+
+def test_a_challenger_that_skips_a_group_does_not_pass_it():
+    frame = pd.read_csv(SALES).assign(new=lambda d: d.prob.mask(d.segmento == "Bodega"))
+    assert sales(RECALL, data=frame, challenger="new").exit_code == 4
+    gain = {"metric": "auc_difference", "at_least": -0.9, "each": "segmento"}
+    result = sales(gain, data=frame, challenger="new")
+    assert (verdicts(result)["Bodega"].reason, result.exit_code) == ("no-cases", 5)
+
+
+def test_rules_and_waivers_find_their_column_in_any_case():
+    waiver = WAIVER | {"rule": "recall", "group": {"SEGMENTO": "Bodega"}}
+    result = sales(RECALL | {"each": "Segmento"}, waive=[waiver])
+    assert (verdicts(result)["Bodega"].status, result.exit_code) == ("not_met", 0)

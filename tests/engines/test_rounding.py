@@ -150,3 +150,12 @@ def test_every_score_lies_in_the_step_that_it_was_rounded_to(in_duckdb, shape):
     assert (bounds.auc > 0.01) == (shape == "tiny")
     result = report_gen.audit(folder, outcome="outcome", score="score", threshold=0.5)
     assert ("The ranking is rough." in text_of(result, page_one=True)) == (shape == "tiny")
+
+
+def test_a_blank_challenger_score_stays_in_the_audit(put):
+    rows = healthy(ROWS)
+    rows["new"] = (rows.score**2).mask(rows.region == "East")
+    audit = report_gen.audit(**put(rows), challenger="new", **HEALTHY_OPTIONS).audit
+    assert audit.data.rows_audited == ROWS
+    assert audit.challenger.cases_unscored == rows.new.isna().sum()
+    assert 0 < audit.data.challenger_rounding.auc < 0.1

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 
 import report_gen
-from report_gen import SettingsError
+from report_gen import DataError, SettingsError
 from tests.support import HEALTHY_OPTIONS, SALES, SALES_FLAGS, command, healthy
 
 NEW = 'code,segmento,prob,note\n007,Bodega,0.36,=1+1\n8,Horeca,0.50,"a, ""b"""\n9,Kiosco,0.90,\n'
@@ -183,3 +183,45 @@ def test_only_the_audited_model_scores_new_rows(tmp_path):
     assert command(*decide, "--model", tmp_path / "other.skops").exit_code == 3
     assert command(*decide, "--model", tmp_path / "audited.skops").exit_code == 0
     assert to.read_text() == "x,recommendation\n0.99,yes\n0.01,no\n"
+
+
+def test_nothing_is_written_anywhere_in_a_run_folder(run, new):
+    before = sorted(run.rglob("*"))
+    for arguments in (
+        ["decide", run, new, "--to", run / "sub" / "out.csv"],
+        ["render", run, "--format", "json", "--out", run / "sub"],
+        ["run", SALES, *SALES_FLAGS, "--format", "json", "--out", run],
+    ):
+        done = command(*arguments)
+        assert (done.exit_code, "is a run folder" in done.stderr) == (2, True)
+    assert sorted(run.rglob("*")) == before
+
+
+def test_probabilities_are_not_cut_at_a_threshold_in_points():
+    frame = healthy()
+    points = frame.assign(score=frame.score * 100)
+    result = report_gen.audit(points, threshold=50, **HEALTHY_OPTIONS)
+    with pytest.raises(DataError, match="all lie between 0 and 1"):
+        result.decide(frame)
+    with pytest.warns(UserWarning, match="all lie between 0 and 1"):
+        assert answers(result, frame[:1]) == ["no"]
+    assert answers(result, points).count("yes") == (frame.score >= 0.5).sum()
+
+
+def test_decisions_cannot_set_the_bar():
+    decisions = healthy(seed=1).eval("score = (score > 0.5) * 1")
+    with pytest.raises(DataError, match="all 0 or 1"):
+        report_gen.audit(healthy(), calibration=decisions, **HEALTHY_OPTIONS)
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "parquet"])
+def test_ids_and_dates_are_written_as_they_were_shown(run, tmp_path, suffix):
+    data, day = tmp_path / f"new.{suffix}", pd.Timestamp("2026-11-02")
+    seen = [day, day + pd.Timedelta(hours=9)]
+    frame = pd.DataFrame({"id": [172, 173], "day": day, "seen": seen, "prob": [0.01, 0.99]})
+    getattr(frame, "to_excel" if suffix == "xlsx" else "to_parquet")(data, index=False)
+    for name in ("out.csv", "out.jsonl"):
+        assert command("decide", run, data, "--to", tmp_path / name).exit_code == 0
+    first = (tmp_path / "out.csv").read_text().splitlines()[1]
+    assert first == "172,2026-11-02,2026-11-02 00:00:00,0.01,no"
+    assert (tmp_path / "out.jsonl").read_text().startswith('{"id":172,"day":"2026-11-02')

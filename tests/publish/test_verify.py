@@ -11,6 +11,7 @@ from report_gen import DataError, SettingsError, __version__
 from report_gen.pipeline.sources import Sources
 from report_gen.pipeline.verify import verify
 from tests.publish.monthly import snapshot
+from tests.support import command, healthy
 
 SAME = "every finding come out the same again"
 
@@ -146,3 +147,14 @@ def test_a_pickle_is_loaded_only_if_trusted_and_the_audited_one(job, monkeypatch
     model.write_bytes(b"not even a pickle")
     with pytest.raises(DataError, match=r"model: kept\.pkl has SHA-256"):
         said(folder, job.data, None, None, model, trust_model=True)
+
+
+def test_bands_that_came_from_a_lost_run_are_kept(tmp_path):
+    flags = ["--outcome", "outcome", "--score", "score", "--group", "age", "--format", "json"]
+    for month, youngest in (("2020-01", 18), ("2020-02", 45)):
+        data = tmp_path / f"{month}.csv"
+        healthy(400, youngest).assign(age=[youngest + n % 40 for n in range(400)]).to_csv(data)
+        done = command("run", data, *flags, "--name", "m", "--period", month, "--out", tmp_path)
+        assert done.exit_code == 0
+    shutil.rmtree(tmp_path / "m-2020-01")
+    assert "own" in said(tmp_path / "m-2020-02", data)

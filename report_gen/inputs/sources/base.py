@@ -34,6 +34,8 @@ class Dialect:
 class Source(ABC):
     name = ""
     """The file's name without its folder; empty for a frame."""
+    unnamed = "The table"
+    """What messages call a frame."""
     header: Sequence[str]
     not_features: Collection[str] = ()
     """Columns that are no part of the user's own table, such as a saved index."""
@@ -41,7 +43,7 @@ class Source(ABC):
 
     @property
     def title(self) -> str:
-        return self.name or "The table"
+        return self.name or self.unnamed
 
     def refuse_too_long(self, rows: int) -> None:
         if rows > limits.ROWS:

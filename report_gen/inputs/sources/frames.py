@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 ADDED = "report_gen.added"
-"""The key of `DataFrame.attrs` that lists the columns which were passed as arrays."""
+"""The key of `DataFrame.attrs` that lists the columns which came as arrays, or copy the outcome."""
 
 
 class ArrowFrame(Source):

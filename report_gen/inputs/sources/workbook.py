@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks. The sheet is the one that has the user's columns."""
 
+import datetime
 import zipfile
 import zlib
 from collections.abc import Collection, Sequence
@@ -54,13 +55,17 @@ class Workbook(Source):
         self._rows = [(number, row) for number, row in body if any(map(_is_filled, row))]
 
     def read(self, positions: Sequence[int], varied: Collection[int] = ()) -> list[pa.ChunkedArray]:
-        return [
-            from_objects([None if row[place] == "" else row[place] for _, row in self._rows])
-            for place in positions
-        ]
+        return [from_objects(self._cells(place)) for place in positions]
+
+    def whole(self) -> pa.Table:
+        columns = [_as_shown(self._cells(place)) for place in range(len(self.header))]
+        return pa.table(columns, list(self.header))
 
     def place(self, row: int) -> str:
         return f"sheet {quoted(self._sheet.name)}, row {self._rows[row][0]:,}"
+
+    def _cells(self, place: int) -> list[Any]:
+        return [None if row[place] == "" else row[place] for _, row in self._rows]
 
     def _choose(
         self, book: CalamineWorkbook, name: str | None, wanted: Collection[str]
@@ -113,6 +118,14 @@ def _rows(book: CalamineWorkbook, name: str) -> list[list[Any]]:
             if left < len(row) and any(map(_is_filled, row)):
                 row[left] = rows[top][left]
     return rows
+
+
+def _as_shown(cells: list[Any]) -> pa.ChunkedArray:
+    """A sheet stores id 172 as 172.0, and a day as its midnight."""
+    column, filled = from_objects(cells), [cell for cell in cells if cell is not None]
+    if all(isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53 for cell in filled):
+        return column.cast(pa.int64())
+    return column.cast(pa.date32()) if set(map(type, filled)) == {datetime.date} else column
 
 
 def _texts(row: list[Any]) -> list[str]:

@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 import pyarrow as pa
 
-from report_gen.cases import Loaded
+from report_gen.cases import Loaded, Rows
 from report_gen.errors import DataError
 from report_gen.inputs import arrow, limits, period
 from report_gen.inputs.cleaning import clean
@@ -31,6 +31,7 @@ from report_gen.inputs.tallying.query import (
 from report_gen.inputs.tallying.tables import Columns, to_table
 from report_gen.inputs.text import listed
 from report_gen.results import GroupIdentity, Ledger
+from report_gen.results.ledger import Rounding, Steps
 from report_gen.scoring import DEFAULT_THRESHOLD
 from report_gen.settings import Settings
 
@@ -173,9 +174,7 @@ class _Job:
                 "still, or a --period that has ended."
             )
         rounding, challenger_rounding = (
-            largest_effects(rows, getattr(rows, name), fitted.steps[name])
-            if name in fitted.steps
-            else None
+            _rounding(rows, name, fitted.steps[name]) if name in fitted.steps else None
             for name in _SCORES
         )
         return msgspec.structs.replace(
@@ -185,6 +184,14 @@ class _Job:
             rounding=rounding,
             challenger_rounding=challenger_rounding,
         )
+
+
+def _rounding(rows: Rows, name: str, steps: Steps) -> Rounding | None:
+    """An audited row may lack the challenger's score."""
+    scored = rows.take(~np.isnan(getattr(rows, name)))
+    if scored.outcome.all() or not scored.outcome.any():
+        return None
+    return largest_effects(scored, getattr(scored, name), steps)
 
 
 def _with_amounts(tallies: pa.Table, bands: Mapping[str, GroupIdentity]) -> pa.Table:

@@ -1,5 +1,7 @@
 """Is the challenger better than the current model, and for whom?"""
 
+from collections.abc import Mapping
+
 from report_gen.report.blocks import Block, Cell, Part, Section, Table, Text
 from report_gen.report.charts.canvas import round_ticks
 from report_gen.report.charts.dots import Panel, dot_chart
@@ -66,14 +68,16 @@ def comparison_in_brief(view: View) -> Text | None:
     flagged = [finding for finding in view.flagged if finding.code == "challenger-gap"]
     if until := view.waived_until(flagged):
         text += " " + w.say("Accepted until {day}.", day=w.day(until))
-    return Text(text.strip(), _headline(view, result), "challenger", "flagged" if flagged else "plain")
+    return Text(
+        text.strip(), _headline(view, result), "challenger", "flagged" if flagged else "plain"
+    )
 
 
 def _difference(view: View, group: Group) -> Estimate | None:
     return view.figures.estimate("auc_difference", group, "challenger")
 
 
-def _current(view: View, group: Group) -> dict[str, Figure]:
+def _current(view: View, group: Group) -> Mapping[str, Figure]:
     """The current model's figures on the cases that both models scored."""
     return view.figures.row(group, "challenger", SHARED) or view.figures.row(group)
 

@@ -15,7 +15,7 @@ from report_gen.report.sections.history_figures import group_charts, months_tabl
 from report_gen.report.view import MOST_ROWS, View
 from report_gen.report.vocabulary import check_name
 from report_gen.results import Finding
-from report_gen.results.history import DROP, Followed, History
+from report_gen.results.history import DROP, Followed, History, UnlikeMonth
 
 KEY = "history"
 _ORDER = ("new", "continuing", "no-longer-seen", "resolved")
@@ -95,20 +95,37 @@ def _compared(view: View, past: History) -> str:
 
 
 def _unlike(view: View, past: History) -> str:
+    w, said = view.words, []
+    in_rows = {
+        "scale": w.say("their scores are on another scale"),
+        "features": w.say("the model cannot score some of them"),
+    }
+    for difference, reason in in_rows.items():
+        if months := [w.month(m.period) for m in past.unlike[::-1] if m.differs_in == difference]:
+            text = w.say(
+                "The rows of {months} are not compared: {reason}.",
+                months=w.listed(months, 2),
+                reason=reason,
+            )
+            said.append(text)
+    if runs := [month for month in past.unlike if month.differs_in not in in_rows]:
+        said.append(_unlike_runs(view, runs))
+    return " ".join(said)
+
+
+def _unlike_runs(view: View, runs: Sequence[UnlikeMonth]) -> str:
     w = view.words
-    if not past.unlike:
-        return ""
     names = {
         "outcome": w.say("another outcome"),
         "threshold": w.say("another cut-off or kind of score"),
         "cluster": w.say("another setting for clusters"),
     }
-    differences = dict.fromkeys(names[month.differs_in] for month in past.unlike)
+    differences = dict.fromkeys(names[month.differs_in] for month in runs)
     return w.say_n(
         "The audit of {months} had {difference}, and is not compared.",
         "The audits of {months} had {difference}, and are not compared.",
-        len(past.unlike),
-        months=w.listed([w.month(month.period) for month in reversed(past.unlike)], 2),
+        len(runs),
+        months=w.listed([w.month(month.period) for month in reversed(runs)], 2),
         difference=w.listed(list(differences), either=True),
     )
 

@@ -110,7 +110,6 @@ def left_out_name(view: View, reason: str) -> str:
         "unknown-outcome": w.say("Left out: outcome not known yet"),
         "blank-score": w.say("Left out: no score"),
         "blank-prediction": w.say("Left out: no decision"),
-        "blank-challenger": w.say("Left out: no score from the challenger"),
         "blank-date": w.say("Left out: no date"),
         "too-recent": w.say("Left out: too recent for the outcome to be known"),
         "zero-count": w.say("Left out: a count of zero"),
