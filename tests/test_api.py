@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import report_gen
-from tests.support import HEALTHY_OPTIONS, SALES, SALES_OPTIONS, healthy
+from tests.support import HEALTHY_OPTIONS, SALES, SALES_FLAGS, SALES_OPTIONS, command, healthy
 
 
 @pytest.fixture(scope="module")
@@ -128,3 +128,15 @@ def test_columns_may_be_numbers_or_share_a_name_with_a_place():
     ]
     with pytest.raises(report_gen.SettingsError, match="the analyses are"):
         result.table("rule", analysis="ranking")
+
+
+def test_a_derived_group_keeps_its_name():
+    frame = healthy(600)
+    result = report_gen.audit(frame, **HEALTHY_OPTIONS | {"groups": [frame.region.str[0]]})
+    assert list(result.table("region").index) == ["E", "N", "S", "W"]
+
+
+def test_nothing_is_saved_into_a_run_folder(sales, tmp_path):
+    ran = command("run", SALES, *SALES_FLAGS, "--format", "json", "--out", tmp_path)
+    with pytest.raises(report_gen.SettingsError, match="run folder"):
+        sales.save(ran.stdout.splitlines()[0])

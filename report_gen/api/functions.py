@@ -28,7 +28,10 @@ def audit(data: Any = None, *, config: PathLike | None = None, **options: Any) -
     reading = load_settings({key: options.get(key) for key in _READING}, config)
     columns = {key: options[key] for key in _COLUMNS if key in options}
     positive = options.get("positive", reading.positive)
-    data, names = inputs.with_arrays(data, columns, positive=positive, settings=reading)
+    alone = not any(options.get(k) is not None or getattr(reading, k) for k in _SOURCES[1:])
+    data, names = inputs.with_arrays(
+        data, columns, positive=positive, settings=reading, only_table=alone
+    )
     options |= names
     options["data"] = data
     objects = {key: options[key] for key in _SOURCES if not _is_name(options.get(key))}

@@ -10,6 +10,7 @@ from report_gen import inputs, report
 from report_gen.errors import SettingsError
 from report_gen.pipeline.restyle import LOOK, restyled
 from report_gen.publish import disk
+from report_gen.publish.manifest import refuse_run_folder
 from report_gen.results import Audit, Finding
 from report_gen.results.tables import wide_rows
 from report_gen.settings import FORMATS, load_settings
@@ -71,6 +72,7 @@ class Result:
         format = path.suffix.lower().lstrip(".")
         if format not in FORMATS:
             raise SettingsError(f"Name the file .{', .'.join(FORMATS)}, not {path.name!r}.")
+        refuse_run_folder(path)
         audit, settings = restyled(self.audit, {"templates": self._templates} | look)
         templates = Path(settings.templates) if settings.templates else None
         disk.replace_file(path, report.render(audit, format, templates=templates))
