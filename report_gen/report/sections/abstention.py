@@ -161,4 +161,20 @@ def _method(view: View, facts: Abstention) -> Text:
         if facts.halved
         else w.say("{set} separate {cases} set the band; the {checked} audited check it.", **sizes)
     )
-    return Text(f"{text} {rows}", w.say("Close calls."))
+    return Text(f"{text} {rows} {_answers(view, facts)}".strip(), w.say("Close calls."))
+
+
+def _answers(view: View, facts: Abstention) -> str:
+    if facts.shortfall:
+        return ""
+    w, checked = view.words, facts.checked_cases
+    both, neither = (
+        round(overall(view, facts, metric).value * checked)
+        for metric in ("unsure_rate", "empty_rate")
+    )
+    return w.say(
+        "Sets with one answer: {one}; with both: {both}; with neither: {neither}.",
+        one=w.number(checked - both - neither),
+        both=w.number(both),
+        neither=w.number(neither),
+    )
