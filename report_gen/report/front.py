@@ -91,9 +91,9 @@ def _scope(view: View) -> str:
     if scoring.kind != "decision" and scoring.threshold is not None:
         cut = w.score(scoring.threshold, 10)
         sentences.append(
-            w.say("A score of {cut} or less counts as a yes.", cut=cut)
+            w.say("The cut-off is {cut}: that score or less is a yes.", cut=cut)
             if scoring.lower_is_positive
-            else w.say("A score of {cut} or more counts as a yes.", cut=cut)
+            else w.say("The cut-off is {cut}: that score or more is a yes.", cut=cut)
         )
     if purpose := plain(w.own.purpose or settings.purpose or ""):
         purpose = purpose if len(purpose) <= 200 else f"{purpose[:199]}…"

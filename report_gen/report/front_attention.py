@@ -32,7 +32,8 @@ def attention(view: View, items: Sequence[Item], most: int) -> list[Block]:
         faults = " ".join(
             f"{capitalised(brief)}: {w.listed(names, 3)}." for brief, names in by_fault.items()
         )
-        blocks.append(Text(faults, w.say("Also flagged."), rest[0].link, "aside"))
+        link = rest[0].link if len({item.link for item in rest}) == 1 else "checks"
+        blocks.append(Text(faults, w.say("Also flagged."), link, "aside"))
     return blocks
 
 
@@ -43,13 +44,16 @@ def _figure(item: Item) -> str:
 def _subjects(view: View, items: Sequence[Item]) -> list[list[Item]]:
     single = [item.group for item in items if len(item.group) == 1]
 
-    def order(item: Item) -> tuple[bool, bool, int, float]:
+    def order(item: Item) -> tuple[bool, bool, bool, int, float]:
         inside_flagged = len(item.group) > 1 and any(
             g.items() <= item.group.items() for g in single
         )
         clearest = min((finding.p for finding in item.findings), default=1)
         waived = bool(view.waived_until(item.findings))
-        return waived, inside_flagged, -round(item.cases_harmed), clearest
+        finds_none = any(
+            f.code == "recall-gap" and f.gap and not f.gap.value for f in item.findings
+        )
+        return waived, inside_flagged, not finds_none, -round(item.cases_harmed), clearest
 
     by_subject: dict[object, list[Item]] = {}
     for item in sorted(items, key=order):

@@ -16,7 +16,7 @@ FEW_CASES = 100
 THIN_FIGURE = 30
 THIN = "*"
 MOST_ROWS = 12
-_LONGEST_NAME = 40
+_LONGEST_NAME = 32
 _LIKE_BASE_RATE = ("base_rate", "mean_score", "calibration_gap", "selection_rate")
 _MEANINGLESS_ALONE = {"yes", "no", "si", "sí", "true", "false", "other", "otro", "none", "unknown"}
 
@@ -113,7 +113,9 @@ class View:
     def name(self, group: Group) -> str:
         """For a sentence. A value such as `1`, `No` or `< 25` brings its column's name along."""
         if len(group) > 1:
-            return " · ".join(self.name({column: value}) for column, value in group.items())
+            return "\u00a0+\u00a0".join(
+                self.name({column: value}) for column, value in group.items()
+            )
         for column, value in group.items():
             if not self._stands_alone(value):
                 is_band = value == BLANK or value[0] in "<>≤≥" or bool(set(value) & set("–-"))

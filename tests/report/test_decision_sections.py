@@ -132,7 +132,7 @@ def test_a_broken_promise_reaches_page_one_and_an_absent_group_is_named():
     frame = healthy(4000)
     frame.loc[frame.region == "West", "outcome"] = healthy(4000, seed=2).outcome
     result = audit(frame, calibration=healthy(seed=1).query("region != 'West'"))
-    assert "too sure" in text_of(result, page_one=True)
+    assert "overconfidence" in text_of(result, page_one=True)
     assert "West (region): it is surer than it should be." in text_of(result)
     assert "The band was set without any cases for West" in text_of(result)
 

@@ -162,3 +162,17 @@ def test_any_table_gives_a_whole_report(seed):
 )
 def test_only_none_and_all_show_as_0_and_100(share, text):
     assert Words(Settings()).share(share) == text
+
+
+def test_a_group_in_which_nobody_is_found_leads_page_one():
+    frame = healthy(6000)
+    frame.loc[frame.channel == "Web", "score"] *= 0.8
+    frame.loc[:99, ["region", "score"]] = "Island", 0.45
+    first = text_of(audit(frame), page_one=True).partition("What needs attention")[2]
+    assert first.startswith(" Island (region): it finds none of the positives.")
+
+
+def test_the_sets_are_counted():
+    text = text_of(report_gen.audit(SALES, **SALES_OPTIONS))
+    counts = re.search(r"one answer: (\d+); with both: (\d+); with neither: (\d+)", text)
+    assert sum(map(int, counts.groups())) == 375

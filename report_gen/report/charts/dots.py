@@ -30,7 +30,7 @@ class Panel(NamedTuple):
 def dot_chart(names: Sequence[str], panels: Sequence[Panel], alt: str, caption: str = "") -> Chart:
     top, rows = _TITLES if panels[0].title else 1, len(names)
     chart = Chart(top + rows * ROW + _TICKS, alt, caption)
-    left = min(max(60, 14 + 5 * max(map(len, names))), 150)
+    left = min(max(60, 14 + 5 * max(map(len, names))), 165)
     gutter = _VALUES + 12 if panels[0].values else _GUTTER
     width = (FULL_WIDTH - left + (0 if panels[0].values else gutter - 8)) / len(panels) - gutter
     for row, name in enumerate(names):

@@ -8,6 +8,7 @@ from report_gen.report.sections.abstention_groups import (
     class_name,
     figures,
     known,
+    limits,
     measure_name,
     overall,
     promise,
@@ -75,7 +76,16 @@ def _helps(view: View, facts: Abstention) -> bool:
 
 
 def _how_often(view: View, facts: Abstention) -> str:
-    close = overall(view, facts, "no_answer_rate")
+    close, cut = overall(view, facts, "no_answer_rate"), view.audit.scoring.threshold
+    low, high = sorted(limits(view, facts))
+    if cut is not None and not low <= cut <= high:
+        return view.words.say(
+            "About {n} of 100 {cases} ({range}) score from {low} to {high}, which this method "
+            "treats as close calls. Your cut-off is outside that band, so they all get one answer.",
+            n=view.figure(close),
+            range=view.plausibly(close),
+            **band(view, facts),
+        )
     return view.words.say(
         "About {n} of 100 {cases} ({range}) score from {low} to {high}: too close to call.",
         n=view.figure(close),
@@ -144,7 +154,7 @@ def _item(view: View, facts: Abstention, finding: Finding) -> Item:
     action = w.say("Double-check even its sure answers for this group.")
     if not group:
         action = w.say("Have the band of close calls set again, on {cases} like these.")
-    brief, harmed = w.say("too sure"), finding.cases_harmed or 0
+    brief, harmed = w.say("overconfidence"), finding.cases_harmed or 0
     return Item(group, view.name(group), brief, title, evidence, action, harmed, KEY, [finding])
 
 
@@ -165,7 +175,7 @@ def _method(view: View, facts: Abstention) -> Text:
 
 
 def _answers(view: View, facts: Abstention) -> str:
-    if facts.shortfall:
+    if facts.shortfall or facts.checked_cases < FEW_CASES:
         return ""
     w, checked = view.words, facts.checked_cases
     both, neither = (

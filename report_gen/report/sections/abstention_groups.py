@@ -39,7 +39,7 @@ def overall(view: View, facts: Abstention, metric: str) -> Estimate:
     return estimate
 
 
-def _limits(view: View, facts: Abstention) -> tuple[float, float]:
+def limits(view: View, facts: Abstention) -> tuple[float, float]:
     """The lowest score that may be a yes, and the highest that may be a no."""
     classes = CLASSES if facts.bar == "per_class" else (None, None)
     no, yes = (known(figures(view, facts.bar, None, name), "bar") for name in classes)
@@ -48,13 +48,13 @@ def _limits(view: View, facts: Abstention) -> tuple[float, float]:
 
 
 def band(view: View, facts: Abstention) -> dict[str, str]:
-    low, high = map(view.words.score, sorted(_limits(view, facts)))
+    low, high = map(view.words.score, sorted(limits(view, facts)))
     return {"low": low, "high": high}
 
 
 def measure_name(view: View, facts: Abstention) -> str:
     """Coverage. A close call counts towards it with both outcomes, but not with neither."""
-    yes_from, no_up_to = _limits(view, facts)
+    yes_from, no_up_to = limits(view, facts)
     w = view.words
     return w.say("right, or a close call") if yes_from <= no_up_to else w.say("sure and right")
 
@@ -101,6 +101,8 @@ def _promise_reached(view: View, facts: Abstention) -> Text:
         if kept and (kept.high or 0) < aim and kept.value < aim - _WELL_SHORT:
             nouns = class_name(view, name)
             sentences.append(w.say("The {nouns} fall well short of it.", nouns=nouns))
+            if facts.bar == "single":
+                sentences.append(w.say("It is made for all {cases} together, not each outcome."))
     return Text(" ".join(sentences), w.say("The promise."))
 
 

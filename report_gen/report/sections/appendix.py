@@ -73,7 +73,7 @@ def _tally(view: View) -> Table:
     ]
     head = [Cell(w.say("Check")), *(Cell(status_name(w, status)) for status in statuses)]
     note = w.say(
-        "Flagged: too large to be chance, and large enough to matter. Clear: any gap is under "
+        "Flagged: too large to be chance, and large enough to matter. Clear: worse by less than "
         "{rate} in 100, or {auc} for ranking. Cannot tell: neither. The counts include "
         "combinations and levels of the score.",
         rate=w.score(200 * view.settings.sizes.rate),

@@ -113,7 +113,8 @@ def _rule_rows(view: View, result: RuleResult) -> list[list[Cell]]:
     ordered = rules.worst_first(result)
     met = sum(verdict.status == "met" for verdict in ordered)
     tally = w.say("met in {met} of {all}", met=w.number(met), all=w.number(len(ordered)))
-    rows = [[title, Cell(""), Cell(capitalised(tally), style="strong")]]
+    outcome = rules.outcome_name(w, ordered[0].status, waived=ordered[0].waived)
+    rows = [[title, Cell(""), Cell(capitalised(outcome), capitalised(tally), style="strong")]]
     for verdict in ordered[:MOST_GROUPS]:
         few = w.say("few") if verdict.cases < FEW_CASES else ""
         name = Cell(view.label(verdict.group, whole=True), badge=few, style="muted")

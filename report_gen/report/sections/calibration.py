@@ -47,9 +47,11 @@ def _possibly_off(view: View) -> list[Text]:
         return []
     high = overall.gap.size > 0
     lead = w.say("The scores may run too high.") if high else w.say("The scores may run too low.")
-    return [
-        Text(f"{gap_item(view, overall, KEY).evidence} {w.say('It may be chance.')}", lead, KEY)
-    ]
+    followed = view.audit.history.followed if view.audit.history else ()
+    doubt = w.say("It may be chance.")
+    if before := next((f for f in followed if f.code == CODE and not f.group), None):
+        doubt = w.say("The scores were flagged in {month}.", month=w.month(before.last_seen))
+    return [Text(f"{gap_item(view, overall, KEY).evidence} {doubt}", lead, KEY)]
 
 
 def _plain_scores(view: View, blocks: list[Block]) -> Section:

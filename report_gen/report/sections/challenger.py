@@ -53,17 +53,14 @@ def comparison_in_brief(view: View) -> Text | None:
     if result is None:
         return None
     text = ""
-    if result.overall.standing != "untested" and (gain := _difference(view, {})):
+    old, new = view.estimate("auc"), view.figures.estimate("auc", None, "challenger")
+    if result.overall.standing != "untested" and old and new and (gain := _difference(view, {})):
         text = w.say(
-            "This second model differs by {gain} in 100 pairs in order ({range}).",
-            gain=view.figure(gain),
+            "This second model puts {new} pairs in 100 in order, against {old} (difference: "
+            "{range}).",
+            new=view.figure(new),
             range=view.plausibly(gain),
-        )
-    if result.cases_unscored:
-        text += " " + w.say_n(
-            "The comparison leaves out {n} {case} with no score from the challenger.",
-            "The comparison leaves out {n} {cases} with no score from the challenger.",
-            result.cases_unscored,
+            old=view.figure(old),
         )
     flagged = [finding for finding in view.flagged if finding.code == "challenger-gap"]
     if until := view.waived_until(flagged):

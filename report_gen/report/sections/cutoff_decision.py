@@ -121,11 +121,16 @@ def _from_the_aim(view: View, option: Option) -> str:
     return w.say("Much of that comes from aiming to find {aim} in 100 instead of {n}.", **values)
 
 
-def drawbacks(view: View, offer: Offer) -> list[str]:
+def drawbacks(view: View, offer: Offer, other: Option | None = None) -> list[str]:
     w, option, sentences = view.words, offer.option, []
     if worse := [effect for effect in offer.on_faults if effect.size and not effect.is_gain]:
-        effect = phrase(view, max(worse, key=lambda effect: abs(effect.size)))
+        worst = max(worse, key=lambda effect: abs(effect.size))
+        effect = phrase(view, worst)
         sentences.append(w.say("The change makes a flagged fault worse: {effect}.", effect=effect))
+        if other and _effect(view, other, worst.kind, worst.group).size * worst.size > 0:
+            sentences.append(w.say("So does the other one in the table."))
+    if any(view.is_flagged("calibration-gap", group) for group in option.only):
+        sentences.append(w.say("It is a stopgap, to drop once the scores are corrected."))
     if everyone := [
         group
         for group in option.only or view.groups(option.column)
@@ -139,10 +144,10 @@ def drawbacks(view: View, offer: Offer) -> list[str]:
     return sentences
 
 
-def caution(view: View, offer: Offer) -> Text:
+def caution(view: View, offer: Offer, other: Option | None = None) -> Text:
     w = view.words
     law = w.say("Cut-offs that differ by sex, race, age or the like can be unlawful: ask a lawyer.")
-    return Text(" ".join([*drawbacks(view, offer), law]), w.say("Take care."))
+    return Text(" ".join([*drawbacks(view, offer, other), law]), w.say("Take care."))
 
 
 def decision(view: View, offer: Offer) -> Decision:
@@ -164,4 +169,4 @@ def decision(view: View, offer: Offer) -> Decision:
     parts = [(effect.kind, effect.group) for effect in effects]
     parts = [part for place, part in enumerate(parts) if part not in parts[:place]]
     table = options.totals_table(view, [AUDITED, option, other], parts=parts[:2])
-    return Decision(heading, [*balance(view, offer, KEY), table, caution(view, offer)])
+    return Decision(heading, [*balance(view, offer, KEY), table, caution(view, offer, other)])
