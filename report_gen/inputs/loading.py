@@ -2,7 +2,7 @@
 
 import datetime
 import hashlib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any, Literal
@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 import pyarrow as pa
 
-from report_gen.cases import Loaded, Rows
+from report_gen.cases import Column, Loaded, Rows
 from report_gen.errors import SettingsError
 from report_gen.inputs.cleaning import clean
 from report_gen.inputs.sources import Address, Engine, File, file_of
@@ -94,12 +94,26 @@ def _marked(loaded: Loaded, fingerprint: str) -> Loaded:
 
 def _fingerprint(rows: Rows) -> str:
     """For a table that is no file."""
-    digest = hashlib.sha256(repr([(g.name, g.labels) for g in rows.groups]).encode())
-    columns = [rows.outcome, rows.count, rows.score, rows.prediction, rows.challenger]
-    for values in (*columns, *(group.codes for group in rows.groups)):
-        if values is not None:
-            digest.update(np.ascontiguousarray(values).data)
+    digest = hashlib.sha256()
+    columns: list[Any] = [rows.outcome, rows.count, rows.score, rows.prediction, rows.challenger]
+    columns += [*rows.groups, rows.cluster and rows.cluster.codes, rows.month]
+    for column in (*columns, *rows.search.values(), *_hashed_features(rows)):
+        if isinstance(column, Column):
+            digest.update(repr((column.name, column.labels)).encode())
+            column = column.codes
+        if column is not None:
+            digest.update(np.ascontiguousarray(column).data)
     return digest.hexdigest()
+
+
+def _hashed_features(rows: Rows) -> Iterator[Any]:
+    if rows.features is not None:
+        from pandas.util import hash_pandas_object
+
+        for _, values in rows.features.items():
+            # As text, since a cell may hold a list, which has no hash.
+            hashable = values.astype(str) if values.dtype == object else values
+            yield hash_pandas_object(hashable, index=False).to_numpy()
 
 
 def _wanted(settings: Settings, role: Role) -> Wanted:

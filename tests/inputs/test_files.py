@@ -278,3 +278,22 @@ def test_a_scored_file_is_read_without_pandas(tmp_path):
             inputs.load(name, settings.Settings(**options))
         sys.exit("pandas" in sys.modules)"""
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+
+
+@pytest.mark.parametrize(
+    ("options", "one", "other"),
+    [
+        ({"cluster": "x"}, [1, 2, 3, 4], [1, 1, 2, 2]),
+        ({"search": "x"}, [1.5, 2, 3, 4], [1.5, 2, 3, 5]),
+        ({"search": "x"}, list("abab"), list("acac")),
+        ({"date": "x"}, ["2026-01-05"] * 4, ["2026-02-05"] * 4),
+        ({"features": ["x"]}, [1, 2, 3, 4], [1, 2, 3, 5]),
+        ({"features": ["x"]}, [[1], [2], "a", None], [[1], [3], "a", None]),
+    ],
+)
+def test_the_fingerprint_of_a_frame_covers_every_audited_column(read, options, one, other):
+    first, again, changed = (
+        read(pd.DataFrame({"y": [0, 1, 0, 1], "p": 0.5, "x": x}), **options).ledger.fingerprint
+        for x in (one, one, other)
+    )
+    assert first == again != changed
