@@ -57,7 +57,12 @@ def load(run: PathLike) -> Result:
 
 def decide(run: Result | PathLike, data: Any, **options: Any) -> Any:
     """`data` with a `recommendation` column. See `Result.decide`."""
-    return (run if isinstance(run, Result) else load(run)).decide(data, **options)
+    from report_gen.pipeline.decide import check_model
+
+    if not isinstance(run, Result):
+        check_model(Path(run), options.get("model"))
+        run = load(run)
+    return run.decide(data, **options)
 
 
 def _is_name(value: Any) -> bool:

@@ -21,7 +21,7 @@ from report_gen.publish.manifest import MANIFEST, Manifest, refuse_run_folder
 from report_gen.results import Audit
 from report_gen.settings import Settings
 
-__all__ = ["Choice", "decide_file", "decide_frame"]
+__all__ = ["Choice", "check_model", "decide_file", "decide_frame"]
 
 COLUMN = "recommendation"
 
@@ -37,7 +37,7 @@ def decide_file(
     """Gives what the user should be told about rows that were not treated as asked."""
     suffix = tables.suffix_of(to.name)
     _check_target(data.expanduser(), to)
-    _check_model(run if run.is_dir() else run.parent, model)
+    check_model(run, model)
     rows, answers, notices = _decide(Audit.load(run), data, settings, choice, model)
     table = _with_numbers(rows, settings) if suffix in tables.TYPED else rows.table
     dialect = (d.separator, d.encoding, d.line_end) if (d := rows.dialect) else ()
@@ -94,10 +94,11 @@ def _check_target(data: Path, to: Path) -> None:
     refuse_run_folder(to)
 
 
-def _check_model(run: Path, model: Any) -> None:
+def check_model(run: Path, model: Any) -> None:
     """Cut-offs belong to one model's scores. Comes first, as loading a pickle runs its code."""
-    if (given := file_input(model)) and (run / MANIFEST).exists():
-        audited = Manifest.load(run).inputs.get("model")
+    folder = run if run.is_dir() else run.parent
+    if (given := file_input(model)) and (folder / MANIFEST).exists():
+        audited = Manifest.load(folder).inputs.get("model")
         if audited and audited.sha256 != given.sha256:
             raise DataError(
                 f"{given.name} is not the file that was audited as {audited.name}. "

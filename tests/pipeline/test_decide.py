@@ -183,6 +183,9 @@ def test_only_the_audited_model_scores_new_rows(tmp_path):
     assert command(*decide, "--model", tmp_path / "other.skops").exit_code == 3
     assert command(*decide, "--model", tmp_path / "audited.skops").exit_code == 0
     assert to.read_text() == "x,recommendation\n0.99,yes\n0.01,no\n"
+    with pytest.raises(DataError, match="not the file that was audited"):
+        report_gen.decide(run, frame, model=tmp_path / "other.skops")
+    assert "recommendation" in report_gen.decide(run, frame, model=tmp_path / "audited.skops")
 
 
 def test_nothing_is_written_anywhere_in_a_run_folder(run, new):
