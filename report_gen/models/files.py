@@ -51,7 +51,7 @@ def _open_skops(path: Path, trusted: bool) -> Any:
     try:
         import skops.io
     except ImportError:
-        raise SettingsError("A .skops file needs skops: pip install 'report-gen[skops]'.") from None
+        raise SettingsError("A .skops file needs skops: pip install skops.") from None
     found = skops.io.get_untrusted_types(file=path)
     if not trusted and (unsafe := sorted(set(found) - _ALSO_SAFE)):
         raise SettingsError(
