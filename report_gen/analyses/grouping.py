@@ -1,4 +1,4 @@
-"""Ways of dividing cases. The whole, a column, a pair, bins and months are all a `Grouping`."""
+"""Ways of dividing cases. The whole, a column, a pair and score bins are all a `Grouping`."""
 
 from dataclasses import dataclass
 
@@ -18,7 +18,7 @@ class Grouping:
     parents: tuple[Ints, ...]
     """A group is compared with the others that have its parent; a pair has two sets of parents."""
     places: list[At] | None = None
-    """Each group's `at`, where the division is by a bin or a month rather than a user's column."""
+    """Each group's `at`, where the division is by score bins rather than a user's column."""
 
     def __len__(self) -> int:
         return len(self.groups)
