@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from report_gen.errors import MailError
 from tests.support import SALES, SALES_FLAGS, command, pdf_pages, published, stored
 
 HEAVY = ("pandas", "sklearn", "scipy.stats", "matplotlib", "weasyprint", "jinja2", "babel", "rich")
@@ -125,3 +126,18 @@ def test_a_url_in_the_wrong_place_does_not_give_its_password_away(
     ran = command(*before, url)
     assert ran.exit_code in (2, 3)
     assert "s3cret" not in ran.output
+
+
+def test_a_failed_rule_is_explained_when_the_mail_fails_too(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise MailError("The server is down.")
+
+    monkeypatch.setattr("report_gen.publish.mail.deliver", refuse)
+    monkeypatch.setattr("report_gen.report.pdf.to_pdf", lambda *_: b"%PDF")
+    (config := tmp_path / "audit.toml").write_text(
+        'require = [{ metric = "auc", at_least = 0.99 }]\n'
+        'mail = { host = "localhost", sender = "a@example.com", to = ["b@example.com"] }'
+    )
+    ran = command("run", SALES, *SALES_FLAGS, "--config", config, "--send", "--out", tmp_path)
+    assert ran.exit_code == 4
+    assert "The server is down." in ran.stderr and "An approval rule is not met." in ran.stderr

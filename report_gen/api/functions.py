@@ -9,12 +9,11 @@ from report_gen.pipeline.audit import run_audit
 from report_gen.pipeline.sources import Sources
 from report_gen.results import Audit
 from report_gen.settings import Settings, load_settings
-from report_gen.settings.options import OPTIONS
+from report_gen.settings.options import OPTIONS, READING, SIDE_INPUTS
 
 PathLike = str | os.PathLike[str]
 _COLUMNS = [key for key, option in OPTIONS.items() if option.value == "COL" and key != "features"]
-_READING = ("encoding", "sheet", "decimal")
-_SOURCES = ("data", "calibration", "train", "model")
+_SOURCES = ("data", *SIDE_INPUTS)
 
 
 def audit(data: Any = None, *, config: PathLike | None = None, **options: Any) -> Result:
@@ -25,10 +24,10 @@ def audit(data: Any = None, *, config: PathLike | None = None, **options: Any) -
     """
     if options.get("send"):
         raise SettingsError("Mail is sent only by the command: report-gen run --send.")
-    reading = load_settings({key: options.get(key) for key in _READING}, config)
+    reading = load_settings({key: options.get(key) for key in READING}, config)
     columns = {key: options[key] for key in _COLUMNS if key in options}
     positive = options.get("positive", reading.positive)
-    alone = not any(options.get(k) is not None or getattr(reading, k) for k in _SOURCES[1:])
+    alone = not any(options.get(k) is not None or getattr(reading, k) for k in SIDE_INPUTS)
     data, names = inputs.with_arrays(
         data, columns, positive=positive, settings=reading, only_table=alone
     )

@@ -14,11 +14,12 @@ from report_gen.publish.manifest import refuse_run_folder
 from report_gen.results import Audit, Finding
 from report_gen.results.tables import wide_rows
 from report_gen.settings import FORMATS, load_settings
+from report_gen.settings.options import READING
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_FOR_NEW_ROWS = ("score", "trust_model", "encoding", "sheet", "decimal", "date_format")
+_FOR_NEW_ROWS = ("score", "trust_model", *READING)
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,7 +42,7 @@ class Result:
     @property
     def exit_code(self) -> int:
         """0, or 4 where an approval rule is not met, or 5 where one is undecided."""
-        return self.audit.approval.exit_code if self.audit.approval else 0
+        return self.audit.exit_code
 
     def table(self, *columns: str, analysis: str = "performance") -> pd.DataFrame:
         """One row a group: of one column, of a pair, or with no column of all cases together."""

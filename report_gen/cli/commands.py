@@ -6,12 +6,13 @@ from typing import Any
 
 import click
 
-from report_gen.cli.flags import DRAWING, EVERY, READING, config_flag, flags, given
+from report_gen.cli.flags import DRAWING, EVERY, config_flag, flags, given
 from report_gen.cli.terminal import is_watched, progress_bar, tell
 from report_gen.errors import ReportGenError
 from report_gen.pipeline.preflight import check_settings
 from report_gen.pipeline.sources import Sources
 from report_gen.settings import Settings, load_settings
+from report_gen.settings.options import READING
 from report_gen.version import __version__
 
 PATH = click.Path(path_type=Path)
@@ -79,7 +80,7 @@ def demo(**options: Any) -> None:
 @cli.command()
 @click.argument("data", type=PATH)
 @click.option("--to", type=PATH, default="audit.toml", metavar="FILE", help="Where to write it.")
-@flags(*READING)
+@flags(*READING, "date_format")
 def init(data: Path, to: Path, **options: Any) -> None:
     """Look at a table and write an audit.toml to start from."""
     settings = load_settings(given(options))
@@ -159,7 +160,7 @@ def _run(sources: Sources, settings: Settings) -> None:
     tell(settings, *published.files)
     if published.mail_error:
         click.echo(f"Error: {published.mail_error}", err=True)
-    elif published.exit_code and published.audit.approval:
-        result = "is not met" if published.exit_code == 4 else "is undecided"
+    if published.audit.exit_code:
+        result = "is not met" if published.audit.exit_code == 4 else "is undecided"
         click.echo(f"An approval rule {result}. See {published.files[0]}", err=True)
     raise click.exceptions.Exit(published.exit_code)

@@ -9,7 +9,6 @@ from report_gen.settings.options import OPTIONS, Option
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
-READING = ("encoding", "sheet", "decimal", "date_format")
 DRAWING = ("language", "format", "short", "out", "quiet")
 EVERY = tuple(key for key, option in OPTIONS.items() if option.flag)
 

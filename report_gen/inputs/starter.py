@@ -13,6 +13,7 @@ from report_gen.inputs.sources import Engine, Source, open_source
 from report_gen.inputs.table import read_table
 from report_gen.inputs.text import listed
 from report_gen.settings import Settings
+from report_gen.settings.options import BASELINE
 
 _GROUPS_PROPOSED = 4
 
@@ -72,7 +73,7 @@ def _score(scores: list[Profile], others: str, predictions: list[Profile]) -> li
     guesses = [Guess("prediction", c.name, "The decision as it was taken.") for c in predictions]
     if not scores:
         why = "No column looks like a score. Name one with `score`, or audit a built-in model."
-        return guesses or [Guess("model", "baseline", why)]
+        return guesses or [Guess("model", BASELINE, why)]
     column = scores[0]
     assert column.numbers is not None
     span = f"{column.numbers.min():.4g} to {column.numbers.max():.4g}"

@@ -5,6 +5,7 @@ from typing import Any
 
 from report_gen.pipeline.demo_rows import MONTH, sales_csv
 from report_gen.pipeline.sources import Sources
+from report_gen.settings.options import BASELINE
 
 _ENGLISH = {
     "name": "Demo purchase model",
@@ -47,8 +48,8 @@ def demo_sources(folder: Path) -> tuple[Sources, dict[str, Any]]:
     """Writes the table into `folder`, and gives the settings as keywords."""
     path = folder / "demo_sales.csv"
     path.write_text(sales_csv(), encoding="utf-8")
-    return Sources(path, model="baseline"), {
-        "model": "baseline",
+    return Sources(path, model=BASELINE), {
+        "model": BASELINE,
         "outcome": "bought",
         "groups": ["segment", "city", "channel"],
         "ids": ["visit"],

@@ -9,8 +9,9 @@ from typing import Any
 from report_gen import inputs
 from report_gen.errors import SettingsError
 from report_gen.settings import Settings
+from report_gen.settings.options import READING
 
-_HOW_TO_READ = ("encoding", "sheet", "decimal", "date_format")
+_HOW_TO_READ = (*READING, "date_format")
 
 
 def write_starter(data: Path, target: Path, settings: Settings) -> list[str]:

@@ -28,6 +28,7 @@ from report_gen.results import Audit, GroupIdentity, Scoring
 from report_gen.results.model import ModelFacts, Unused
 from report_gen.scoring import choose_scoring
 from report_gen.settings import Settings
+from report_gen.settings.options import BASELINE
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,7 @@ def score_new_rows(
 
 
 def _is_baseline(source: Any) -> bool:
-    return isinstance(source, str) and source == "baseline"
+    return isinstance(source, str) and source == BASELINE
 
 
 def _estimator(source: Any, settings: Settings) -> Any:

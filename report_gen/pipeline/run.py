@@ -25,8 +25,7 @@ from report_gen.publish.manifest import (
 from report_gen.resources import ASSETS, TEMPLATES
 from report_gen.results import Audit
 from report_gen.settings import FORMATS, Mail, Settings, today
-
-SIDE_INPUTS = ("calibration", "train", "model")
+from report_gen.settings.options import BASELINE, SIDE_INPUTS
 
 
 @dataclass(frozen=True)
@@ -51,10 +50,8 @@ def run(sources: Sources, settings: Settings, progress: Progress = no_progress) 
         if settings.send and settings.mail:
             progress("Mailing the report", 0, 1)
             mail_error = _mail(files[0], audit, manifest, settings.mail)
-    verdict = audit.approval.exit_code if audit.approval else 0
-    return Published(
-        files, audit, verdict or (MailError.exit_code if mail_error else 0), mail_error
-    )
+    exit_code = audit.exit_code or (MailError.exit_code if mail_error else 0)
+    return Published(files, audit, exit_code, mail_error)
 
 
 def redraw(audit: Audit, settings: Settings) -> list[Path]:
@@ -75,7 +72,7 @@ def earlier_audits(sources: Sources, settings: Settings) -> list[Audit]:
 
 def file_input(source: object) -> Input | None:
     """None for what is not a file: a database, a frame, the built-in model."""
-    if not isinstance(source, str | os.PathLike) or source == "baseline":
+    if not isinstance(source, str | os.PathLike) or source == BASELINE:
         return None
     path = Path(source)
     return Input(path.name, digests.of_file(path)) if path.is_file() else None

@@ -10,12 +10,13 @@ from msgspec.structs import replace
 
 from report_gen.errors import DataError, SettingsError
 from report_gen.pipeline.audit import run_audit
-from report_gen.pipeline.run import SIDE_INPUTS, file_input
+from report_gen.pipeline.run import file_input
 from report_gen.pipeline.sources import Sources
 from report_gen.publish import digests
 from report_gen.publish.folders import file_in
 from report_gen.publish.manifest import MANIFEST, NOTICE, Manifest, installed_versions
 from report_gen.results import Audit
+from report_gen.settings.options import BASELINE, SIDE_INPUTS
 
 _MOST_LISTED = 10
 _NOT_FIGURES = ("version", "name", "date", "settings", "logo")
@@ -65,17 +66,13 @@ def _disagreements(manifest: Manifest, audit: Audit, folder: Path) -> list[str]:
 
 def _completed(sources: Sources, audit: Audit) -> Sources:
     """The run's inputs, no more and no fewer. No path is ever taken from the folder."""
-    model = (
-        "baseline" if audit.settings.model == "baseline" and not sources.model else sources.model
-    )
+    model = BASELINE if audit.settings.model == BASELINE and not sources.model else sources.model
     sources = Sources(sources.data, sources.calibration, sources.train, model)
     for role in SIDE_INPUTS:
         recorded, given = getattr(audit.settings, role), getattr(sources, role)
         if recorded and given is None:
             raise SettingsError(f"The run also read {recorded}. Give that file with --{role}.")
-        if (given is not None and not recorded) or (recorded == "baseline") != (
-            given == "baseline"
-        ):
+        if (given is not None and not recorded) or (recorded == BASELINE) != (given == BASELINE):
             raise SettingsError(f"The run did not use this --{role}. Leave it out.")
     return sources
 

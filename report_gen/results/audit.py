@@ -63,6 +63,10 @@ class Audit(msgspec.Struct, frozen=True, kw_only=True):
     findings: list[Finding]
     estimates: list[Figure]
 
+    @property
+    def exit_code(self) -> int:
+        return self.approval.exit_code if self.approval else 0
+
     def to_json(self) -> bytes:
         return msgspec.json.encode(self) + b"\n"
 

@@ -15,7 +15,7 @@ import msgspec
 
 from report_gen.errors import SettingsError
 from report_gen.resources import ASSETS
-from report_gen.settings.options import FORMATS, MOST_GROUP_COLUMNS, OPTIONS, Settings
+from report_gen.settings.options import BASELINE, FORMATS, MOST_GROUP_COLUMNS, OPTIONS, Settings
 
 _PLURALS = {"searches": "search", "unknowns": "unknown"}
 _REPLACES = {
@@ -126,7 +126,7 @@ def _read_file(path: Path) -> dict[str, Any]:
         if option.never_in_file:
             raise SettingsError(f"{path} cannot set {key}. Pass {option.flag} to the command.")
         is_path = option.path and isinstance(value, str) and "://" not in value
-        if is_path and (key, value) != ("model", "baseline"):
+        if is_path and (key, value) != ("model", BASELINE):
             values[key] = str(path.parent / Path(value).expanduser())
         if key == "mail" and isinstance(value, dict) and isinstance(value.get("ca_file"), str):
             value["ca_file"] = str(path.parent / Path(value["ca_file"]).expanduser())

@@ -14,6 +14,11 @@ from report_gen.settings.wording import Nouns, Translation
 Format = Literal["pdf", "html", "xlsx", "json"]
 FORMATS: tuple[Format, ...] = get_args(Format)
 MOST_GROUP_COLUMNS = 30
+READING = ("encoding", "sheet", "decimal")
+"""How to read a file's cells. Where its dates are read too, `date_format` joins them."""
+SIDE_INPUTS = ("calibration", "train", "model")
+BASELINE = "baseline"
+"""In place of a model file: the built-in model."""
 
 Text = str | None
 Texts = tuple[str, ...]
@@ -144,7 +149,7 @@ class Settings(Table, frozen=True, kw_only=True):
         """What `audit.json` may hold: no folders, addresses or secrets, nothing about delivery."""
         files = {
             name: "database" if "://" in path else PurePath(path).name
-            for name in ("calibration", "model", "train")
+            for name in SIDE_INPUTS
             if (path := getattr(self, name))
         }
         blank = Settings()
@@ -154,7 +159,7 @@ class Settings(Table, frozen=True, kw_only=True):
 
     def for_new_rows(self) -> Self:
         """Another file may be saved another way, so how this one was read does not carry over."""
-        return msgspec.structs.replace(self, encoding=None, sheet=None, decimal=None, table=None)
+        return msgspec.structs.replace(self, table=None, **dict.fromkeys(READING))
 
 
 class Option(msgspec.Struct, frozen=True):

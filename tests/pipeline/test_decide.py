@@ -228,3 +228,10 @@ def test_ids_and_dates_are_written_as_they_were_shown(run, tmp_path, suffix):
     first = (tmp_path / "out.csv").read_text().splitlines()[1]
     assert first == "172,2026-11-02,2026-11-02 00:00:00,0.01,no"
     assert (tmp_path / "out.jsonl").read_text().startswith('{"id":172,"day":"2026-11-02')
+
+
+def test_a_date_format_is_refused_as_no_date_is_read(run, new):
+    to = new.with_name("out.csv")
+    assert command("decide", run, new, "--to", to, "--date-format", "%d/%m/%Y").exit_code == 2
+    with pytest.raises(SettingsError, match="does not take date_format"):
+        report_gen.decide(run, new, date_format="%d/%m/%Y")
