@@ -140,3 +140,14 @@ def test_nothing_is_saved_into_a_run_folder(sales, tmp_path):
     ran = command("run", SALES, *SALES_FLAGS, "--format", "json", "--out", tmp_path)
     with pytest.raises(report_gen.SettingsError, match="run folder"):
         sales.save(ran.stdout.splitlines()[0])
+
+
+def test_search_and_unknown_may_be_written_in_the_plural():
+    frame = healthy(200)
+    result = report_gen.audit(
+        frame, outcome="outcome", score="score", searches=["region"], unknowns=["pending"]
+    )
+    assert (result.audit.settings.search, result.audit.settings.unknown) == (
+        ("region",),
+        ("pending",),
+    )

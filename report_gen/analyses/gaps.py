@@ -49,11 +49,11 @@ class Aucs(NamedTuple):
     inflation: Floats
 
 
-def compare(tallies: Tallies, code: str, metric: str, at: At | None = None) -> list[Comparison]:
+def compare(tallies: Tallies, code: str, metric: str) -> list[Comparison]:
     """Each group against the rest of each of its parents."""
     declared, parents = PERFORMANCE[metric], tallies.grouping.parents
     if not declared.applies_to(tallies.cases.scoring.kind):
-        return to_comparisons(tallies, code, metric, [], at, f"needs-{declared.needs}")
+        return to_comparisons(tallies, code, metric, [], reason=f"needs-{declared.needs}")
     if metric == "calibration_gap":
         rests = [tallies.rest(metric, parent) for parent in parents]
         gaps = [calibration_gaps(tallies, rest) for rest in rests] or [calibration_gaps(tallies)]
@@ -62,7 +62,7 @@ def compare(tallies: Tallies, code: str, metric: str, at: At | None = None) -> l
     else:
         own = tallies.mean(metric)
         gaps = [rate_gaps(own, tallies.rest(metric, parent)) for parent in parents]
-    return to_comparisons(tallies, code, metric, gaps, at)
+    return to_comparisons(tallies, code, metric, gaps)
 
 
 def to_comparisons(

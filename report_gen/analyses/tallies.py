@@ -56,11 +56,10 @@ class Tallies:
             self._means[metric] = self._cells.mean(self._sums(metric))
         return self._means[metric]
 
-    def rate(self, hit: Flags, among: Flags | None = None) -> Mean:
-        """Any other rate: of the rows `among`, those that are a `hit`."""
-        count = self.cases.count if among is None else self.cases.count * among
-        hits = self._cells.sum(count * hit)
-        return self._cells.mean((hits, hits, self._cells.sum(count)))
+    def rate(self, hit: Flags) -> Mean:
+        """The share of cases that are a `hit`."""
+        hits = self._cells.sum(self.cases.count * hit)
+        return self._cells.mean((hits, hits, self._cells.sum(self.cases.count)))
 
     def rest(self, metric: str, parents: Ints) -> Mean:
         """For each group, the same mean over the other groups of its parent."""

@@ -4,7 +4,6 @@ from report_gen.inputs.arrays import with_arrays
 from report_gen.inputs.features import tidy_features
 from report_gen.inputs.guessing import suggest
 from report_gen.inputs.loading import load
-from report_gen.inputs.outcomes import answer_key
 from report_gen.inputs.sources import Dialect
 from report_gen.inputs.starter import propose
 from report_gen.inputs.unlabelled import Unlabelled, load_unlabelled
@@ -12,7 +11,6 @@ from report_gen.inputs.unlabelled import Unlabelled, load_unlabelled
 __all__ = [
     "Dialect",
     "Unlabelled",
-    "answer_key",
     "load",
     "load_unlabelled",
     "propose",

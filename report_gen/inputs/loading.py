@@ -48,8 +48,7 @@ def load(
 
     `day` stands in for today, which settles `last-month` and what --outcome-lag holds back.
     """
-    if not settings.outcome:
-        raise SettingsError("Name the column that says what really happened, with --outcome.")
+    assert settings.outcome
     wanted, optional = _wanted(settings, role), _OPTIONAL[role]
     source, day = file_of(source), day or today()
     _check_address(source, settings, role)

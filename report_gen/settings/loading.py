@@ -76,8 +76,6 @@ def missing_option(settings: Settings) -> tuple[str, str] | None:
 
 def check_for_audit(settings: Settings) -> None:
     """Refuse combinations of options that no data could satisfy."""
-    if missing := missing_option(settings):
-        raise SettingsError(missing[1])
     s = settings
     faults = {
         "Give --score or --model, not both.": s.score and s.model,

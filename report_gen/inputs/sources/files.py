@@ -14,8 +14,6 @@ import pyarrow as pa
 from report_gen.errors import DataError, SettingsError
 from report_gen.inputs import limits
 
-_COMPRESSIONS = {b"\x1f\x8b": "gzip", b"BZh91AY": "bz2", b"\x28\xb5\x2f\xfd": "zstd"}
-
 
 @dataclass(frozen=True)
 class File:
@@ -36,7 +34,7 @@ class File:
         # Under an ASCII locale, Python hands over the bytes of a name undecoded.
         return self.path.name.encode(errors="surrogateescape").decode(errors="replace")
 
-    def raw(self) -> io.BufferedIOBase:
+    def raw(self) -> io.BufferedReader | io.BytesIO:
         return self.path.open("rb") if self.piped is None else io.BytesIO(self.piped)
 
     def native(self) -> pa.NativeFile:
@@ -44,8 +42,7 @@ class File:
 
     def compression(self) -> str | None:
         with self.raw() as stream:
-            start = stream.read(8)
-        return next((name for mark, name in _COMPRESSIONS.items() if start.startswith(mark)), None)
+            return "gzip" if stream.read(2) == b"\x1f\x8b" else None
 
     @contextmanager
     def unpacked(self) -> Iterator[pa.NativeFile]:
@@ -81,11 +78,8 @@ class File:
             raise self.undecodable(encoding) from None
 
     def fingerprint(self) -> str:
-        digest = hashlib.sha256()
         with self.raw() as stream:
-            while block := stream.read(1 << 20):
-                digest.update(block)
-        return digest.hexdigest()
+            return hashlib.file_digest(stream, "sha256").hexdigest()
 
     def damaged(self, error: BaseException) -> DataError:
         cause = str(error).partition("\n")[0][:200].rstrip(". ")
