@@ -136,6 +136,15 @@ def test_other_encodings_are_named_not_guessed(read, refused, encoding):
     assert_clean(read(CLEAN.encode(encoding), groups="g", encoding=encoding))
 
 
+def test_utf_16_without_a_mark_is_named_though_it_passes_for_utf_8(read, refused):
+    with refused(DataError, "--encoding utf-16"):
+        read("p,y\n0.5,1\n0.5,0\n".encode("utf-16-le"))
+
+
+def test_a_utf_8_mark_holds_whatever_encoding_the_other_files_have(read):
+    assert_clean(read(CLEAN.encode("utf-8-sig"), groups="g", encoding="cp1252"))
+
+
 def test_a_stray_byte_far_down(read, refused):
     with refused(DataError, "--encoding"):
         read(("g,p,y\n" + "Lima,0.25,1\n" * 100_000 + "Junín,0.5,0\n").encode("cp1252"), groups="g")

@@ -66,7 +66,7 @@ def _open_file(file: File, settings: Settings, wanted: Collection[str]) -> Sourc
 
         return Workbook(file, settings.sheet, wanted)
     encoding = encoding_named(settings.encoding)
-    if start.startswith(codecs.BOM_UTF8):
+    if start.startswith(codecs.BOM_UTF8):  # one --encoding serves all the files of a run
         encoding = "utf-8"
     opening = start.decode(encoding, errors="ignore").lstrip("\ufeff \t\r\n")
     if re.match(r'\{\s*["}]|\[\s*[{\]]', opening):
