@@ -1,4 +1,4 @@
-"""What each metric is. Its words are in `report/vocabulary.py`."""
+"""What each metric is, and which check tests it. The words are in `report/vocabulary.py`."""
 
 from typing import Literal, NamedTuple
 
@@ -39,3 +39,11 @@ METRICS = PERFORMANCE | {
     "auc_difference": Metric("higher", "score", "points"),
     "stability_index": Metric("lower", "score", "decimal"),
 }
+
+GAP_CODES = {
+    "recall-gap": "recall",
+    "false-positive-gap": "false_positive_rate",
+    "ranking-gap": "auc",
+    "calibration-gap": "calibration_gap",
+}
+WEAK_SPOT = "weak-spot"

@@ -2,13 +2,14 @@
 
 from itertools import combinations
 
-from report_gen.analyses.gaps import GAP_CODES, compare
+from report_gen.analyses.gaps import compare
 from report_gen.analyses.grouping import by_column, by_pair, whole
 from report_gen.analyses.measured import Measured
 from report_gen.analyses.performance import performance
 from report_gen.analyses.ranking import ranking
 from report_gen.analyses.tallies import Tallies
 from report_gen.cases import Cases
+from report_gen.metrics import GAP_CODES
 
 MOST_COMBINATIONS = 20_000
 

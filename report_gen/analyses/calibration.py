@@ -6,10 +6,9 @@ from report_gen.analyses.measured import Measured
 from report_gen.analyses.performance import performance
 from report_gen.analyses.tallies import Tallies
 from report_gen.cases import Cases
+from report_gen.results.figures import BINS
 from report_gen.stats.arrays import compact
 from report_gen.stats.ranks import equal_bins
-
-BINS = 10
 
 
 def calibration(cases: Cases) -> Measured:

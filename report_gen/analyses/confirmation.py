@@ -11,6 +11,7 @@ from report_gen.analyses.performance import performance
 from report_gen.analyses.scan import Candidate
 from report_gen.analyses.tallies import Tallies
 from report_gen.cases import Cases
+from report_gen.metrics import WEAK_SPOT
 from report_gen.results import Comparison, Estimate
 from report_gen.results.findings import Gap
 from report_gen.results.search import Fault, Spot
@@ -18,7 +19,6 @@ from report_gen.stats import ranges, significance
 from report_gen.stats.arrays import Flags, Floats, Ints
 from report_gen.stats.ranks import Ties
 
-CODE = "weak-spot"
 _ERRORS_TO_BE_FOUND = 6
 """A slice this many standard errors off, in each half, is nearly always found and confirmed."""
 
@@ -42,7 +42,7 @@ def confirm(
     (observed,) = performance(_tallies(cases.take(members)), [shown], "search")
     assert isinstance(observed, Estimate)
     gaps = tuple(gap for gaps in tested for gap in gaps)
-    return Comparison(CODE, group, {}, metric, size, gaps), Spot(
+    return Comparison(WEAK_SPOT, group, {}, metric, size, gaps), Spot(
         conditions=candidate.conditions,
         fault=fault,
         cases=size,
@@ -68,7 +68,7 @@ def _gaps(fault: Fault, cases: Cases, chance: Floats, undone: float) -> list[Gap
         return list(_ranking(cases, chance, undone).gaps)
     # It must miss its own promise, and also what the score and the named groups lead one to expect.
     own, beyond = (
-        compare(_tallies(scored), CODE, "calibration_gap")[0].gaps
+        compare(_tallies(scored), WEAK_SPOT, "calibration_gap")[0].gaps
         for scored in (cases, replace(cases, score=chance))
     )
     gaps = [*own, *(_scaled(gap, undone) for gap in beyond)]
@@ -95,7 +95,7 @@ def _ranking(cases: Cases, chance: Floats, undone: float) -> Comparison:
     classes = [tallies.mean(rate) for rate in ("recall", "false_positive_rate")]
     evidence = np.minimum(*(c.n for c in classes)), np.minimum(*(c.clusters for c in classes))
     gaps = Gaps(ranks.auc, reference, size - margin, size + margin, p, tallies.size, *evidence)
-    return to_comparisons(tallies, CODE, "auc", [gaps])[0]
+    return to_comparisons(tallies, WEAK_SPOT, "auc", [gaps])[0]
 
 
 def _expected_auc(cases: Cases, chance: Floats) -> Floats:

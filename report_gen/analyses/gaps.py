@@ -17,13 +17,6 @@ from report_gen.stats.means import Mean
 
 FEWEST_TESTED = 10
 
-GAP_CODES = {
-    "recall-gap": "recall",
-    "false-positive-gap": "false_positive_rate",
-    "ranking-gap": "auc",
-    "calibration-gap": "calibration_gap",
-}
-
 
 class Gaps(NamedTuple):
     """The fields of `Gap`, then the evidence on the thinner side, one entry per group."""

@@ -9,13 +9,13 @@ from report_gen.analyses.gaps import Aucs, aucs_of
 from report_gen.analyses.grouping import by_column, whole
 from report_gen.analyses.tallies import Tallies
 from report_gen.cases import Cases
-from report_gen.metrics import PERFORMANCE
+from report_gen.metrics import GAP_CODES, PERFORMANCE
 from report_gen.results import FEWEST_SHOWN, Group
 from report_gen.results.history import GroupSums, MonthSums
 from report_gen.stats.arrays import Floats, divide, sum_by
 from report_gen.stats.means import Mean
 
-WATCHED = ("recall", "false_positive_rate", "auc", "calibration_gap")
+WATCHED = tuple(GAP_CODES.values())
 BINS = 10
 _NO_MEAN = (0.0, 0.0, 0.0, 1.0, 0.0)
 _NO_AUC = (0.0, 0.0, 0.5, 0.0, 1.0, 1.0)

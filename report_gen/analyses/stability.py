@@ -7,13 +7,13 @@ import numpy as np
 from scipy.special import stdtrit
 
 from report_gen.analyses.calibration import calibration
-from report_gen.analyses.gaps import GAP_CODES, compare
+from report_gen.analyses.gaps import compare
 from report_gen.analyses.grouping import Grouping, by_column, by_pair, whole
 from report_gen.analyses.measured import Values, to_figures
 from report_gen.analyses.performance import values_of
 from report_gen.analyses.tallies import Tallies
 from report_gen.cases import Cases
-from report_gen.metrics import METRICS
+from report_gen.metrics import GAP_CODES, METRICS
 from report_gen.results import FEWEST_SHOWN, Comparison, Figure, Finding
 from report_gen.results.findings import Gap
 from report_gen.results.model import Repeat, Unusual

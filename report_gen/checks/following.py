@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from report_gen.metrics import WEAK_SPOT
 from report_gen.results import Finding
 from report_gen.results.history import DRIFT, DROP, Change, Followed, months_ending
 
-_NOT_FOLLOWED = (DROP, DRIFT, "weak-spot")
+_NOT_FOLLOWED = (DROP, DRIFT, WEAK_SPOT)
 """The first two are about change already. A weak spot, like a bin, is drawn anew each month."""
 
 

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import ndtri
 
-from report_gen.metrics import METRICS
+from report_gen.metrics import METRICS, WEAK_SPOT
 from report_gen.results import Comparison, Finding, Status
 from report_gen.results.findings import Gap
 from report_gen.settings import Sizes
+from report_gen.stats.ranges import FOUR_TIMES_IN_FIVE
 from report_gen.stats.rounding import rounded_up
 from report_gen.stats.significance import holm
 
@@ -20,7 +21,7 @@ VISIBLE = 0.05
 
 def judge(comparisons: Sequence[Comparison], sizes: Sizes) -> list[Finding]:
     p = np.array([max((gap.p for gap in c.gaps), default=np.nan) for c in comparisons])
-    fine = np.array([len(c.group) > 1 or c.code == "weak-spot" for c in comparisons], bool)
+    fine = np.array([len(c.group) > 1 or c.code == WEAK_SPOT for c in comparisons], bool)
     stands, strictest = np.zeros(len(p), bool), np.zeros(len(p))
     for family, level in ((~fine, MAIN_LEVEL), (fine, FINE_LEVEL)):
         tested = family & ~np.isnan(p)
@@ -73,5 +74,5 @@ def _size_that_matters(metric: str, gap: Gap, sizes: Sizes) -> float:
 
 def _cases_to_settle(cases: int, p: float, level: float) -> int:
     """Enough to flag a gap of the same size four times in five, were it real. Two digits."""
-    needed = cases * float((ndtri(0.8) - ndtri(level / 2)) / ndtri(p / 2)) ** 2
+    needed = cases * float((FOUR_TIMES_IN_FIVE - ndtri(level / 2)) / ndtri(p / 2)) ** 2
     return rounded_up(needed)

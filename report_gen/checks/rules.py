@@ -22,10 +22,8 @@ from report_gen.results.challenger import SHARED
 from report_gen.results.ledger import LeftOut
 from report_gen.settings.rules import Rule, Waiver, scale_of
 from report_gen.stats import ratios
-from report_gen.stats.ranges import Z
+from report_gen.stats.ranges import FOUR_TIMES_IN_FIVE, Z
 from report_gen.stats.rounding import rounded_up
-
-_FOUR_TIMES_IN_FIVE = 0.8416
 
 
 class _Reading(NamedTuple):
@@ -172,8 +170,8 @@ def _growth(rule: Rule, reading: _Reading, limit: float) -> float:
     if rule.relative_to:
         value, end, limit = (1 - 1 / (1 + ratio) for ratio in (value, end, limit))
     elif scale_of(rule.metric) != (0, 1):
-        return ((1 + _FOUR_TIMES_IN_FIVE / Z) * (value - end) / (value - limit)) ** 2
+        return ((1 + FOUR_TIMES_IN_FIVE / Z) * (value - end) / (value - limit)) ** 2
     # A share varies less near 0 and 1, and a ratio does too once it is written as a share.
     at_value, at_end, at_limit = (math.sqrt(x * (1 - x)) for x in (value, end, limit))
-    spread = (at_limit + at_value * _FOUR_TIMES_IN_FIVE / Z) / (at_end or at_limit or at_value)
+    spread = (at_limit + at_value * FOUR_TIMES_IN_FIVE / Z) / (at_end or at_limit or at_value)
     return max(spread * abs((value - end) / (value - limit)), 1) ** 2

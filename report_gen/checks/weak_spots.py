@@ -4,26 +4,25 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from report_gen.metrics import WEAK_SPOT
 from report_gen.results import Finding
 from report_gen.results.search import Search
 from report_gen.settings import Sizes
-
-CODE = "weak-spot"
 
 
 def confirmed(
     findings: Sequence[Finding], search: Search, sizes: Sizes
 ) -> tuple[list[Finding], Search]:
-    flagged = [f for f in findings if f.code == CODE and f.status == "flagged"]
+    flagged = [f for f in findings if f.code == WEAK_SPOT and f.status == "flagged"]
     groups = [finding.group for finding in flagged]
     return (
-        [*(f for f in findings if f.code != CODE), *(flagged or [_none_found(search, sizes)])],
+        [*(f for f in findings if f.code != WEAK_SPOT), *(flagged or [_none_found(search, sizes)])],
         replace(search, spots=tuple(spot for spot in search.spots if spot.group in groups)),
     )
 
 
 def _none_found(search: Search, sizes: Sizes) -> Finding:
-    nothing = Finding(CODE, {}, {}, "auc", "inconclusive", search.reason)
+    nothing = Finding(WEAK_SPOT, {}, {}, "auc", "inconclusive", search.reason)
     if search.could_hide is None:
         impossible = search.reason == "needs-score"
         return replace(nothing, status="not_applicable") if impossible else nothing

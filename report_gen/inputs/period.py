@@ -7,11 +7,12 @@ import numpy as np
 from report_gen.cases import Column
 from report_gen.errors import DataError
 from report_gen.inputs.dates import Days
+from report_gen.results.history import MONTHS_SHOWN
 from report_gen.results.ledger import BLANK
 from report_gen.settings import Settings
 from report_gen.stats.arrays import Flags, Ints, code_type
 
-EARLIER_MONTHS = 11
+EARLIER_MONTHS = MONTHS_SHOWN - 1
 _SHORTEST_GAP = 3
 
 

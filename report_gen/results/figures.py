@@ -9,6 +9,8 @@ At = dict[str, str | int]
 
 FEWEST_SHOWN = 5
 """A smaller group shows its size and nothing else, as its figures would expose single cases."""
+BINS = 10
+"""The most that the `calibration` analysis cuts the scores into."""
 
 
 class _Figure(msgspec.Struct, frozen=True, gc=False, omit_defaults=True, tag_field="kind"):

@@ -6,17 +6,14 @@ import math
 from collections.abc import Collection, Mapping
 from typing import Literal
 
-from report_gen.metrics import METRICS, PERFORMANCE
+from report_gen.metrics import GAP_CODES, METRICS, PERFORMANCE, WEAK_SPOT
 from report_gen.settings.table import Table
 
 RULE_METRICS = (*PERFORMANCE, "auc_difference")
 FINDING_CODES = (
-    "recall-gap",
-    "false-positive-gap",
-    "ranking-gap",
-    "calibration-gap",
+    *GAP_CODES,
     "coverage-gap",
-    "weak-spot",
+    WEAK_SPOT,
     "challenger-gap",
     "score-drift",
     "performance-drop",

@@ -6,6 +6,8 @@ from scipy.special import gammaincinv, stdtrit
 from report_gen.stats.arrays import Floats, divide
 
 Z = 1.96
+FOUR_TIMES_IN_FIVE = 0.8416
+"""The standard errors to add, for a test to succeed that often."""
 Range = tuple[Floats, Floats]
 
 
