@@ -15,7 +15,7 @@ from report_gen.analyses.tallies import Tallies
 from report_gen.cases import Cases
 from report_gen.metrics import GAP_CODES, METRICS
 from report_gen.results import FEWEST_SHOWN, Comparison, Figure, Finding
-from report_gen.results.findings import Gap
+from report_gen.results.findings import Gap, check_key
 from report_gen.results.model import Repeat, Unusual
 from report_gen.settings import Sizes
 from report_gen.stats.arrays import Floats, divide
@@ -33,7 +33,7 @@ class Stability:
         self._metrics = ("auc", "recall") if decides else ("auc",)
         self._values: dict[tuple[int, str], list[Floats]] = {}
         self._findings = {
-            _key(finding): finding
+            check_key(finding): finding
             for finding in findings
             if (finding.status == "flagged" or finding.cases_to_settle)
             and finding.code in GAP_CODES
@@ -52,7 +52,7 @@ class Stability:
                 values = _aligned(own, metric, audited.grouping)
                 self._values.setdefault((place, metric), []).append(values)
         for comparison in self._comparisons(split):
-            key = _key(comparison)
+            key = check_key(comparison)
             if comparison.gaps and (finding := self._findings.get(key)):
                 self._tested[key] += 1
                 self._held[key] += all(_holds(finding, gap) for gap in comparison.gaps)
@@ -120,10 +120,6 @@ def _grouping(cases: Cases, names: Sequence[str]) -> Grouping | None:
     if len(columns) == 2:
         return by_pair(columns[0], columns[1])
     return by_column(columns[0]) if columns else whole(cases)
-
-
-def _key(item: Finding | Comparison) -> object:
-    return item.code, frozenset(item.group.items()), frozenset(item.at.items())
 
 
 def _holds(finding: Finding, gap: Gap) -> bool:

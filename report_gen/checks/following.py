@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from report_gen.metrics import WEAK_SPOT
 from report_gen.results import Finding
+from report_gen.results.findings import check_key
 from report_gen.results.history import DRIFT, DROP, Change, Followed, months_ending
 
 _NOT_FOLLOWED = (DROP, DRIFT, WEAK_SPOT)
@@ -50,7 +51,7 @@ def _update(opened: dict[object, _Open], period: str, findings: Sequence[Finding
     for finding in findings:
         if finding.code in _NOT_FOLLOWED or "bin" in finding.at:
             continue
-        key = finding.code, frozenset(finding.group.items()), frozenset(finding.at.items())
+        key = check_key(finding)
         entry = opened.get(key)
         if finding.status == "flagged":
             opened[key] = _Open(entry.since if entry else period, period, finding)

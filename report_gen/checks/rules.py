@@ -19,6 +19,7 @@ from report_gen.results.approval import (
     worst,
 )
 from report_gen.results.challenger import SHARED
+from report_gen.results.figures import distinct_groups
 from report_gen.results.ledger import LeftOut
 from report_gen.settings.rules import Rule, Waiver, scale_of
 from report_gen.stats import ratios
@@ -44,7 +45,7 @@ def apply_rules(
     groups = [f.group for f in figures if f.metric == "cases" and f.analysis == "performance"]
     # A group whose every row was left out has no figures, and must not pass unseen.
     groups += [entry.group for entry in left_out if entry.cases]
-    groups = list({frozenset(group.items()): group for group in groups}.values())
+    groups = distinct_groups(groups)
     current = [waiver for waiver in waivers if day <= waiver.expires]
     used = [w for w in current if any(accepts(w, finding) for finding in findings)]
     results = []

@@ -21,6 +21,7 @@ from report_gen.inputs.period import chosen_month
 from report_gen.inputs.text import fold
 from report_gen.pipeline.scored import Scored
 from report_gen.results import Audit, Comparison, Figure, Finding, Group, GroupIdentity, Ledger
+from report_gen.results.figures import group_key
 from report_gen.results.history import (
     DRIFT,
     DROP,
@@ -127,13 +128,13 @@ def follow_findings(
     largest = sorted(history.sums.groups, key=lambda sums: -sums.cases)[: LARGEST_GROUPS_KEPT + 1]
     changed = [f for f in findings if f.code in (DROP, DRIFT) and f.status == "flagged"]
     groups: list[Group] = [{}, *(s.group for s in largest), *(f.group for f in changed)]
-    kept = {frozenset(group.items()) for group in (*groups, *(f.group for f in followed))}
+    kept = {group_key(group) for group in (*groups, *(f.group for f in followed))}
     by_month = {name: month.figures for name, month in earlier.items()} | {months.period: figures}
     return replace(history, followed=followed, mix=mix), [
         replace(figure, analysis="history", at={"period": period})
         for period, own in by_month.items()
         for figure in own
-        if figure.analysis == "performance" and frozenset(figure.group.items()) in kept
+        if figure.analysis == "performance" and group_key(figure.group) in kept
     ]
 
 

@@ -1,6 +1,6 @@
 """A figure is a value with its range, or the reason why there is none."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 
 import msgspec
 
@@ -63,5 +63,14 @@ class FigureIndex:
         return figure if isinstance(figure, Estimate) else None
 
 
+def group_key(group: Group) -> Hashable:
+    """A pair is the same whichever column comes first."""
+    return frozenset(group.items())
+
+
+def distinct_groups(groups: Iterable[Group]) -> list[Group]:
+    return list({group_key(group): group for group in groups}.values())
+
+
 def _place(analysis: str, group: Group, at: At) -> object:
-    return analysis, frozenset(group.items()), frozenset(at.items())
+    return analysis, group_key(group), frozenset(at.items())

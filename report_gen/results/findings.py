@@ -1,10 +1,12 @@
 """Comparisons go into the checks, and findings come out."""
 
+from collections.abc import Hashable
 from typing import Literal
 
 import msgspec
 
-from report_gen.results.figures import At, Group
+from report_gen.results.figures import At, Group, group_key
+from report_gen.results.history import Followed
 
 Status = Literal["flagged", "clear", "inconclusive", "not_applicable"]
 
@@ -56,3 +58,8 @@ class Finding(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
     @property
     def p(self) -> float:
         return self.gap.p if self.gap else 1.0
+
+
+def check_key(check: Finding | Comparison | Followed) -> Hashable:
+    """The same for one question in every month and split."""
+    return check.code, group_key(check.group), frozenset(check.at.items())
