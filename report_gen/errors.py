@@ -27,3 +27,8 @@ class MailError(ReportGenError):
 
 class AlreadyRunningError(ReportGenError):
     exit_code = 75
+
+
+def first_line(text: str) -> str:
+    """Of a library's error, as a sentence. Later lines hold a query, or a stack of calls."""
+    return text.strip().partition("\n")[0][:300].rstrip(". ") + "."

@@ -5,6 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.special import betainc
 
+from report_gen import arrow
 from report_gen.cases import Cases, Keys
 from report_gen.stats.arrays import Ints, sum_by
 from report_gen.stats.hashing import Hashes, hash_rows
@@ -35,11 +36,7 @@ def shared_cases(audited: Cases, calibration: Cases) -> int:
 
 
 def _in_use(keys: Keys) -> pa.Array:
-    used = np.unique(keys.codes).astype(np.int64)
-    # From its buffer, since handing Arrow a NumPy array imports pandas.
-    return keys.values.take(
-        pa.Array.from_buffers(pa.int64(), len(used), [None, pa.py_buffer(used)])
-    )
+    return keys.values.take(arrow.from_numpy(np.unique(keys.codes)))
 
 
 def _hashes(audited: Cases, calibration: Cases) -> list[Hashes]:

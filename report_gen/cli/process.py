@@ -15,7 +15,7 @@ _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # from glibc's malloc.h
 
 @contextmanager
 def own_process() -> Iterator[None]:
-    gc.disable()  # a run is short, and collecting takes a sixth of it
+    gc.disable()  # a run is short, and collecting only slows it
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads spin; fits run in parallel
     _reuse_freed_memory()
     _show_only_our_warnings()
@@ -34,7 +34,7 @@ def own_process() -> Iterator[None]:
 
 
 def _reuse_freed_memory() -> None:
-    """glibc hands each large array back to the system, and fresh pages take a quarter of a run."""
+    """glibc hands each large array back to the system, and fresh pages are slow to get."""
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(_M_MMAP_MAX, 0)
         mallopt(_M_TRIM_THRESHOLD, 1 << 30)

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from report_gen import arrow
 from report_gen.errors import DataError
-from report_gen.inputs import arrow
 from report_gen.inputs.text import quoted
 from report_gen.stats.arrays import Flags, Floats, Ints, code_type, compact
 

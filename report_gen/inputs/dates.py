@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from report_gen import arrow
 from report_gen.errors import SettingsError
-from report_gen.inputs import arrow
 from report_gen.inputs.cells import Cells, Distinct
 from report_gen.inputs.text import NULL_MARKS, fold
 from report_gen.settings import Settings

@@ -11,8 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from report_gen import arrow
 from report_gen.errors import DataError
-from report_gen.inputs import arrow, numbers
+from report_gen.inputs import numbers
 from report_gen.inputs.cells import Cells, Distinct
 from report_gen.inputs.dates import read_days
 from report_gen.inputs.sources import Dialect

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from report_gen import arrow
 from report_gen.cases import Column
 from report_gen.errors import DataError
-from report_gen.inputs import arrow, limits, numbers
+from report_gen.inputs import limits, numbers
 from report_gen.inputs.bands import band_labels, choose_edges
 from report_gen.inputs.cells import Cells, Distinct
 from report_gen.inputs.dates import read_days

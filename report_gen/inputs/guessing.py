@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from report_gen import arrow
 from report_gen.errors import ReportGenError
-from report_gen.inputs import arrow
 from report_gen.inputs.cells import Cells
 from report_gen.inputs.dates import read_days
 from report_gen.inputs.groups import is_named_as_code

@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from report_gen import arrow
 from report_gen.cases import Column, Keys
 from report_gen.errors import DataError
-from report_gen.inputs import arrow
 from report_gen.inputs.cells import Cells, Distinct
 from report_gen.inputs.text import NULL_MARKS, quoted
 from report_gen.stats.arrays import Ints, code_type, compact

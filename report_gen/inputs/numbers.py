@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from report_gen.inputs import arrow, limits
+from report_gen import arrow
+from report_gen.inputs import limits
 from report_gen.inputs.cells import Cells, Distinct
 from report_gen.inputs.text import NULL_MARKS, fold
 from report_gen.settings import Settings

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from report_gen import arrow
 from report_gen.errors import DataError, SettingsError
-from report_gen.inputs import arrow
 from report_gen.inputs.cells import Cells, Distinct
 from report_gen.inputs.text import NULL_MARKS, fold, listed, quoted, tidy
 from report_gen.settings import Settings

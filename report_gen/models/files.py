@@ -5,7 +5,7 @@ from typing import Any
 
 import joblib
 
-from report_gen.errors import DataError, ReportGenError, SettingsError
+from report_gen.errors import DataError, ReportGenError, SettingsError, first_line
 
 # Plain holders of settings and numbers, common in pipelines, that skops does not list. Trees are
 # not among them: compiled code follows their indices unchecked.
@@ -38,13 +38,10 @@ def open_model(path: Path, *, trusted: bool) -> Any:
         raise
     except Exception as error:  # unpickling can raise anything
         raise DataError(
-            f"{path.name} could not be loaded: {first_line(error)}\nIt must be a whole saved "
-            "model, and the libraries that made it must be installed here, in the same versions."
+            f"{path.name} could not be loaded: {type(error).__name__}: {first_line(str(error))}\n"
+            "It must be a whole saved model, and the libraries that made it must be installed "
+            "here, in the same versions."
         ) from error
-
-
-def first_line(error: Exception) -> str:
-    return f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0][:300]}"
 
 
 def _open_skops(path: Path, trusted: bool) -> Any:

@@ -19,7 +19,7 @@ from report_gen.models.pooling import features_of
 from report_gen.stats.arrays import Flags, Floats, Ints
 
 WORTH_PROCESSES = 5.0
-"""Seconds of fitting. Each process first spends about two on importing scikit-learn."""
+"""Seconds of fitting. Each process must first import scikit-learn."""
 
 
 class Fit(NamedTuple):

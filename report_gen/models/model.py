@@ -10,9 +10,8 @@ import pandas as pd
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 
-from report_gen.errors import DataError, SettingsError
+from report_gen.errors import DataError, SettingsError, first_line
 from report_gen.models import anatomy
-from report_gen.models.files import first_line
 from report_gen.stats.arrays import Flags, Floats
 
 Form = Literal["frame", "array", "column"]
@@ -74,7 +73,8 @@ class Model:
             raise SettingsError("The model is not fitted. Fit it, or use `baseline`.") from None
         except Exception as error:  # a model of the user's own can raise anything
             raise DataError(
-                f"The model could not score the rows: {first_line(error)}\nIt needs its features "
+                "The model could not score the rows: "
+                f"{type(error).__name__}: {first_line(str(error))}\nIt needs its features "
                 "as it was trained on them. If it was fitted behind steps that encode text or "
                 "fill blanks, give the whole pipeline."
             ) from error

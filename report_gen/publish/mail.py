@@ -6,7 +6,6 @@ from email.headerregistry import Address
 from email.message import EmailMessage
 from email.utils import formatdate
 from pathlib import Path
-from typing import Protocol
 
 from report_gen.errors import MailError
 from report_gen.publish import digests, smtp
@@ -16,12 +15,8 @@ from report_gen.settings import Mail
 
 log = logging.getLogger("report_gen")
 
-
-class Letter(Protocol):
-    @property
-    def subject(self) -> str: ...
-    @property
-    def body(self) -> str: ...
+Letter = tuple[str, str]
+"""Subject and body."""
 
 
 def deliver(pdf: Path, manifest: Manifest, mail: Mail, write: Callable[[bool], Letter]) -> None:
@@ -82,16 +77,17 @@ def _send(
 def _message(letter: Letter, pdf: Path, mail: Mail, due: list[Receipt]) -> EmailMessage:
     sender, attachment = _mailbox(mail.sender), pdf.read_bytes()
     recipients = {receipt.recipient for receipt in due}
+    subject, body = letter
     message = EmailMessage()
     message["From"] = sender
     message["To"] = [box for box in map(_mailbox, mail.to) if box.addr_spec in recipients]
-    message["Subject"] = subject = " ".join(letter.subject.split())
+    message["Subject"] = subject = " ".join(subject.split())
     message["Date"] = formatdate(localtime=True)
     # The same on a retry, so that a mailbox can drop the copy if the first did arrive after all.
     identity = digests.of_bytes(f"{pdf.name}{subject}".encode() + attachment)[:32]
     message["Message-ID"] = f"<{identity}@{sender.domain.encode('idna').decode()}>"
     message["Auto-Submitted"] = "auto-generated"
-    message.set_content(letter.body, cte="quoted-printable")
+    message.set_content(body, cte="quoted-printable")
     message.add_attachment(attachment, maintype="application", subtype="pdf", filename=pdf.name)
     return message
 

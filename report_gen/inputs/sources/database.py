@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, Self
 from urllib.parse import parse_qsl, quote, unquote
 
-from report_gen.errors import DataError, SettingsError
-from report_gen.inputs.sources.engine import Engine, first_line, require
+from report_gen.errors import DataError, SettingsError, first_line
+from report_gen.inputs.sources.engine import Engine, require
 from report_gen.inputs.text import listed, quoted
 
 # One slash is enough, as that is what a `Path` leaves of two.

@@ -10,7 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from report_gen.errors import DataError, ReportGenError, SettingsError
+from report_gen.errors import DataError, ReportGenError, SettingsError, first_line
 from report_gen.inputs.sources.base import Source
 
 
@@ -78,8 +78,3 @@ def require(what: str, extra: str, *modules: str) -> None:
             f"{what} needs the extra {extra!r}, as {missing[0]} is not installed. "
             f"In report-gen's folder, run: pip install '.[{extra}]'"
         )
-
-
-def first_line(text: str) -> str:
-    """Later lines hold the query, or a stack of Java calls."""
-    return text.partition("\n")[0][:300].rstrip(". ") + "."

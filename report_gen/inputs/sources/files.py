@@ -11,7 +11,7 @@ from typing import Self, TextIO
 
 import pyarrow as pa
 
-from report_gen.errors import DataError, SettingsError
+from report_gen.errors import DataError, SettingsError, first_line
 from report_gen.inputs import limits
 
 
@@ -82,8 +82,8 @@ class File:
             return hashlib.file_digest(stream, "sha256").hexdigest()
 
     def damaged(self, error: BaseException) -> DataError:
-        cause = str(error).partition("\n")[0][:200].rstrip(". ")
-        return DataError(f"{self.name} is damaged or cut off ({cause}). Export it again.")
+        cause = first_line(str(error))
+        return DataError(f"{self.name} is damaged or cut off: {cause} Export it again.")
 
     def undecodable(self, encoding: str) -> DataError:
         return DataError(

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from report_gen.errors import DataError, SettingsError
+from report_gen.errors import DataError, SettingsError, first_line
 from report_gen.inputs import limits
 from report_gen.inputs.sources.base import Source
-from report_gen.inputs.sources.engine import Engine, first_line, require
+from report_gen.inputs.sources.engine import Engine, require
 from report_gen.inputs.sources.frames import ArrowFrame, saved_index
 
 if TYPE_CHECKING:

@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 from msgspec.structs import replace
 
-from report_gen.inputs import arrow, limits
+from report_gen import arrow
+from report_gen.inputs import limits
 from report_gen.inputs.tallying.query import Keys, Query, step_keys
 from report_gen.inputs.tallying.steps import middles, position
 from report_gen.results.ledger import Steps

@@ -12,9 +12,10 @@ import msgspec
 import numpy as np
 import pyarrow as pa
 
+from report_gen import arrow
 from report_gen.cases import Loaded, Rows
 from report_gen.errors import DataError
-from report_gen.inputs import arrow, limits, period
+from report_gen.inputs import limits, period
 from report_gen.inputs.cleaning import clean
 from report_gen.inputs.groups import is_named_as_code
 from report_gen.inputs.sources import Engine

@@ -6,8 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from report_gen import arrow
 from report_gen.errors import DataError
-from report_gen.inputs import arrow, limits
+from report_gen.inputs import limits
 from report_gen.inputs.cells import Cells
 from report_gen.inputs.sources import Source
 from report_gen.inputs.table import Behind, Table

@@ -1,4 +1,4 @@
-"""Between Arrow and NumPy. PyArrow's own conversions import pandas, which costs half a second."""
+"""Between Arrow and NumPy. PyArrow's own conversions import pandas, which is slow to load."""
 
 from collections.abc import Sequence
 from typing import Any
