@@ -14,7 +14,7 @@ from report_gen.cases import Column, Loaded, Rows
 from report_gen.errors import DataError
 from report_gen.inputs import accounting, keys, period
 from report_gen.inputs.dates import Days, read_days
-from report_gen.inputs.groups import Grouping, read_groups, read_searched
+from report_gen.inputs.groups import Grouped, read_groups, read_searched
 from report_gen.inputs.numbers import read_counts, read_numbers
 from report_gen.inputs.outcomes import EMPTY, UNKNOWN, YES, Answers, read_outcomes, read_predictions
 from report_gen.inputs.table import Table
@@ -44,7 +44,7 @@ class _Parsed:
     """Not of an earlier month."""
     once: Flags
     """No repeat of a row above."""
-    groupings: tuple[Grouping, ...] = ()
+    groupings: tuple[Grouped, ...] = ()
 
 
 def clean(

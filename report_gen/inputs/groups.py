@@ -29,7 +29,7 @@ _CODE_WORDS = {"id", "code", "cod", "codigo", "zip", "zipcode", "postcode", "pos
 
 
 @dataclass(frozen=True)
-class Grouping:
+class Grouped:
     column: Column
     identity: GroupIdentity
     merges: tuple[Merge, ...]
@@ -37,7 +37,7 @@ class Grouping:
 
 def read_groups(
     cells: Cells, weights: Floats | Ints, settings: Settings, known: GroupIdentity | None = None
-) -> Grouping:
+) -> Grouped:
     """`weights` are the audited cases in each row, which choose the spellings and the bands."""
     _refuse_durations(cells)
     found = cells.distinct()
@@ -57,7 +57,7 @@ def read_groups(
     position = {label: code for code, label in enumerate(every_label)}
     codes = np.searchsorted(edges or (), values, "right").astype(code_type(len(every_label)))
     codes[is_label] = [position[labels[key]] for key in keys]
-    return Grouping(
+    return Grouped(
         Column(cells.name, codes[found.codes], every_label),
         GroupIdentity(cells.name, every_label, (*bands, *ordered), edges),
         _merges(cells.name, texts, keys, labels),

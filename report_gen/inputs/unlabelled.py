@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from report_gen.cases import Column
 from report_gen.inputs.groups import read_groups
+from report_gen.inputs.names import positions_of
 from report_gen.inputs.numbers import read_numbers
 from report_gen.inputs.sources import Dialect
 from report_gen.inputs.table import Features, open_for, read_table
@@ -63,3 +65,18 @@ def load_unlabelled(
         ),
         features=table.features,
     )
+
+
+def with_numbers(rows: Unlabelled, settings: Settings) -> pa.Table:
+    """A text file's score and plain whole numbers become numbers. 007 and 1.10 stay as written."""
+    table = rows.table
+    if rows.dialect is None:
+        return table
+    score = positions_of(settings.score, table.column_names) if settings.score else []
+    for place, name in enumerate(table.column_names):
+        column = table.column(place)
+        if place in score:
+            table = table.set_column(place, name, pa.array(rows.score, from_pandas=True))
+        elif pc.all(pc.match_substring_regex(column, r"^(0|-?[1-9]\d{0,14})$")).as_py():
+            table = table.set_column(place, name, column.cast(pa.int64()))
+    return table

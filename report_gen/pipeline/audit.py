@@ -10,20 +10,19 @@ from report_gen.analyses.calibration import calibration
 from report_gen.checks import judge
 from report_gen.pipeline.approval import (
     approve,
-    check_rules,
     keep_confirmed,
     measure_extras,
     with_columns_matched,
 )
-from report_gen.pipeline.decisions import measure_decisions
+from report_gen.pipeline.cutoffs_and_bars import measure_decisions
 from report_gen.pipeline.months import follow_findings, known_groups, measure_months
 from report_gen.pipeline.preflight import check_settings
-from report_gen.pipeline.refits import measure_model
 from report_gen.pipeline.restyle import read_logo
 from report_gen.pipeline.scored import load_scored
 from report_gen.pipeline.sources import Progress, Sources, no_progress
-from report_gen.results import Audit, GroupIdentity
+from report_gen.results import Audit, Figure, GroupIdentity
 from report_gen.settings import Settings, today
+from report_gen.settings.rule_checks import check_rules
 from report_gen.stats.arrays import compact
 from report_gen.version import __version__
 
@@ -70,7 +69,12 @@ def run_audit(
     if months:
         history, by_month = follow_findings(months, findings, figures, settings)
         figures += by_month
-    refits, model = measure_model(scored, settings, progress, findings)
+    refits: list[Figure] = []
+    model = None
+    if scored.modelled:
+        from report_gen.pipeline.refitting import refit  # imports scikit-learn
+
+        refits, model = refit(scored.modelled, cases, settings, progress, findings)
     cluster = cases.cluster
     return Audit(
         version=__version__,
@@ -90,5 +94,5 @@ def run_audit(
         approval=approve(figures, findings, scored.ledger, settings, day),
         logo=logo,
         findings=findings,
-        estimates=figures + refits.figures,
+        estimates=figures + refits,
     )

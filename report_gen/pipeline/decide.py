@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from report_gen.analyses.recommending import ANSWERS, Choice, check_request, recommend
 from report_gen.errors import DataError, SettingsError
 from report_gen.inputs.names import positions_of
-from report_gen.inputs.unlabelled import Unlabelled
+from report_gen.inputs.unlabelled import Unlabelled, with_numbers
 from report_gen.pipeline.run import file_input
 from report_gen.pipeline.scored import load_new_rows
 from report_gen.publish import disk, tables
@@ -39,7 +38,7 @@ def decide_file(
     _check_target(data.expanduser(), to)
     check_model(run, model)
     rows, answers, notices = _decide(Audit.load(run), data, settings, choice, model)
-    table = _with_numbers(rows, settings) if suffix in tables.TYPED else rows.table
+    table = with_numbers(rows, settings) if suffix in tables.TYPED else rows.table
     dialect = (d.separator, d.encoding, d.line_end) if (d := rows.dialect) else ()
     content = tables.encode(table.append_column(COLUMN, answers), suffix, *dialect)
     if not os.path.lexists(to):
@@ -63,7 +62,7 @@ def decide_frame(
     for notice in notices:
         warnings.warn(notice, stacklevel=3)
     if isinstance(data, str | os.PathLike):
-        return _with_numbers(rows, settings).append_column(COLUMN, answers).to_pandas()
+        return with_numbers(rows, settings).append_column(COLUMN, answers).to_pandas()
     if (pandas := sys.modules.get("pandas")) and isinstance(data, pandas.DataFrame):
         return data.assign(**{COLUMN: answers.to_numpy(zero_copy_only=False)})
     if (polars := sys.modules.get("polars")) and isinstance(data, polars.DataFrame):
@@ -104,18 +103,3 @@ def check_model(run: Path, model: Any) -> None:
                 f"{given.name} is not the file that was audited as {audited.name}. "
                 "Give that one, or audit this model first."
             )
-
-
-def _with_numbers(rows: Unlabelled, settings: Settings) -> pa.Table:
-    """A text file's score and plain whole numbers become numbers. 007 and 1.10 stay as written."""
-    table = rows.table
-    if rows.dialect is None:
-        return table
-    score = positions_of(settings.score, table.column_names) if settings.score else []
-    for place, name in enumerate(table.column_names):
-        column = table.column(place)
-        if place in score:
-            table = table.set_column(place, name, pa.array(rows.score, from_pandas=True))
-        elif pc.all(pc.match_substring_regex(column, r"^(0|-?[1-9]\d{0,14})$")).as_py():
-            table = table.set_column(place, name, column.cast(pa.int64()))
-    return table

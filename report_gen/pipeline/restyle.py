@@ -18,7 +18,7 @@ LOOK = (*_LOOK, *_WHOSE, "logo", "templates")
 def read_logo(settings: Settings) -> str | None:
     if not settings.logo:
         return None
-    from report_gen.pipeline import logo  # Pillow is slow to load
+    from report_gen.inputs import logo  # Pillow is slow to load
 
     return logo.read_logo(Path(settings.logo))
 

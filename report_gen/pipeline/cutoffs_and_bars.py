@@ -6,8 +6,8 @@ from report_gen.analyses.measured import Measured
 from report_gen.analyses.overlap import shared_cases
 from report_gen.cases import Cases
 from report_gen.errors import DataError
+from report_gen.inputs.tallying.unrounding import for_unrounded_scores
 from report_gen.pipeline.scored import Scored
-from report_gen.pipeline.unrounding import for_unrounded_scores
 from report_gen.results.abstention import Abstention
 from report_gen.results.cutoffs import CutOffs
 from report_gen.settings import Settings
@@ -21,7 +21,11 @@ def measure_decisions(
         _check_calibration(cases, calibration, by_model=scored.modelled is not None)
     figures, options = cutoffs(cases, settings)
     sets, bar = abstention(cases, calibration, settings.coverage)
-    figures = for_unrounded_scores(figures + sets.figures, scored)
+    figures = figures + sets.figures
+    if rounding := scored.ledger.rounding:
+        # Separate calibration rows are never rounded, so their bars are right as they are.
+        moved = ("threshold", "bar") if calibration is None else ("threshold",)
+        figures = for_unrounded_scores(figures, moved, rounding.steps, cases.scoring)
     return Measured(figures, sets.comparisons), options, bar
 
 
