@@ -15,11 +15,12 @@ from report_gen.pipeline.approval import (
     with_columns_matched,
 )
 from report_gen.pipeline.cutoffs_and_bars import measure_decisions
-from report_gen.pipeline.months import follow_findings, known_groups, measure_months
+from report_gen.pipeline.months import follow_findings, measure_months
 from report_gen.pipeline.preflight import check_settings
 from report_gen.pipeline.restyle import read_logo
 from report_gen.pipeline.scored import load_scored
 from report_gen.pipeline.sources import Progress, Sources, no_progress
+from report_gen.pipeline.stored_months import known_groups
 from report_gen.results import Audit, Figure, GroupIdentity
 from report_gen.settings import Settings, today
 from report_gen.settings.rule_checks import check_rules

@@ -1,15 +1,12 @@
 """Check a run folder against its manifest and, given the data, its figures against a new audit."""
 
-import math
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 
 from report_gen.errors import DataError, SettingsError
 from report_gen.pipeline.audit import run_audit
+from report_gen.pipeline.differences import comparable, differences, own_month
 from report_gen.pipeline.run import file_input
 from report_gen.pipeline.sources import Sources
 from report_gen.publish import digests
@@ -19,7 +16,6 @@ from report_gen.results import Audit
 from report_gen.settings.options import BASELINE, SIDE_INPUTS
 
 _MOST_LISTED = 10
-_NOT_FIGURES = ("version", "name", "date", "settings", "logo")
 
 
 def verify(run: Path, sources: Sources | None, *, trust_model: bool = False) -> list[str]:
@@ -102,15 +98,15 @@ def _check_figures(
     known = audit.data.groups if lost else ()  # a lost run may have set the labels and bands
     # The day of the run settles which month was last, and which waivers still held.
     again = run_audit(sources, settings, earlier=earlier, known=known, day=audit.date)
-    stored, fresh = _comparable(audit), _comparable(again)
+    stored, fresh = comparable(audit), comparable(again)
     checked = f"All {len(audit.estimates):,} figures and every finding come out the same again."
-    if lost and any(_differences(stored, fresh)):
-        stored, fresh = _own_month(audit), _own_month(again)
+    if lost and any(differences(stored, fresh)):
+        stored, fresh = own_month(audit), own_month(again)
         checked = (
             f"The month's own {len(stored):,} figures come out the same again. Its findings and "
             f"history were not checked, as they rest on runs missing or changed: {', '.join(lost)}."
         )
-    changes = list(_differences(stored, fresh))
+    changes = list(differences(stored, fresh))
     _refuse("The figures do not come out the same:", changes, _other_causes(manifest, lost))
     return [checked]
 
@@ -134,45 +130,3 @@ def _other_causes(manifest: Manifest, lost: list[str]) -> str:
     if lost:
         causes.append(f"It also read runs that are now missing or changed: {', '.join(lost)}.")
     return " ".join(causes)
-
-
-def _comparable(audit: Audit) -> dict[str, Any]:
-    """The audit as plain values, with each figure and finding under a name that a person reads."""
-    values = msgspec.json.decode(audit.to_json())
-    del values["data"]["source"]  # a file may be renamed
-    named = {_label(entry): entry for entry in values.pop("estimates") + values.pop("findings")}
-    return named | {key: value for key, value in values.items() if key not in _NOT_FIGURES}
-
-
-def _own_month(audit: Audit) -> dict[str, Any]:
-    figures = msgspec.json.decode(msgspec.json.encode(audit.estimates))
-    return {_label(figure): figure for figure in figures if figure["analysis"] != "history"}
-
-
-def _label(entry: dict[str, Any]) -> str:
-    place = [f"{key}={value}" for key, value in (entry["group"] | entry["at"]).items()]
-    kind = entry.get("analysis") or entry["code"]
-    return f"{kind} {entry['metric']} ({', '.join(place) or 'all cases'})"
-
-
-def _differences(stored: Any, fresh: Any, place: str = "") -> Iterator[str]:
-    if isinstance(stored, list) and isinstance(fresh, list):
-        stored, fresh = dict(enumerate(stored)), dict(enumerate(fresh))
-    if isinstance(stored, dict) and isinstance(fresh, dict):
-        for key in stored | fresh:
-            yield from _differences(stored.get(key), fresh.get(key), f"{place} {key}".lstrip())
-    elif not _same(stored, fresh):
-        yield f"{place}: {_shown(stored)} in the run, {_shown(fresh)} now."
-
-
-def _same(stored: object, fresh: object) -> bool:
-    if isinstance(stored, float) and isinstance(fresh, float):
-        # Another processor may round the last digits differently.
-        return math.isclose(stored, fresh, rel_tol=1e-9, abs_tol=1e-12)
-    return stored == fresh
-
-
-def _shown(value: object) -> str:
-    return (
-        "absent" if value is None else "present" if isinstance(value, dict | list) else f"{value}"
-    )
