@@ -256,7 +256,7 @@ def test_a_wrong_rule_is_refused_before_any_data_is_read(tmp_path, rules, waiver
 
 def test_the_manual_leads_from_a_failing_job_to_a_waiver(tmp_path):
     manual = (ROOT / "docs" / "approval.md").read_text(encoding="utf-8")
-    rules, waiver, four_fifths, _ = re.findall(r"```toml\n(.*?)```", manual, re.S)
+    rules, waiver, four_fifths = re.findall(r"```toml\n(.*?)```", manual, re.S)
     config, flags = tmp_path / "audit.toml", ("--format", "json", "--out", tmp_path)
     for text, code in ((rules, 4), (rules + waiver, 0), (rules + waiver + four_fifths, 4)):
         config.write_text(text)
