@@ -59,6 +59,9 @@ class Rows:
     def __len__(self) -> int:
         return len(self.outcome)
 
+    def column(self, name: str) -> Column:
+        return next(column for column in self.groups if column.name == name)
+
     def take(self, rows: Ints | Flags) -> Self:
         """A mask keeps the order, so sorted cases stay sorted."""
         places = np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.intp, copy=False)

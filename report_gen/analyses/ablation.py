@@ -21,7 +21,7 @@ def ablation(cases: Cases, column: str, sizes: Sizes) -> tuple[list[Figure], Rem
     """Differences are without less with, so a column that helps has negative ones."""
     at: At = {"without": column}
     overall = Tallies(cases, whole(cases))
-    groups = Tallies(cases, by_column(next(c for c in cases.groups if c.name == column)))
+    groups = Tallies(cases, by_column(cases.column(column)))
     figures: list[Figure] = []
     pairs = [paired_auc(overall), paired_auc(groups)]
     changes = []

@@ -5,10 +5,9 @@ from msgspec.structs import replace
 
 from report_gen.analyses.answers import Answers, states
 from report_gen.analyses.gaps import Gaps, to_comparisons
-from report_gen.analyses.grouping import Grouping, by_column, whole
+from report_gen.analyses.grouping import Grouping, by_column, whole, whole_and_columns
 from report_gen.analyses.halves import halves
 from report_gen.analyses.measured import Measured, Values
-from report_gen.analyses.states import StateTallies
 from report_gen.analyses.tallies import Tallies
 from report_gen.cases import Cases, Column
 from report_gen.results import FEWEST_SHOWN, At, Comparison, Figure
@@ -52,7 +51,7 @@ def abstention(
 def _untested(cases: Cases, reason: str = TOO_FEW) -> list[Comparison]:
     return [
         comparison
-        for grouping in (whole(cases), *map(by_column, cases.groups))
+        for grouping in whole_and_columns(cases)
         for comparison in to_comparisons(Tallies(cases, grouping), *CHECK, [], reason=reason)
     ]
 
@@ -98,9 +97,9 @@ class _Study:
         }
         possible = [name for name, bars in self._bars.items() if not np.isnan(bars.value).any()]
         self._states = {name: states(checked, *self._pair(name)) for name in possible}
-        tallies = StateTallies(checked, whole(checked))
+        tallies = Tallies(checked, whole(checked))
         self._overall = {name: Answers(tallies, state) for name, state in self._states.items()}
-        own = Answers(StateTallies(setting, whole(setting)), states(setting, *self._pair("single")))
+        own = Answers(Tallies(setting, whole(setting)), states(setting, *self._pair("single")))
         self._own_coverage = own.rate("coverage")
         self.neglected = _neglected([own, self._overall["single"]], coverage)
         self.bar: Bar | None = "single"
@@ -125,7 +124,7 @@ class _Study:
     def by_group(self, audited: Column) -> tuple[Measured, bool]:
         """Also says whether every group has cases enough for a bar of its own."""
         assert self.bar is not None
-        tallies = StateTallies(self._checked, _grouping(audited, self._checked))
+        tallies = Tallies(self._checked, _grouping(audited, self._checked))
         shown = dict.fromkeys(("single", self.bar))
         answers = {name: Answers(tallies, self._states[name]) for name in shown}
         figures = [f for name in shown for f in answers[name].figures({"bar": name})]
@@ -135,7 +134,7 @@ class _Study:
         usable = self.bar == "single" and len(bars.n) > 1 and not np.isnan(bars.value).any()
         return Measured(figures, self._compare(answers[self.bar])), bool(enough and usable)
 
-    def _with_own_bars(self, tallies: StateTallies, bars: Values, column: str) -> list[Figure]:
+    def _with_own_bars(self, tallies: Tallies, bars: Values, column: str) -> list[Figure]:
         """A group without a bar of its own keeps the one in use."""
         assert self.bar is not None
         per_row = bars.value.take(tallies.grouping.codes)
@@ -189,7 +188,7 @@ def _grouping(audited: Column, checked: Cases) -> Grouping:
 
     Each is set against the promise and not against the others, so there are no parents.
     """
-    column = next(column for column in checked.groups if column.name == audited.name)
+    column = checked.column(audited.name)
     grouping = by_column(audited)
     renumbered = np.zeros(len(audited.labels), grouping.codes.dtype)
     renumbered[audited.codes] = grouping.codes

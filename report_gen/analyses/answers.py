@@ -3,7 +3,7 @@
 import numpy as np
 
 from report_gen.analyses.measured import Values, rate_values, to_figures
-from report_gen.analyses.states import StateTallies
+from report_gen.analyses.tallies import Tallies
 from report_gen.cases import Cases
 from report_gen.results import At, Figure
 from report_gen.results.abstention import CLASSES
@@ -42,7 +42,7 @@ def states(cases: Cases, no_bar: Floats | float, yes_bar: Floats | float) -> Int
 class Answers:
     """One bar's answers, counted in each group."""
 
-    def __init__(self, tallies: StateTallies, state: Ints) -> None:
+    def __init__(self, tallies: Tallies, state: Ints) -> None:
         self.tallies, self._table = tallies, tallies.count(state, len(_STATES))
 
     def rate(self, metric: str, of_class: str | None = None) -> Mean:

@@ -1,9 +1,7 @@
 """For whom does it work worse? All cases, each column's groups, and each pair of columns."""
 
-from itertools import combinations
-
 from report_gen.analyses.gaps import compare
-from report_gen.analyses.grouping import by_column, by_pair, whole
+from report_gen.analyses.grouping import by_column, by_pair, coarsest_pairs, whole
 from report_gen.analyses.measured import Measured
 from report_gen.analyses.performance import performance
 from report_gen.analyses.ranking import ranking
@@ -25,9 +23,7 @@ def by_group(cases: Cases) -> tuple[Measured, tuple[tuple[str, str], ...]]:
         measured += _measure(tallies)
         measured.figures += ranking(overall, tallies, column.name)
     skipped, room = [], MOST_COMBINATIONS
-    # The coarsest pairs go first, as their combinations have the most cases to test.
-    pairs = sorted(combinations(cases.groups, 2), key=lambda p: len(p[0].labels) * len(p[1].labels))
-    for first, second in pairs:
+    for first, second in coarsest_pairs(cases.groups):
         if grouping := by_pair(first, second, room):
             measured += _measure(Tallies(cases, grouping))
             room -= len(grouping)

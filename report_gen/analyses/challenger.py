@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from report_gen.analyses.gaps import FEWEST_TESTED, Gaps, to_comparisons
-from report_gen.analyses.grouping import by_column, whole
+from report_gen.analyses.grouping import whole_and_columns
 from report_gen.analyses.measured import Measured, Values, to_figures
 from report_gen.analyses.paired import paired_auc
 from report_gen.analyses.performance import values_of
@@ -27,7 +27,7 @@ def challenge(cases: Cases) -> tuple[Measured, Challenge]:
     if blank.all():
         return measured, Challenge(Duel({}, "untested"), (), unscored)
     cases = cases.take(~blank) if unscored else cases
-    for grouping in (whole(cases), *map(by_column, cases.groups)):
+    for grouping in whole_and_columns(cases):
         # Each group is set against itself under the other model, so it needs no other group.
         current = Tallies(cases, replace(grouping, parents=()))
         measured += _measure(current)
@@ -55,9 +55,7 @@ def _paired(current: Tallies, old: Values) -> tuple[Values, Gaps]:
     paired = paired_auc(current)
     new = values_of(paired.second, "auc")
     assert old.range is not None and new.range is not None
-    classes = [current.mean(rate) for rate in ("recall", "false_positive_rate")]
-    fewest_cases = np.minimum(*(each.n for each in classes))
-    fewest_clusters = np.minimum(*(each.clusters for each in classes))
+    fewest_cases, fewest_clusters = current.fewest_of_a_class()
     # DeLong's variance is too small on a handful of cases, or where hardly any are out of order.
     disorder = 0.5 - np.minimum(np.abs(old.value - 0.5), np.abs(new.value - 0.5))
     trusted = (fewest_clusters >= FEWEST_TESTED) & (fewest_cases * disorder >= _FEWEST_MISPLACED)

@@ -92,8 +92,7 @@ def _ranking(cases: Cases, chance: Floats, undone: float) -> Comparison:
     p = significance.z_test(ranks.auc - expected, variance)
     reference = np.clip(ranks.auc + undone * (expected - ranks.auc), 0, 1)
     size, margin = ranks.auc - reference, undone * ranges.Z * np.sqrt(variance)
-    classes = [tallies.mean(rate) for rate in ("recall", "false_positive_rate")]
-    evidence = np.minimum(*(c.n for c in classes)), np.minimum(*(c.clusters for c in classes))
+    evidence = tallies.fewest_of_a_class()
     gaps = Gaps(ranks.auc, reference, size - margin, size + margin, p, tallies.size, *evidence)
     return to_comparisons(tallies, WEAK_SPOT, "auc", [gaps])[0]
 

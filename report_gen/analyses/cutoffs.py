@@ -7,11 +7,10 @@ import numpy as np
 
 from report_gen.analyses.grouping import Grouping, by_column, whole
 from report_gen.analyses.measured import Values, rate_values, to_figures
-from report_gen.analyses.states import StateTallies
-from report_gen.analyses.tallies import FALSE_YES, FOUND, MISSED, TRUE_NO
+from report_gen.analyses.tallies import FALSE_YES, FOUND, MISSED, TRUE_NO, Tallies
 from report_gen.cases import Cases
 from report_gen.results import FEWEST_SHOWN, At, Figure
-from report_gen.results.cutoffs import CutOffRule, CutOffs, rule_at
+from report_gen.results.cutoffs import CutOffRule, CutOffs, net_value, rule_at
 from report_gen.settings import Settings
 from report_gen.stats import quantiles
 from report_gen.stats.arrays import Flags, Floats, Ints, pick
@@ -62,7 +61,7 @@ class _Pricer:
     def __init__(self, cases: Cases, grouping: Grouping, settings: Settings) -> None:
         assert cases.score is not None
         self._cases, self._score, self._settings = cases, cases.score, settings
-        self._tallies, self._codes = StateTallies(cases, grouping), grouping.codes
+        self._tallies, self._codes = Tallies(cases, grouping), grouping.codes
 
     def reaching_target(self) -> dict[CutOffRule, tuple[Floats, _Option]]:
         cases, target, size = self._cases, self._settings.target_recall, self._tallies.size
@@ -184,4 +183,4 @@ class _Shared:
 def _net_value(found: Floats | Ints, yeses: Floats | Ints, settings: Settings) -> Floats | None:
     if settings.value_per_positive is None or settings.cost_per_yes is None:
         return None
-    return np.asarray(settings.value_per_positive * found - settings.cost_per_yes * yeses, float)
+    return np.asarray(net_value(found, yeses, settings), float)

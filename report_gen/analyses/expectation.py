@@ -1,11 +1,9 @@
 """Each case's chance of a yes, as far as its score and its named groups explain it."""
 
-from itertools import combinations
-
 import numpy as np
 from scipy.special import expit, logit, ndtri
 
-from report_gen.analyses.grouping import by_column, by_pair
+from report_gen.analyses.grouping import by_column, by_pair, coarsest_pairs
 from report_gen.cases import Cases
 from report_gen.stats.arrays import Floats, Ints, sum_by
 from report_gen.stats.ranks import equal_bins
@@ -61,7 +59,7 @@ class Expectation:
 
 def _terms(cases: Cases, score: Floats) -> list[Ints]:
     room = int(cases.count.sum()) // CASES_PER_COMBINATION
-    pairs = sorted(combinations(cases.groups, 2), key=lambda p: len(p[0].labels) * len(p[1].labels))
+    pairs = coarsest_pairs(cases.groups)
     groupings = [*map(by_column, cases.groups), *(by_pair(*p, room) for p in pairs[:MOST_PAIRS])]
     return [equal_bins(score, cases.count, SCORE_BINS), *(g.codes for g in groupings if g)]
 

@@ -1,6 +1,8 @@
 """Ways of dividing cases. The whole, a column, a pair and score bins are all a `Grouping`."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
@@ -51,3 +53,12 @@ def by_pair(first: Column, second: Column, most: int | None = None) -> Grouping 
         for row, column in zip(rows.tolist(), columns.tolist(), strict=True)
     ]
     return Grouping(codes, groups, (rows, columns))
+
+
+def whole_and_columns(rows: Rows) -> list[Grouping]:
+    return [whole(rows), *map(by_column, rows.groups)]
+
+
+def coarsest_pairs(columns: Iterable[Column]) -> list[tuple[Column, Column]]:
+    """The coarsest go first, as their combinations have the most cases."""
+    return sorted(combinations(columns, 2), key=lambda p: len(p[0].labels) * len(p[1].labels))

@@ -6,7 +6,7 @@ from dataclasses import astuple, replace
 import numpy as np
 
 from report_gen.analyses.gaps import Aucs, aucs_of
-from report_gen.analyses.grouping import by_column, whole
+from report_gen.analyses.grouping import whole_and_columns
 from report_gen.analyses.tallies import Tallies
 from report_gen.cases import Cases
 from report_gen.metrics import GAP_CODES, PERFORMANCE
@@ -23,7 +23,7 @@ _NO_AUC = (0.0, 0.0, 0.5, 0.0, 1.0, 1.0)
 
 def watched_tallies(cases: Cases) -> list[Tallies]:
     """All cases, then each column. A month has too few cases to follow combinations as well."""
-    groupings = whole(cases), *map(by_column, cases.groups)
+    groupings = whole_and_columns(cases)
     return [Tallies(cases, replace(grouping, parents=())) for grouping in groupings]
 
 

@@ -51,16 +51,14 @@ def specialists(
     own: At = {"model": "own"}
     tests: list[tuple[Group, float, float, float]] = []
     for name, cases in by_name.items():
-        tallies = Tallies(cases, by_column(next(c for c in cases.groups if c.name == name)))
+        tallies = Tallies(cases, by_column(cases.column(name)))
         paired = paired_auc(tallies)
         change = auc_change(tallies, paired)
         assert change.range is not None
         figures += performance(tallies, ["auc"], "specialists", {"model": "shared"})
         figures += performance(paired.second, ["auc"], "specialists", own)
         figures += to_figures("specialists", tallies, "auc_difference", change, own)
-        clusters = np.minimum(
-            *(tallies.mean(m).clusters for m in ("recall", "false_positive_rate"))
-        )
+        _, clusters = tallies.fewest_of_a_class()
         testable = clusters >= FEWEST_TESTED
         p = np.where(testable, z_test(paired.difference, paired.variance), 1)
         highest = np.where(testable, change.range[1], 1)

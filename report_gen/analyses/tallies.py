@@ -1,5 +1,6 @@
 """The sums behind every figure, for all groups of a grouping at once."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -60,6 +61,20 @@ class Tallies:
         """The share of cases that are a `hit`."""
         hits = self._cells.sum(self.cases.count * hit)
         return self._cells.mean((hits, hits, self._cells.sum(self.cases.count)))
+
+    def count(self, state: Ints, states: int) -> Floats:
+        """A table of the cases in each of a few states, for `share`: many rates from one pass."""
+        return self._cells.table(state, states, self.cases.count)
+
+    def share(self, table: Floats, hits: Sequence[int], among: Sequence[int]) -> Mean:
+        """Of the cases in the states `among`, those in one of the states `hits`."""
+        hit = in_states(table, [state for state in hits if state in among])
+        return self._cells.mean((hit, hit, in_states(table, among)))
+
+    def fewest_of_a_class(self) -> tuple[Floats, Floats]:
+        """Of positives and negatives, the fewer cases and the fewer clusters."""
+        yes, no = self.mean("recall"), self.mean("false_positive_rate")
+        return np.minimum(yes.n, no.n), np.minimum(yes.clusters, no.clusters)
 
     def rest(self, metric: str, parents: Ints) -> Mean:
         """For each group, the same mean over the other groups of its parent."""
@@ -122,7 +137,7 @@ class Tallies:
     @cached_property
     def _quadrants(self) -> Floats:
         cases = self.cases
-        return self._cells.table(cases.outcome * np.int8(2) + cases.decision, 4, cases.count)
+        return self.count(cases.outcome * np.int8(2) + cases.decision, 4)
 
     @cached_property
     def _score_sum(self) -> Floats:

@@ -1,13 +1,18 @@
 """What the options for cut-offs would cost. Their figures are in the `thresholds` analysis."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import msgspec
 
 from report_gen.results.figures import At
 from report_gen.results.findings import Finding
+from report_gen.settings import Settings
 
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+Counts = TypeVar("Counts", float, "NDArray[Any]")
 CutOffRule = Literal["current", "observed", "assured", "as_many_yeses", "earns_most"]
 GAPS = ("recall-gap", "false-positive-gap")
 """The checks whose faults a cut-off can move."""
@@ -32,3 +37,7 @@ def flagged_labels(findings: Iterable[Finding], column: str) -> set[str]:
         for finding in findings
         if finding.status == "flagged" and finding.code in GAPS and list(finding.group) == [column]
     }
+
+
+def net_value(found: Counts, yeses: Counts, settings: Settings) -> Counts:
+    return (settings.value_per_positive or 0) * found - (settings.cost_per_yes or 0) * yeses
