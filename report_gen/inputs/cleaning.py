@@ -250,6 +250,5 @@ def _with_dates(ledger: Ledger, calendar: _Calendar, count: Ints, audited: Flags
         ledger,
         first_day=dated.min().item() if len(dated) else None,
         last_day=dated.max().item() if len(dated) else None,
-        period_incomplete=missing is not None,
         missing_days=missing,
     )

@@ -15,7 +15,7 @@ def analysis_name(w: Words, analysis: str) -> tuple[str, str]:
         "stability": (w.say("Retraining"), w.say("The figures over repeated splits.")),
         "ablation": (w.say("Without a column"), w.say("The model, refitted without a column.")),
         "specialists": (w.say("Own models"), w.say("One model a group, against the shared one.")),
-        "challenger": (w.say("New model"), w.say("The new model, against the current one.")),
+        "challenger": (w.say("Challenger"), w.say("The challenger, against the current model.")),
         "history": (w.say("Months"), w.say("The figures of each month.")),
         "search": (w.say("Weak spots"), w.say("The figures of the half that confirmed each spot.")),
     }.get(analysis, (analysis, ""))

@@ -41,7 +41,7 @@ def to_workbook(document: Document) -> bytes:
 def _write_head(page: Any, sheet: Sheet, style: Any) -> None:
     for index, column in enumerate(sheet.columns):
         page.set_column(index, index, column.width)
-        _write_text(page, 0, index, column.head, style)
+        page.write_string(0, index, column.head, style)
     page.set_row(0, _LINE_HEIGHT * max(_lines(c.head, c.width - 2) for c in sheet.columns))
     page.freeze_panes(1, sheet.frozen_columns)
     page.repeat_rows(0)
@@ -54,18 +54,11 @@ def _write_rows(page: Any, sheet: Sheet, style: Callable[..., Any]) -> None:
     for number, row in enumerate(sheet.rows, 1):
         for index, value in enumerate(row):
             if isinstance(value, str) and value:
-                _write_text(page, number, index, value, style(text_wrap=sheet.columns[index].wraps))
+                page.write_string(number, index, value, style(text_wrap=sheet.columns[index].wraps))
             elif isinstance(value, int):
                 page.write_number(number, index, value, style(num_format="#,##0"))
             elif isinstance(value, Number) and value.value is not None:
                 page.write_number(number, index, value.value, style(num_format=value.format))
-
-
-def _write_text(page: Any, row: int, column: int, text: str, style: Any) -> None:
-    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for its own XML
-        page.write_rich_string(row, column, text[:1], text[1:2], text[2:], style)
-    else:
-        page.write_string(row, column, text, style)
 
 
 def _lines(text: str, width: int) -> int:

@@ -98,7 +98,6 @@ class Ledger(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The month audited, as `2026-12`."""
     first_day: datetime.date | None = None
     last_day: datetime.date | None = None
-    period_incomplete: bool = False
     missing_days: tuple[datetime.date, datetime.date] | None = None
     """The first and last of the days without cases that make the period incomplete."""
     engine: str | None = None

@@ -137,13 +137,12 @@ MARCH = pd.date_range("2026-03-01", "2026-03-31")
 )
 def test_an_incomplete_month(read, days, missing):
     ledger = read(daily(*days), date="d", period="2026-03", day=LATER).ledger
-    assert ledger.period_incomplete
     assert tuple(day.day for day in ledger.missing_days) == missing
 
 
 def test_a_month_that_has_not_ended_is_incomplete(read):
     loaded = read(daily(MARCH[:29]), date="d", period="2026-03", day=date(2026, 3, 30))
-    assert loaded.ledger.period_incomplete
+    assert loaded.ledger.missing_days
 
 
 @pytest.mark.parametrize(
@@ -162,4 +161,4 @@ def test_a_rhythm_is_not_an_incomplete_month(read, rhythm, alone):
         table = frame[frame.d.dt.month == month] if alone else frame
         table = table.assign(y=table.groupby(table.d.dt.month).cumcount() % 2)
         loaded = read(table, date="d", period=f"2026-{month:02}", day=LATER)
-        assert not loaded.ledger.period_incomplete, month
+        assert not loaded.ledger.missing_days, month

@@ -39,10 +39,7 @@ from report_gen.settings import Settings
 _SCORES = ("score", "challenger")
 _CHOOSING = ("outcome", "prediction", "count", "date", *_SCORES)
 """The columns that settle whether a row is audited."""
-_FROM_THE_DAYS = (
-    *("rows_read", "rows_outside_period"),
-    *("first_day", "last_day", "period_incomplete", "missing_days"),
-)
+_FROM_THE_DAYS = ("rows_read", "rows_outside_period", "first_day", "last_day", "missing_days")
 
 
 def load_tallied(

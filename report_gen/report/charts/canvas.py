@@ -8,7 +8,7 @@ FULL_WIDTH = 487.0
 Ink = Literal["accent", "flagged", "muted", "grid"]
 Shape = Literal["line", "dashes", "range", "dot", "ring", "diamond"]
 Align = Literal["left", "centre", "right"]
-LabelStyle = Literal["plain", "strong", "small", "flagged", "accent"]
+LabelStyle = Literal["plain", "strong", "small", "flagged"]
 Point = tuple[float, float]
 
 
@@ -30,7 +30,6 @@ class Chart:
     alt: str
     """What the chart shows, for a reader who cannot see it."""
     caption: str = ""
-    width: float = FULL_WIDTH
     marks: dict[tuple[Shape, Ink], list[Sequence[Point]]] = field(default_factory=dict)
     labels: list[Label] = field(default_factory=list)
 
@@ -48,7 +47,7 @@ class Chart:
     ) -> None:
         """One line, centred on `at` from top to bottom, and cut short beyond `room`."""
         left = at[0] - room * {"left": 0, "centre": 0.5, "right": 1}[align]
-        box = left / self.width, at[1] / self.height, room / self.width
+        box = left / FULL_WIDTH, at[1] / self.height, room / FULL_WIDTH
         self.labels.append(Label(text, after, style, align, *(round(100 * x, 2) for x in box)))
 
 
@@ -72,14 +71,15 @@ class Plot:
     def mark(self, shape: Shape, ink: Ink, *points: Point) -> None:
         self.chart.mark(shape, ink, [self.at(*point) for point in points])
 
-    def estimate(self, point: Point, *ends: Point, flagged: bool = False) -> None:
+    def estimate(
+        self, point: Point, low: Point, high: Point, *, flagged: bool = False, few: bool = False
+    ) -> None:
         """A dot on its range. What is flagged changes shape as well as colour."""
         ink: Ink = "flagged" if flagged else "accent"
-        if ends:
-            self.mark("range", ink, *ends)
-        self.mark("diamond" if flagged else "dot", ink, point)
+        self.mark("range", ink, low, high)
+        self.mark("diamond" if flagged else "ring" if few else "dot", ink, point)
 
-    def x_ticks(self, ticks: dict[float, str], room: float = 40) -> None:
+    def x_ticks(self, ticks: dict[float, str], room: float) -> None:
         for value, text in ticks.items():
             x, y = self.at(value, self.y[0])
             self.chart.label((x, y + 7), text, "small", "centre", room)

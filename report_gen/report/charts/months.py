@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from report_gen.report.charts.canvas import FULL_WIDTH, Chart, Ink, Plot
+from report_gen.report.charts.canvas import FULL_WIDTH, Chart, Plot
 from report_gen.report.charts.dots import Dot
 
 _TITLE, _PLOT, _TICKS, _AXIS, _GUTTER = 20, 62, 20, 30, 22
@@ -52,8 +52,5 @@ def _draw(plot: Plot, series: Series) -> None:
             plot.mark("line", "accent", (month, first.value), (month + 1, second.value))
     for month, (dot, few) in enumerate(zip(series.dots, series.few, strict=True)):
         if dot:
-            ink: Ink = "flagged" if dot.flagged else "accent"
-            plot.mark("range", ink, (month, dot.low), (month, dot.high))
-            plot.mark(
-                "diamond" if dot.flagged else "ring" if few else "dot", ink, (month, dot.value)
-            )
+            ends = (month, dot.low), (month, dot.high)
+            plot.estimate((month, dot.value), *ends, flagged=dot.flagged, few=few)

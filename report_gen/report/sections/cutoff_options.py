@@ -105,10 +105,7 @@ def option_name(view: View, option: Option) -> str:
 
 
 def totals_table(
-    view: View,
-    options: Sequence[Option],
-    note: str = "",
-    parts: Sequence[tuple[str, Group]] = (),
+    view: View, options: Sequence[Option], parts: Sequence[tuple[str, Group]] = ()
 ) -> Table:
     """`parts` names a count of `Price` and a group, whose share stands beside that total."""
     w = view.words
@@ -127,7 +124,7 @@ def totals_table(
         for row, option in zip(rows, options, strict=True):
             row.append(Cell(money(view, earned(view, price(view, option)), with_currency=False)))
     widths = room_for_nouns(head, 33, 7) if parts else (46,)
-    return Table(head, rows, widths, note=note)
+    return Table(head, rows, widths)
 
 
 def groups_table(view: View, groups: Sequence[Group], note: str) -> Table:

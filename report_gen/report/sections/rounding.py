@@ -24,7 +24,7 @@ def rounding(view: View) -> Part:
     if data.challenger_rounding:
         said.append(
             w.say(
-                "Rounding can have moved the new model's AUC by at most {auc} in 100, and by at "
+                "Rounding can have moved the challenger's AUC by at most {auc} in 100, and by at "
                 "most {group} in 100 for a single group.",
                 auc=_at_most(view, 100 * data.challenger_rounding.auc),
                 group=_at_most(view, 100 * data.challenger_rounding.group_auc),

@@ -24,7 +24,7 @@ def sample(view: View) -> Part:
             column=view.column(view.settings.cluster or ""),
         )
         warnings.append(Text(text, w.say("Little independent evidence."), style="warning"))
-    if data.period_incomplete and data.missing_days:
+    if data.missing_days:
         first, last = map(w.day, data.missing_days)
         text = w.say("There are no {cases} from {first} to {last}.", first=first, last=last)
         warnings.append(Text(text, w.say("The month looks incomplete."), style="warning"))
@@ -113,4 +113,4 @@ def left_out_name(view: View, reason: str) -> str:
         "blank-date": w.say("Left out: no date"),
         "too-recent": w.say("Left out: too recent for the outcome to be known"),
         "zero-count": w.say("Left out: a count of zero"),
-    }.get(reason, w.say("Left out: {reason}", reason=reason))
+    }[reason]
