@@ -51,7 +51,7 @@ def front_page(view: View, parts: Sequence[Part], room: Room) -> Front:
     decisions = [part.decision for part in parts if skill(view) in ("sound", "weak")]
     decision = next(filter(None, decisions), None)
     limits = [limit for part in parts for limit in part.limits]
-    if not (view.settings.train or view.settings.model == "baseline"):
+    if not (view.settings.train or (view.audit.model and view.audit.model.baseline)):
         limits.append(
             w.say(
                 "The figures come from one sample, and assume that the model never saw these "

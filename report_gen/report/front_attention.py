@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from report_gen.report.blocks import Block, Heading, Item, Text
 from report_gen.report.view import View
 from report_gen.report.words import capitalised
+from report_gen.results.figures import group_key
 
 
 def attention(view: View, items: Sequence[Item], most: int) -> list[Block]:
@@ -57,7 +58,7 @@ def _subjects(view: View, items: Sequence[Item]) -> list[list[Item]]:
 
     by_subject: dict[object, list[Item]] = {}
     for item in sorted(items, key=order):
-        by_subject.setdefault(frozenset(item.group.items()) or item.title, []).append(item)
+        by_subject.setdefault(group_key(item.group) or item.title, []).append(item)
     # Scores that are off are the cause of a group's other faults, so they lead.
     return [sorted(told, key=lambda item: not _is_off(view, item)) for told in by_subject.values()]
 

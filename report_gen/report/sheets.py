@@ -12,9 +12,8 @@ from report_gen.report.view import FEW_CASES, View
 from report_gen.report.vocabulary import check_name, metric_name, reason_name, status_name
 from report_gen.report.words import capitalised
 from report_gen.results import Figure, Finding, Group, Unavailable
-from report_gen.results.history import Followed
+from report_gen.results.findings import check_key
 from report_gen.results.ledger import BLANK
-from report_gen.results.model import Repeat
 from report_gen.results.tables import WideRow, wide_rows
 
 _FORMATS = {"count": "#,##0", "share": "0.0%", "points": "+0.0%;-0.0%;0.0%", "decimal": "0.000"}
@@ -115,11 +114,11 @@ def _checks(view: View) -> Sheet:
     w, names = view.words, figure_names(view.words)
 
     model, history = view.audit.model, view.audit.history
-    repeats = {_key(each): [each.held, each.splits] for each in model.repeats} if model else {}
-    since = {_key(each): [each.since] for each in history.followed} if history else {}
+    repeats = {check_key(each): [each.held, each.splits] for each in model.repeats} if model else {}
+    since = {check_key(each): [each.since] for each in history.followed} if history else {}
 
     def row(finding: Finding) -> list[Value]:
-        gap, metric, key = finding.gap, finding.metric, _key(finding)
+        gap, metric, key = finding.gap, finding.metric, check_key(finding)
         figures = (gap.value, gap.reference, gap.size, gap.low, gap.high) if gap else (None,) * 5
         return [
             *_group_cells(view, finding.group),
@@ -169,10 +168,6 @@ def _cleaning(view: View) -> Iterator[Sheet]:
         columns = [*_group_columns(view), Column(w.say("Notes"), 60), Column(w.say("Rows"))]
         note = w.say("The rows that were left out, and the spellings that were merged.")
         yield Sheet(w.say("Cleaning"), columns, rows, note=note)
-
-
-def _key(check: Finding | Repeat | Followed) -> object:
-    return check.code, frozenset(check.group.items()), frozenset(check.at.items())
 
 
 def _analyses(view: View) -> Iterator[Sheet]:

@@ -6,6 +6,7 @@ from report_gen.report.blocks import Item, Verdict
 from report_gen.report.sections.groups import CODES
 from report_gen.report.skill import skill
 from report_gen.report.view import FEW_CASES, View
+from report_gen.results.figures import group_key
 
 WIDEST_TELLING = 0.2
 """A check that could be hiding a larger gap than this gives no comfort."""
@@ -17,7 +18,7 @@ def status(view: View, items: Sequence[Item], has_decision: bool) -> Verdict:
     w = view.words
     accepted = [item for item in items if view.waived_until(item.findings)]
     items = [item for item in items if item not in accepted]
-    groups = len({frozenset(item.group.items()) for item in items if item.group})
+    groups = len({group_key(item.group) for item in items if item.group})
     overall = {finding.code for item in items if not item.group for finding in item.findings}
     if "performance-drop" in overall:
         headline = w.say("The model still beats chance, but does worse than in earlier months.")

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from report_gen.metrics import METRICS
+from report_gen.metrics import GAP_CODES, METRICS
 from report_gen.report.blocks import Block, Cell, Table, Text
 from report_gen.report.charts.canvas import round_ticks
 from report_gen.report.charts.dots import Dot, Panel
@@ -13,12 +13,7 @@ from report_gen.results import FEWEST_SHOWN, Estimate, Figure, Group, Unavailabl
 
 _LONGEST_IN_TABLE = 80
 _NARROWEST_NAMES = 10
-CHECK_OF = {
-    "recall": "recall-gap",
-    "false_positive_rate": "false-positive-gap",
-    "auc": "ranking-gap",
-    "calibration_gap": "calibration-gap",
-}
+CHECK_OF = {metric: code for code, metric in GAP_CODES.items()}
 
 
 def figure_cell(
@@ -35,9 +30,12 @@ def figure_cell(
     return Cell(look.text, "" if inline else small, small if inline else "", style=look.style)
 
 
+def count_cell(view: View, cases: float) -> Cell:
+    return Cell(view.words.number(cases), badge=view.words.say("few") if cases < FEW_CASES else "")
+
+
 def size_cell(view: View, group: Group) -> Cell:
-    size = view.count("cases", group)
-    return Cell(view.words.number(size), badge=view.words.say("few") if size < FEW_CASES else "")
+    return count_cell(view, view.count("cases", group))
 
 
 def head_cell(view: View, metric: str) -> Cell:

@@ -10,6 +10,7 @@ from functools import cached_property
 from report_gen.metrics import METRICS
 from report_gen.report.words import Words, plain
 from report_gen.results import Audit, Estimate, FigureIndex, Finding, Group
+from report_gen.results.figures import group_key
 from report_gen.results.ledger import BLANK
 
 FEW_CASES = 100
@@ -34,7 +35,7 @@ class View:
         """Those that harm the most cases come first."""
         self._findings: dict[object, list[Finding]] = {}
         for finding in audit.findings:
-            self._findings.setdefault(frozenset(finding.group.items()), []).append(finding)
+            self._findings.setdefault(group_key(finding.group), []).append(finding)
         self._groups: dict[tuple[str, ...], list[Group]] = {}
         for figure in audit.estimates:
             if figure.metric == "cases" and figure.analysis == "performance":
@@ -49,7 +50,7 @@ class View:
         return int(estimate.value) if estimate else 0
 
     def findings(self, group: Group) -> list[Finding]:
-        return self._findings.get(frozenset(group.items()), [])
+        return self._findings.get(group_key(group), [])
 
     def finding(self, code: str, group: Group) -> Finding | None:
         return next((f for f in self.findings(group) if f.code == code and not f.at), None)
@@ -66,6 +67,10 @@ class View:
 
     def groups(self, *columns: str) -> list[Group]:
         return self._groups.get(columns, [])
+
+    @cached_property
+    def single_groups(self) -> list[Group]:
+        return [group for column in self.columns for group in self.groups(column)]
 
     @cached_property
     def combinations(self) -> list[Group]:

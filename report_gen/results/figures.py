@@ -1,6 +1,6 @@
 """A figure is a value with its range, or the reason why there is none."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
 import msgspec
 
@@ -63,7 +63,7 @@ class FigureIndex:
         return figure if isinstance(figure, Estimate) else None
 
 
-def group_key(group: Group) -> Hashable:
+def group_key(group: Group) -> frozenset[tuple[str, str]]:
     """A pair is the same whichever column comes first."""
     return frozenset(group.items())
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from report_gen.report.blocks import Block, Cell, Table, Text
-from report_gen.report.tables import figure_cell, table_note
-from report_gen.report.view import FEW_CASES, THIN_FIGURE, View
+from report_gen.report.tables import count_cell, figure_cell, table_note
+from report_gen.report.view import THIN_FIGURE, View
 from report_gen.report.words import Term, capitalised
 from report_gen.results import At, Estimate, Figure, Group, Unavailable
 from report_gen.results.abstention import CLASSES, ENOUGH_PER_GROUP, Abstention
@@ -191,7 +191,7 @@ def _table(view: View, facts: Abstention, groups: Sequence[Group]) -> Table:
     note = ""
     if overall(view, facts, "overruled_rate").value:
         note = w.say("“Right” here reads a score above the band as yes, whatever the cut-off.")
-    if groups and len(groups) < sum(len(view.groups(column)) for column in view.columns):
+    if groups and len(groups) < len(view.single_groups):
         note += " " + w.say("Not every group is shown here.")
     return Table(head, rows, (28, 14), note=table_note(view, rows, note))
 
@@ -199,7 +199,7 @@ def _table(view: View, facts: Abstention, groups: Sequence[Group]) -> Table:
 def _row(view: View, name: str, row: Mapping[str, Figure], flagged: bool) -> list[Cell]:
     w, size = view.words, figure_cell(view, None)
     if kept := known(row, "coverage"):
-        size = Cell(w.number(kept.n), badge=w.say("few") if kept.n < FEW_CASES else "")
+        size = count_cell(view, kept.n)
     close = figure_cell(view, known(row, "no_answer_rate"), inline=True)
     return [
         Cell(name),

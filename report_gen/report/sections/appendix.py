@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import get_args
 
-from report_gen.metrics import METRICS
+from report_gen.metrics import GAP_CODES, METRICS
 from report_gen.report.blocks import Block, Cell, Heading, Part, Section, Table, Text
 from report_gen.report.sections.groups import were_compared
 from report_gen.report.sections.method import glossary, method, record
@@ -16,7 +16,7 @@ from report_gen.report.vocabulary import check_name, metric_name, reason_name, s
 from report_gen.results import Finding, Group, Status
 
 _STATUSES: tuple[Status, ...] = get_args(Status)
-_PER_GROUP = ("recall-gap", "false-positive-gap", "ranking-gap", "calibration-gap", "coverage-gap")
+_PER_GROUP = (*GAP_CODES, "coverage-gap")
 _COUNTS = ("true_positives", "false_positives", "false_negatives", "true_negatives")
 _FURTHER = ("precision", "ks", "gini", "brier")
 _MOST_ROWS = 20
@@ -24,7 +24,7 @@ _MOST_ROWS = 20
 
 def appendix(view: View, parts: Sequence[Part]) -> list[Section]:
     w = view.words
-    every = [group for column in view.columns for group in view.groups(column)]
+    every = view.single_groups
     shown = view.shown(every, _MOST_ROWS)
     note = rest_note(view, len(shown), len(every))
     checks: list[Block] = [_against_chance(view), _tally(view)]

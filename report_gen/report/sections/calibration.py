@@ -143,7 +143,7 @@ def _overall_item(view: View, flagged: list[Finding]) -> list[Item]:
 
 def _by_group(view: View, flagged: list[Finding]) -> list[Block]:
     w = view.words
-    every = [group for column in view.columns for group in view.groups(column)]
+    every = view.single_groups
     findings = [f for group in every for f in view.findings(group) if f.code == CODE]
     if not any(finding.gap for finding in findings):
         return []

@@ -6,6 +6,7 @@ from report_gen.report.blocks import Block, Cell, Part, Section, Table, Text
 from report_gen.report.charts.canvas import round_ticks
 from report_gen.report.charts.dots import Panel, dot_chart
 from report_gen.report.tables import (
+    count_cell,
     few_cases_warning,
     figure_cell,
     head_cell,
@@ -13,7 +14,7 @@ from report_gen.report.tables import (
     table_note,
     to_dot,
 )
-from report_gen.report.view import FEW_CASES, View
+from report_gen.report.view import View
 from report_gen.report.words import Words, capitalised
 from report_gen.results import Estimate, Figure, Group
 from report_gen.results.challenger import SHARED, Challenge, Duel, Standing
@@ -190,7 +191,7 @@ def _table(view: View, duels: list[Duel], rest: int) -> Table:
         rows.append(
             [
                 Cell(view.full_name(duel.group)),
-                Cell(w.number(size), badge=w.say("few") if size < FEW_CASES else ""),
+                count_cell(view, size),
                 figure_cell(view, old.get("auc"), inline=True),
                 figure_cell(view, new.get("auc"), inline=True),
                 figure_cell(view, new.get("auc_difference"), flagged=flagged, inline=True),

@@ -8,7 +8,7 @@ from report_gen.report.blocks import Cell, Table
 from report_gen.report.tables import figure_cell, room_for_nouns, size_cell
 from report_gen.report.view import View
 from report_gen.results import Estimate, Figure, Group
-from report_gen.results.cutoffs import CutOffRule, rule_at
+from report_gen.results.cutoffs import CutOffRule, net_value, rule_at
 
 KEY = "cutoffs"
 _DIGITS = 3
@@ -63,8 +63,7 @@ def change(view: View, option: Option, group: Group | None = None) -> Price:
 
 
 def earned(view: View, counts: Price) -> float:
-    value, cost = view.settings.value_per_positive or 0, view.settings.cost_per_yes or 0
-    return round(value * counts.found - cost * sum(counts), 6)
+    return round(net_value(counts.found, sum(counts), view.settings), 6)
 
 
 def target(view: View) -> str:
@@ -87,7 +86,7 @@ def option_name(view: View, option: Option) -> str:
     if option == AUDITED:
         if view.audit.scoring.threshold is None:
             return w.say("Today's decisions")
-        is_trial = view.settings.model == "baseline"
+        is_trial = view.audit.model and view.audit.model.baseline
         return w.say("One cut-off (as tested)") if is_trial else w.say("One cut-off (today)")
     if option.only:
         return w.say(

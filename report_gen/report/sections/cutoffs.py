@@ -14,6 +14,7 @@ from report_gen.report.status import WIDEST_TELLING
 from report_gen.report.view import View
 from report_gen.results import Finding, Group
 from report_gen.results.cutoffs import GAPS, CutOffs
+from report_gen.results.figures import distinct_groups
 
 _MOST_GROUPS, _MOST_COLUMNS = 8, 2
 
@@ -97,12 +98,8 @@ def _heading(view: View, offer: Offer, gaps: list[Finding]) -> str:
         return w.say(
             "A separate cut-off would mean {effect}", effect=asking.phrase(view, faults[0])
         )
-    names = options.names(view, _once([gap.group for gap in gaps]))
+    names = options.names(view, distinct_groups([gap.group for gap in gaps]))
     return w.say("The errors fall harder on {names}", names=names)
-
-
-def _once(groups: list[Group]) -> list[Group]:
-    return list({frozenset(group.items()): group for group in groups}.values())
 
 
 def _in_all(view: View, offers: list[Offer], facts: CutOffs) -> list[Block]:
@@ -168,7 +165,9 @@ def _by_group(view: View, offers: list[Offer], facts: CutOffs) -> list[Block]:
         note += " " + w.say("Only the flagged and the largest groups are shown.")
     return [
         Heading(w.say("What changes for each group")),
-        options.groups_table(view, [*first, *view.shown(_once(others), _MOST_GROUPS // 2)], note),
+        options.groups_table(
+            view, [*first, *view.shown(distinct_groups(others), _MOST_GROUPS // 2)], note
+        ),
     ]
 
 

@@ -7,6 +7,7 @@ from report_gen.report.sections.gap_items import base_rate_cause, fault_in_brief
 from report_gen.report.view import FEW_CASES, THIN_FIGURE, View
 from report_gen.report.words import capitalised
 from report_gen.results import Estimate, Finding
+from report_gen.results.cutoffs import GAPS
 
 _ODD_BY_LUCK = 0.25
 
@@ -14,7 +15,7 @@ _ODD_BY_LUCK = 0.25
 def one_cut_off(view: View, findings: Sequence[Finding], *, again: bool) -> list[Block]:
     """`again`: the cause was explained for an earlier column."""
     w = view.words
-    shifted = [f for f in findings if f.code in ("recall-gap", "false-positive-gap")]
+    shifted = [f for f in findings if f.code in GAPS]
     caused = [f for f in shifted if base_rate_cause(view, f)]
     if not caused:
         return []

@@ -4,6 +4,7 @@ from report_gen.report.blocks import Item, Text
 from report_gen.report.sections.stability import held_sentence
 from report_gen.report.view import FEW_CASES, View
 from report_gen.results import Finding, Group
+from report_gen.results.figures import group_key
 
 
 def gap_item(view: View, finding: Finding, link: str) -> Item:
@@ -34,7 +35,7 @@ def gap_paragraphs(view: View, findings: list[Finding], most: int) -> list[Text]
     """One paragraph a group, for the `most` groups that are harmed the most."""
     by_group: dict[object, list[Finding]] = {}
     for finding in findings:
-        by_group.setdefault(frozenset(finding.group.items()), []).append(finding)
+        by_group.setdefault(group_key(finding.group), []).append(finding)
     paragraphs = []
     for first, *more in list(by_group.values())[:most]:
         lead = f"{view.name(first.group)}: {_fault(view, first)}"

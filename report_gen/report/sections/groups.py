@@ -15,6 +15,7 @@ from report_gen.report.tables import (
 )
 from report_gen.report.view import FEW_CASES, MOST_ROWS, View
 from report_gen.results import Finding, Group
+from report_gen.results.figures import distinct_groups
 
 CODES = ("recall-gap", "false-positive-gap", "ranking-gap")
 _TABLE = ("base_rate", "selection_rate", "accuracy", "recall", "false_positive_rate", "auc")
@@ -127,7 +128,7 @@ def _combinations(view: View, flagged: list[Finding]) -> Section:
     )
     if 2 * sum(finding.status == "inconclusive" for finding in tested) > len(tested):
         text += " " + w.say("Most are too small to rule a gap out.")
-    shown = list({tuple(f.group.items()): f.group for f in flagged}.values())
+    shown = distinct_groups(finding.group for finding in flagged)
     blocks: list[Block] = [Text(text)]
     if flagged:
         names = w.listed([view.name(group) for group in shown], 1)

@@ -15,6 +15,7 @@ from report_gen.report.sections.history_figures import group_charts, months_tabl
 from report_gen.report.view import MOST_ROWS, View
 from report_gen.report.vocabulary import check_name
 from report_gen.results import Finding
+from report_gen.results.figures import group_key
 from report_gen.results.history import DROP, Followed, History, UnlikeMonth
 
 KEY = "history"
@@ -152,10 +153,10 @@ def _line(view: View, past: History, heading: str, tally: str) -> Text:
 
 
 def _in_order(view: View, followed: Sequence[Followed]) -> list[Followed]:
-    harms = {(f.code, frozenset(f.group.items())): f.cases_harmed or 0 for f in view.flagged}
+    harms = {(f.code, group_key(f.group)): f.cases_harmed or 0 for f in view.flagged}
     return sorted(
         followed,
-        key=lambda f: (_ORDER.index(f.change), -harms.get((f.code, frozenset(f.group.items())), 0)),
+        key=lambda f: (_ORDER.index(f.change), -harms.get((f.code, group_key(f.group)), 0)),
     )
 
 

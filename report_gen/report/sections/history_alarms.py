@@ -7,6 +7,7 @@ from report_gen.report.sections.history_figures import in_month
 from report_gen.report.view import FEW_CASES, THIN_FIGURE, View
 from report_gen.report.vocabulary import metric_name
 from report_gen.results import Finding
+from report_gen.results.figures import group_key
 from report_gen.results.history import DRIFT, DROP, History, MixShift
 
 _MOST_TOLD = 5
@@ -21,7 +22,7 @@ def subjects(view: View) -> list[list[Finding]]:
     by_group: dict[object, list[Finding]] = {}
     for finding in sorted(alarms, key=lambda f: (bool(f.group), f.code == DRIFT)):
         if not finding.group or _size(finding) >= _STANDS_OUT * overall.get(finding.metric, 0):
-            by_group.setdefault(frozenset(finding.group.items()), []).append(finding)
+            by_group.setdefault(group_key(finding.group), []).append(finding)
     return list(by_group.values())
 
 

@@ -8,6 +8,7 @@ from report_gen.report.charts.canvas import round_ticks
 from report_gen.report.charts.months import Series, month_chart
 from report_gen.report.tables import (
     CHECK_OF,
+    count_cell,
     figure_cell,
     head_cell,
     room_for_nouns,
@@ -17,6 +18,7 @@ from report_gen.report.tables import (
 from report_gen.report.view import FEW_CASES, View
 from report_gen.report.vocabulary import metric_name
 from report_gen.results import Estimate, Finding, Group
+from report_gen.results.figures import group_key
 from report_gen.results.history import DRIFT, DROP, History, months_ending
 
 MOST_GROUP_PANELS = 6
@@ -64,7 +66,7 @@ def overall_chart(view: View, history: History) -> Block:
 def group_charts(view: View, history: History, wanted: Sequence[tuple[Group, str]]) -> list[Block]:
     """`wanted` is groups and their metrics, the most pressing first."""
     w, months = view.words, calendar(view, history)
-    distinct = {(frozenset(group.items()), metric): group for group, metric in wanted if group}
+    distinct = {(group_key(group), metric): group for group, metric in wanted if group}
     panels = []
     for (_, metric), group in distinct.items():
         drawn = shown_as(metric)
@@ -101,8 +103,7 @@ def months_table(view: View, history: History) -> Table:
         cells = (
             figure_cell(view, figures.get(m), flagged=m in flagged, inline=True) for m in metrics
         )
-        badge = w.say("few") if size.value < FEW_CASES else ""
-        rows.append([name, Cell(w.number(size.value), badge=badge), *cells])
+        rows.append([name, count_cell(view, size.value), *cells])
     head = [Cell(""), *(head_cell(view, metric) for metric in ("cases", *metrics))]
     note = w.say("Out of 100 unless the column says otherwise, with the plausible range.")
     return Table(head, rows, room_for_nouns(head, 11, 11), note=table_note(view, rows, note))

@@ -8,6 +8,7 @@ from report_gen.report.tables import figure_cell, table_note
 from report_gen.report.view import View
 from report_gen.report.vocabulary import metric_name
 from report_gen.results import At, Estimate
+from report_gen.results.figures import BINS
 
 
 class Bin(NamedTuple):
@@ -20,7 +21,7 @@ def score_bins(view: View) -> list[Bin]:
     """From the lowest score up. A bin with too few cases to show is left out."""
     flagged = [f.at for f in view.flagged if f.code == "calibration-gap"]
     bins = []
-    for number in range(1, 11):
+    for number in range(1, BINS + 1):
         at: At = {"bin": number}
         score, rate = (
             view.figures.estimate(metric, None, "calibration", at)

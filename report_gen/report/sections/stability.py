@@ -11,6 +11,7 @@ from report_gen.report.view import MOST_ROWS, View
 from report_gen.report.vocabulary import check_name, metric_name
 from report_gen.report.words import capitalised
 from report_gen.results import Finding, Group
+from report_gen.results.findings import check_key
 from report_gen.results.model import ModelFacts, Repeat, Unusual
 
 HELD = 0.8
@@ -72,8 +73,8 @@ def held_sentence(view: View, finding: Finding) -> str:
 
 def _repeat(view: View, finding: Finding) -> Repeat | None:
     repeats = view.audit.model.repeats if view.audit.model else ()
-    which = finding.code, finding.group, finding.at
-    return next((r for r in repeats if (r.code, r.group, r.at) == which), None)
+    which = check_key(finding)
+    return next((repeat for repeat in repeats if check_key(repeat) == which), None)
 
 
 def _flagged(view: View) -> list[tuple[Finding, Repeat]]:
@@ -133,12 +134,7 @@ def _chart(view: View, facts: ModelFacts) -> list[Block]:
     metrics = [metric for metric in ("recall", "auc") if _spread(view, metric, {})]
     if not metrics:
         return []
-    every = [
-        group
-        for column in view.columns
-        for group in view.groups(column)
-        if any(_spread(view, metric, group) for metric in metrics)
-    ]
+    every = [g for g in view.single_groups if any(_spread(view, metric, g) for metric in metrics)]
     shown = view.shown(every, 15, [unusual.group for unusual in facts.unusual[:_MOST_UNUSUAL]])
     rows = [{}, *shown]
     caption = w.say(

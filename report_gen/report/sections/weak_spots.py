@@ -1,5 +1,6 @@
 """Does the model fail somewhere that no named group shows?"""
 
+from report_gen.metrics import WEAK_SPOT
 from report_gen.report.blocks import Block, Item, Part, Section, Text
 from report_gen.report.view import View
 from report_gen.report.words import capitalised
@@ -99,7 +100,7 @@ def _searched(view: View, search: Search) -> str:
 
 def _item(view: View, spot: Spot) -> Item:
     w, name, observed = view.words, capitalised(_name(view, spot)), spot.observed
-    finding = view.finding("weak-spot", spot.group)
+    finding = view.finding(WEAK_SPOT, spot.group)
     assert finding is not None
     figures = {
         "observed": view.figure(observed),
