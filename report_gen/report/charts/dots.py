@@ -25,6 +25,10 @@ class Panel(NamedTuple):
     hint: str = ""
     values: Sequence[tuple[str, str]] = ()
     """Each row's figure and its range, to stand at the right."""
+    rings: Sequence[float | None] = ()
+    """Each row's figure as audited, where its dot shows another."""
+    joined: bool = False
+    """A line leads from each ring to its dot."""
 
 
 def dot_chart(names: Sequence[str], panels: Sequence[Panel], alt: str, caption: str = "") -> Chart:
@@ -51,6 +55,10 @@ def _draw(plot: Plot, panel: Panel, room: float) -> None:
     for row, dot in enumerate(panel.dots):
         y = row + 0.5
         plot.mark("line", "grid", *((x, y) for x in plot.x))
+        if panel.rings and (ring := panel.rings[row]) is not None:
+            plot.mark("ring", "muted", (ring, y))
+            if dot and panel.joined:
+                plot.mark("line", "muted", (ring, y), (dot.value, y))
         if dot:
             plot.estimate((dot.value, y), (dot.low, y), (dot.high, y), flagged=dot.flagged)
         if panel.values:

@@ -25,33 +25,21 @@ def trade_off_chart(view: View, groups: Sequence[Group]) -> Chart:
         "dashed line is the aim, {n} in 100.",
         n=options.target(view),
     )
-    before, chart = (
-        dot_chart(names, _panels(view, groups, option), alt, caption) for option in (AUDITED, _OWN)
-    )
-    for start, end in zip(
-        *(c.marks.get(("dot", "accent"), []) for c in (before, chart)), strict=True
-    ):
-        chart.mark("line", "muted", [*start, *end])
-        chart.mark("ring", "muted", start)
-    return chart
+    return dot_chart(names, _panels(view, groups), alt, caption)
 
 
-def _panels(view: View, groups: Sequence[Group], option: Option) -> list[Panel]:
-    """A group with no cut-off of its own has no dot under either option."""
+def _panels(view: View, groups: Sequence[Group]) -> list[Panel]:
+    """A group with no cut-off of its own has neither a dot nor a ring."""
     w, panels = view.words, []
     for metric, hint, reference in (
         ("recall", w.say("out of 100 {positives}"), view.settings.target_recall),
         ("false_positive_rate", w.say("out of 100 {negatives}"), None),
     ):
-        pairs = (
-            (options.figures(view, o, group)[metric] for o in (option, _OWN)) for group in groups
-        )
-        dots = [
-            to_dot(shown) if isinstance(shown, Estimate) and isinstance(own, Estimate) else None
-            for shown, own in pairs
-        ]
-        ticks = share_ticks(view, "recall", dots)
-        panels.append(Panel(dots, ticks, reference, metric_name(w, metric).plain, hint))
+        now, own = ([options.figures(view, o, g)[metric] for g in groups] for o in (AUDITED, _OWN))
+        dots = [to_dot(figure) if isinstance(figure, Estimate) else None for figure in own]
+        rings = [figure.value if dot else None for figure, dot in zip(now, dots, strict=True)]
+        ticks, title = share_ticks(view, "recall", dots), metric_name(w, metric).plain
+        panels.append(Panel(dots, ticks, reference, title, hint, rings=rings, joined=True))
     return panels
 
 

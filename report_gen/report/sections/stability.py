@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from report_gen.report.blocks import Block, Cell, Section, Table, Text
-from report_gen.report.charts.canvas import FULL_WIDTH, Chart, Plot, round_ticks
-from report_gen.report.charts.dots import ROW
+from report_gen.report.charts.canvas import round_ticks
+from report_gen.report.charts.dots import Dot, Panel, dot_chart
 from report_gen.report.tables import rest_note
 from report_gen.report.view import MOST_ROWS, View
 from report_gen.report.vocabulary import check_name, metric_name
@@ -16,7 +16,6 @@ from report_gen.results.model import ModelFacts, Repeat, Unusual
 
 HELD = 0.8
 """The share of splits in which a gap must come back to be said to hold."""
-_TITLES, _TICKS, _VALUES = 25, 15, 72
 _MOST_UNUSUAL = 3
 
 
@@ -141,48 +140,32 @@ def _chart(view: View, facts: ModelFacts) -> list[Block]:
         "Dots are the mean of the retrainings, and rings are the figures of this report. Bars run "
         "from the lowest to the highest, and are not a plausible range."
     )
-    chart = Chart(
-        _TITLES + len(rows) * ROW + _TICKS,
-        " ".join(_describe(view, metric) for metric in metrics),
-        f"{caption} {rest_note(view, len(shown), len(every))}".strip(),
-    )
+    caption = f"{caption} {rest_note(view, len(shown), len(every))}".strip()
     names = [view.label({}), *(view.row_label(group, named=True) for group in shown)]
-    left = min(14 + 4.8 * max(map(len, names)), 160)
-    for row, name in enumerate(names):
-        chart.label((0, _TITLES + (row + 0.5) * ROW), name, room=left - 8)
-    width = (FULL_WIDTH - left) / len(metrics)
-    for place, metric in enumerate(metrics):
-        _panel(view, chart, rows, metric, left + place * width, width)
-    return [chart]
+    alt = " ".join(_describe(view, metric) for metric in metrics)
+    return [dot_chart(names, [_panel(view, rows, metric) for metric in metrics], alt, caption)]
 
 
-def _panel(
-    view: View, chart: Chart, rows: Sequence[Group], metric: str, left: float, width: float
-) -> None:
+def _panel(view: View, rows: Sequence[Group], metric: str) -> Panel:
     w = view.words
     spreads = [_spread(view, metric, group) for group in rows]
     audited = [view.estimate(metric, group) for group in rows]
     values = [end for s in spreads if s for end in (s.lowest, s.highest)]
     values += [estimate.value for estimate in audited if estimate]
     ticks = round_ticks(max(min(*values, max(values) - 0.1), 0), max(*values, 0.1), 3)
-    ticks = sorted({min(tick, 1) for tick in ticks})
-    scales = (ticks[0], ticks[-1]), (len(rows), 0)
-    plot = Plot(chart, left, _TITLES, width - _VALUES - 8, len(rows) * ROW, *scales)
-    chart.label((left, 6), metric_name(w, metric).plain, "strong", room=width)
-    chart.label((left, 17), w.say("in 100: mean, lowest–highest"), "small", room=width)
-    for row, (spread, estimate) in enumerate(zip(spreads, audited, strict=True)):
-        y = row + 0.5
-        plot.mark("line", "grid", *((x, y) for x in plot.x))
-        at = left + plot.width + 8, _TITLES + y * ROW
-        if estimate:
-            plot.mark("ring", "muted", (estimate.value, y))
-        if spread:
-            plot.estimate((spread.mean, y), (spread.lowest, y), (spread.highest, y))
-            span = f"{w.share(spread.lowest)}–{w.share(spread.highest)}"
-            chart.label(at, w.share(spread.mean), "strong", room=_VALUES, after=span)
-        else:
-            chart.label(at, "–", room=_VALUES, after=w.say("too few"))
-    plot.x_ticks({tick: w.share(tick) for tick in ticks}, 30)
+    return Panel(
+        [Dot(*spread) if spread else None for spread in spreads],
+        {min(tick, 1): w.share(min(tick, 1)) for tick in ticks},
+        title=metric_name(w, metric).plain,
+        hint=w.say("in 100: mean, lowest–highest"),
+        values=[
+            (w.share(s.mean), f"{w.share(s.lowest)}–{w.share(s.highest)}")
+            if s
+            else ("–", w.say("too few"))
+            for s in spreads
+        ],
+        rings=[estimate.value if estimate else None for estimate in audited],
+    )
 
 
 def _describe(view: View, metric: str) -> str:
