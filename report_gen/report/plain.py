@@ -13,13 +13,14 @@ def to_summary(document: Document) -> str:
             lines += ["", f"{block.text}:"]
         elif isinstance(block, Text):
             lines.append(_line(block))
+    lines += [_line(line) for line in front.lines if line.style == "flagged"]
     return "\n".join(lines)
 
 
 def to_letter(document: Document, correction: bool) -> tuple[str, str]:
     w, front = document.view.words, document.front
     subject = w.say("Model audit: {name}, {when}", name=document.title, when=document.when)
-    paragraphs = [to_summary(document), *map(_line, front.lines)]
+    paragraphs = [to_summary(document), *(_line(t) for t in front.lines if t.style != "flagged")]
     if front.decision:
         paragraphs.append(front.decision.heading)
     if correction:

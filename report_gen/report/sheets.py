@@ -74,6 +74,10 @@ def _findings(document: Document) -> Sheet:
         for item in sorted(items, key=lambda item: -item.cases_harmed)
         for until in [view.waived_until(item.findings)]
     ]
+    lines = (line for line in document.front.lines if line.style == "flagged")
+    rows += [[line.lead, line.text] for line in lines]
+    if view.flagged and not rows:
+        rows = [[w.say("What is flagged is listed in the sheet “{name}”.", name=w.say("Checks"))]]
     heads = {w.say("Finding"): 40, w.say("Evidence"): 70, w.say("What to do"): 40}
     return Sheet(
         w.say("Findings"),

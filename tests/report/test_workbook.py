@@ -103,3 +103,23 @@ def test_the_same_audit_gives_the_same_bytes(result, book):
     assert report.render(result.audit, "xlsx") == report.render(result.audit, "xlsx")
     assert book.properties.created.date() == result.audit.date
     assert book.properties.modified == book.properties.created
+
+
+def test_a_flagged_challenger_is_told_once_in_every_summary():
+    frame = healthy(4000)
+    frame["new"] = frame.score.mask(frame.region == "East", 1 - frame.score)
+    result = report_gen.audit(frame, challenger="new", **HEALTHY_OPTIONS)
+    assert {finding.code for finding in result.flagged} == {"challenger-gap"}
+    (row,) = records(opened(result)["Findings"])
+    assert (told := row["Finding"].value).startswith("The challenger ranks worse")
+    assert repr(result).count(told) == 1
+    assert report.letter(result.audit, correction=False).body.count(told) == 1
+
+
+def test_flags_without_a_sentence_of_their_own_point_to_the_checks():
+    frame = healthy(4000).assign(outcome=np.arange(4000) % 2)
+    result = report_gen.audit(frame, outcome="outcome", score="score")
+    book = opened(result)
+    (row,) = records(book["Findings"])
+    assert result.flagged and "Checks" in book
+    assert row["Finding"].value == "What is flagged is listed in the sheet “Checks”."
