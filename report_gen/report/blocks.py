@@ -60,6 +60,8 @@ class Section:
     has_findings: bool = False
     """Kept in the short form."""
     new_page: bool = False
+    signature: Sequence[str] = ()
+    """Names the lines to sign on."""
 
 
 @dataclass(frozen=True)

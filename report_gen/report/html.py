@@ -62,15 +62,12 @@ def _environment(templates: Path | None) -> jinja2.Environment:
 
 def _values(document: Document) -> dict[str, Any]:
     view, w = document.view, document.view.words
-    contents: dict[str, str] = {}
-    for section in document.sections:
-        contents.setdefault(section.question, section.key)
     return {
         "document": document,
         "audit": view.audit,
         "language": str(w.locale).replace("_", "-"),
         "keys": {section.key for section in document.sections},
-        "contents": list(contents.items()),
+        **_contents(document),
         "organisation": plain(view.settings.organisation or ""),
         "accent": legible(view.settings.accent),
         "ink": for_marks(view.settings.accent),
@@ -82,6 +79,22 @@ def _values(document: Document) -> dict[str, Any]:
             "contents": w.say("Contents"),
             "logo": w.say("Logo"),
         },
+    }
+
+
+def _contents(document: Document) -> dict[str, Any]:
+    """They close a calm page one. Otherwise they follow it, or the page that is signed."""
+    contents: dict[str, str] = {}
+    for section in document.sections:
+        contents.setdefault(section.question, section.key)
+    front = document.front
+    extras = front.warnings[1:] or front.verdicts[1:] or front.lines[3 - len(front.warnings) :]
+    is_calm = not (front.attention or front.decision or extras)
+    following = (section for section in document.sections if is_calm or not section.new_page)
+    return {
+        "contents": list(contents.items()),
+        "contents_on_page_one": is_calm,
+        "after_contents": next(following, None) if len(contents) > 2 else None,
     }
 
 

@@ -24,7 +24,6 @@ def approval(view: View) -> Part:
         blocks += [Heading(w.say("Waivers")), _waivers_table(view, result)]
     blocks += [Heading(w.say("Limits")), Text(" ".join(limits(view, result)))]
     signature = [w.say("Decision"), w.say("Name and role"), w.say("Date"), w.say("Signature")]
-    blocks.append(Table([Cell(label) for label in signature], []))
     section = Section(
         "approval",
         w.say("For approval"),
@@ -32,6 +31,7 @@ def approval(view: View) -> Part:
         blocks,
         has_findings=True,
         new_page=True,
+        signature=signature,
     )
     method = w.say(
         "A rule is met when the whole range is on the right side of its limit, not met when it is "
