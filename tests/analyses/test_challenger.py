@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -167,3 +169,11 @@ def test_both_models_are_shown_on_the_cases_that_both_scored():
     result, both = report_gen.audit(frame, challenger="new", **HEALTHY_OPTIONS), frame.dropna()
     assert paired(result.audit) == pytest.approx(paired(challenged(both)))
     assert f"current model {100 * roc_auc_score(both.outcome, both.score):.0f}:" in text_of(result)
+
+
+def test_page_one_sets_both_models_on_the_same_cases():
+    frame = healthy()
+    frame["new"] = frame.score.where(frame.score.between(0.3, 0.7))
+    page = text_of(report_gen.audit(frame, challenger="new", **HEALTHY_OPTIONS), page_one=True)
+    new, old = re.search(r"puts (\d+) pairs in 100 in order, against (\d+)", page).groups()
+    assert new == old

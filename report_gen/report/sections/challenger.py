@@ -54,14 +54,21 @@ def comparison_in_brief(view: View) -> Text | None:
     if result is None:
         return None
     text = ""
-    old, new = view.estimate("auc"), view.figures.estimate("auc", None, "challenger")
-    if result.overall.standing != "untested" and old and new and (gain := _difference(view, {})):
+    old, new = _current(view, {}).get("auc"), view.figures.estimate("auc", None, "challenger")
+    gain = _difference(view, {})
+    if result.overall.standing != "untested" and isinstance(old, Estimate) and new and gain:
         text = w.say(
             "This second model puts {new} pairs in 100 in order, against {old} (difference: "
             "{range}).",
             new=view.figure(new),
             range=view.plausibly(gain),
             old=view.figure(old),
+        )
+    if result.cases_unscored:
+        text += " " + w.say_n(
+            "The comparison leaves out {n} {case} with no score from the challenger.",
+            "The comparison leaves out {n} {cases} with no score from the challenger.",
+            result.cases_unscored,
         )
     flagged = [finding for finding in view.flagged if finding.code == "challenger-gap"]
     if until := view.waived_until(flagged):
