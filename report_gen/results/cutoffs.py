@@ -40,4 +40,6 @@ def flagged_labels(findings: Iterable[Finding], column: str) -> set[str]:
 
 
 def net_value(found: Counts, yeses: Counts, settings: Settings) -> Counts:
-    return (settings.value_per_positive or 0) * found - (settings.cost_per_yes or 0) * yeses
+    value, cost = settings.value_per_positive or 0.0, settings.cost_per_yes or 0.0
+    net: Counts = value * found - cost * yeses
+    return net

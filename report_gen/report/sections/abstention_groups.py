@@ -197,7 +197,7 @@ def _table(view: View, facts: Abstention, groups: Sequence[Group]) -> Table:
 
 
 def _row(view: View, name: str, row: Mapping[str, Figure], flagged: bool) -> list[Cell]:
-    w, size = view.words, figure_cell(view, None)
+    size = figure_cell(view, None)
     if kept := known(row, "coverage"):
         size = count_cell(view, kept.n)
     close = figure_cell(view, known(row, "no_answer_rate"), inline=True)
