@@ -104,7 +104,7 @@ def test_a_challenger_has_a_bound_of_its_own(put):
     ours, whole = report_gen.audit(**put(rows), **options), report_gen.audit(rows, **options)
     got, expected = (r.table(analysis="challenger").auc.item() for r in (ours, whole))
     assert 0 < abs(got - expected) <= ours.audit.data.challenger_rounding.auc
-    assert "moved the new model's AUC by at most" in text_of(ours)
+    assert "moved the challenger's AUC by at most" in text_of(ours)
     short = report_gen.audit(**put(rows), **options, short=True)
     assert "Scores were rounded, which can move" in text_of(short, page_one=True)
 

@@ -11,7 +11,6 @@ from report_gen.report.view import MOST_ROWS, View
 from report_gen.report.vocabulary import check_name, metric_name
 from report_gen.report.words import capitalised
 from report_gen.results import Finding, Group
-from report_gen.results.findings import check_key
 from report_gen.results.model import ModelFacts, Repeat, Unusual
 
 HELD = 0.8
@@ -72,8 +71,8 @@ def held_sentence(view: View, finding: Finding) -> str:
 
 def _repeat(view: View, finding: Finding) -> Repeat | None:
     repeats = view.audit.model.repeats if view.audit.model else ()
-    which = check_key(finding)
-    return next((repeat for repeat in repeats if check_key(repeat) == which), None)
+    which = finding.code, finding.group, finding.at
+    return next((r for r in repeats if (r.code, r.group, r.at) == which), None)
 
 
 def _flagged(view: View) -> list[tuple[Finding, Repeat]]:
