@@ -6,7 +6,6 @@ from report_gen.analyses.measured import Measured
 from report_gen.analyses.overlap import shared_cases
 from report_gen.cases import Cases
 from report_gen.errors import DataError
-from report_gen.inputs.tallying.unrounding import for_unrounded_scores
 from report_gen.pipeline.scored import Scored
 from report_gen.results.abstention import Abstention
 from report_gen.results.cutoffs import CutOffs
@@ -23,6 +22,8 @@ def measure_decisions(
     sets, bar = abstention(cases, calibration, settings.coverage)
     figures = figures + sets.figures
     if rounding := scored.ledger.rounding:
+        from report_gen.inputs.tallying.unrounding import for_unrounded_scores
+
         # Separate calibration rows are never rounded, so their bars are right as they are.
         moved = ("threshold", "bar") if calibration is None else ("threshold",)
         figures = for_unrounded_scores(figures, moved, rounding.steps, cases.scoring)
