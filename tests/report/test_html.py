@@ -6,7 +6,7 @@ import pytest
 
 import report_gen
 from report_gen import report
-from tests.support import HEALTHY_OPTIONS, SALES, SALES_OPTIONS, healthy
+from tests.support import HEALTHY_OPTIONS, SALES, SALES_OPTIONS, healthy, text_of
 
 MARKUP = '<script>alert(1)</script>"><img src=x>{{ 7 * 7 }}'
 
@@ -74,3 +74,9 @@ def test_users_text_stays_text():
     for page in (report.render(result.audit, "html").decode(), frame["srcdoc"]):
         assert all(tag != "script" and a.get("src") != "x" for tag, a in elements(page))
         assert MARKUP in html.unescape(page)
+
+
+def test_the_contents_close_a_page_one_with_a_single_warning():
+    result = report_gen.audit(healthy(40), **HEALTHY_OPTIONS)
+    assert "Fewer than 100 cases." in text_of(result, page_one=True)
+    assert b'<nav class="on-page-one">' in report.render(result.audit, "html")
