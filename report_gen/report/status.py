@@ -111,7 +111,8 @@ def _calm(view: View) -> Verdict:
         else w.say("Nothing calls for action now.")
     )
     headline = w.say("The model works overall, and no group is shown to do worse.")
-    return Verdict(headline, _caveat(view) or detail)
+    # What is flagged without being a fault of this model, such as a challenger, has its own line.
+    return Verdict(headline, _caveat(view) or ("" if view.flagged else detail))
 
 
 def _caveat(view: View) -> str:
