@@ -16,6 +16,7 @@ _ROOMS = (
     Room(0.9, 3, 4, in_practice=False),
     Room(0.9, 2, 4, in_practice=False),
     Room(0.87, 2, 4, in_practice=False),
+    Room(0.83, 2, 4, in_practice=False),
     Room(0.9, 3, 0, in_practice=False),
     Room(0.9, 2, 0, in_practice=False),
     Room(0.85, 1, 0, in_practice=False),
@@ -61,5 +62,7 @@ def _height(front: Front) -> float:
         *front.lines,
     )
     total = 4.4 + lines(front.scope) + 7.2 + 3.6 * bool(decision)
-    total += sum(2 + lines(v.headline, 1.26, 0.9) + lines(v.detail, 1.26) for v in front.verdicts)
+    first, *further = front.verdicts
+    total += 2 + lines(first.headline, 1.26, 0.9) + lines(first.detail, 1.26)
+    total += sum(1.2 + lines(f"{v.headline} {v.detail}", 1.05, 0.95) for v in further)
     return (total + sum(map(ems, (*blocks, *front.limits)))) * _FONT * front.scale
