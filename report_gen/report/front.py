@@ -109,6 +109,8 @@ def _key_figures(view: View) -> list[KeyFigure]:
         "precision": w.say("yeses are right"),
         "auc": w.say("pairs rank the {positive} above the {negative} (chance: 50)"),
     }
+    if any(isinstance(noun, str) for noun in (w.nouns.positives, w.nouns.negatives)):  # no singular
+        meanings["auc"] = w.say("pairs are put in the right order (chance: 50)")
     figures = []
     for metric, meaning in meanings.items():
         if estimate := view.estimate(metric):

@@ -20,6 +20,7 @@ from report_gen.results.figures import distinct_groups
 CODES = ("recall-gap", "false-positive-gap", "ranking-gap")
 _TABLE = ("base_rate", "selection_rate", "accuracy", "recall", "false_positive_rate", "auc")
 _MOST_PARAGRAPHS = 5
+_OF_MANY = 9  # with its chart and findings, the column then fits a page
 
 
 def groups(view: View) -> Part:
@@ -50,7 +51,7 @@ def were_compared(view: View, column: str) -> bool:
 
 def _column(view: View, key: str, column: str, flagged: list[Finding], explained: bool) -> Section:
     w, every = view.words, view.groups(column)
-    shown = view.shown(every)
+    shown = view.shown(every, MOST_ROWS if len(every) <= MOST_ROWS else _OF_MANY)
     findings = [f for group in every for f in view.findings(group) if f.code in CODES]
     blocks: list[Block] = []
     if first := column == view.columns[0]:
