@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from report_gen.report.blocks import Block, Heading
-from report_gen.report.charts.dots import dot_chart
+from report_gen.report.charts.dots import Panel, dot_chart
 from report_gen.report.sections.groups import CODES, were_compared
 from report_gen.report.sections.score_bins import bins_chart
 from report_gen.report.skill import skill
-from report_gen.report.tables import describe_spread, figure_cell, performance_panel
+from report_gen.report.tables import describe_spread, figure_cell, performance_panel, to_dot
 from report_gen.report.view import View
+from report_gen.report.vocabulary import metric_name
 from report_gen.results import Group
 
 _ERRORS = ("recall", "false_positive_rate")
@@ -31,7 +32,19 @@ def front_chart(view: View, most_rows: int) -> list[Block]:
         return _groups(view, columns, _ERRORS, most_rows)
     if chart := bins_chart(view, height=70 + 12 * most_rows):
         return [Heading(w.say("What happened at each level of the score")), chart]
-    return []
+    return _ranges(view)
+
+
+def _ranges(view: View) -> list[Block]:
+    """With nothing to compare, how little the figures are pinned down is the thing to see."""
+    w = view.words
+    estimates = list(filter(None, map(view.estimate, (*_ERRORS, "precision", "auc"))))
+    names = [metric_name(w, estimate.metric).plain for estimate in estimates]
+    ticks = {tick: w.share(tick) for tick in (0, 0.25, 0.5, 0.75, 1)}
+    title = w.say("Where the true figures plausibly lie, out of 100")
+    ranges = (f"{name}: {view.plausibly(e)}." for name, e in zip(names, estimates, strict=True))
+    chart = dot_chart(names, [Panel(list(map(to_dot, estimates)), ticks)], " ".join(ranges))
+    return [Heading(title), chart]
 
 
 def _groups(

@@ -176,3 +176,7 @@ def test_the_sets_are_counted():
     text = text_of(report_gen.audit(SALES, **SALES_OPTIONS))
     counts = re.search(r"one answer: (\d+); with both: (\d+); with neither: (\d+)", text)
     assert sum(map(int, counts.groups())) == 375
+
+
+def test_page_one_has_a_chart_even_with_nothing_to_compare():
+    assert "Where the true figures plausibly lie" in text_of(audit(healthy(40)), page_one=True)
