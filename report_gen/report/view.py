@@ -155,7 +155,9 @@ class View:
         if shown == "count":
             return self.words.number(value)
         if shown == "decimal":
-            return self.words.number(value, 4 if 0 < abs(value) < 0.01 else 2 + (metric == "brier"))
+            is_brier = metric == "brier"
+            smallest = 0.01 if is_brier else 0.005
+            return self.words.number(value, 4 if 0 < abs(value) < smallest else 2 + is_brier)
         return self.words.share(value, self.scale(metric), signed=shown == "points")
 
     def figure(self, estimate: Estimate) -> str:

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import report_gen
+from report_gen import report
 from report_gen.report.words import Words
 from report_gen.settings import Settings
 from tests.support import HEALTHY_OPTIONS, SALES, SALES_OPTIONS, healthy, text_of
@@ -180,3 +181,20 @@ def test_the_sets_are_counted():
 
 def test_page_one_has_a_chart_even_with_nothing_to_compare():
     assert "Where the true figures plausibly lie" in text_of(audit(healthy(40)), page_one=True)
+
+
+def test_a_table_of_flagged_combinations_does_not_claim_to_show_the_largest():
+    frame = healthy(20_000)
+    frame.loc[(frame.region == "North") & (frame.channel == "Web"), "score"] *= 0.5
+    section = text_of(audit(frame)).partition("Combinations: it works worse for")[2]
+    assert section.startswith(" North + Web")
+    assert "the largest" not in section.partition("Does one cut-off")[0]
+
+
+@pytest.mark.parametrize("label", ["<b>x</b>", "=1+1", "$a_b$", "東京", "007"])
+def test_a_label_stays_text_in_the_page_and_the_mail(label):
+    frame = healthy(4000)
+    frame.loc[frame.region == "North", "score"] *= 0.5
+    result = audit(frame.replace({"region": {"North": label}}))
+    assert label in text_of(result, page_one=True)
+    assert label in report.letter(result.audit, correction=False).body

@@ -134,7 +134,8 @@ def _combinations(view: View, flagged: list[Finding]) -> Section:
     if flagged:
         names = w.listed([view.name(group) for group in shown], 1)
         heading = w.say("Combinations: it works worse for {names}", names=names)
-        note = f"{_units(view)} {rest_note(view, len(shown[:10]), len(every))}"
+        rest = w.say("The rest are in audit.json, and in the Excel form of this report.")
+        note = f"{_units(view)} {rest}"
         blocks += [
             performance_table(view, shown[:10], _TABLE, note),
             *few_cases_warning(view, shown[:10]),

@@ -158,7 +158,7 @@ def _panel(view: View, rows: Sequence[Group], metric: str) -> Panel:
         title=metric_name(w, metric).plain,
         hint=w.say("in 100: mean, lowest–highest"),
         values=[
-            (w.share(s.mean), f"{w.share(s.lowest)}–{w.share(s.highest)}")
+            (w.share(s.mean), f"({w.share(s.lowest)}–{w.share(s.highest)})")
             if s
             else ("–", w.say("too few"))
             for s in spreads
