@@ -17,9 +17,9 @@ import pyarrow as pa
 from scipy.special import expit, ndtr
 
 import report_gen
-from report_gen.analyses.grouping import whole
-from report_gen.analyses.performance import performance
-from report_gen.analyses.tallies import Tallies
+from report_gen.analyses.core.grouping import whole
+from report_gen.analyses.core.tallies import Tallies
+from report_gen.analyses.tasks.binary.performance import performance
 from report_gen.cases import Keys, Rows
 from report_gen.pipeline.audit import run_audit
 from report_gen.pipeline.sources import Sources

@@ -133,7 +133,7 @@ def test_a_failed_rule_is_explained_when_the_mail_fails_too(tmp_path, monkeypatc
         raise MailError("The server is down.")
 
     monkeypatch.setattr("report_gen.publish.mail.deliver", refuse)
-    monkeypatch.setattr("report_gen.report.pdf.to_pdf", lambda *_: b"%PDF")
+    monkeypatch.setattr("report_gen.report.writers.pdf.to_pdf", lambda *_: b"%PDF")
     (config := tmp_path / "audit.toml").write_text(
         'require = [{ metric = "auc", at_least = 0.99 }]\n'
         'mail = { host = "localhost", sender = "a@example.com", to = ["b@example.com"] }'

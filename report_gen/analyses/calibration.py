@@ -1,10 +1,10 @@
 """Does what happens follow the score, from the lowest tenth of scores to the highest?"""
 
-from report_gen.analyses.gaps import compare
-from report_gen.analyses.grouping import Grouping
-from report_gen.analyses.measured import Measured
-from report_gen.analyses.performance import performance
-from report_gen.analyses.tallies import Tallies
+from report_gen.analyses.core.grouping import Grouping
+from report_gen.analyses.core.measured import Measured
+from report_gen.analyses.core.tallies import Tallies
+from report_gen.analyses.tasks.binary.gaps import compare
+from report_gen.analyses.tasks.binary.performance import performance
 from report_gen.cases import Cases
 from report_gen.results.figures import BINS
 from report_gen.stats.arrays import compact

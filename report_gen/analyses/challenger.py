@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from report_gen.analyses.gaps import FEWEST_TESTED, Gaps, to_comparisons
-from report_gen.analyses.grouping import whole_and_columns
-from report_gen.analyses.measured import Measured, Values, to_figures
-from report_gen.analyses.paired import paired_auc
-from report_gen.analyses.performance import values_of
-from report_gen.analyses.tallies import Tallies
+from report_gen.analyses.core.grouping import whole_and_columns
+from report_gen.analyses.core.measured import Measured, Values, to_figures
+from report_gen.analyses.core.tallies import Tallies
+from report_gen.analyses.tasks.binary.gaps import FEWEST_TESTED, Gaps, to_comparisons
+from report_gen.analyses.tasks.binary.paired import paired_auc
+from report_gen.analyses.tasks.binary.performance import values_of
 from report_gen.cases import Cases
 from report_gen.results import Comparison
-from report_gen.results.challenger import SHARED, Challenge, Duel, Standing
+from report_gen.results.challenger import SHARED, Challenge, ChallengerResult, Standing
 from report_gen.stats import ranges, significance
 
 CODE = "challenger-gap"
@@ -25,7 +25,7 @@ def challenge(cases: Cases) -> tuple[Measured, Challenge]:
     measured, blank = Measured(), np.isnan(cases.challenger)
     unscored = int(cases.count[blank].sum())
     if blank.all():
-        return measured, Challenge(Duel({}, "untested"), (), unscored)
+        return measured, Challenge(ChallengerResult({}, "untested"), (), unscored)
     cases = cases.take(~blank) if unscored else cases
     for grouping in whole_and_columns(cases):
         # Each group is set against itself under the other model, so it needs no other group.
@@ -68,13 +68,13 @@ def _paired(current: Tallies, old: Values) -> tuple[Values, Gaps]:
     return new, Gaps(new.value, old.value, low, high, p, old.n, fewest_cases, fewest_clusters)
 
 
-def _duels(comparisons: list[Comparison]) -> tuple[Duel, ...]:
+def _duels(comparisons: list[Comparison]) -> tuple[ChallengerResult, ...]:
     p = np.array([c.gaps[0].p for c in comparisons if c.gaps])
     stands = iter(significance.holm(p, LEVEL).tolist())
     return tuple(
-        Duel(c.group, _standing(c, next(stands)), c.gaps[0].p)
+        ChallengerResult(c.group, _standing(c, next(stands)), c.gaps[0].p)
         if c.gaps
-        else Duel(c.group, "untested")
+        else ChallengerResult(c.group, "untested")
         for c in comparisons
     )
 

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from report_gen.analyses.grouping import Grouping, by_column, whole
-from report_gen.analyses.measured import Values, rate_values, to_figures
-from report_gen.analyses.tallies import FALSE_YES, FOUND, MISSED, TRUE_NO, Tallies
+from report_gen.analyses.core.grouping import Grouping, by_column, whole
+from report_gen.analyses.core.measured import Values, rate_values, to_figures
+from report_gen.analyses.core.tallies import FALSE_YES, FOUND, MISSED, TRUE_NO, Tallies
 from report_gen.cases import Cases
 from report_gen.results import FEWEST_SHOWN, At, Figure
 from report_gen.results.cutoffs import CutOffRule, CutOffs, net_value, rule_at
@@ -79,7 +79,7 @@ class _Pricer:
             return cutoff, self.decide(yes)
 
         observed = at_rank(scores.sizes - quantiles.share_of(scores.sizes, target) + 1)
-        design = observed[1].recall.design
+        design = observed[1].recall.design_effect
         independent = quantiles.assured_rank((scores.sizes / design).astype(int), target)
         return {"observed": observed, "assured": at_rank((independent * design).astype(int))}
 

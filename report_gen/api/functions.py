@@ -56,7 +56,7 @@ def load(run: PathLike) -> Result:
 
 def decide(run: Result | PathLike, data: Any, **options: Any) -> Any:
     """`data` with a `recommendation` column. See `Result.decide`."""
-    from report_gen.pipeline.decide import check_model
+    from report_gen.pipeline.commands.decide import check_model
 
     if not isinstance(run, Result):
         check_model(Path(run), options.get("model"))

@@ -90,7 +90,7 @@ class Result:
         **options: Any,
     ) -> Any:
         """A copy of `data` with `recommendation`: yes, no, or empty where it does not know."""
-        from report_gen.pipeline.decide import Choice, decide_frame
+        from report_gen.pipeline.commands.decide import Choice, decide_frame
 
         _only(options, _FOR_NEW_ROWS, "decide")
         stored = self.audit.settings.for_new_rows()

@@ -11,9 +11,9 @@ from msgspec.structs import replace
 from report_gen.results import Estimate, Figure, FigureIndex, Finding, Group, Unavailable
 from report_gen.results.approval import (
     Approval,
-    Outcome,
+    GroupResult,
     RuleResult,
-    Verdict,
+    RuleStatus,
     WaiverResult,
     accepts,
     worst,
@@ -70,7 +70,7 @@ def apply_rules(
     )
 
 
-def _verdicts(rule: Rule, index: FigureIndex, groups: Sequence[Group]) -> list[Verdict]:
+def _verdicts(rule: Rule, index: FigureIndex, groups: Sequence[Group]) -> list[GroupResult]:
     columns = [rule.each] if rule.each else []
     measured = [_figure_and_size(rule, index, group) for group in groups if list(group) == columns]
     assert measured, "a rule with no group to judge would pass unseen"
@@ -93,14 +93,14 @@ def _figure_and_size(rule: Rule, index: FigureIndex, group: Group) -> tuple[Figu
     return Unavailable(analysis, group, {}, rule.metric, None, "no-cases"), 0
 
 
-def _blind(group: Group, cases: int, reason: str) -> Verdict:
-    return Verdict(group=group, status="undecided", cases=cases, reason=reason)
+def _blind(group: Group, cases: int, reason: str) -> GroupResult:
+    return GroupResult(group=group, status="undecided", cases=cases, reason=reason)
 
 
-def _on_figure(rule: Rule, figure: Estimate, cases: int) -> Verdict:
+def _on_figure(rule: Rule, figure: Estimate, cases: int) -> GroupResult:
     reading = _reading(figure)
     status = _status(rule, reading)
-    return Verdict(
+    return GroupResult(
         group=figure.group,
         status=status,
         cases=cases,
@@ -118,7 +118,7 @@ def _reading(figure: Estimate) -> _Reading:
     return _Reading(figure.value, figure.low, figure.high)
 
 
-def _on_ratios(rule: Rule, known: Sequence[tuple[Estimate, int]]) -> list[Verdict]:
+def _on_ratios(rule: Rule, known: Sequence[tuple[Estimate, int]]) -> list[GroupResult]:
     if len(known) < 2:
         return [_blind(figure.group, cases, "no-other-group") for figure, cases in known]
     values, lows, highs = np.array([_reading(figure) for figure, _ in known]).T
@@ -133,7 +133,7 @@ def _on_ratios(rule: Rule, known: Sequence[tuple[Estimate, int]]) -> list[Verdic
         status = _status(rule, reading)
         settle = _cases_to_settle(rule, reading, cases) if status == "undecided" else None
         verdicts.append(
-            Verdict(
+            GroupResult(
                 group=figure.group,
                 status=status,
                 cases=cases,
@@ -148,7 +148,7 @@ def _on_ratios(rule: Rule, known: Sequence[tuple[Estimate, int]]) -> list[Verdic
     return verdicts
 
 
-def _status(rule: Rule, reading: _Reading) -> Outcome:
+def _status(rule: Rule, reading: _Reading) -> RuleStatus:
     floor = -math.inf if rule.at_least is None else rule.at_least
     ceiling = math.inf if rule.at_most is None else rule.at_most
     if floor <= reading.low and reading.high <= ceiling:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from report_gen.metrics import WEAK_SPOT
 from report_gen.results import Finding
-from report_gen.results.search import Search
+from report_gen.results.weak_spots import Search
 from report_gen.settings import Sizes
 
 

@@ -70,7 +70,7 @@ def run(config: str | None, **options: Any) -> None:
 def demo(**options: Any) -> None:
     """The same, on built-in example data."""
     load_settings(given(options))  # a mistake answers before the data is made
-    from report_gen.pipeline.demo import demo_sources
+    from report_gen.pipeline.commands.demo import demo_sources
 
     with tempfile.TemporaryDirectory(prefix="report-gen-") as folder:
         sources, defaults = demo_sources(Path(folder))
@@ -84,7 +84,7 @@ def demo(**options: Any) -> None:
 def init(data: Path, to: Path, **options: Any) -> None:
     """Look at a table and write an audit.toml to start from."""
     settings = load_settings(given(options))
-    from report_gen.pipeline.init import write_starter
+    from report_gen.pipeline.commands.init import write_starter
 
     tell(settings, *write_starter(data, to, settings))
 
@@ -123,7 +123,7 @@ def decide(
     **options: Any,
 ) -> None:
     """Add a run's recommendation to new rows."""
-    from report_gen.pipeline.decide import Choice, decide_file
+    from report_gen.pipeline.commands.decide import Choice, decide_file
     from report_gen.results import Audit
 
     settings = load_settings(given(options), base=Audit.load(run).settings.for_new_rows())
@@ -141,7 +141,7 @@ def decide(
 def verify(run: Path, data: str | None, **options: Any) -> None:
     """Check a run folder against its manifest and, given DATA, its figures."""
     settings = load_settings(given(options))
-    from report_gen.pipeline import verify
+    from report_gen.pipeline.commands import verify
 
     sources = Sources(data, settings.calibration, settings.train, settings.model) if data else None
     tell(settings, *verify.verify(run, sources, trust_model=settings.trust_model))

@@ -1,11 +1,11 @@
 """A user's table becomes `Rows`, with an account of what was cleaned or left out."""
 
 from report_gen.inputs.arrays import with_arrays
-from report_gen.inputs.features import tidy_features
-from report_gen.inputs.guessing import suggest
+from report_gen.inputs.clean.features import tidy_features
 from report_gen.inputs.loading import load
 from report_gen.inputs.sources import Dialect
-from report_gen.inputs.starter import propose
+from report_gen.inputs.suggest.guessing import suggestion
+from report_gen.inputs.suggest.starter import propose
 from report_gen.inputs.unlabelled import Unlabelled, load_unlabelled
 
 __all__ = [
@@ -14,7 +14,7 @@ __all__ = [
     "load",
     "load_unlabelled",
     "propose",
-    "suggest",
+    "suggestion",
     "tidy_features",
     "with_arrays",
 ]

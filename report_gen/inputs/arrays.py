@@ -9,13 +9,13 @@ import numpy as np
 
 from report_gen.errors import DataError, SettingsError
 from report_gen.inputs.copies import copies_of_outcome, holds
-from report_gen.inputs.guessing import named_in
-from report_gen.inputs.names import positions_of
-from report_gen.inputs.outcomes import answer_key
+from report_gen.inputs.parse.names import positions_of
+from report_gen.inputs.parse.outcomes import answer_key
+from report_gen.inputs.parse.text import words
 from report_gen.inputs.sources import Address, file_of, open_source
 from report_gen.inputs.sources.frames import ADDED
+from report_gen.inputs.suggest.guessing import named_in
 from report_gen.inputs.table import read_table
-from report_gen.inputs.text import words
 from report_gen.settings import Settings
 
 if TYPE_CHECKING:

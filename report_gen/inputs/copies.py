@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from report_gen.inputs.outcomes import answer_key
+from report_gen.inputs.parse.outcomes import answer_key
 
 if TYPE_CHECKING:
     import pandas as pd

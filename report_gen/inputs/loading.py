@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from report_gen.cases import Column, Loaded, Rows
 from report_gen.errors import SettingsError
-from report_gen.inputs.cleaning import clean
+from report_gen.inputs.clean.cleaning import clean
 from report_gen.inputs.sources import Address, Engine, File, file_of
 from report_gen.inputs.table import Features, Wanted, locate_all, open_for, read_table
 from report_gen.results import GroupIdentity
@@ -60,7 +60,7 @@ def load(
         if features or role == "train":
             raise opened.keeps_its_rows("--model")
         with opened.running():
-            from report_gen.inputs.tallying.loading import load_tallied  # imports Narwhals
+            from report_gen.inputs.warehouse.loading import load_tallied  # imports Narwhals
 
             places = locate_all(opened, settings, wanted, optional)
             loaded = load_tallied(opened, places, settings, day, role, known)

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from report_gen.errors import DataError, SettingsError
-from report_gen.inputs.cells import Cells
-from report_gen.inputs.features import typed_features
-from report_gen.inputs.guessing import hint
-from report_gen.inputs.names import positions_of
+from report_gen.inputs.clean.features import typed_features
+from report_gen.inputs.parse.cells import Cells
+from report_gen.inputs.parse.names import positions_of
+from report_gen.inputs.parse.text import quoted
 from report_gen.inputs.sources import Source, open_source
-from report_gen.inputs.text import quoted
+from report_gen.inputs.suggest.guessing import hint
 from report_gen.settings import Settings
 from report_gen.stats.arrays import Flags, Ints
 
@@ -30,7 +30,7 @@ _NEVER_FEATURES = ("outcome", "count", "score", "prediction", "challenger")
 
 
 @dataclass(frozen=True)
-class Behind:
+class RowCounts:
     """How many of the user's rows stand behind each of an engine's tallies."""
 
     rows: Ints
@@ -39,7 +39,7 @@ class Behind:
 
 
 @dataclass(frozen=True)
-class Table:
+class RawTable:
     """Columns as they were read, by option. Cleaning takes them out, to free their text."""
 
     name: str
@@ -47,24 +47,30 @@ class Table:
     rows: int
     columns: dict[str, list[Cells]]
     features: pd.DataFrame | None = None
-    behind: Behind | None = None
+    row_counts: RowCounts | None = None
 
     def pop(self, option: str) -> Cells | None:
         return self.columns.pop(option)[0] if option in self.columns else None
 
-    def take(self, rows: Ints) -> Table:
+    def take(self, rows: Ints) -> RawTable:
         """Leaves this table without columns."""
         columns = {
             option: [cells.take(rows) for cells in self.columns.pop(option)]
             for option in list(self.columns)
         }
         features = None if self.features is None else self.features.iloc[rows]
-        behind = self.behind and Behind(self.behind.rows[rows], self.behind.repeats[rows])
-        return replace(self, rows=len(rows), columns=columns, features=features, behind=behind)
+        row_counts = self.row_counts and RowCounts(
+            self.row_counts.rows[rows], self.row_counts.repeats[rows]
+        )
+        return replace(
+            self, rows=len(rows), columns=columns, features=features, row_counts=row_counts
+        )
 
     def own_rows(self, among: Flags) -> int:
         """How many of the user's rows these are, without the repeats that an engine found."""
-        return int(self.behind.rows[among].sum() if self.behind else np.count_nonzero(among))
+        return int(
+            self.row_counts.rows[among].sum() if self.row_counts else np.count_nonzero(among)
+        )
 
 
 def open_for(data: Any, settings: Settings, wanted: Wanted, features: Features) -> Source:
@@ -80,7 +86,7 @@ def read_table(
     optional: Collection[str] = (),
     features: Features = (),
     text_features: Collection[str] = (),
-) -> Table:
+) -> RawTable:
     """The columns of `optional` options are read where the source has them."""
     places = locate_all(source, settings, wanted, optional)
     feature_places = _locate_features(source, settings, features)
@@ -109,7 +115,7 @@ def read_table(
     elif features:
         untyped = [cells(name, place) for name, place in feature_places.items()]
         frame = typed_features(untyped, rows, settings, source.dialect, text_features)
-    return Table(source.name, source.title, rows, columns, frame)
+    return RawTable(source.name, source.title, rows, columns, frame)
 
 
 def locate_all(

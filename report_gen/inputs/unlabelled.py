@@ -11,9 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from report_gen.cases import Column
-from report_gen.inputs.groups import read_groups
-from report_gen.inputs.names import positions_of
-from report_gen.inputs.numbers import read_numbers
+from report_gen.inputs.clean.groups import read_groups
+from report_gen.inputs.parse.names import positions_of
+from report_gen.inputs.parse.numbers import read_numbers
 from report_gen.inputs.sources import Dialect
 from report_gen.inputs.table import Features, open_for, read_table
 from report_gen.results import GroupIdentity

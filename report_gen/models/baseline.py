@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from report_gen.models.model import Model
-from report_gen.results.model import Unused
+from report_gen.results.refits import Unused
 
 _FEW_VALUES = 20
 _NAMED_AS_ID = re.compile(

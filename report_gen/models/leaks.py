@@ -8,7 +8,7 @@ import pandas as pd
 
 from report_gen.cases import Rows
 from report_gen.models.pooling import features_of, value_codes
-from report_gen.results.model import Leak
+from report_gen.results.refits import Leak
 from report_gen.stats import ranges
 from report_gen.stats.arrays import Floats, Ints, divide, sum_by
 

@@ -7,15 +7,15 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from report_gen.analyses.challenger import challenge
-from report_gen.analyses.measured import Measured
+from report_gen.analyses.core.measured import Measured
 from report_gen.checks.rules import apply_rules
 from report_gen.checks.weak_spots import confirmed
-from report_gen.inputs.names import positions_of
+from report_gen.inputs.parse.names import positions_of
 from report_gen.pipeline.scored import Scored
 from report_gen.results import Figure, Finding, Ledger
 from report_gen.results.approval import Approval
 from report_gen.results.challenger import Challenge
-from report_gen.results.search import Search
+from report_gen.results.weak_spots import Search
 from report_gen.settings import Settings
 
 
@@ -45,7 +45,7 @@ def measure_extras(scored: Scored, settings: Settings) -> Extras:
     if settings.challenger:
         measured, challenger = challenge(scored.cases)
     if settings.search:
-        from report_gen.analyses.search import search  # scipy.sparse is slow to load
+        from report_gen.analyses.weak_spots.search import search  # scipy.sparse is slow to load
 
         comparisons, searched = search(scored.cases, settings.sizes)
         measured.comparisons += comparisons

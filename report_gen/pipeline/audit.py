@@ -5,8 +5,8 @@ import os
 from collections.abc import Sequence
 from pathlib import PurePath
 
-from report_gen.analyses.by_group import by_group
 from report_gen.analyses.calibration import calibration
+from report_gen.analyses.groups import by_group
 from report_gen.checks import judge
 from report_gen.pipeline.approval import (
     approve,
@@ -15,12 +15,12 @@ from report_gen.pipeline.approval import (
     with_columns_matched,
 )
 from report_gen.pipeline.cutoffs_and_bars import measure_decisions
-from report_gen.pipeline.months import follow_findings, measure_months
+from report_gen.pipeline.history.months import follow_findings, measure_months
+from report_gen.pipeline.history.stored_months import known_groups
 from report_gen.pipeline.preflight import check_settings
 from report_gen.pipeline.restyle import read_logo
 from report_gen.pipeline.scored import load_scored
 from report_gen.pipeline.sources import Progress, Sources, no_progress
-from report_gen.pipeline.stored_months import known_groups
 from report_gen.results import Audit, Figure, GroupIdentity
 from report_gen.settings import Settings, today
 from report_gen.settings.rule_checks import check_rules
@@ -73,7 +73,7 @@ def run_audit(
     refits: list[Figure] = []
     model = None
     if scored.modelled:
-        from report_gen.pipeline.refitting import refit  # imports scikit-learn
+        from report_gen.pipeline.model.refitting import refit  # imports scikit-learn
 
         refits, model = refit(scored.modelled, cases, settings, progress, findings)
     cluster = cases.cluster

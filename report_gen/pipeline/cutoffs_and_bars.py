@@ -1,9 +1,9 @@
 """The two decisions that belong to the owner: where to cut, and when to give no answer."""
 
-from report_gen.analyses.abstention import abstention
+from report_gen.analyses.abstention.bars import abstention
+from report_gen.analyses.abstention.overlap import shared_cases
+from report_gen.analyses.core.measured import Measured
 from report_gen.analyses.cutoffs import cutoffs
-from report_gen.analyses.measured import Measured
-from report_gen.analyses.overlap import shared_cases
 from report_gen.cases import Cases
 from report_gen.errors import DataError
 from report_gen.pipeline.scored import Scored
@@ -22,7 +22,7 @@ def measure_decisions(
     sets, bar = abstention(cases, calibration, settings.coverage)
     figures = figures + sets.figures
     if rounding := scored.ledger.rounding:
-        from report_gen.inputs.tallying.unrounding import for_unrounded_scores
+        from report_gen.inputs.warehouse.unrounding import for_unrounded_scores
 
         # Separate calibration rows are never rounded, so their bars are right as they are.
         moved = ("threshold", "bar") if calibration is None else ("threshold",)

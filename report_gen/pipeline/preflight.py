@@ -11,5 +11,7 @@ def check_settings(sources: Sources, settings: Settings) -> None:
         from report_gen import inputs
 
         option, message = missing
-        raise SettingsError(f"{message}\n{inputs.suggest(sources.data, settings, option)}".strip())
+        raise SettingsError(
+            f"{message}\n{inputs.suggestion(sources.data, settings, option)}".strip()
+        )
     check_for_audit(settings)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from report_gen import report
 from report_gen.errors import MailError
-from report_gen.inputs.period import chosen_month
+from report_gen.inputs.clean.period import chosen_month
 from report_gen.pipeline.audit import audit_name, run_audit
 from report_gen.pipeline.sources import Progress, Sources, no_progress
 from report_gen.publish import archive, digests, disk

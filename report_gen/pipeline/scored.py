@@ -19,7 +19,7 @@ from report_gen.scoring import DEFAULT_THRESHOLD, choose_scoring, to_cases
 from report_gen.settings import Settings
 
 if TYPE_CHECKING:
-    from report_gen.pipeline.modelled import Modelled
+    from report_gen.pipeline.model.scoring import Modelled
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def load_scored(
                 sources.calibration, settings, role="calibration", known=known
             ).rows
     else:
-        from report_gen.pipeline.modelled import load_modelled  # imports scikit-learn
+        from report_gen.pipeline.model.scoring import load_modelled  # imports scikit-learn
 
         progress("Scoring with the model", 0, 1)
         modelled = load_modelled(sources, settings, known, day)
@@ -99,7 +99,7 @@ def load_new_rows(
 ) -> inputs.Unlabelled:
     """Rows without outcomes, scored by `model` (a path or the object) or by their own column."""
     if model is not None:
-        from report_gen.pipeline.modelled import score_new_rows  # imports scikit-learn
+        from report_gen.pipeline.model.scoring import score_new_rows  # imports scikit-learn
 
         return score_new_rows(data, settings, audit, groups, model)
     if audit.model and not settings.score:

@@ -17,18 +17,18 @@ def render(audit: Audit, format: str, *, templates: Path | None = None) -> bytes
     from report_gen.report.document import compose
 
     if format == "pdf":
-        from report_gen.report.pdf import to_pdf
+        from report_gen.report.writers.pdf import to_pdf
 
         return to_pdf(compose(audit), templates)
     if format == "html":
-        from report_gen.report.html import to_html
+        from report_gen.report.writers.html import to_html
 
         return to_html(compose(audit), templates).encode()
     if format == "xlsx":
-        from report_gen.report.workbook import to_workbook
+        from report_gen.report.writers.workbook import to_workbook
 
         return to_workbook(compose(audit))
-    from report_gen.report.ticket import to_markdown
+    from report_gen.report.writers.ticket import to_markdown
 
     return to_markdown(compose(audit)).encode()
 
@@ -36,20 +36,20 @@ def render(audit: Audit, format: str, *, templates: Path | None = None) -> bytes
 def summary(audit: Audit) -> str:
     """Page one's status and findings, as plain text."""
     from report_gen.report.document import compose
-    from report_gen.report.plain import to_summary
+    from report_gen.report.writers.plain import to_summary
 
     return to_summary(compose(audit))
 
 
 def letter(audit: Audit, *, correction: bool) -> Letter:
     from report_gen.report.document import compose
-    from report_gen.report.plain import to_letter
+    from report_gen.report.writers.plain import to_letter
 
     return Letter(*to_letter(compose(audit), correction))
 
 
 def notebook(audit: Audit) -> str:
     from report_gen.report.document import compose
-    from report_gen.report.html import to_notebook
+    from report_gen.report.writers.html import to_notebook
 
     return to_notebook(compose(audit))

@@ -87,7 +87,7 @@ class Item:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Headline:
     headline: str
     detail: str = ""
     tone: Literal["calm", "unsure", "alarm"] = "calm"
@@ -106,7 +106,7 @@ class Part:
 
     sections: list[Section] = field(default_factory=list)
     items: list[Item] = field(default_factory=list)
-    verdict: Verdict | None = None
+    verdict: Headline | None = None
     """Leads page one, ahead of the status sentence."""
     warnings: list[Text] = field(default_factory=list)
     """For page one: what could change the conclusion."""

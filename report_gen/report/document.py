@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from report_gen.report.blocks import Part, Section
-from report_gen.report.front import Front, Room, front_page
-from report_gen.report.sections import QUESTIONS, appendix
+from report_gen.report.front.page import Front, Room, front_page
+from report_gen.report.sections import QUESTIONS, appendix_sections
 from report_gen.report.view import View
-from report_gen.report.words import capitalised, plain
+from report_gen.report.words.language import capitalised, plain
 from report_gen.results import Audit
 
 
@@ -27,7 +27,7 @@ def compose(audit: Audit) -> Document:
     if audit.settings.short:
         sections = [section for section in sections if section.has_findings]
     else:
-        sections += appendix(view, parts)
+        sections += appendix_sections(view, parts)
     w, period = view.words, audit.data.period
     when = w.month(period) if period else w.day(audit.date)
     from_file = capitalised(audit.name.replace("_", " "))

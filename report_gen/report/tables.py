@@ -8,7 +8,7 @@ from report_gen.report.blocks import Block, Cell, Table, Text
 from report_gen.report.charts.canvas import round_ticks
 from report_gen.report.charts.dots import Dot, Panel
 from report_gen.report.view import FEW_CASES, THIN, THIN_FIGURE, View
-from report_gen.report.vocabulary import metric_name, reason_name
+from report_gen.report.words.vocabulary import metric_name, reason_name
 from report_gen.results import FEWEST_SHOWN, Estimate, Figure, Group, Unavailable
 
 _LONGEST_IN_TABLE = 80

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from report_gen.metrics import METRICS
-from report_gen.report.words import Words, plain
+from report_gen.report.words.language import Words, plain
 from report_gen.results import Audit, Estimate, FigureIndex, Finding, Group
 from report_gen.results.figures import group_key
 from report_gen.results.ledger import BLANK

@@ -9,15 +9,15 @@ from report_gen.results.figures import Group
 from report_gen.results.findings import Finding
 from report_gen.settings import Rule, Waiver
 
-Outcome = Literal["met", "not_met", "undecided"]
-_EXIT_CODES: dict[Outcome | None, int] = {"not_met": 4, "undecided": 5}
+RuleStatus = Literal["met", "not_met", "undecided"]
+_EXIT_CODES: dict[RuleStatus | None, int] = {"not_met": 4, "undecided": 5}
 
 
-class Verdict(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+class GroupResult(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One rule in one group. With no `value`, `reason` says why. A ratio may have no `high`."""
 
     group: Group
-    status: Outcome
+    status: RuleStatus
     cases: int
     value: int | float | None = None
     low: float | None = None
@@ -34,11 +34,11 @@ class RuleResult(msgspec.Struct, frozen=True, kw_only=True):
     """`status` is what the data says, whatever is waived."""
 
     rule: Rule
-    status: Outcome
-    verdicts: tuple[Verdict, ...]
+    status: RuleStatus
+    verdicts: tuple[GroupResult, ...]
 
     @property
-    def standing(self) -> Outcome:
+    def standing(self) -> RuleStatus:
         """The status with waivers allowed for."""
         return worst(verdict.status for verdict in self.verdicts if not verdict.waived)
 
@@ -53,7 +53,7 @@ class WaiverResult(msgspec.Struct, frozen=True):
 class Approval(msgspec.Struct, frozen=True, kw_only=True):
     """`status` allows for waivers, and is null where there are no rules."""
 
-    status: Outcome | None
+    status: RuleStatus | None
     rules: tuple[RuleResult, ...]
     waivers: tuple[WaiverResult, ...]
 
@@ -71,6 +71,6 @@ def accepts(waiver: Waiver, finding: Finding) -> bool:
     return flagged and waiver.finding == finding.code and waiver.covers(finding.group)
 
 
-def worst(outcomes: Iterable[Outcome]) -> Outcome:
+def worst(outcomes: Iterable[RuleStatus]) -> RuleStatus:
     found = set(outcomes)
     return "not_met" if "not_met" in found else "undecided" if "undecided" in found else "met"

@@ -16,8 +16,8 @@ from report_gen.results.figures import Figure
 from report_gen.results.findings import Finding
 from report_gen.results.history import History
 from report_gen.results.ledger import Ledger
-from report_gen.results.model import ModelFacts
-from report_gen.results.search import Search
+from report_gen.results.refits import ModelFacts
+from report_gen.results.weak_spots import Search
 from report_gen.settings import Settings
 
 FORMAT = 1

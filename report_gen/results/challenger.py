@@ -14,7 +14,7 @@ Standing = Literal[
 ]
 
 
-class Duel(msgspec.Struct, frozen=True, omit_defaults=True):
+class ChallengerResult(msgspec.Struct, frozen=True, omit_defaults=True):
     """`possibly`: the difference shows, but not once the number of groups is allowed for."""
 
     group: Group
@@ -23,7 +23,7 @@ class Duel(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class Challenge(msgspec.Struct, frozen=True, omit_defaults=True):
-    overall: Duel
-    groups: tuple[Duel, ...]
+    overall: ChallengerResult
+    groups: tuple[ChallengerResult, ...]
     cases_unscored: int = 0
     """Audited cases without a challenger score, which are left out of this comparison alone."""

@@ -7,7 +7,7 @@ import msgspec
 
 from report_gen.results.figures import At, Group, group_key
 from report_gen.results.history import Followed
-from report_gen.results.model import Repeat
+from report_gen.results.refits import Repeat
 
 Status = Literal["flagged", "clear", "inconclusive", "not_applicable"]
 

@@ -5,14 +5,14 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from report_gen.settings.table import Table
+from report_gen.settings.toml_table import TomlTable
 
 _USUAL_PORTS = {"starttls": 587, "tls": 465, "none": 25}
 _ADDRESS = r"[^\s@<>(),;:\"\\\[\]]+@[^\s@<>(),;:\"\\\[\]]+"
 _MAILBOX = re.compile(rf"{_ADDRESS}|[^<>]*<{_ADDRESS}>")
 
 
-class Mail(Table, frozen=True, kw_only=True):
+class Mail(TomlTable, frozen=True, kw_only=True):
     host: Annotated[str, Meta(min_length=1)]
     port: Annotated[int, Meta(ge=1, le=65535)] | None = None
     security: Literal["starttls", "tls", "none"] = "starttls"

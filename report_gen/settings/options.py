@@ -8,7 +8,7 @@ from msgspec import Meta, field
 
 from report_gen.settings.mail import Mail
 from report_gen.settings.rules import Rule, Waiver
-from report_gen.settings.table import Table
+from report_gen.settings.toml_table import TomlTable
 from report_gen.settings.wording import Nouns, Translation
 
 Format = Literal["pdf", "html", "xlsx", "json"]
@@ -37,7 +37,7 @@ def key(text: str, **extra: Any) -> Meta:
     return Meta(description=text, extra=extra)
 
 
-class Sizes(Table, frozen=True):
+class Sizes(TomlTable, frozen=True):
     """The smallest gaps that matter."""
 
     auc: Proportion = 0.03
@@ -46,7 +46,7 @@ class Sizes(Table, frozen=True):
     stability_index: Proportion = 0.1
 
 
-class Settings(Table, frozen=True, kw_only=True):
+class Settings(TomlTable, frozen=True, kw_only=True):
     data: Annotated[Text, key("The table to audit, in place of DATA.", path=True)] = None
     outcome: Annotated[Text, flag("COL", "What really happened.")] = None
     positive: Annotated[Text, flag("VALUE", "The outcome that counts as yes.")] = None

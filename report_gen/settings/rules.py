@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from typing import Literal
 
 from report_gen.metrics import GAP_CODES, METRICS, PERFORMANCE, WEAK_SPOT
-from report_gen.settings.table import Table
+from report_gen.settings.toml_table import TomlTable
 
 RULE_METRICS = (*PERFORMANCE, "auc_difference")
 FINDING_CODES = (
@@ -20,7 +20,7 @@ FINDING_CODES = (
 )
 
 
-class Rule(Table, frozen=True):
+class Rule(TomlTable, frozen=True):
     """A limit on one metric, for all cases together or for `each` group of a column."""
 
     metric: str
@@ -75,7 +75,7 @@ class Rule(Table, frozen=True):
             raise ValueError(f"{self.metric} relative to the best group takes {accepted}")
 
 
-class Waiver(Table, frozen=True):
+class Waiver(TomlTable, frozen=True):
     """Accepts a rule or a finding until the end of the day `expires`. No `group` means any."""
 
     reason: str

@@ -2,16 +2,16 @@
 
 from msgspec import field
 
-from report_gen.settings.table import Table
+from report_gen.settings.toml_table import TomlTable
 
 
-class Noun(Table, frozen=True):
+class Noun(TomlTable, frozen=True):
     many: str
     one: str | None = None
     feminine: bool = False
 
 
-class Nouns(Table, frozen=True):
+class Nouns(TomlTable, frozen=True):
     """A bare string is the plural."""
 
     cases: str | Noun | None = None
@@ -20,7 +20,7 @@ class Nouns(Table, frozen=True):
     happened: str | None = None
 
 
-class Translation(Table, frozen=True):
+class Translation(TomlTable, frozen=True):
     """The same words in one more language."""
 
     name: str | None = None

@@ -8,7 +8,7 @@ from report_gen.stats.arrays import Flags, Floats, Ints, code_type, sum_by
 from report_gen.stats.means import Mean, Sums
 
 
-class Cells:
+class Partition:
     def __init__(self, codes: Ints, size: int) -> None:
         self._codes, self._size = codes, size
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from report_gen.stats.arrays import Flags, Floats, Ints, code_type, compact, divide
-from report_gen.stats.cells import Cells
+from report_gen.stats.cells import Partition
 from report_gen.stats.means import Mean, Sums
 
 FEWEST_CLUSTERS = 10
@@ -37,7 +37,7 @@ class Clustering(NamedTuple):
         return effect
 
 
-class ClusterCells(Cells):
+class ClusterPartition(Partition):
     """A cell is one cluster's part of a group. The cells of a group lie side by side."""
 
     def __init__(self, codes: Ints, groups: int, clusters: Ints) -> None:
@@ -49,7 +49,7 @@ class ClusterCells(Cells):
         self._lengths = np.diff(starts, append=len(used))
         self._starts = starts[self._lengths > 0]
         self._clusters = (used - np.repeat(firsts, self._lengths)).astype(code_type(width))
-        self._by_parent: dict[bytes, ClusterCells] = {}
+        self._by_parent: dict[bytes, ClusterPartition] = {}
 
     def per_group(self, per_cell: Floats | Flags) -> Floats:
         sums = np.zeros(len(self._lengths))
@@ -61,7 +61,9 @@ class ClusterCells(Cells):
         total, squares, n = map(self.per_group, sums)
         plain = super().mean((total, squares, n))
         clustering = self._clustering(plain, sums)
-        return replace(plain, design=clustering.design_effect(), clusters=clustering.clusters)
+        return replace(
+            plain, design_effect=clustering.design_effect(), clusters=clustering.clusters
+        )
 
     def rest(self, own: Mean, sums: Sums, parents: Ints) -> Mean:
         plain, whole = super().rest(own, sums, parents), self._whole_clusters(parents)
@@ -84,7 +86,7 @@ class ClusterCells(Cells):
             over_rest(all_n > 0, (n > 0) & (left_n == 0)),
         )
         design = clustering.design_effect(self._clustering(own, sums).correlation())
-        return replace(plain, design=design, clusters=clustering.clusters)
+        return replace(plain, design_effect=design, clusters=clustering.clusters)
 
     def ranking_design(
         self, sums: Floats, squares: Floats, positives: Floats, negatives: Floats
@@ -110,10 +112,10 @@ class ClusterCells(Cells):
             self.per_group(n > 0),
         )
 
-    def _whole_clusters(self, parents: Ints) -> "ClusterCells":
+    def _whole_clusters(self, parents: Ints) -> "ClusterPartition":
         """Takes these cells as its rows, and joins a cluster's parts within each parent."""
         key = parents.tobytes()
         if key not in self._by_parent:
             codes = np.repeat(parents, self._lengths)
-            self._by_parent[key] = ClusterCells(codes, int(parents.max()) + 1, self._clusters)
+            self._by_parent[key] = ClusterPartition(codes, int(parents.max()) + 1, self._clusters)
         return self._by_parent[key]

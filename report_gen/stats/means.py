@@ -18,7 +18,7 @@ class Mean:
     total: Floats
     squares: Floats
     n: Floats
-    design: Floats
+    design_effect: Floats
     """Counts are divided by this in every range and test; 1 without clusters."""
     clusters: Floats
 
@@ -39,7 +39,7 @@ class Mean:
     @property
     def independent(self) -> tuple[Floats, Floats]:
         """The total and the count that independent cases would need for the same evidence."""
-        return self.total / self.design, self.n / self.design
+        return self.total / self.design_effect, self.n / self.design_effect
 
     def wilson(self) -> ranges.Range:
         return ranges.wilson(*self.independent)

@@ -8,7 +8,7 @@ import report_gen
 from report_gen import inputs
 from report_gen.errors import DataError
 from report_gen.inputs import limits
-from report_gen.inputs.tallying import query, steps
+from report_gen.inputs.warehouse import query, steps
 from report_gen.results import FigureIndex
 from report_gen.settings import load_settings
 from tests.support import HEALTHY_OPTIONS, healthy, text_of

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from report_gen import SettingsError, inputs
-from report_gen.pipeline.init import write_starter
+from report_gen.pipeline.commands.init import write_starter
 from report_gen.settings import Settings, load_settings
 
 SALES = Path(__file__).parents[1] / "data" / "sales_scored.csv"

@@ -6,7 +6,7 @@ from sklearn.svm import LinearSVC
 
 from report_gen.api import Result
 from report_gen.pipeline.audit import run_audit
-from report_gen.pipeline.demo import demo_sources
+from report_gen.pipeline.commands.demo import demo_sources
 from report_gen.settings import load_settings
 from tests.models.data import audit, fitted, raw
 from tests.support import text_of

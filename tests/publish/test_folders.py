@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from report_gen import DataError, SettingsError, report
 from report_gen.pipeline import run as pipeline
+from report_gen.pipeline.commands.verify import verify
 from report_gen.pipeline.sources import Sources
-from report_gen.pipeline.verify import verify
 from report_gen.publish.folders import stem_of
 from tests.publish.monthly import snapshot
 

@@ -8,8 +8,8 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from report_gen import DataError, SettingsError, __version__
+from report_gen.pipeline.commands.verify import verify
 from report_gen.pipeline.sources import Sources
-from report_gen.pipeline.verify import verify
 from tests.publish.monthly import snapshot
 from tests.support import command, healthy
 

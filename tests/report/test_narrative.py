@@ -8,7 +8,7 @@ import pytest
 
 import report_gen
 from report_gen import report
-from report_gen.report.words import Words
+from report_gen.report.words.language import Words
 from report_gen.settings import Settings
 from tests.support import HEALTHY_OPTIONS, SALES, SALES_OPTIONS, healthy, text_of
 

@@ -12,7 +12,7 @@ from pypdf import PdfReader
 
 import report_gen
 from report_gen import report
-from report_gen.report import fitting
+from report_gen.report.front import fitting
 from tests.support import HEALTHY_OPTIONS, SALES, SALES_OPTIONS, healthy, pdf_pages
 
 RULE = {"metric": "recall", "at_least": 0.2}

@@ -10,11 +10,11 @@ from msgspec.structs import replace
 
 import report_gen
 from report_gen import report
-from report_gen.pipeline.demo import demo_sources
+from report_gen.pipeline.commands.demo import demo_sources
 from report_gen.pipeline.restyle import restyled
 from report_gen.report.document import compose
-from report_gen.report.sheets import sheets
-from report_gen.report.words import Words
+from report_gen.report.words.language import Words
+from report_gen.report.writers.sheets import sheets
 from report_gen.settings import Noun, Nouns, Settings
 from scripts import update_translations
 from tests.support import SALES, SALES_OPTIONS, pdf_pages, text_of

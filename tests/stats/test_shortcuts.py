@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from report_gen.stats.arrays import compact, pick, sum_by
-from report_gen.stats.clusters import ClusterCells
+from report_gen.stats.clusters import ClusterPartition
 from report_gen.stats.ranges import wilson
 
 
@@ -24,7 +24,7 @@ def test_a_repeated_count_acts_as_a_column_of_it(rows):
 
 
 def test_groups_without_cases_sum_to_nothing_among_clusters():
-    cells = ClusterCells(np.array([1, 3, 1, 1]), 5, np.array([0, 0, 7, 0]))
+    cells = ClusterPartition(np.array([1, 3, 1, 1]), 5, np.array([0, 0, 7, 0]))
     assert cells.per_group(cells.sum(np.array([1, 2, 4, 8]))).tolist() == [0, 13, 0, 2, 0]
 
 

@@ -8,8 +8,8 @@ from typing import Any, Self
 from urllib.parse import parse_qsl, quote, unquote
 
 from report_gen.errors import DataError, SettingsError, first_line
+from report_gen.inputs.parse.text import listed, quoted
 from report_gen.inputs.sources.engine import Engine, require
-from report_gen.inputs.text import listed, quoted
 
 # One slash is enough, as that is what a `Path` leaves of two.
 _URL = re.compile(r"\s*(?:jdbc:)?([a-z][a-z\d]+)(?:\+\w+)?://?(.*)", re.I | re.S)

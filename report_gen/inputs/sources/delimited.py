@@ -19,7 +19,7 @@ import pyarrow.csv
 from report_gen import arrow
 from report_gen.errors import DataError
 from report_gen.inputs import limits
-from report_gen.inputs.names import find_header
+from report_gen.inputs.parse.names import find_header
 from report_gen.inputs.sources.base import Dialect, Source
 from report_gen.inputs.sources.files import File
 from report_gen.stats.arrays import Flags

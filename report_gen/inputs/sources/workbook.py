@@ -19,11 +19,11 @@ from python_calamine import (
 
 from report_gen.errors import DataError, SettingsError
 from report_gen.inputs import limits
-from report_gen.inputs.names import find_header, positions_of
+from report_gen.inputs.parse.names import find_header, positions_of
+from report_gen.inputs.parse.text import listed, quoted
 from report_gen.inputs.sources.base import Source, from_objects
 from report_gen.inputs.sources.files import File
 from report_gen.inputs.sources.workbook_size import refuse_oversized
-from report_gen.inputs.text import listed, quoted
 
 
 @dataclass(frozen=True)

@@ -1,30 +1,30 @@
 """One module per question. Each turns the audit into a `Part`."""
 
-from report_gen.report.sections.abstention import abstention
-from report_gen.report.sections.appendix import appendix
-from report_gen.report.sections.approval import approval
-from report_gen.report.sections.calibration import calibration
-from report_gen.report.sections.challenger import challenger
-from report_gen.report.sections.cutoffs import cutoffs
-from report_gen.report.sections.groups import groups
-from report_gen.report.sections.history import history
-from report_gen.report.sections.refits import refits
-from report_gen.report.sections.rounding import rounding
-from report_gen.report.sections.sample import sample
-from report_gen.report.sections.weak_spots import weak_spots
+from report_gen.report.sections.abstention.section import abstention_part
+from report_gen.report.sections.appendix.section import appendix_sections
+from report_gen.report.sections.approval.section import approval_part
+from report_gen.report.sections.calibration.section import calibration_part
+from report_gen.report.sections.challenger import challenger_part
+from report_gen.report.sections.cutoffs.section import cutoffs_part
+from report_gen.report.sections.groups.section import groups_part
+from report_gen.report.sections.history.section import history_part
+from report_gen.report.sections.refits.section import refits_part
+from report_gen.report.sections.rounding import rounding_part
+from report_gen.report.sections.sample import sample_part
+from report_gen.report.sections.weak_spots import weak_spots_part
 
-__all__ = ["QUESTIONS", "appendix"]
+__all__ = ["QUESTIONS", "appendix_sections"]
 
 QUESTIONS = (
-    approval,
-    sample,
-    groups,
-    weak_spots,
-    cutoffs,
-    calibration,
-    abstention,
-    challenger,
-    refits,
-    history,
-    rounding,
+    approval_part,
+    sample_part,
+    groups_part,
+    weak_spots_part,
+    cutoffs_part,
+    calibration_part,
+    abstention_part,
+    challenger_part,
+    refits_part,
+    history_part,
+    rounding_part,
 )

@@ -15,16 +15,16 @@ from report_gen.report.tables import (
     to_dot,
 )
 from report_gen.report.view import View
-from report_gen.report.words import Words, capitalised
+from report_gen.report.words.language import Words, capitalised
 from report_gen.results import Estimate, Figure, Group
-from report_gen.results.challenger import SHARED, Challenge, Duel, Standing
+from report_gen.results.challenger import SHARED, Challenge, ChallengerResult, Standing
 
 _MOST_NAMED = 3
 _MOST_SHOWN = 14
 _FIRST_SHOWN = ("worse", "possibly_worse")
 
 
-def challenger(view: View) -> Part:
+def challenger_part(view: View) -> Part:
     result, brief, w = view.audit.challenger, comparison_in_brief(view), view.words
     if result is None or brief is None:
         return Part()
@@ -160,7 +160,7 @@ def _by_group(view: View, result: Challenge) -> list[str]:
     return [*said, w.say("Only ranking is compared: the challenger would need its own cut-off.")]
 
 
-def _shown(view: View, result: Challenge) -> list[Duel]:
+def _shown(view: View, result: Challenge) -> list[ChallengerResult]:
     duels = result.groups
 
     def priority(index: int) -> tuple[list[bool], int]:
@@ -170,7 +170,7 @@ def _shown(view: View, result: Challenge) -> list[Duel]:
     return [duels[index] for index in sorted(sorted(range(len(duels)), key=priority)[:_MOST_SHOWN])]
 
 
-def _chart(view: View, duels: list[Duel]) -> Block:
+def _chart(view: View, duels: list[ChallengerResult]) -> Block:
     w = view.words
     duels = [duel for duel in duels if duel.standing != "untested"]
     dots = [to_dot(_difference(view, d.group), _is_flagged(view, d)) for d in duels]
@@ -182,11 +182,11 @@ def _chart(view: View, duels: list[Duel]) -> Block:
     return dot_chart([view.name(duel.group) for duel in duels], [panel], title)
 
 
-def _is_flagged(view: View, duel: Duel) -> bool:
+def _is_flagged(view: View, duel: ChallengerResult) -> bool:
     return view.is_flagged("challenger-gap", duel.group)
 
 
-def _table(view: View, duels: list[Duel], rest: int) -> Table:
+def _table(view: View, duels: list[ChallengerResult], rest: int) -> Table:
     w, rows = view.words, []
     pairs = w.say("pairs in order")
     head = [Cell(""), head_cell(view, "cases"), Cell(w.say("Current model"), pairs)]

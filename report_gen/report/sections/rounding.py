@@ -10,7 +10,7 @@ _NOTICEABLE = 0.005
 """Half of the unit in which page one shows an AUC."""
 
 
-def rounding(view: View) -> Part:
+def rounding_part(view: View) -> Part:
     w, data = view.words, view.audit.data
     if data.engine is None:
         return Part()

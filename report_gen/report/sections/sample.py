@@ -4,13 +4,13 @@ from collections import Counter
 
 from report_gen.report.blocks import Block, Cell, Part, Table, Text
 from report_gen.report.view import FEW_CASES, View
-from report_gen.report.words import plain
+from report_gen.report.words.language import plain
 
 MANY_LEFT_OUT = 0.05
 _MOST_MERGES = 100
 
 
-def sample(view: View) -> Part:
+def sample_part(view: View) -> Part:
     w, data, warnings = view.words, view.audit.data, []
     if view.count() < FEW_CASES:
         text = w.say(

@@ -3,14 +3,14 @@
 from report_gen.metrics import WEAK_SPOT
 from report_gen.report.blocks import Block, Item, Part, Section, Text
 from report_gen.report.view import View
-from report_gen.report.words import capitalised
+from report_gen.report.words.language import capitalised
 from report_gen.results.ledger import BLANK
-from report_gen.results.search import Condition, Search, Spot
+from report_gen.results.weak_spots import Condition, Search, Spot
 
 _MOST_NAMED = 8
 
 
-def weak_spots(view: View) -> Part:
+def weak_spots_part(view: View) -> Part:
     search, w = view.audit.search, view.words
     if search is None:
         return Part()

@@ -1,0 +1,1 @@
+"""When does the model not know? Split conformal prediction."""

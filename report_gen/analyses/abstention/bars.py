@@ -1,0 +1,195 @@
+"""When does the model not know? Bars are set on calibration cases and checked on the others."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from report_gen.analyses.abstention.sets import SetCounts, states
+from report_gen.analyses.core.grouping import Grouping, by_column, whole, whole_and_columns
+from report_gen.analyses.core.measured import Measured, Values
+from report_gen.analyses.core.split_half import halves
+from report_gen.analyses.core.tallies import Tallies
+from report_gen.analyses.tasks.binary.gaps import Gaps, to_comparisons
+from report_gen.cases import Cases, Column
+from report_gen.results import FEWEST_SHOWN, At, Comparison, Figure
+from report_gen.results.abstention import CLASSES, ENOUGH_PER_GROUP, Abstention, Bar, Shortfall
+from report_gen.stats import conformal
+from report_gen.stats.arrays import Floats, Ints, code_type, divide
+from report_gen.stats.quantiles import Ordered, fewest_for_coverage
+
+CHECK = "coverage-gap", "coverage"
+TOO_FEW = "too-few-calibration-cases"
+
+
+def abstention(
+    cases: Cases, calibration: Cases | None, coverage: float
+) -> tuple[Measured, Abstention | None]:
+    if cases.scoring.kind != "probability":
+        return Measured([], _untested(cases, "needs-probability")), None
+    setting, checked = halves(cases) if calibration is None else (calibration, cases)
+    present, needed = int(setting.count.sum()), fewest_for_coverage(coverage)
+    facts = Abstention(
+        bar=None,
+        calibration_cases=present,
+        checked_cases=int(checked.count.sum()),
+        halved=calibration is None,
+    )
+    if present < needed:
+        return Measured([], _untested(cases)), replace(facts, shortfall=Shortfall(needed, present))
+    study = _Study(setting, checked, coverage)
+    measured, facts = study.overall(), replace(facts, bar=study.bar, neglected=study.neglected)
+    if study.bar is None:
+        measured.comparisons = _untested(cases)
+        return measured, replace(facts, shortfall=study.shortfall(needed))
+    for column in cases.groups:
+        figures, has_enough = study.by_group(column)
+        measured += figures
+        if has_enough:
+            facts = replace(facts, enough_per_group=(*facts.enough_per_group, column.name))
+    return measured, facts
+
+
+def _untested(cases: Cases, reason: str = TOO_FEW) -> list[Comparison]:
+    return [
+        comparison
+        for grouping in whole_and_columns(cases)
+        for comparison in to_comparisons(Tallies(cases, grouping), *CHECK, [], reason=reason)
+    ]
+
+
+class _Calibration:
+    """The cases that set the bars, from the least surprising to the most."""
+
+    def __init__(self, cases: Cases, coverage: float) -> None:
+        assert cases.score is not None
+        surprise = conformal.surprise(cases.score, cases.outcome)
+        self._order = np.argsort(surprise, kind="stable")
+        self._surprise, self._count = surprise[self._order], cases.count[self._order]
+        self.cases, self._coverage = cases, coverage
+
+    def bars(self, codes: Ints, size: int) -> Values:
+        ordered = Ordered(self._surprise, self._count, codes[self._order], size)
+        why = np.where(ordered.sizes, TOO_FEW, "no-calibration-cases")
+        bars = conformal.bars(ordered, self._coverage)
+        return Values(bars, ordered.sizes.astype(float), None, why.tolist())
+
+    def group_bars(self, name: str, grouping: Grouping) -> Values:
+        """Groups are matched by label. A tiny group's bar would be one person's score."""
+        size = len(grouping)
+        place = {group[name]: code for code, group in enumerate(grouping.groups)}
+        codes = np.full(len(self.cases), size, code_type(size + 1))
+        for column in self.cases.groups:
+            if column.name == name:
+                places = [place.get(label, size) for label in column.labels]
+                codes = np.array(places, codes.dtype).take(column.codes)
+        bars, n, _, why = self.bars(codes, size + 1)
+        return Values(np.where(n < FEWEST_SHOWN, np.nan, bars)[:size], n[:size], None, why[:size])
+
+
+class _Study:
+    """The single bar, the bar per class, and which of them to use."""
+
+    def __init__(self, setting: Cases, checked: Cases, coverage: float) -> None:
+        self._calibration, self._checked = _Calibration(setting, coverage), checked
+        self._promise = coverage
+        self._bars = {
+            "single": self._calibration.bars(np.zeros(len(setting), np.int8), 1),
+            "per_class": self._calibration.bars(setting.outcome.astype(np.int8), 2),
+        }
+        possible = [name for name, bars in self._bars.items() if not np.isnan(bars.value).any()]
+        self._states = {name: states(checked, *self._pair(name)) for name in possible}
+        tallies = Tallies(checked, whole(checked))
+        self._overall = {name: SetCounts(tallies, state) for name, state in self._states.items()}
+        own = SetCounts(Tallies(setting, whole(setting)), states(setting, *self._pair("single")))
+        self._own_coverage = own.rate("coverage")
+        self.neglected = _neglected([own, self._overall["single"]], coverage)
+        self.bar: Bar | None = "single"
+        if self.neglected:
+            self.bar = "per_class" if "per_class" in possible else None
+
+    def shortfall(self, needed: int) -> Shortfall:
+        sizes = self._bars["per_class"].n
+        return Shortfall(needed, int(sizes.min()), CLASSES[sizes.argmin()])
+
+    def overall(self) -> Measured:
+        single = self._overall["single"]
+        figures = single.figure("bar", self._bars["single"], {"bar": "single"})
+        bars, n, _, why = self._bars["per_class"]
+        for i, name in enumerate(CLASSES):
+            values = Values(bars[[i]], n[[i]], None, why[i])
+            figures += single.figure("bar", values, {"bar": "per_class", "class": name})
+        for name, answers in self._overall.items():
+            figures += answers.figures({"bar": name}) + answers.class_figures({"bar": name})
+        return Measured(figures, self._compare(self._overall[self.bar]) if self.bar else [])
+
+    def by_group(self, audited: Column) -> tuple[Measured, bool]:
+        """Also says whether every group has cases enough for a bar of its own."""
+        assert self.bar is not None
+        tallies = Tallies(self._checked, _grouping(audited, self._checked))
+        shown = dict.fromkeys(("single", self.bar))
+        answers = {name: SetCounts(tallies, self._states[name]) for name in shown}
+        figures = [f for name in shown for f in answers[name].figures({"bar": name})]
+        bars = self._calibration.group_bars(audited.name, tallies.grouping)
+        figures += self._with_own_bars(tallies, bars, audited.name)
+        enough = bars.n.min() / self._own_coverage.design_effect[0] >= ENOUGH_PER_GROUP
+        usable = self.bar == "single" and len(bars.n) > 1 and not np.isnan(bars.value).any()
+        return Measured(figures, self._compare(answers[self.bar])), bool(enough and usable)
+
+    def _with_own_bars(self, tallies: Tallies, bars: Values, column: str) -> list[Figure]:
+        """A group without a bar of its own keeps the one in use."""
+        assert self.bar is not None
+        per_row = bars.value.take(tallies.grouping.codes)
+        own = states(self._checked, per_row, per_row)
+        state = np.where(np.isnan(per_row), self._states[self.bar], own)
+        at: At = {"bar": "per_group"}
+        answers = SetCounts(tallies, state)
+        total = SetCounts(self._overall["single"].tallies, state).figures(at | {"column": column})
+        return answers.figure("bar", bars, at) + answers.figures(at) + total
+
+    def _compare(self, answers: SetCounts) -> list[Comparison]:
+        """The bar is itself a draw, so coverage varies more than a binomial count would."""
+        assert self.bar is not None
+        covered, own = answers.rate("coverage"), self._own_coverage
+        sizes = self._bars[self.bar].n.astype(int)
+        weights = np.ones((len(covered.n), 1))
+        if self.bar == "per_class":
+            classes = [answers.rate("coverage", name).n for name in CLASSES]
+            weights = divide(classes, covered.n, 0.5).T
+        rank, size = conformal.blend(weights, conformal.rank_for(sizes, self._promise), sizes)
+        design = np.maximum(covered.design_effect, own.design_effect)
+        low, high = covered.wilson()
+        gaps = Gaps(
+            covered.value,
+            np.full(len(size), self._promise),
+            low - self._promise,
+            high - self._promise,
+            conformal.coverage_test(*covered.independent, rank / design, size / design),
+            covered.n,
+            np.minimum(covered.n, own.n),
+            np.minimum(covered.clusters, own.clusters),
+        )
+        return to_comparisons(answers.tallies, *CHECK, [gaps])
+
+    def _pair(self, name: str) -> tuple[float, float]:
+        """The bar for no, and that for yes."""
+        bars: Floats = self._bars[name].value
+        return float(bars[0]), float(bars[-1])
+
+
+def _neglected(samples: list[SetCounts], promise: float) -> str | None:
+    for answers in samples:
+        for name in reversed(CLASSES):
+            if answers.rate("coverage", name).value[0] < promise / 2:
+                return name
+    return None
+
+
+def _grouping(audited: Column, checked: Cases) -> Grouping:
+    """Every audited group gets an answer, even one that has no case in the half checked.
+
+    Each is set against the promise and not against the others, so there are no parents.
+    """
+    column = checked.column(audited.name)
+    grouping = by_column(audited)
+    renumbered = np.zeros(len(audited.labels), grouping.codes.dtype)
+    renumbered[audited.codes] = grouping.codes
+    return Grouping(renumbered.take(column.codes), grouping.groups, ())

@@ -1,0 +1,77 @@
+"""What a bar answers for each case (one class, both or none), and the rates that follow."""
+
+import numpy as np
+
+from report_gen.analyses.core.measured import Values, rate_values, to_figures
+from report_gen.analyses.core.tallies import Tallies
+from report_gen.cases import Cases
+from report_gen.results import At, Figure
+from report_gen.results.abstention import CLASSES
+from report_gen.stats import conformal
+from report_gen.stats.arrays import Flags, Floats, Ints
+from report_gen.stats.means import Mean
+
+_STATES = np.arange(16)
+_HOLDS_NO, _HOLDS_YES, _DECISION, _POSITIVE = (_STATES >> bit & 1 == 1 for bit in range(4))
+_ALL = _STATES >= 0
+_SURE, _UNSURE = _HOLDS_NO != _HOLDS_YES, _HOLDS_NO & _HOLDS_YES
+_COVERED = np.where(_POSITIVE, _HOLDS_YES, _HOLDS_NO)
+_RIGHT = _DECISION == _POSITIVE
+
+RATES = {
+    "coverage": (_COVERED, _ALL),
+    "unsure_rate": (_UNSURE, _ALL),
+    "empty_rate": (~_HOLDS_NO & ~_HOLDS_YES, _ALL),
+    "no_answer_rate": (~_SURE, _ALL),
+    "accuracy_sure": (_COVERED, _SURE),
+    "accuracy_unsure": (_RIGHT, _UNSURE),
+    "accuracy_no_answer": (_RIGHT, ~_SURE),
+    "overruled_rate": (_SURE & (_HOLDS_YES != _DECISION), _ALL),
+}
+"""The states that count, and those that they are counted among."""
+_PER_CLASS = ("coverage", "unsure_rate", "empty_rate", "no_answer_rate")
+
+
+def states(cases: Cases, no_bar: Floats | float, yes_bar: Floats | float) -> Ints:
+    assert cases.score is not None
+    no, yes = conformal.sets(cases.score, no_bar, yes_bar)
+    state: Ints = no + yes * np.int8(2) + cases.decision * np.int8(4) + cases.outcome * np.int8(8)
+    return state
+
+
+class SetCounts:
+    """One bar's answers, counted in each group."""
+
+    def __init__(self, tallies: Tallies, state: Ints) -> None:
+        self.tallies, self._table = tallies, tallies.count(state, len(_STATES))
+
+    def rate(self, metric: str, of_class: str | None = None) -> Mean:
+        hits, among = RATES[metric]
+        if of_class:
+            among = among & (_POSITIVE if of_class == "positive" else ~_POSITIVE)
+        return self.tallies.share(self._table, _listed(hits), _listed(among))
+
+    def figures(self, at: At) -> list[Figure]:
+        return [
+            figure
+            for metric in RATES
+            for figure in self.figure(metric, rate_values(self.rate(metric)), at)
+        ]
+
+    def class_figures(self, at: At) -> list[Figure]:
+        return [
+            figure
+            for name in CLASSES
+            for metric in _PER_CLASS
+            for figure in self.figure(
+                metric, rate_values(self.rate(metric, name), f"no-{name}s"), at | {"class": name}
+            )
+        ]
+
+    def figure(self, metric: str, values: Values, at: At) -> list[Figure]:
+        return to_figures("abstention", self.tallies, metric, values, at)
+
+
+def _listed(chosen: Flags) -> list[int]:
+    listed: list[int] = _STATES[chosen].tolist()
+    return listed

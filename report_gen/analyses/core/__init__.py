@@ -1,0 +1,1 @@
+"""What every kind of outcome shares: groupings, sums, figures and comparisons."""

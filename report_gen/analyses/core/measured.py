@@ -1,0 +1,67 @@
+"""Arrays become figures here, so that no NaN and no figure of a tiny group gets any further."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from report_gen.analyses.core.tallies import Tallies
+from report_gen.metrics import METRICS
+from report_gen.results import FEWEST_SHOWN, At, Comparison, Estimate, Figure, Unavailable
+from report_gen.stats.arrays import Floats
+from report_gen.stats.means import Mean
+from report_gen.stats.ranges import Range
+
+
+@dataclass
+class Measured:
+    figures: list[Figure] = field(default_factory=list)
+    comparisons: list[Comparison] = field(default_factory=list)
+
+    def __iadd__(self, more: "Measured") -> Self:
+        self.figures += more.figures
+        self.comparisons += more.comparisons
+        return self
+
+
+class Values(NamedTuple):
+    """One metric for every group. A NaN is unavailable, for `reason`: one for all, or one each."""
+
+    value: Floats
+    n: Floats
+    range: Range | None = None
+    reason: str | list[str] = "no-cases"
+
+
+def rate_values(mean: Mean, reason: str = "no-cases") -> Values:
+    return Values(mean.value, mean.n, mean.wilson(), reason)
+
+
+def to_figures(
+    analysis: str,
+    tallies: Tallies,
+    metric: str,
+    values: Values,
+    at: At | None = None,
+    *,
+    is_count: bool = False,
+) -> list[Figure]:
+    grouping, size = tallies.grouping, len(tallies.grouping)
+    is_count |= metric in METRICS and METRICS[metric].shown == "count"
+    hidden = (tallies.size < FEWEST_SHOWN) & (metric != "cases")
+    missing = hidden | ~np.isfinite(values.value)
+    reasons = np.where(hidden, "too-few-cases", values.reason).tolist()
+    low, high = [None] * size, [None] * size
+    if values.range is not None:
+        low = np.fmin(values.range[0], values.value).tolist()
+        high = np.fmax(values.range[1], values.value).tolist()
+    value = np.where(missing, 0, values.value).astype(int if is_count else float).tolist()
+    n = np.rint(values.n).astype(int).tolist()
+    return [
+        Unavailable(analysis, group, place, metric, None, reasons[i])
+        if is_missing
+        else Estimate(analysis, group, place, metric, value[i], low[i], high[i], n[i])
+        for i, (group, place, is_missing) in enumerate(
+            zip(grouping.groups, grouping.at(at), missing.tolist(), strict=True)
+        )
+    ]

@@ -1,0 +1,1 @@
+"""What does retraining show: stability, ablation and a model for each group."""

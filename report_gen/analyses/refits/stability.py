@@ -1,0 +1,144 @@
+"""Would it hold after retraining? The same figures and gaps, over repeated splits."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy.special import stdtrit
+
+from report_gen.analyses.calibration import calibration
+from report_gen.analyses.core.grouping import Grouping, by_column, by_pair, whole
+from report_gen.analyses.core.measured import Values, to_figures
+from report_gen.analyses.core.tallies import Tallies
+from report_gen.analyses.tasks.binary.gaps import compare
+from report_gen.analyses.tasks.binary.performance import values_of
+from report_gen.cases import Cases
+from report_gen.metrics import GAP_CODES, METRICS
+from report_gen.results import FEWEST_SHOWN, Comparison, Figure, Finding
+from report_gen.results.findings import Gap, check_key
+from report_gen.results.refits import Repeat, Unusual
+from report_gen.settings import Sizes
+from report_gen.stats.arrays import Floats, divide
+
+
+class Stability:
+    """Takes the splits one at a time, and keeps only their figures."""
+
+    def __init__(self, audited: Cases, columns: Sequence[str], findings: Sequence[Finding]) -> None:
+        self.splits = 0
+        self._columns = columns
+        self._audited = self._tallies(audited)
+        # A decision that was given, not made by a cut-off, cannot be made again by a refit.
+        decides = audited.scoring.threshold is not None
+        self._metrics = ("auc", "recall") if decides else ("auc",)
+        self._values: dict[tuple[int, str], list[Floats]] = {}
+        self._findings = {
+            check_key(finding): finding
+            for finding in findings
+            if (finding.status == "flagged" or finding.cases_to_settle)
+            and finding.code in GAP_CODES
+            and set(finding.group) <= set(columns)
+            and (decides or METRICS[finding.metric].needs != "decision")
+        }
+        self._tested: Counter[object] = Counter()
+        self._held: Counter[object] = Counter()
+
+    def add(self, split: Cases) -> None:
+        self.splits += 1
+        for place, (own, audited) in enumerate(
+            zip(self._tallies(split), self._audited, strict=True)
+        ):
+            for metric in self._metrics:
+                values = _aligned(own, metric, audited.grouping)
+                self._values.setdefault((place, metric), []).append(values)
+        for comparison in self._comparisons(split):
+            key = check_key(comparison)
+            if comparison.gaps and (finding := self._findings.get(key)):
+                self._tested[key] += 1
+                self._held[key] += all(_holds(finding, gap) for gap in comparison.gaps)
+
+    def figures(self) -> list[Figure]:
+        """A figure's `n` is the number of splits in which it could be computed."""
+        figures = []
+        for (place, metric), rows in self._values.items():
+            tallies, values = self._audited[place], np.array(rows)
+            splits, mean, _ = _moments(values)
+            summaries = {"mean": mean, "min": np.fmin.reduce(values), "max": np.fmax.reduce(values)}
+            applies = METRICS[metric].applies_to(tallies.cases.scoring.kind)
+            reason = "too-few-cases" if applies else "needs-score"
+            for name, summary in summaries.items():
+                figures += to_figures(
+                    "stability", tallies, f"{metric}_{name}", Values(summary, splits, None, reason)
+                )
+        return figures
+
+    def repeats(self) -> tuple[Repeat, ...]:
+        return tuple(
+            Repeat(finding.code, finding.group, finding.at, self._held[key], self._tested[key])
+            for key, finding in self._findings.items()
+        )
+
+    def unusual(self, sizes: Sizes) -> tuple[Unusual, ...]:
+        """Outside every split, and further from their mean than 19 in 20 new splits would be."""
+        found = []
+        for (place, metric), rows in self._values.items():
+            tallies, values = self._audited[place], np.array(rows)
+            audited = _aligned(tallies, metric, tallies.grouping)
+            splits, mean, deviation = _moments(values)
+            usual = stdtrit(np.maximum(splits - 1, 1), 0.975) * deviation
+            usual *= np.sqrt(1 + divide(1, splits))
+            matters = sizes.auc if metric == "auc" else sizes.rate
+            outside = (audited < np.fmin.reduce(values)) | (audited > np.fmax.reduce(values))
+            far = outside & (np.abs(audited - mean) > np.maximum(usual, matters))
+            found += [
+                Unusual(tallies.grouping.groups[i], metric, bool(audited[i] > mean[i]))
+                for i in np.flatnonzero(far)
+            ]
+        return tuple(found)
+
+    def _tallies(self, cases: Cases) -> list[Tallies]:
+        columns = [by_column(column) for column in cases.groups if column.name in self._columns]
+        return [Tallies(cases, grouping) for grouping in (whole(cases), *columns)]
+
+    def _comparisons(self, split: Cases) -> Iterator[Comparison]:
+        """Only of the groupings and checks that found something."""
+        asked: dict[tuple[str, ...], set[str]] = {}
+        for finding in self._findings.values():
+            if not finding.at:
+                asked.setdefault(tuple(finding.group), set()).add(finding.code)
+        for names, codes in asked.items():
+            if grouping := _grouping(split, names):
+                tallies = Tallies(split, grouping)
+                for code in codes:
+                    yield from compare(tallies, code, GAP_CODES[code])
+        if any(finding.at for finding in self._findings.values()):
+            yield from calibration(split).comparisons
+
+
+def _grouping(cases: Cases, names: Sequence[str]) -> Grouping | None:
+    columns = [column for column in cases.groups if column.name in names]
+    if len(columns) == 2:
+        return by_pair(columns[0], columns[1])
+    return by_column(columns[0]) if columns else whole(cases)
+
+
+def _holds(finding: Finding, gap: Gap) -> bool:
+    """On the same side, and large enough to matter."""
+    assert finding.gap is not None and finding.size_that_matters is not None
+    return gap.size * finding.gap.size > 0 and abs(gap.size) >= finding.size_that_matters
+
+
+def _aligned(tallies: Tallies, metric: str, audited: Grouping) -> Floats:
+    """One value for each audited group; NaN where these cases give none."""
+    values = np.where(tallies.size >= FEWEST_SHOWN, values_of(tallies, metric).value, np.nan)
+    labels = (tuple(group.values()) for group in tallies.grouping.groups)
+    by_label = dict(zip(labels, values.tolist(), strict=True))
+    return np.array([by_label.get(tuple(group.values()), np.nan) for group in audited.groups])
+
+
+def _moments(values: Floats) -> tuple[Floats, Floats, Floats]:
+    """Over the splits that have a value: their number, mean and standard deviation."""
+    splits = np.isfinite(values).sum(axis=0).astype(float)
+    mean = divide(np.nansum(values, axis=0), splits)
+    squares = np.nansum((values - mean) ** 2, axis=0)
+    return splits, mean, np.sqrt(divide(squares, np.maximum(splits - 1, 0)))

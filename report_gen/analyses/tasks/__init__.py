@@ -1,0 +1,1 @@
+"""What is particular to each kind of outcome: its formulas and its tests."""

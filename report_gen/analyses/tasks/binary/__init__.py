@@ -1,0 +1,1 @@
+"""Formulas and tests for a yes/no outcome."""

@@ -1,0 +1,112 @@
+"""How well does the model do, in each group of a grouping?"""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+
+import numpy as np
+
+from report_gen.analyses.core.measured import Values, rate_values, to_figures
+from report_gen.analyses.core.tallies import FALSE_YES, FOUND, MISSED, TRUE_NO, Tallies
+from report_gen.metrics import PERFORMANCE
+from report_gen.results import At, Figure
+from report_gen.stats import ranges
+from report_gen.stats.arrays import Flags, divide
+
+FEWEST_OF_EACH_CLASS = 3
+
+
+def performance(
+    tallies: Tallies,
+    metrics: Iterable[str] = PERFORMANCE,
+    analysis: str = "performance",
+    at: At | None = None,
+) -> list[Figure]:
+    return [
+        figure
+        for metric in metrics
+        for figure in to_figures(analysis, tallies, metric, values_of(tallies, metric), at)
+    ]
+
+
+def values_of(tallies: Tallies, metric: str) -> Values:
+    declared = PERFORMANCE[metric]
+    if declared.applies_to(tallies.cases.scoring.kind):
+        return _VALUES[metric](tallies)
+    return Values(np.full(len(tallies.size), np.nan), tallies.size, None, f"needs-{declared.needs}")
+
+
+def can_rank(tallies: Tallies) -> Flags:
+    fewest = np.minimum(tallies.ranks.positives, tallies.ranks.negatives)
+    return fewest >= FEWEST_OF_EACH_CLASS
+
+
+def _rate(metric: str, reason: str, tallies: Tallies) -> Values:
+    return rate_values(tallies.mean(metric), reason)
+
+
+def _count(quadrant: int, tallies: Tallies) -> Values:
+    return Values(tallies.confusion[:, quadrant], tallies.size)
+
+
+def _auc(tallies: Tallies) -> Values:
+    ranks = tallies.ranks
+    return Values(
+        np.where(can_rank(tallies), ranks.auc, np.nan),
+        tallies.size,
+        tallies.auc_range,
+        np.where(
+            ranks.positives * ranks.negatives == 0, "one-class", "too-few-of-a-class"
+        ).tolist(),
+    )
+
+
+def _gini(tallies: Tallies) -> Values:
+    auc = _auc(tallies)
+    assert auc.range is not None
+    low, high = auc.range
+    return auc._replace(value=2 * auc.value - 1, range=(2 * low - 1, 2 * high - 1))
+
+
+def _ks(tallies: Tallies) -> Values:
+    ranks, design = tallies.ranks, tallies.auc_design
+    found = ranks.positives_above_ks / design, ranks.positives / design
+    wrong = ranks.negatives_above_ks / design, ranks.negatives / design
+    recall, false_positives = divide(*found), divide(*wrong)
+    low, high = ranges.difference(
+        recall, ranges.wilson(*found), false_positives, ranges.wilson(*wrong)
+    )
+    reversed_ = recall < false_positives
+    return _auc(tallies)._replace(
+        value=np.where(can_rank(tallies), np.abs(recall - false_positives), np.nan),
+        range=(np.maximum(np.where(reversed_, -high, low), 0), np.where(reversed_, -low, high)),
+    )
+
+
+def _calibration_gap(tallies: Tallies) -> Values:
+    gap, expected = tallies.mean("calibration_gap"), tallies.mean_score
+    _, n = gap.independent
+    fewest, most = ranges.wilson(tallies.mean("base_rate").total / gap.design_effect, n)
+    low, high = ranges.t_range(gap.value, gap.variance, n, np.minimum(n, gap.clusters) - 1)
+    low, high = np.minimum(low, expected - most), np.maximum(high, expected - fewest)
+    return Values(gap.value, gap.n, (np.maximum(low, expected - 1), np.minimum(high, expected)))
+
+
+_VALUES: dict[str, Callable[[Tallies], Values]] = {
+    "cases": lambda t: Values(t.size, t.size),
+    "base_rate": partial(_rate, "base_rate", "no-cases"),
+    "selection_rate": partial(_rate, "selection_rate", "no-cases"),
+    "accuracy": partial(_rate, "accuracy", "no-cases"),
+    "recall": partial(_rate, "recall", "no-positives"),
+    "precision": partial(_rate, "precision", "no-yeses"),
+    "false_positive_rate": partial(_rate, "false_positive_rate", "no-negatives"),
+    "auc": _auc,
+    "ks": _ks,
+    "gini": _gini,
+    "brier": partial(_rate, "brier", "no-cases"),
+    "mean_score": lambda t: Values(t.cases.scoring.sign * t.mean_score, t.size),
+    "calibration_gap": _calibration_gap,
+    "true_positives": partial(_count, FOUND),
+    "false_positives": partial(_count, FALSE_YES),
+    "false_negatives": partial(_count, MISSED),
+    "true_negatives": partial(_count, TRUE_NO),
+}

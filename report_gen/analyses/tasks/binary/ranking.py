@@ -1,0 +1,28 @@
+"""How much of the overall AUC is earned inside groups, and how much between them?"""
+
+import numpy as np
+
+from report_gen.analyses.core.measured import Values, to_figures
+from report_gen.analyses.core.tallies import Tallies
+from report_gen.analyses.tasks.binary.performance import can_rank
+from report_gen.results import Figure
+from report_gen.stats.arrays import divide
+
+
+def ranking(overall: Tallies, groups: Tallies, column: str) -> list[Figure]:
+    if overall.cases.score is None or not can_rank(overall)[0]:
+        return []
+    pairs = groups.ranks.positives * groups.ranks.negatives
+    inside, in_order_inside = pairs.sum(keepdims=True), np.nansum(pairs * groups.ranks.auc)
+    all_pairs = overall.ranks.positives * overall.ranks.negatives
+    between = divide(overall.ranks.auc * all_pairs - in_order_inside, all_pairs - inside)
+    parts = {
+        "auc_within": Values(divide(in_order_inside, inside), overall.size, None, "one-class"),
+        "auc_between": Values(np.clip(between, 0, 1), overall.size, None, "no-other-group"),
+        "within_share": Values(inside / all_pairs, overall.size),
+    }
+    return [
+        figure
+        for metric, values in parts.items()
+        for figure in to_figures("ranking", overall, metric, values, {"column": column})
+    ]

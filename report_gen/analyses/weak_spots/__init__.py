@@ -1,0 +1,1 @@
+"""Does the model fail in a slice that no named group shows?"""

@@ -1,0 +1,1 @@
+"""Parsed columns become rows to audit, and every row is accounted for."""

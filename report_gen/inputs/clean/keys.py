@@ -1,0 +1,99 @@
+"""Identifiers: which rows share a cluster, and which repeat a case."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from report_gen import arrow
+from report_gen.cases import Column, Keys
+from report_gen.errors import DataError
+from report_gen.inputs.parse.cells import Cells, Distinct
+from report_gen.inputs.parse.text import NULL_MARKS, quoted
+from report_gen.stats.arrays import Ints, code_type, compact
+
+_JOINT = "\x1f"
+_SORTS_LAST = "\U0010ffff"
+
+
+def read_keys(parts: Sequence[Cells]) -> Keys:
+    """Case matters in an identifier. A blank one has the code -1, until `name_blanks`."""
+    found = _identifiers(parts[0])
+    for part in parts[1:]:
+        found = _joined(found, _identifiers(part))
+    blank = arrow.is_among(found.texts, [_JOINT * (len(parts) - 1)])
+    order = arrow.to_numpy(pc.sort_indices(found.texts), np.int64)
+    order = order[~blank[order]]
+    codes = np.full(len(blank), -1, code_type(len(blank)))
+    codes[order] = np.arange(len(order))
+    return Keys(codes[found.codes], found.texts.take(arrow.from_numpy(order)))
+
+
+def name_blanks(keys: Keys, contents: Sequence[NDArray[Any]], role: str) -> Keys:
+    """Each blank gets its own key: by its contents, not its place, and unlike another file's."""
+    blank = np.flatnonzero(keys.codes < 0)
+    if not len(blank):
+        return keys
+    size = len(keys.values) + len(blank)
+    codes = keys.codes.astype(code_type(size))
+    in_order = blank[np.lexsort([values[blank] for values in contents])]
+    codes[in_order] = np.arange(len(keys.values), size)
+    numbers = pc.utf8_lpad(arrow.from_numpy(np.arange(len(blank))).cast(pa.string()), 10, "0")
+    names = pc.binary_join_element_wise(arrow.scalar(_SORTS_LAST + role), numbers, arrow.scalar(""))
+    return Keys(codes, pa.concat_arrays([keys.values, names]))
+
+
+def first_rows(identity: Keys, within: Column | None) -> Ints:
+    """For each row, the first that has its identifier (and its label in `within`)."""
+    codes, size = identity.codes.astype(np.int64) + 1, len(identity.values) + 1
+    if within is not None:
+        used, renumbered = compact(
+            codes + within.codes.astype(np.int64) * size, size * len(within.labels)
+        )
+        codes, size = renumbered.astype(np.int64), len(used)
+    rows = np.arange(len(codes))
+    first = np.full(size, len(codes))
+    np.minimum.at(first, codes, rows)
+    return np.where(identity.codes < 0, rows, first[codes])
+
+
+def refuse_conflicts(ids: Sequence[Cells], first: Ints, values: Mapping[str, NDArray[Any]]) -> None:
+    repeats = np.flatnonzero(first != np.arange(len(first)))
+    for name, column in values.items():
+        here, there = column[repeats], column[first[repeats]]
+        both_blank = (here != here) & (there != there)
+        if (differs := (here != there) & ~both_blank).any():
+            row, cells = int(repeats[differs.argmax()]), ids[0]
+            identifier = ", ".join(f"{part.name} {part.shown(row)}" for part in ids)
+            raise DataError(
+                f"{cells.source}, {cells.place(int(first[row]))} and {cells.place(row)}: "
+                f"{identifier} comes twice, with different values in column {quoted(name)}. "
+                "If one customer or person can have several cases, use --cluster in place of "
+                "--id. Otherwise add the --id column that tells the rows apart."
+            )
+
+
+def _identifiers(cells: Cells) -> Distinct:
+    found = cells.distinct()
+    texts = pc.utf8_trim_whitespace(found.texts)
+    is_null = arrow.from_numpy(arrow.is_among(texts, NULL_MARKS))
+    texts = pc.if_else(is_null, arrow.scalar(""), texts)
+    # pandas writes 17 as 17.0 once a column has a blank.
+    if arrow.matches(texts, r"(\d+\.0)?").all():
+        texts = pc.utf8_slice_codeunits(texts, 0, -2)
+    return found if texts.equals(found.texts) else found.rewritten(texts)
+
+
+def _joined(left: Distinct, right: Distinct) -> Distinct:
+    width = len(right.texts)
+    pairs, codes = compact(
+        left.codes.astype(np.int64) * width + right.codes, len(left.texts) * width
+    )
+    halves = (
+        left.texts.take(arrow.from_numpy(pairs // width)),
+        right.texts.take(arrow.from_numpy(pairs % width)),
+    )
+    return Distinct(codes, pc.binary_join_element_wise(*halves, arrow.scalar(_JOINT)))

@@ -1,0 +1,1 @@
+"""Cells as people write them become numbers, dates, outcomes and names."""

@@ -1,0 +1,182 @@
+"""Dates as people write them. Day-first or month-first is settled by the whole column."""
+
+import datetime
+import re
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from report_gen import arrow
+from report_gen.errors import SettingsError
+from report_gen.inputs.parse.cells import Cells, Distinct
+from report_gen.inputs.parse.text import NULL_MARKS, fold
+from report_gen.settings import Settings
+
+Days = NDArray[np.datetime64]
+Date = datetime.date
+
+_TIME = (
+    r"(?i)(?:T|,?\s+)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?:[\s\pZ]*[ap]\.?[\s\pZ]?m\b\.?)?"
+    r"(?:\s*(?:Z|[A-Z]{2,4}T|UTC|GMT)\b)?(?:\s*[-+]\d\d(?::?\d\d)?)?(?:\s*UTC|\[.*\])?"
+)
+_MONTH_NAMES = (
+    "january enero", "february febrero", "march marzo", "april abril", "may mayo", "june junio",
+    "july julio", "august agosto", "september septiembre setiembre", "october octubre",
+    "november noviembre", "december diciembre",
+)  # fmt: skip
+_MONTHS = {
+    name[:length]: month
+    for month, names in enumerate(_MONTH_NAMES, 1)
+    for name in names.split()
+    for length in (3, 4, None)
+}
+_EXCEL_DAY_ZERO = Date(1899, 12, 30)
+_MOST_DAYS = 200_000
+
+
+def read_days(cells: Cells, settings: Settings) -> Days:
+    """The day as written, in the row's own time zone. NaT where blank."""
+    if (typed := _typed_days(cells.values)) is not None:
+        return typed
+    pattern = _checked(settings.date_format)
+    found = (cells if pattern else _without_iso_times(cells)).distinct().trimmed()
+    if not (pattern and re.search("%[HIXc]", pattern)):
+        found = _without_times(found)
+        if len(found.texts) > _MOST_DAYS:
+            problem = "is one of too many different values to be days. Is --date right?"
+            raise cells.fault(~arrow.is_among(found.texts, [""])[found.codes], problem)
+    texts = found.texts.to_pylist()
+    blank = np.array([text in ("", *NULL_MARKS) for text in texts])
+    readings = np.array([_readings(text, pattern) for text in texts], "datetime64[D]")
+    day_first, month_first = readings.T
+    failures = [np.isnat(days) & ~blank for days in (day_first, month_first)]
+    best = int(failures[1].sum() < failures[0].sum())
+    if failures[best].any():
+        nowhere = failures[0] & failures[1]
+        wrong = nowhere if nowhere.any() else failures[best]
+        raise cells.fault(wrong[found.codes], _problem(pattern, unreadable=nowhere.any()))
+    if not failures[1 - best].any() and (two_ways := ~blank & (day_first != month_first)).any():
+        raise cells.fault(
+            two_ways[found.codes],
+            "could have the day or the month first, and no other date settles it. "
+            "Say which, with --date-format %d/%m/%Y or --date-format %m/%d/%Y.",
+        )
+    days: Days = readings[:, best][found.codes]
+    return days
+
+
+def _checked(pattern: str | None) -> str | None:
+    if pattern is None:
+        return None
+    example = datetime.datetime(2026, 3, 14, tzinfo=datetime.UTC)
+    with suppress(ValueError, re.error):
+        read = datetime.datetime.strptime(example.strftime(pattern), pattern)
+        if (read.year, read.month) == (example.year, example.month):
+            return pattern
+    raise SettingsError(
+        f"--date-format {pattern} does not give the year and the month. Write %d for the day, "
+        "%m for the month and %Y for the year, as in %d/%m/%Y."
+    )
+
+
+def _problem(pattern: str | None, *, unreadable: bool) -> str:
+    if pattern:
+        return f"is not a date in the --date-format {pattern}. Correct one or the other."
+    if unreadable:
+        return "is not a date. Correct it, or say how it is written, as in --date-format %d/%m/%Y."
+    return (
+        "has day and month in another order than the rest of the column. "
+        "Write them all alike: --date-format cannot settle a column that has both."
+    )
+
+
+def _typed_days(values: pa.ChunkedArray) -> Days | None:
+    if pa.types.is_timestamp(values.type):
+        values = pc.local_timestamp(values)
+    elif not pa.types.is_date(values.type):
+        return None
+    days = values.cast(pa.date32(), safe=False).cast(pa.int32())
+    return arrow.to_numpy(days, np.int64, np.iinfo(np.int64).min).view("datetime64[D]")
+
+
+def _without_iso_times(cells: Cells) -> Cells:
+    """The quick way for the commonest kind of moment."""
+    texts, moment = cells.values, r"\d{4}-\d\d-\d\d[T ]\d\d:.*"
+    if not pa.types.is_string(texts.type) or not arrow.matches(texts.slice(0, 100), moment).any():
+        return cells
+    if not (arrow.matches(texts, moment) | arrow.to_numpy(texts.is_null(), bool)).all():
+        return cells
+    return replace(cells, values=pc.utf8_slice_codeunits(texts, 0, 10))
+
+
+def _without_times(found: Distinct) -> Distinct:
+    """A column of moments has a value for each row, but few days."""
+    texts = pc.replace_substring_regex(found.texts, _TIME, "")
+    texts = pc.replace_substring_regex(texts, r"^(\d{5,})[.,]\d+$|^(\d{8})T\d+Z?$", r"\1\2")
+    if (unix := arrow.matches(texts, r"1\d{9}(?:\d{3}){0,3}")).any():
+        seconds = pc.utf8_slice_codeunits(texts.filter(arrow.from_numpy(unix)), 0, 10)
+        moments = seconds.cast(pa.int64()).cast(pa.timestamp("s"))
+        days = moments.cast(pa.date32(), safe=False).cast(pa.string())
+        texts = pc.replace_with_mask(texts, arrow.from_numpy(unix), days)
+    return found.rewritten(texts)
+
+
+def _readings(text: str, pattern: str | None) -> tuple[Date | None, Date | None]:
+    """The date with the day first, and with the month first."""
+    if pattern and (day := _in_format(text, pattern)):
+        return day, day
+    text = fold(text)
+    if match := re.fullmatch(r"(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{4}|\d\d)", text):
+        first, second, year = map(int, match.groups())
+        if not pattern:
+            return _date(year, second, first), _date(year, first, second)
+        order = "".join(re.findall("%([dmyY])", pattern)).lower()
+        day = {"dmy": _date(year, second, first), "mdy": _date(year, first, second)}.get(order)
+    else:
+        day = _year_first(text) or _excel_serial(text) or _with_month_name(text)
+    return day, day
+
+
+def _in_format(text: str, pattern: str) -> Date | None:
+    with suppress(ValueError):
+        return datetime.datetime.strptime(text, pattern).date()
+    return None
+
+
+def _year_first(text: str) -> Date | None:
+    match = re.fullmatch(r"(\d{4})[-/.年] ?(\d\d?)(?:[-/.月] ?(\d\d?)日?|月)?", text)
+    match = match or re.fullmatch(r"((?:19|20)\d\d)(\d\d)(\d\d)?", text)
+    if match:
+        return _date(int(match[1]), int(match[2]), int(match[3] or 1))
+    match = re.fullmatch(r"(\d\d?)[-/](\d{4})", text)
+    return _date(int(match[2]), int(match[1]), 1) if match else None
+
+
+def _excel_serial(text: str) -> Date | None:
+    if re.fullmatch(r"[2-6]\d{4}", text):
+        return _EXCEL_DAY_ZERO + datetime.timedelta(int(text))
+    return None
+
+
+def _with_month_name(text: str) -> Date | None:
+    months = [_MONTHS[word] for word in re.findall("[a-z]+", text) if word in _MONTHS]
+    numbers = re.findall(r"\d+", text)
+    if not months or not 1 <= len(numbers) <= 2 or max(map(len, numbers)) > 4:
+        return None
+    # The last name, as the Spanish `mar` may be a Tuesday before it.
+    if len(numbers) == 1:
+        return _date(int(numbers[0]), months[-1], 1) if len(numbers[0]) == 4 else None
+    day, year = numbers[::-1] if len(numbers[0]) == 4 else numbers
+    return _date(int(year), months[-1], int(day))
+
+
+def _date(year: int, month: int, day: int) -> Date | None:
+    if year < 100:
+        year += 2000 if year < 69 else 1900
+    with suppress(ValueError):
+        return Date(year, month, day)
+    return None

@@ -1,0 +1,1 @@
+"""Proposes settings from a table's names and values."""

@@ -1,0 +1,132 @@
+"""Check a run folder against its manifest and, given the data, its figures against a new audit."""
+
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from report_gen.errors import DataError, SettingsError
+from report_gen.pipeline.audit import run_audit
+from report_gen.pipeline.commands.differences import comparable, differences, own_month
+from report_gen.pipeline.run import file_input
+from report_gen.pipeline.sources import Sources
+from report_gen.publish import digests
+from report_gen.publish.folders import file_in
+from report_gen.publish.manifest import MANIFEST, NOTICE, Manifest, installed_versions
+from report_gen.results import Audit
+from report_gen.settings.options import BASELINE, SIDE_INPUTS
+
+_MOST_LISTED = 10
+
+
+def verify(run: Path, sources: Sources | None, *, trust_model: bool = False) -> list[str]:
+    folder = run.parent if run.is_file() else run
+    if not folder.is_dir():
+        raise SettingsError(f"There is no run folder at {run}.")
+    manifest = Manifest.load(folder)
+    _refuse(f"{folder} does not match its manifest:", manifest.changes_in(folder))
+    audit = Audit.load(folder)
+    _refuse(f"{MANIFEST} does not match audit.json:", _disagreements(manifest, audit, folder))
+    lines = [f"Unchanged since the run of {manifest.date}: {', '.join(manifest.outputs)}."]
+    if sources is None:
+        lines.append("The figures were not computed again. Give the data to check them too.")
+    elif manifest.redrawn:
+        raise SettingsError(
+            f"{folder} was drawn from another run. Give the data with that run's folder."
+        )
+    else:
+        sources = _completed(sources, audit)
+        lines += _check_inputs(manifest, sources)
+        lines += _check_figures(folder, manifest, audit, sources, trust_model)
+    return [*lines, NOTICE]
+
+
+def _refuse(heading: str, changes: list[str], remedy: str = "") -> None:
+    if changes:
+        more = len(changes) - _MOST_LISTED
+        listed = changes[:_MOST_LISTED] + ([f"... and {more:,} more."] if more > 0 else [])
+        raise DataError("\n".join([heading, *(f"  {line}" for line in listed), remedy]).rstrip())
+
+
+def _disagreements(manifest: Manifest, audit: Audit, folder: Path) -> list[str]:
+    data = manifest.inputs.get("data")
+    agreed = {
+        "name": manifest.name == audit.name,
+        "period": manifest.period == audit.data.period,
+        "date": manifest.date == audit.date,
+        "settings": manifest.settings == audit.settings,
+        "data fingerprint": data is not None and data.sha256 == audit.data.fingerprint,
+        "list of outputs": file_in(folder, "json").name in manifest.outputs,
+    }
+    return [f"They differ in the {what}." for what, same in agreed.items() if not same]
+
+
+def _completed(sources: Sources, audit: Audit) -> Sources:
+    """The run's inputs, no more and no fewer. No path is ever taken from the folder."""
+    model = BASELINE if audit.settings.model == BASELINE and not sources.model else sources.model
+    sources = Sources(sources.data, sources.calibration, sources.train, model)
+    for role in SIDE_INPUTS:
+        recorded, given = getattr(audit.settings, role), getattr(sources, role)
+        if recorded and given is None:
+            raise SettingsError(f"The run also read {recorded}. Give that file with --{role}.")
+        if (given is not None and not recorded) or (recorded == BASELINE) != (given == BASELINE):
+            raise SettingsError(f"The run did not use this --{role}. Leave it out.")
+    return sources
+
+
+def _check_inputs(manifest: Manifest, sources: Sources) -> list[str]:
+    """Comes before the audit, so that a model is not loaded unless it is the audited one."""
+    same, changes = [], []
+    for role in ("data", *SIDE_INPUTS):
+        recorded, given = manifest.inputs.get(role), file_input(getattr(sources, role))
+        if recorded and given and given.sha256 == recorded.sha256:
+            same.append(given.name)
+        elif recorded and given:
+            changes.append(
+                f"{role}: {given.name} has SHA-256 {given.sha256[:12]}..., "
+                f"and the run read {recorded.name or 'a table'} with {recorded.sha256[:12]}..."
+            )
+    _refuse("These are not the inputs that were audited:", changes)
+    return [f"Identical to what was audited: {', '.join(same)}."] if same else []
+
+
+def _check_figures(
+    folder: Path, manifest: Manifest, audit: Audit, sources: Sources, trust_model: bool
+) -> list[str]:
+    earlier, lost = _earlier_runs(folder, manifest)
+    paths = {role: str(path) for role in SIDE_INPUTS if (path := getattr(sources, role))}
+    settings = replace(audit.settings, name=audit.name, trust_model=trust_model, **paths)
+    known = audit.data.groups if lost else ()  # a lost run may have set the labels and bands
+    # The day of the run settles which month was last, and which waivers still held.
+    again = run_audit(sources, settings, earlier=earlier, known=known, day=audit.date)
+    stored, fresh = comparable(audit), comparable(again)
+    checked = f"All {len(audit.estimates):,} figures and every finding come out the same again."
+    if lost and any(differences(stored, fresh)):
+        stored, fresh = own_month(audit), own_month(again)
+        checked = (
+            f"The month's own {len(stored):,} figures come out the same again. Its findings and "
+            f"history were not checked, as they rest on runs missing or changed: {', '.join(lost)}."
+        )
+    changes = list(differences(stored, fresh))
+    _refuse("The figures do not come out the same:", changes, _other_causes(manifest, lost))
+    return [checked]
+
+
+def _earlier_runs(folder: Path, manifest: Manifest) -> tuple[list[Audit], list[str]]:
+    """The very revisions that the run read, even where later ones have joined them since."""
+    found, lost = [], []
+    for name, sha256 in manifest.earlier.items():
+        stored = file_in(folder.resolve().parent / Path(name).name, "json")
+        if stored.is_file() and digests.of_file(stored) == sha256:
+            found.append(Audit.load(stored))
+        else:
+            lost.append(name)
+    return found, lost
+
+
+def _other_causes(manifest: Manifest, lost: list[str]) -> str:
+    now = installed_versions()
+    then = [f"{name} {was}" for name, was in manifest.versions.items() if now.get(name) != was]
+    causes = [f"The run used other versions: {', '.join(then)}."] if then else []
+    if lost:
+        causes.append(f"It also read runs that are now missing or changed: {', '.join(lost)}.")
+    return " ".join(causes)

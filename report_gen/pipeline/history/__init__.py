@@ -1,0 +1,1 @@
+"""Earlier periods, from the same table or from stored runs."""

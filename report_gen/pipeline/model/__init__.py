@@ -1,0 +1,1 @@
+"""The steps of an audit that is given a model. They import scikit-learn."""

@@ -1,0 +1,77 @@
+"""From raw rows to a fitted baseline, and the rows that it has not seen."""
+
+import warnings
+from dataclasses import replace
+
+import msgspec
+import numpy as np
+
+from report_gen import inputs
+from report_gen.errors import DataError
+from report_gen.models import baseline, pooling
+from report_gen.models.model import Model
+from report_gen.models.pooling import features_of
+from report_gen.models.splits import HELD_OUT, Splitter, unseen_earlier
+from report_gen.pipeline.model.tables import Tables
+from report_gen.results.refits import Unused
+from report_gen.settings import Settings
+
+
+def fit_baseline(tables: Tables, settings: Settings) -> tuple[Model, Tables, dict[str, Unused]]:
+    """Also gives the columns that it left out."""
+    tables, model, unused = _encoded(tables, settings)
+    if not pooling.can_expand(tables.train or tables.audited):
+        raise DataError(
+            f"The counts stand for over {pooling.MOST_REPEATED:,} more cases than there are rows, "
+            "which is too many for the baseline. Give it a sample, or give scores with --score."
+        )
+    if tables.train is None:
+        tables = _held_back(tables)
+    assert tables.train is not None
+    train = pooling.expanded(tables.train)
+    with warnings.catch_warnings(action="ignore"):
+        return model.refitted(features_of(train), train.outcome), tables, unused
+
+
+def _encoded(tables: Tables, settings: Settings) -> tuple[Tables, Model, dict[str, Unused]]:
+    parts = tables.parts()
+    stacked = pooling.stacked([features_of(rows) for rows in parts.values()])
+    table = inputs.tidy_features(stacked[features_of(tables.audited).columns], settings)
+    unused: dict[str, Unused] = {}
+    if not settings.features:
+        named = tables.roles(settings)
+        if tables.train:
+            for name in table.columns.difference(features_of(tables.train).columns):
+                named.setdefault(name, "not-in-training")
+        unused = baseline.unused_columns(table, named)
+    if len(unused) == len(table.columns):
+        left_out = ", ".join(f"{name} ({reason})" for name, reason in unused.items()) or "none"
+        raise DataError(
+            f"The baseline has no column to learn from. Left out: {left_out}. "
+            "Add columns that describe each case, or name some with --feature."
+        )
+    table, model = baseline.encoded(table.drop(columns=list(unused)))
+    ends = dict(zip(parts, np.cumsum([len(rows) for rows in parts.values()]), strict=True))
+    encoded = tables.each(
+        lambda name, rows: replace(rows, features=table.iloc[ends[name] - len(rows) : ends[name]])
+    )
+    return encoded, model, unused
+
+
+def _held_back(tables: Tables) -> Tables:
+    """A counted row can have cases on both sides. The ledger then calls it audited."""
+    cases = pooling.expanded(tables.audited)
+    learnt, tested = Splitter(cases, HELD_OUT).split(seed=0)
+    train, audited = cases.take(learnt), cases.take(tested)
+    if any(len(np.unique(side.outcome)) < 2 for side in (train, audited)):
+        raise DataError(
+            f"With {len(cases):,} cases, {cases.outcome.sum():,} of them positive, the baseline "
+            "cannot have both outcomes in the rows it learns from and in those audited. It needs "
+            "more cases of the rarer outcome" + (", in more clusters." if cases.cluster else ".")
+        )
+    rows_audited = len(np.unique(pooling.case_rows(tables.audited)[tested]))
+    ledger = msgspec.structs.replace(
+        tables.ledger, rows_audited=rows_audited, rows_trained_on=len(tables.audited) - rows_audited
+    )
+    earlier = tables.earlier and tables.earlier.take(unseen_earlier(tables.earlier, train, audited))
+    return Tables(ledger, audited, earlier or None, tables.calibration, train)

@@ -1,0 +1,1 @@
+"""Every check, further figures, the method and the record."""

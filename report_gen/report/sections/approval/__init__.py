@@ -1,0 +1,1 @@
+"""Does the model meet the approval rules?"""

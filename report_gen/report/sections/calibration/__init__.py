@@ -1,0 +1,1 @@
+"""Do outcomes follow the scores?"""

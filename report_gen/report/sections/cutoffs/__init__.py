@@ -1,0 +1,1 @@
+"""Does one cut-off treat groups alike?"""

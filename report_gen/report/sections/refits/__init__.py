@@ -1,0 +1,1 @@
+"""Would the results hold after retraining?"""

@@ -1,0 +1,121 @@
+"""Does the model need to know the group? Its ranking with and without each group column."""
+
+from collections.abc import Mapping
+
+from report_gen.report.blocks import Block, Cell, Section, Table, Text
+from report_gen.report.tables import figure_cell, rest_note, size_cell, table_note
+from report_gen.report.view import View
+from report_gen.report.words.language import capitalised
+from report_gen.results import Estimate, Figure, Group
+from report_gen.results.refits import ModelFacts, Removal
+
+_MOST_GROUPS = 8
+_MOST_IN_DETAIL = 3
+
+
+def ablation_section(view: View, facts: ModelFacts) -> Section | None:
+    if not facts.removals:
+        return None
+    w = view.words
+    intro = w.say(
+        "The model was retrained without one group column at a time, and measured on the same "
+        "{cases}. Other columns may still stand in for the one removed."
+    )
+    blocks: list[Block] = [Text(intro)]
+    if measured := [removal for removal in facts.removals if removal.effect]:
+        blocks.append(_table(view, measured))
+    for removal in facts.removals:
+        if text := _explanation(view, removal):
+            blocks.append(text)
+    question = w.say("Does it need to know the group?")
+    return Section("ablation", question, _headline(view, facts), blocks)
+
+
+def _headline(view: View, facts: ModelFacts) -> str:
+    w = view.words
+
+    def named(effect: str) -> str:
+        columns = [view.column(r.column) for r in facts.removals if r.effect == effect]
+        return w.listed(columns, 2, either=True)
+
+    if columns := named("between"):
+        return w.say("Knowing {columns} helps between groups, hardly within them", columns=columns)
+    if columns := named("helps"):
+        return w.say("It ranks worse without {columns}", columns=columns)
+    if columns := named("hurts"):
+        return w.say("It ranks better without {columns}", columns=columns)
+    if named("unclear"):
+        return w.say("No group column is shown to help the ranking")
+    if named("little"):
+        return w.say("No single group column adds much to the ranking")
+    return w.say("The model could not be measured without its group columns")
+
+
+def _table(view: View, removals: list[Removal]) -> Table:
+    """Groups get rows only where their column makes a difference."""
+    w, rows, shown, total = view.words, [], 0, 0
+    matter = [removal for removal in removals if removal.effect in ("between", "helps", "hurts")]
+    for removal in removals:
+        column = removal.column
+        name = Cell(capitalised(view.column(column)), after=w.say("overall"))
+        rows.append([name, *_cells(view, column, {})])
+        if removal in matter[:_MOST_IN_DETAIL]:
+            groups = view.shown(view.groups(column), _MOST_GROUPS)
+            shown, total = shown + len(groups), total + len(view.groups(column))
+            rows += [
+                [
+                    Cell(w.say("within {group}", group=view.name(g)), style="muted"),
+                    *_cells(view, column, g),
+                ]
+                for g in groups
+            ]
+    head = ["", w.say("{Cases}"), w.say("With it"), w.say("Without it"), w.say("Change")]
+    note = w.say("Pairs in the right order out of 100 (AUC), with their plausible range.")
+    note = table_note(view, rows, f"{note} {rest_note(view, shown, total)}")
+    return Table(list(map(Cell, head)), rows, (30, 12, 16, 16), note=note)
+
+
+def _cells(view: View, column: str, group: Group) -> list[Cell]:
+    without = view.figures.row(group, "ablation", {"without": column})
+    return [size_cell(view, group), *compared_cells(view, without["auc_with"], without)]
+
+
+def compared_cells(view: View, first: Figure, second: Mapping[str, Figure]) -> list[Cell]:
+    """Two AUCs and the change, which is often under a point and so keeps a decimal."""
+    change = second.get("auc_difference")
+    cells = [figure_cell(view, f, inline=True) for f in (first, second.get("auc"), change)]
+    if isinstance(change, Estimate):
+        value, low, high = _points(view, change)
+        span = view.words.say("{low} to {high}", low=low, high=high)
+        cells[-1] = Cell(value, after=span, style="strong")
+    return cells
+
+
+def _points(view: View, change: Estimate) -> list[str]:
+    figures = change.value, change.low or 0, change.high or 0
+    return [view.words.number(100 * figure, 1, signed=True) for figure in figures]
+
+
+def _explanation(view: View, removal: Removal) -> Text | None:
+    w, column = view.words, view.column(removal.column)
+    if removal.reason == "fit-failed":
+        return Text(w.say("Retraining without {column} failed.", column=column), style="aside")
+    if removal.reason:
+        text = w.say("There are too few {cases} to tell what {column} adds.", column=column)
+        return Text(text, style="aside")
+    overall, inside = (
+        view.figures.estimate(metric, None, "ablation", {"without": removal.column})
+        for metric in ("auc_difference", "auc_within_difference")
+    )
+    if removal.effect != "between" or not (overall and inside):
+        return None
+    change, low, high = _points(view, inside)
+    text = w.say(
+        "Without it, {lost} fewer pairs in 100 are in order overall, yet within a group the change "
+        "is {change} ({range}). The column tells the model which groups have more {positives}. "
+        "Someone who chooses among the {cases} of one group gains little from that.",
+        lost=w.share(-overall.value),
+        change=change,
+        range=w.say("plausibly {low} to {high}", low=low, high=high),
+    )
+    return Text(text, w.say("What {column} adds.", column=column))

@@ -1,0 +1,1 @@
+"""Sentences, numbers and names in the report's language."""

@@ -1,0 +1,87 @@
+"""The workbook's names for analyses, their figures, and what a figure is `at`."""
+
+from report_gen.report.view import View
+from report_gen.report.words.language import Words
+
+
+def analysis_name(w: Words, analysis: str) -> tuple[str, str]:
+    """A sheet's name, and a line that says what is on it."""
+    return {
+        "performance": (w.say("Groups"), w.say("The figures of each group.")),
+        "ranking": (w.say("Ranking"), w.say("Pairs within one group, and across two groups.")),
+        "calibration": (w.say("Calibration"), w.say("What happened at each level of the score.")),
+        "thresholds": (w.say("Cut-offs"), w.say("What each choice of cut-offs would give.")),
+        "abstention": (w.say("Don't know"), w.say("How often the model gives no answer.")),
+        "stability": (w.say("Retraining"), w.say("The figures over repeated splits.")),
+        "ablation": (w.say("Without a column"), w.say("The model, refitted without a column.")),
+        "specialists": (w.say("Own models"), w.say("One model a group, against the shared one.")),
+        "challenger": (w.say("Challenger"), w.say("The challenger, against the current model.")),
+        "history": (w.say("Months"), w.say("The figures of each month.")),
+        "search": (w.say("Weak spots"), w.say("The figures of the half that confirmed each spot.")),
+    }.get(analysis, (analysis, ""))
+
+
+def figure_names(w: Words) -> dict[str, str]:
+    """Of the figures that the report's own tables do not name."""
+    return {
+        "auc_within": w.say("Pairs in order, within groups"),
+        "auc_between": w.say("Pairs in order, across groups"),
+        "within_share": w.say("Share of pairs within groups"),
+        "threshold": w.say("Cut-off"),
+        "yeses": w.say("Yeses in all"),
+        "net_value": w.say("Net value"),
+        "bar": w.say("Bar"),
+        "coverage": w.say("True outcome kept"),
+        "unsure_rate": w.say("Both answers possible"),
+        "empty_rate": w.say("Neither answer fits"),
+        "no_answer_rate": w.say("Does not know"),
+        "overruled_rate": w.say("Answer differs from the cut-off's"),
+        "accuracy_sure": w.say("Right when sure"),
+        "accuracy_unsure": w.say("Right when both are possible"),
+        "accuracy_no_answer": w.say("Right when it does not know"),
+        "auc_mean": w.say("Pairs in order, mean"),
+        "auc_min": w.say("Pairs in order, lowest"),
+        "auc_max": w.say("Pairs in order, highest"),
+        "recall_mean": w.say("{Positives} found, mean"),
+        "recall_min": w.say("{Positives} found, lowest"),
+        "recall_max": w.say("{Positives} found, highest"),
+        "auc_with": w.say("Pairs in order, with the column"),
+        "auc_difference": w.say("Change in pairs in order"),
+        "auc_within_difference": w.say("Change in pairs in order, within groups"),
+        "stability_index": w.say("Shift in scores"),
+    }
+
+
+def place_name(w: Words, key: str) -> str:
+    return {
+        "column": w.say("By column"),
+        "bin": w.say("Level of the score"),
+        "rule": w.say("Cut-offs"),
+        "bar": w.say("Kind of bar"),
+        "class": w.say("Outcome"),
+        "without": w.say("Without"),
+        "model": w.say("Model"),
+        "period": w.say("Month"),
+    }.get(key, key)
+
+
+def place_value(view: View, key: str, value: str | int) -> str | int:
+    w = view.words
+    if isinstance(value, int) or key == "period":
+        return value
+    if key in ("column", "without"):
+        return w.labels.get(value, value)
+    return {
+        "current": w.say("as today"),
+        "observed": w.say("aiming at the target"),
+        "assured": w.say("assuring the target"),
+        "as_many_yeses": w.say("one, with as many yeses"),
+        "earns_most": w.say("the one that earns most"),
+        "single": w.say("one for all"),
+        "per_group": w.say("one for each group"),
+        "per_class": w.say("one for each outcome"),
+        "positive": w.say("{positives}"),
+        "negative": w.say("{negatives}"),
+        "own": w.say("its own"),
+        "shared": w.say("the shared one"),
+    }.get(value, value)

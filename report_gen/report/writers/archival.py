@@ -1,0 +1,64 @@
+"""Writes laid-out pages as PDF/A-3a and PDF/UA-1 at once, with the same bytes every time."""
+
+import datetime
+import io
+from typing import Any
+
+from fontTools.ttLib import TTFont
+
+from report_gen.report.writers.printer import attachment
+from report_gen.results import Audit
+
+VARIANT = "pdf/a-3a"
+# PDF/A admits PDF/UA's mark only with a schema that describes it.
+_ALSO_UA = """
+<rdf:Description xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" rdf:about=""
+    xmlns:pdfuaid="http://www.aiim.org/pdfua/ns/id/"
+    xmlns:pdfaExtension="http://www.aiim.org/pdfa/ns/extension/"
+    xmlns:pdfaSchema="http://www.aiim.org/pdfa/ns/schema#"
+    xmlns:pdfaProperty="http://www.aiim.org/pdfa/ns/property#">
+  <pdfuaid:part>1</pdfuaid:part>
+  <pdfaExtension:schemas><rdf:Bag><rdf:li rdf:parseType="Resource">
+    <pdfaSchema:schema>PDF/UA identification</pdfaSchema:schema>
+    <pdfaSchema:namespaceURI>http://www.aiim.org/pdfua/ns/id/</pdfaSchema:namespaceURI>
+    <pdfaSchema:prefix>pdfuaid</pdfaSchema:prefix>
+    <pdfaSchema:property><rdf:Seq><rdf:li rdf:parseType="Resource">
+      <pdfaProperty:name>part</pdfaProperty:name>
+      <pdfaProperty:valueType>Integer</pdfaProperty:valueType>
+      <pdfaProperty:category>internal</pdfaProperty:category>
+      <pdfaProperty:description>The part of ISO 14289 that is met</pdfaProperty:description>
+    </rdf:li></rdf:Seq></pdfaSchema:property>
+  </rdf:li></rdf:Bag></pdfaExtension:schemas>
+</rdf:Description>
+</rdf:RDF>"""
+
+
+def write(printed: Any, audit: Audit) -> bytes:
+    """What is up for approval carries its figures along."""
+    day = datetime.datetime.combine(audit.date, datetime.time())
+    details = {"name": "audit.json", "relationship": "Source", "created": day, "modified": day}
+    attachments = [attachment(audit.to_json(), **details)] if audit.settings.require else []
+    pdf: bytes = printed.write_pdf(pdf_variant=VARIANT, attachments=attachments, finisher=_finish)
+    return pdf
+
+
+def _finish(_: Any, pdf: Any) -> None:
+    def streams(reference: bytes) -> list[bytes]:
+        parts: list[bytes] = pdf.objects[int(reference.split()[0])].stream
+        return parts
+
+    metadata = streams(pdf.catalog["Metadata"])
+    metadata[0] = metadata[0].replace(b"</rdf:RDF>", _ALSO_UA.encode())
+    for entry in pdf.objects:
+        if isinstance(entry, dict) and (font := entry.get("FontFile2") or entry.get("FontFile3")):
+            streams(font)[0] = _undated(streams(font)[0])
+        elif "Interpolate" in getattr(entry, "extra", ()):
+            del entry.extra["Interpolate"]  # PDF/A forbids it
+
+
+def _undated(font: bytes) -> bytes:
+    """Where fontTools has to cut a font down, it stamps the time into it."""
+    tables, saved = TTFont(io.BytesIO(font), recalcTimestamp=False), io.BytesIO()
+    tables["head"].modified = tables["head"].created
+    tables.save(saved)
+    return saved.getvalue()

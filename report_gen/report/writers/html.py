@@ -1,0 +1,137 @@
+"""The report as a page, which is also what the PDF is printed from."""
+
+import base64
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from jinja2.sandbox import SandboxedEnvironment
+
+from report_gen.errors import SettingsError
+from report_gen.report.blocks import Table
+from report_gen.report.charts.canvas import Chart
+from report_gen.report.colours import for_marks, legible
+from report_gen.report.document import Document
+from report_gen.report.words.language import plain
+from report_gen.resources import ASSETS, TEMPLATES
+
+_OPTIONS: dict[str, Any] = {
+    "autoescape": True,
+    "undefined": jinja2.StrictUndefined,
+    "trim_blocks": True,
+    "lstrip_blocks": True,
+}
+
+
+def to_html(document: Document, templates: Path | None = None) -> str:
+    return fill("report.html", document, templates, medium="screen")
+
+
+def to_notebook(document: Document) -> str:
+    return fill("notebook.html", document, None, medium="screen")
+
+
+def fill(name: str, document: Document, templates: Path | None, medium: str) -> str:
+    environment = _environment(templates)
+    environment.globals |= _values(document) | {"medium": medium}
+    try:
+        return environment.get_template(name).render()
+    except Exception as error:
+        if templates is None:
+            raise
+        raise SettingsError(_template_fault(error, templates)) from None
+
+
+def _environment(templates: Path | None) -> jinja2.Environment:
+    """A user's templates come first, reach ours as `default/…`, and run in a sandbox."""
+    ours = jinja2.FileSystemLoader([TEMPLATES, ASSETS])
+    if templates is None:
+        environment = jinja2.Environment(loader=ours, **_OPTIONS)
+    elif templates.is_dir():
+        loaders = [jinja2.FileSystemLoader(templates), ours, jinja2.PrefixLoader({"default": ours})]
+        environment = SandboxedEnvironment(loader=jinja2.ChoiceLoader(loaders), **_OPTIONS)
+    else:
+        raise SettingsError(f"The folder of templates, {templates}, does not exist.")
+    environment.filters |= {
+        "image": _image,
+        "kind": lambda block: type(block).__name__.lower(),
+        "range_widths": _range_widths,
+    }
+    return environment
+
+
+def _values(document: Document) -> dict[str, Any]:
+    view, w = document.view, document.view.words
+    return {
+        "document": document,
+        "audit": view.audit,
+        "language": str(w.locale).replace("_", "-"),
+        "keys": {section.key for section in document.sections},
+        **_contents(document),
+        "organisation": plain(view.settings.organisation or ""),
+        "accent": legible(view.settings.accent),
+        "ink": for_marks(view.settings.accent),
+        "web_font": _web_font,
+        "words": {
+            "audit": w.say("Model audit"),
+            "page": w.say("Page"),
+            "details": w.say("Details"),
+            "contents": w.say("Contents"),
+            "logo": w.say("Logo"),
+        },
+    }
+
+
+def _contents(document: Document) -> dict[str, Any]:
+    """They close a calm page one. Otherwise they follow it, or the page that is signed."""
+    contents: dict[str, str] = {}
+    for section in document.sections:
+        contents.setdefault(section.question, section.key)
+    front = document.front
+    extras = front.warnings[1:] or front.verdicts[1:] or front.lines[3 - len(front.warnings) :]
+    is_calm = not (front.attention or front.decision or extras)
+    following = (section for section in document.sections if is_calm or not section.new_page)
+    return {
+        "contents": list(contents.items()),
+        "contents_on_page_one": is_calm,
+        "after_contents": next(following, None) if len(contents) > 2 else None,
+    }
+
+
+def _template_fault(error: Exception, templates: Path) -> str:
+    """Jinja puts the lines of templates into the traceback."""
+    place, frame = f"A template in {templates}", error.__traceback__
+    while frame:
+        if (file := Path(frame.tb_frame.f_code.co_filename)).is_relative_to(templates):
+            place = f"The template {file}, at line {frame.tb_lineno},"
+        frame = frame.tb_next
+    cause = f"there is no {error}" if isinstance(error, jinja2.TemplateNotFound) else error
+    return f"{place} does not work: {cause}"
+
+
+def _range_widths(table: Table) -> list[float]:
+    """For each column, the ems that its longest inline range takes, so that figures line up."""
+
+    def ems(text: str) -> float:
+        return sum(0.25 if character in " .,\u00a0" else 0.5 for character in text)
+
+    widths = [0.0] * max(map(len, table.rows), default=0)
+    for row in [] if table.words else table.rows:
+        for column, cell in enumerate(row[1:], 1):
+            widths[column] = max(widths[column], ems(cell.after))
+    return widths
+
+
+def _image(chart: Chart, ink: str) -> str:
+    from report_gen.report.charts.svg import to_svg
+
+    return _data_uri("image/svg+xml", to_svg(chart, ink))
+
+
+def _web_font(*, bold: bool) -> str:
+    name = "ReportSans-Semibold.woff2" if bold else "ReportSans-Regular.woff2"
+    return _data_uri("font/woff2", (ASSETS / "fonts" / name).read_bytes())
+
+
+def _data_uri(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"

@@ -1,0 +1,78 @@
+"""Prints the page. Page one is tightened until it fits its one sheet."""
+
+import logging
+import re
+import unicodedata
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from report_gen.report.document import Document
+from report_gen.report.front.fitting import fits
+from report_gen.report.writers import archival
+from report_gen.report.writers.html import fill
+from report_gen.report.writers.printer import complaints, typesetter
+
+_LOG = logging.getLogger("report_gen")
+_NO_GLYPH = re.compile(r"\.notdef glyph .*\(U\+([0-9A-F]+)\)$")
+_ONLY_SLOWER = "Using fontTools instead of HarfBuzz-Subset"
+_BOX = "□"
+
+
+def to_pdf(document: Document, templates: Path | None = None) -> bytes:
+    pdf, messages = _print(document, templates, set())
+    if missing := {chr(int(m[1], 16)) for m in map(_NO_GLYPH.match, messages) if m}:
+        _warn_of(sorted(missing))
+        # A font's own stand-in for a missing glyph is not allowed in an archival PDF.
+        pdf, messages = _print(document, templates, missing)
+    for message in messages:
+        level = logging.INFO if message.startswith(_ONLY_SLOWER) else logging.WARNING
+        _LOG.log(level, "While drawing the PDF: %s", message)
+    return pdf
+
+
+def _print(
+    document: Document, templates: Path | None, missing: set[str]
+) -> tuple[bytes, list[str]]:
+    def laid_out(document: Document) -> Any:
+        page = fill("report.html", document, templates, medium="print")
+        return lay_out(_boxed(page, missing) if missing else page)
+
+    with complaints() as records, typesetter(pdf_variant=archival.VARIANT) as lay_out:
+        for attempt, front in enumerate(fits(document)):
+            # After a spill, page one is tried alone, which is far quicker.
+            if attempt and _spills(laid_out(replace(document, front=front, sections=[]))):
+                continue
+            printed = laid_out(replace(document, front=front))
+            if not _spills(printed):
+                break
+        else:
+            printed = laid_out(replace(document, front=front))
+        pdf = archival.write(printed, document.view.audit)
+    messages = (re.sub(r"data:\S{40,}", "data:…", record.getMessage()) for record in records)
+    return pdf, list(dict.fromkeys(messages))
+
+
+def _boxed(page: str, missing: set[str]) -> str:
+    """A letter may be drawn as its capital, or in parts."""
+
+    def forms(letter: str) -> str:
+        return letter + letter.upper() + unicodedata.normalize("NFKD", letter)
+
+    return page.translate({ord(c): _BOX for c in set(page) if missing.intersection(forms(c))})
+
+
+def _spills(printed: Any) -> bool:
+    return any("front-end" in sheet.anchors for sheet in printed.pages[1:])
+
+
+def _warn_of(missing: list[str]) -> None:
+    named = ", ".join(f"{character} (U+{ord(character):04X})" for character in missing[:5])
+    _LOG.warning(
+        "No installed font has %s%s, so the PDF shows %s there. Install a font that does (on "
+        "Debian: fonts-noto-core, fonts-noto-cjk, fonts-noto-color-emoji), and draw the report "
+        "again into another folder.",
+        named,
+        f" or {len(missing) - 5} more" if len(missing) > 5 else "",
+        _BOX,
+    )

@@ -1,0 +1,246 @@
+"""What the workbook holds: page one in words, every check, and every figure."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from report_gen.metrics import METRICS
+from report_gen.report.document import Document
+from report_gen.report.sections.approval import rules
+from report_gen.report.sections.sample import left_out_name
+from report_gen.report.view import FEW_CASES, View
+from report_gen.report.words.language import capitalised
+from report_gen.report.words.sheets import analysis_name, figure_names, place_name, place_value
+from report_gen.report.words.vocabulary import check_name, metric_name, reason_name, status_name
+from report_gen.results import Figure, Finding, Group, Unavailable
+from report_gen.results.findings import check_key
+from report_gen.results.ledger import BLANK
+from report_gen.results.tables import WideRow, wide_rows
+
+_FORMATS = {"count": "#,##0", "share": "0.0%", "points": "+0.0%;-0.0%;0.0%", "decimal": "0.000"}
+_NOT_SHARES = {"yeses": "#,##0", "net_value": "#,##0.00", "threshold": "0.0000", "bar": "0.000"}
+_ORDER = ("flagged", "inconclusive", "clear", "not_applicable")
+
+
+class Number(NamedTuple):
+    value: float | None
+    format: str
+
+
+Value = str | int | Number | None
+
+
+class Column(NamedTuple):
+    head: str
+    width: int = 12
+    wraps: bool = False
+
+
+class Sheet(NamedTuple):
+    name: str
+    columns: list[Column]
+    rows: list[list[Value]]
+    frozen_columns: int = 0
+    note: str = ""
+
+
+def sheets(document: Document) -> list[Sheet]:
+    view, w = document.view, document.view.words
+    tables = [_findings(document), *_rules(view), _checks(view), *_analyses(view)]
+    tables += _cleaning(view)
+    front = document.front
+    lines = [
+        [w.say("Model"), document.title],
+        [w.say("Organisation"), view.settings.organisation or ""],
+        [w.say("Owner"), view.settings.owner or ""],
+        [w.say("Data"), front.scope],
+        *([w.say("Result"), f"{v.headline} {v.detail}".strip()] for v in front.verdicts),
+        *([w.say("Warning"), f"{text.lead} {text.text}".strip()] for text in front.warnings),
+        [w.say("Ranges"), w.say("“Low” and “high” bound the plausible range (about 95%).")],
+        *([sheet.name, sheet.note] for sheet in tables),
+    ]
+    columns = [Column(w.say("Model audit"), 22), Column(document.when, 100, wraps=True)]
+    return [Sheet(w.say("Summary"), columns, [[*line] for line in lines if line[1]]), *tables]
+
+
+def _findings(document: Document) -> Sheet:
+    view, w = document.view, document.view.words
+    items = [item for part in document.parts for item in part.items]
+    rows: list[list[Value]] = [
+        [
+            item.title,
+            f"{item.evidence} {item.cause}".strip(),
+            w.say("Accepted until {day}.", day=w.day(until)) if until else item.action,
+        ]
+        for item in sorted(items, key=lambda item: -item.cases_harmed)
+        for until in [view.waived_until(item.findings)]
+    ]
+    lines = (line for line in document.front.lines if line.style == "flagged")
+    rows += [[line.lead, line.text] for line in lines]
+    if view.flagged and not rows:
+        rows = [[w.say("What is flagged is listed in the sheet “{name}”.", name=w.say("Checks"))]]
+    heads = {w.say("Finding"): 40, w.say("Evidence"): 70, w.say("What to do"): 40}
+    return Sheet(
+        w.say("Findings"),
+        [Column(head, width, wraps=True) for head, width in heads.items()],
+        rows or [[w.say("No check is flagged.")]],
+        note=w.say("What is flagged, in words. Those that harm the most {cases} come first."),
+    )
+
+
+def _rules(view: View) -> Iterator[Sheet]:
+    w, approval = view.words, view.audit.approval
+    if not (approval and approval.rules):
+        return
+    rows: list[list[Value]] = [
+        [
+            " · ".join(filter(None, [result.rule.name, rules.requirement(view, result.rule)])),
+            *_group_cells(view, verdict.group),
+            rules.outcome_name(w, verdict.status, waived=verdict.waived),
+            verdict.cases,
+            *(
+                Number(value, "0.00" if result.rule.relative_to else _format(result.rule.metric))
+                for value in (verdict.value, verdict.low, verdict.high)
+            ),
+            verdict.cases_to_settle,
+            verdict.reason and reason_name(w, verdict.reason),
+        ]
+        for result in approval.rules
+        for verdict in result.verdicts
+    ]
+    figures = w.say("{Cases}"), w.say("Figure"), w.say("Low"), w.say("High")
+    columns = [Column(w.say("Rule"), 50, wraps=True), *_group_columns(view)]
+    columns += map(Column, (w.say("Result"), *figures, w.say("{Cases} to settle it")))
+    note = w.say("Each approval rule in each group.")
+    yield Sheet(w.say("Rules"), [*columns, Column(w.say("Notes"), 24)], rows, note=note)
+
+
+def _checks(view: View) -> Sheet:
+    w, names = view.words, figure_names(view.words)
+
+    model, history = view.audit.model, view.audit.history
+    repeats = {check_key(each): [each.held, each.splits] for each in model.repeats} if model else {}
+    since = {check_key(each): [each.since] for each in history.followed} if history else {}
+
+    def row(finding: Finding) -> list[Value]:
+        gap, metric, key = finding.gap, finding.metric, check_key(finding)
+        figures = (gap.value, gap.reference, gap.size, gap.low, gap.high) if gap else (None,) * 5
+        return [
+            *_group_cells(view, finding.group),
+            check_name(w, finding.code),
+            status_name(w, finding.status),
+            names.get(metric) or metric_name(w, metric).plain,
+            finding.at.get("bin"),
+            *(Number(value, _format(metric)) for value in (*figures, finding.could_hide)),
+            finding.cases_to_settle,
+            finding.reason and reason_name(w, finding.reason),
+            finding.code,
+            *(repeats.get(key, (None, None)) if repeats else ()),
+            *(since.get(key, ()) if finding.status == "flagged" else ()),
+        ]
+
+    columns = [
+        *_group_columns(view),
+        Column(w.say("Check"), 28),
+        Column(w.say("Result"), 16),
+        Column(w.say("Measure"), 24),
+        Column(place_name(w, "bin")),
+        *map(Column, (w.say("Figure"), w.say("Compared with"), w.say("Gap"))),
+        *map(Column, (w.say("Low"), w.say("High"), w.say("Gap that could hide"))),
+        Column(w.say("{Cases} to settle it")),
+        Column(w.say("Notes"), 20),
+        Column(w.say("Code"), 20),
+        *map(Column, (w.say("Splits where it held"), w.say("Splits tested")) if repeats else ()),
+        *map(Column, (w.say("Flagged since"),) if since else ()),
+    ]
+    findings = sorted(view.audit.findings, key=lambda finding: _ORDER.index(finding.status))
+    note = w.say("Every check and its outcome") + "."
+    return Sheet(w.say("Checks"), columns, list(map(row, findings)), 2, note)
+
+
+def _cleaning(view: View) -> Iterator[Sheet]:
+    w, data = view.words, view.audit.data
+    rows: list[list[Value]] = [
+        [*_group_cells(view, entry.group), left_out_name(view, entry.reason), entry.rows]
+        for entry in data.left_out
+    ]
+    rows += [
+        [*_group_cells(view, {merge.column: merge.label}), w.say("Spelt “{text}”", text=spelling)]
+        for merge in data.merges
+        for spelling in merge.spellings
+    ]
+    if rows:
+        columns = [*_group_columns(view), Column(w.say("Notes"), 60), Column(w.say("Rows"))]
+        note = w.say("The rows that were left out, and the spellings that were merged.")
+        yield Sheet(w.say("Cleaning"), columns, rows, note=note)
+
+
+def _analyses(view: View) -> Iterator[Sheet]:
+    w, pairs = view.words, []
+    by_analysis: dict[str, list[Figure]] = {}
+    spots = view.audit.search.spots if view.audit.search else ()
+    for figure in (*view.audit.estimates, *(spot.observed for spot in spots)):
+        if figure.analysis == "performance" and len(figure.group) > 1:
+            pairs.append(figure)
+        else:
+            by_analysis.setdefault(figure.analysis, []).append(figure)
+    for analysis, figures in by_analysis.items():
+        yield _figures(view, figures, *analysis_name(w, analysis))
+        if analysis == "performance" and pairs:
+            note = w.say("The figures of each combination of two groups.")
+            yield _figures(view, pairs, w.say("Combinations"), note)
+
+
+def _figures(view: View, figures: Sequence[Figure], name: str, note: str) -> Sheet:
+    w, wide, named = view.words, wide_rows(figures), figure_names(view.words)
+    names = {m: named.get(m) or metric_name(w, m).plain for m in {f.metric for f in figures}}
+    places = list(dict.fromkeys(key for row in wide for key in row.at))
+    columns = [*_group_columns(view), *(Column(place_name(w, key), 20) for key in places)]
+    frozen, formats = len(columns), []
+    for key in wide[0].values:
+        metric, end = (key, "") if key in names else key.rsplit("_", 1)
+        head = {
+            "": f"{names[metric]}\n({metric})",
+            "low": w.say("{figure}: low", figure=names[metric]),
+            "high": w.say("{figure}: high", figure=names[metric]),
+        }
+        columns.append(Column(head[end], max(12, len(key) + 3 if not end else 0)))
+        formats.append(_format(metric))
+
+    def cells(row: WideRow) -> list[Value]:
+        at = (place_value(view, key, row.at[key]) if key in row.at else None for key in places)
+        own = view.figures.row(row.group, figures[0].analysis, row.at).values()
+        numbers = map(Number, row.values.values(), formats)
+        return [*_group_cells(view, row.group), *at, *numbers, _notes(view, row, own, names)]
+
+    columns.append(Column(w.say("Notes"), 60))
+    return Sheet(name, columns, list(map(cells, wide)), frozen, note)
+
+
+def _notes(view: View, row: WideRow, figures: Iterable[Figure], names: dict[str, str]) -> str:
+    """The warning of a small group, and why a cell is empty."""
+    w, lacking = view.words, dict[str, list[str]]()
+    for figure in figures:
+        if isinstance(figure, Unavailable):
+            lacking.setdefault(reason_name(w, figure.reason), []).append(names[figure.metric])
+    notes = [f"{capitalised(why)}: {w.listed(which, 3)}." for why, which in lacking.items()]
+    if 0 < (row.values.get("cases") or view.count("cases", row.group)) < FEW_CASES:
+        notes.insert(0, w.say("Fewer than {n} {cases}.", n=FEW_CASES))
+    return " ".join(notes)
+
+
+def _group_columns(view: View) -> list[Column]:
+    return [Column(view.words.say("Column"), 18), Column(view.words.say("Group"), 24)]
+
+
+def _group_cells(view: View, group: Group) -> list[Value]:
+    """Whole and as spelt, so that they can be looked up in the user's own table."""
+    w = view.words
+    columns = (w.labels.get(column, column) for column in group)
+    labels = (w.say("(blank)") if label == BLANK else label for label in group.values())
+    return [" · ".join(columns), " · ".join(labels) or w.say("All {cases}")]
+
+
+def _format(metric: str) -> str:
+    return (
+        _NOT_SHARES.get(metric) or _FORMATS[METRICS[metric].shown if metric in METRICS else "share"]
+    )

@@ -1,0 +1,93 @@
+"""The audited model, and what refitting it showed. The figures themselves are in `estimates`."""
+
+from typing import Literal
+
+import msgspec
+
+from report_gen.results.figures import At, Group
+
+RefitStep = Literal["stability", "ablation", "specialists"]
+Unused = Literal["identifier", "cluster", "date", "constant", "not-in-training"]
+Effect = Literal["between", "helps", "hurts", "little", "unclear"]
+BetterModel = Literal["own", "shared", "no-gain", "unclear"]
+
+
+class Leak(msgspec.Struct, frozen=True):
+    """A feature that all but gives the outcome away, with the AUC that it reaches alone."""
+
+    feature: str
+    auc: float
+    low: float
+    high: float
+
+
+class Repeat(msgspec.Struct, frozen=True):
+    """A finding's gap was large enough to matter in `held` of the `splits` that could test it."""
+
+    code: str
+    group: Group
+    at: At
+    held: int
+    splits: int
+
+
+class Unusual(msgspec.Struct, frozen=True):
+    """The audited figure lies well outside those of the repeated splits."""
+
+    group: Group
+    metric: str
+    better: bool
+
+
+class Removal(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What a group column does for the ranking; or `reason`, why that is not known."""
+
+    column: str
+    effect: Effect | None = None
+    reason: str | None = None
+
+
+class Specialist(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Which model ranks a group better; or `reason`, why the group has no model of its own."""
+
+    group: Group
+    training_cases: int
+    verdict: BetterModel | None = None
+    reason: str | None = None
+
+
+class ModelFacts(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    baseline: bool
+    estimator: str
+    """The class of the model, or of a pipeline's last step."""
+    method: str
+    """What gave the scores: `predict_proba`, `decision_function` or `predict`."""
+    positive_class: str
+    features: tuple[str, ...]
+    unused: dict[str, Unused] = {}
+    """The columns that the baseline left out, and why."""
+    leaks: tuple[Leak, ...] = ()
+
+    training_cases: int | None = None
+    """None where the training rows are not known."""
+    coincidences: int = 0
+    """Audited cases that equal a training row, and are too few to show an overlap."""
+    shared_clusters: int = 0
+    """Clusters with cases on both sides."""
+    months_in_training: tuple[str, ...] = ()
+    """Earlier months that were kept out of the history, as the model had seen them."""
+
+    splits: int = 0
+    """The repeated splits that could be fitted."""
+    reproduced: bool = True
+    """False where a refit on the training rows ranks otherwise than the audited model. Removals
+    and specialists are then compared with that refit."""
+    skipped: dict[RefitStep, str] = {}
+    """The parts that were not done, and why."""
+    columns_not_in_training: tuple[str, ...] = ()
+    failures: tuple[str, ...] = ()
+    """The kinds of exception that fits raised. Their messages may quote rows, so are not kept."""
+    repeats: tuple[Repeat, ...] = ()
+    unusual: tuple[Unusual, ...] = ()
+    removals: tuple[Removal, ...] = ()
+    specialists: tuple[Specialist, ...] = ()
