@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from report_gen.cases import Rows
+from report_gen.cases import Binary, Rows
 from report_gen.models.overlap import overlap
 
 TRIALS = 1000
@@ -21,7 +21,9 @@ def table(rng):
 
 def refused(*frames):
     sides = (
-        Rows(outcome=f.y.to_numpy(), count=np.ones(len(f), int), features=f.drop(columns="y"))
+        Rows(
+            outcome=Binary(f.y.to_numpy()), count=np.ones(len(f), int), features=f.drop(columns="y")
+        )
         for f in frames
     )
     return overlap(*sides).established

@@ -18,9 +18,9 @@ from scipy.special import expit, ndtr
 
 import report_gen
 from report_gen.analyses.core.grouping import whole
-from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.tasks.binary.performance import performance
-from report_gen.cases import Keys, Rows
+from report_gen.analyses.tasks.binary.tallies import BinaryTallies
+from report_gen.cases import Binary, Keys, Rows
 from report_gen.pipeline.audit import run_audit
 from report_gen.pipeline.sources import Sources
 from report_gen.results import Estimate, Scoring
@@ -147,9 +147,11 @@ def _figures(world, rng):
     table = world.draw(rng)
     clusters = Keys(table["customer"], pa.array([])) if world.cluster_size > 1 else None
     count = np.ones(world.cases, int)
-    rows = Rows(outcome=table["outcome"], score=table["score"], count=count, cluster=clusters)
+    rows = Rows(
+        outcome=Binary(table["outcome"]), score=table["score"], count=count, cluster=clusters
+    )
     cases = to_cases(rows, Scoring("probability", world.options["threshold"]))
-    figures = performance(Tallies(cases, whole(cases)), COVERED)
+    figures = performance(BinaryTallies(cases, whole(cases)), COVERED)
     return {figure.metric: figure for figure in figures if isinstance(figure, Estimate)}
 
 

@@ -39,14 +39,54 @@ class Keys:
         return replace(self, codes=self.codes.take(rows))
 
 
+@dataclass(frozen=True)
+class Binary:
+    """A yes/no outcome."""
+
+    positive: Flags
+
+    def __getitem__(self, rows: Ints) -> Self:
+        return replace(self, positive=self.positive.take(rows))
+
+
+@dataclass(frozen=True)
+class Numeric:
+    """An outcome that is an amount."""
+
+    actual: Floats
+
+    def __getitem__(self, rows: Ints) -> Self:
+        return replace(self, actual=self.actual.take(rows))
+
+
+@dataclass(frozen=True)
+class Classes:
+    """An outcome of several classes: row i is of the class `labels[codes[i]]`."""
+
+    codes: Ints
+    labels: tuple[str, ...]
+
+    def __getitem__(self, rows: Ints) -> Self:
+        return replace(self, codes=self.codes.take(rows))
+
+
+Outcome = Binary | Numeric | Classes
+
+
 @dataclass(frozen=True, kw_only=True)
 class Rows:
-    """A cleaned table, with a known outcome in every row."""
+    """A cleaned table. The outcome is known in every row, or in none."""
 
-    outcome: Flags
+    outcome: Outcome | None
     count: Ints
+    """How many cases each row repeats. They add evidence."""
+    weight: Floats | None = None
+    """Each case's sampling weight. It changes estimates, and never adds evidence."""
     score: Floats | None = None
+    """The model's number: a probability or a ranking, an estimate of an amount, or the probability
+    of the predicted class."""
     prediction: Flags | None = None
+    """A yes/no decision that was given with the data."""
     challenger: Floats | None = None
     groups: tuple[Column, ...] = ()
     cluster: Keys | None = None
@@ -57,7 +97,12 @@ class Rows:
     features: pd.DataFrame | None = None
 
     def __len__(self) -> int:
-        return len(self.outcome)
+        return len(self.count)
+
+    @property
+    def mass(self) -> Floats | Ints:
+        """What each row stands for in an estimate: its count, times its weight."""
+        return self.count if self.weight is None else self.count * self.weight
 
     def column(self, name: str) -> Column:
         return next(column for column in self.groups if column.name == name)
@@ -69,11 +114,28 @@ class Rows:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Cases(Rows):
-    """Rows with a decision, sorted by `score`, in which higher always means yes."""
+class Scored(Rows):
+    """Rows whose kind of score is settled, sorted by `score` where they have one."""
+
+    scoring: Scoring
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decided(Scored):
+    """Rows with a yes/no decision, outcome or not. A higher `score` always means yes."""
 
     decision: Flags
-    scoring: Scoring
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cases(Decided):
+    """Decided rows with a known yes/no outcome."""
+
+    outcome: Binary
+
+    @property
+    def positive(self) -> Flags:
+        return self.outcome.positive
 
 
 @dataclass(frozen=True)
@@ -85,6 +147,12 @@ class Loaded:
     earlier: Rows | None = None
 
 
+def positives_in(rows: Rows) -> Flags:
+    """Which rows are positives, for a step that is only reached with a yes/no outcome."""
+    assert isinstance(rows.outcome, Binary)
+    return rows.outcome.positive
+
+
 def _take(column: Any, rows: Ints) -> Any:
     if column is None or isinstance(column, Scoring):
         return column
@@ -92,7 +160,7 @@ def _take(column: Any, rows: Ints) -> Any:
         return tuple(_take(part, rows) for part in column)
     if isinstance(column, Mapping):
         return {name: _take(part, rows) for name, part in column.items()}
-    if isinstance(column, Column | Keys):
+    if isinstance(column, Column | Keys | Outcome):
         return column[rows]
     if isinstance(column, np.ndarray):
         return pick(column, rows)

@@ -4,7 +4,7 @@ from dataclasses import fields
 
 import numpy as np
 
-from report_gen.cases import Cases, Rows
+from report_gen.cases import Cases, Rows, positives_in
 from report_gen.errors import SettingsError
 from report_gen.results import Scoring
 from report_gen.settings import Settings
@@ -57,7 +57,7 @@ def to_cases(rows: Rows, scoring: Scoring) -> Cases:
 
 
 def _default_threshold(rows: Rows, score: Floats, probability: bool, lower: bool) -> float:
-    positives = int(np.sum(rows.count * rows.outcome))
+    positives = int(np.sum(rows.count * positives_in(rows)))
     yeses = int(np.sum(rows.count * (score >= DEFAULT_THRESHOLD)))
     if probability and yeses * 10 >= positives:
         return DEFAULT_THRESHOLD

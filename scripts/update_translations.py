@@ -25,11 +25,13 @@ def _said(path: Path) -> Iterator[Message]:
     """Babel's own extractor misses a call inside an f-string, and passes over a variable."""
     calls = (node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.Call))
     for call in sorted(calls, key=lambda call: (call.lineno, call.col_offset)):
-        if count := _FORMS.get(getattr(call.func, "attr", "")):
+        is_declared = getattr(call.func, "id", "") == "Message"
+        if count := _FORMS.get(getattr(call.func, "attr", ""), is_declared):
             forms = [str(arg.value) for arg in call.args[:count] if isinstance(arg, ast.Constant)]
             if len(forms) < count:
                 raise ValueError(f"{path}, line {call.lineno}: the message must be a literal.")
-            yield forms[0] if count == 1 else tuple(forms)
+            if forms[0]:
+                yield forms[0] if count == 1 else tuple(forms)
 
 
 def update(path: Path, source: list[Message]) -> int:

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from report_gen.analyses.core.comparisons import FEWEST_TESTED, Gaps, to_comparisons
 from report_gen.analyses.core.grouping import whole_and_columns
 from report_gen.analyses.core.measured import Measured, Values, to_figures
-from report_gen.analyses.core.tallies import Tallies
-from report_gen.analyses.tasks.binary.gaps import FEWEST_TESTED, Gaps, to_comparisons
 from report_gen.analyses.tasks.binary.paired import paired_auc
 from report_gen.analyses.tasks.binary.performance import values_of
+from report_gen.analyses.tasks.binary.tallies import BinaryTallies
 from report_gen.cases import Cases
 from report_gen.results import Comparison
 from report_gen.results.challenger import SHARED, Challenge, ChallengerResult, Standing
@@ -29,7 +29,7 @@ def challenge(cases: Cases) -> tuple[Measured, Challenge]:
     cases = cases.take(~blank) if unscored else cases
     for grouping in whole_and_columns(cases):
         # Each group is set against itself under the other model, so it needs no other group.
-        current = Tallies(cases, replace(grouping, parents=()))
+        current = BinaryTallies(cases, replace(grouping, parents=()))
         measured += _measure(current)
         for metric in ("cases", "auc") if unscored else ():
             values = values_of(current, metric)
@@ -38,7 +38,7 @@ def challenge(cases: Cases) -> tuple[Measured, Challenge]:
     return measured, Challenge(_duels([overall])[0], _duels(groups), unscored)
 
 
-def _measure(current: Tallies) -> Measured:
+def _measure(current: BinaryTallies) -> Measured:
     auc = difference = values_of(current, "auc")
     if current.cases.score is None:
         gaps, reason = [], "needs-score"
@@ -51,7 +51,7 @@ def _measure(current: Tallies) -> Measured:
     return Measured(figures, to_comparisons(current, CODE, "auc_difference", gaps, None, reason))
 
 
-def _paired(current: Tallies, old: Values) -> tuple[Values, Gaps]:
+def _paired(current: BinaryTallies, old: Values) -> tuple[Values, Gaps]:
     paired = paired_auc(current)
     new = values_of(paired.second, "auc")
     assert old.range is not None and new.range is not None

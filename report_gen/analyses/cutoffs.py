@@ -7,7 +7,13 @@ import numpy as np
 
 from report_gen.analyses.core.grouping import Grouping, by_column, whole
 from report_gen.analyses.core.measured import Values, rate_values, to_figures
-from report_gen.analyses.core.tallies import FALSE_YES, FOUND, MISSED, TRUE_NO, Tallies
+from report_gen.analyses.tasks.binary.tallies import (
+    FALSE_YES,
+    FOUND,
+    MISSED,
+    TRUE_NO,
+    BinaryTallies,
+)
 from report_gen.cases import Cases
 from report_gen.results import FEWEST_SHOWN, At, Figure
 from report_gen.results.cutoffs import CutOffRule, CutOffs, net_value, rule_at
@@ -20,7 +26,7 @@ CURVE_STEPS = 50
 
 
 def cutoffs(cases: Cases, settings: Settings) -> tuple[list[Figure], CutOffs | None]:
-    if cases.score is None or not cases.outcome.any():
+    if cases.score is None or not cases.positive.any():
         return [], None
     shared, overall = _Shared(cases), _Pricer(cases, whole(cases), settings)
     figures = overall.price(overall.decide(cases.decision), rule_at("current"))
@@ -61,11 +67,11 @@ class _Pricer:
     def __init__(self, cases: Cases, grouping: Grouping, settings: Settings) -> None:
         assert cases.score is not None
         self._cases, self._score, self._settings = cases, cases.score, settings
-        self._tallies, self._codes = Tallies(cases, grouping), grouping.codes
+        self._tallies, self._codes = BinaryTallies(cases, grouping), grouping.codes
 
     def reaching_target(self) -> dict[CutOffRule, tuple[Floats, _Option]]:
         cases, target, size = self._cases, self._settings.target_recall, self._tallies.size
-        rows = np.flatnonzero(cases.outcome)
+        rows = np.flatnonzero(cases.positive)
         scores = quantiles.Ordered(
             self._score.take(rows), pick(cases.count, rows), self._codes.take(rows), len(size)
         )
@@ -84,7 +90,7 @@ class _Pricer:
         return {"observed": observed, "assured": at_rank((independent * design).astype(int))}
 
     def decide(self, yes: Flags) -> _Option:
-        table = self._tallies.count(self._cases.outcome * np.int8(2) + yes, 4)
+        table = self._tallies.count(self._cases.positive * np.int8(2) + yes, 4)
         return _Option(
             self._tallies.share(table, [FOUND], [MISSED, FOUND]),
             self._tallies.share(table, [FALSE_YES], [TRUE_NO, FALSE_YES]),
@@ -123,7 +129,7 @@ class _Pricer:
         figures = [
             figure
             for metric, count in counts.items()
-            for figure in self._figures(metric, Values(count, size), at, is_count=True)
+            for figure in self._figures(metric, Values(count, size), at)
         ]
         if (net := _net_value(found, found + wrong, settings)) is not None:
             figures += self._figures("net_value", Values(net, size), at)
@@ -132,8 +138,8 @@ class _Pricer:
     def _as_written(self, cutoff: Floats) -> Floats:
         return self._cases.scoring.sign * cutoff
 
-    def _figures(self, metric: str, values: Values, at: At, is_count: bool = False) -> list[Figure]:
-        return to_figures("thresholds", self._tallies, metric, values, at, is_count=is_count)
+    def _figures(self, metric: str, values: Values, at: At) -> list[Figure]:
+        return to_figures("thresholds", self._tallies, metric, values, at)
 
 
 class _Shared:
@@ -144,7 +150,7 @@ class _Shared:
         score, self._count, self._outcome = (
             cases.score[::-1],
             cases.count[::-1],
-            cases.outcome[::-1],
+            cases.positive[::-1],
         )
         self._last = np.append(score[1:] != score[:-1], True)
         self._cutoffs = np.append(np.inf, score[self._last])

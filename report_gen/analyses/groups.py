@@ -2,36 +2,36 @@
 
 from report_gen.analyses.core.grouping import by_column, by_pair, coarsest_pairs, whole
 from report_gen.analyses.core.measured import Measured
-from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.tasks.binary.gaps import compare
 from report_gen.analyses.tasks.binary.performance import performance
 from report_gen.analyses.tasks.binary.ranking import ranking
+from report_gen.analyses.tasks.binary.tallies import BinaryTallies
 from report_gen.cases import Cases
-from report_gen.metrics import GAP_CODES
+from report_gen.declarations.groups import GAP_CODES
 
 MOST_COMBINATIONS = 20_000
 
 
 def by_group(cases: Cases) -> tuple[Measured, tuple[tuple[str, str], ...]]:
     """Also gives the pairs of columns that had too many combinations to measure."""
-    overall = Tallies(cases, whole(cases))
+    overall = BinaryTallies(cases, whole(cases))
     measured = Measured(
         performance(overall), compare(overall, "calibration-gap", "calibration_gap")
     )
     for column in cases.groups:
-        tallies = Tallies(cases, by_column(column))
+        tallies = BinaryTallies(cases, by_column(column))
         measured += _measure(tallies)
         measured.figures += ranking(overall, tallies, column.name)
     skipped, room = [], MOST_COMBINATIONS
     for first, second in coarsest_pairs(cases.groups):
         if grouping := by_pair(first, second, room):
-            measured += _measure(Tallies(cases, grouping))
+            measured += _measure(BinaryTallies(cases, grouping))
             room -= len(grouping)
         else:
             skipped.append((first.name, second.name))
     return measured, tuple(skipped)
 
 
-def _measure(tallies: Tallies) -> Measured:
+def _measure(tallies: BinaryTallies) -> Measured:
     comparisons = [c for code, metric in GAP_CODES.items() for c in compare(tallies, code, metric)]
     return Measured(performance(tallies), comparisons)

@@ -3,13 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from report_gen.metrics import WEAK_SPOT
+from report_gen.declarations import CHECKS
 from report_gen.results import Finding
 from report_gen.results.findings import check_key
-from report_gen.results.history import DRIFT, DROP, Change, Followed, months_ending
-
-_NOT_FOLLOWED = (DROP, DRIFT, WEAK_SPOT)
-"""The first two are about change already. A weak spot, like a bin, is drawn anew each month."""
+from report_gen.results.history import Change, Followed, months_ending
 
 
 class _Open(NamedTuple):
@@ -49,7 +46,7 @@ def _update(opened: dict[object, _Open], period: str, findings: Sequence[Finding
     """Opens what this month flags. Closes, and gives back, what it shows to be resolved."""
     resolved = []
     for finding in findings:
-        if finding.code in _NOT_FOLLOWED or "bin" in finding.at:
+        if not CHECKS[finding.code].followed or "bin" in finding.at:  # bins move monthly
             continue
         key = check_key(finding)
         entry = opened.get(key)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import ndtri
 
-from report_gen.metrics import METRICS, WEAK_SPOT
+from report_gen.declarations import CHECKS, METRICS
 from report_gen.results import Comparison, Finding, Status
 from report_gen.results.findings import Gap
 from report_gen.settings import Sizes
@@ -21,7 +21,9 @@ VISIBLE = 0.05
 
 def judge(comparisons: Sequence[Comparison], sizes: Sizes) -> list[Finding]:
     p = np.array([max((gap.p for gap in c.gaps), default=np.nan) for c in comparisons])
-    fine = np.array([len(c.group) > 1 or c.code == WEAK_SPOT for c in comparisons], bool)
+    fine = np.array(
+        [CHECKS[c.code].family == "fine" or len(c.group) > 1 for c in comparisons], bool
+    )
     stands, strictest = np.zeros(len(p), bool), np.zeros(len(p))
     for family, level in ((~fine, MAIN_LEVEL), (fine, FINE_LEVEL)):
         tested = family & ~np.isnan(p)
@@ -64,12 +66,9 @@ def _harm(better: str | None, gap: float) -> float:
 
 
 def _size_that_matters(metric: str, gap: Gap, sizes: Sizes) -> float:
-    if metric in ("auc", "auc_difference"):
-        return sizes.auc
-    if metric == "stability_index":
-        return sizes.stability_index
-    rate = gap.value if metric == "calibration_gap" else gap.reference
-    return min(sizes.rate, sizes.relative * min(rate, 1 - rate))
+    if (size := METRICS[metric].size_that_matters) is None:
+        raise LookupError(f"{metric!r} is tested, but declares no size that matters.")
+    return size(sizes, gap.value, gap.reference)
 
 
 def _cases_to_settle(cases: int, p: float, level: float) -> int:

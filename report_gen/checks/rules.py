@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
+from report_gen.declarations import METRICS
 from report_gen.results import Estimate, Figure, FigureIndex, Finding, Group, Unavailable
 from report_gen.results.approval import (
     Approval,
@@ -21,7 +22,7 @@ from report_gen.results.approval import (
 from report_gen.results.challenger import SHARED
 from report_gen.results.figures import distinct_groups
 from report_gen.results.ledger import LeftOut
-from report_gen.settings.rules import Rule, Waiver, scale_of
+from report_gen.settings.rules import Rule, Waiver
 from report_gen.stats import ratios
 from report_gen.stats.ranges import FOUR_TIMES_IN_FIVE, Z
 from report_gen.stats.rounding import rounded_up
@@ -85,9 +86,9 @@ def _verdicts(rule: Rule, index: FigureIndex, groups: Sequence[Group]) -> list[G
 
 
 def _figure_and_size(rule: Rule, index: FigureIndex, group: Group) -> tuple[Figure, int]:
-    analysis, size = "performance", index.estimate("cases", group)
-    if rule.metric == "auc_difference":
-        analysis, size = "challenger", index.estimate("cases", group, "challenger", SHARED) or size
+    analysis = METRICS[rule.metric].ruled_in
+    assert analysis is not None
+    size = index.estimate("cases", group, analysis, SHARED) or index.estimate("cases", group)
     if figure := index.row(group, analysis).get(rule.metric):
         return figure, int(size.value) if size else 0
     return Unavailable(analysis, group, {}, rule.metric, None, "no-cases"), 0
@@ -170,7 +171,7 @@ def _growth(rule: Rule, reading: _Reading, limit: float) -> float:
         return math.inf
     if rule.relative_to:
         value, end, limit = (1 - 1 / (1 + ratio) for ratio in (value, end, limit))
-    elif scale_of(rule.metric) != (0, 1):
+    elif METRICS[rule.metric].bounds != (0, 1):
         return ((1 + FOUR_TIMES_IN_FIVE / Z) * (value - end) / (value - limit)) ** 2
     # A share varies less near 0 and 1, and a ratio does too once it is written as a share.
     at_value, at_end, at_limit = (math.sqrt(x * (1 - x)) for x in (value, end, limit))

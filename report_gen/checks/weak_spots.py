@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from report_gen.metrics import WEAK_SPOT
+from report_gen.declarations.weak_spots import WEAK_SPOT
 from report_gen.results import Finding
 from report_gen.results.weak_spots import Search
 from report_gen.settings import Sizes

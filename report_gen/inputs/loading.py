@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 import pyarrow as pa
 
-from report_gen.cases import Column, Loaded, Rows
+from report_gen.cases import Column, Loaded, Rows, positives_in
 from report_gen.errors import SettingsError
 from report_gen.inputs.clean.cleaning import clean
 from report_gen.inputs.sources import Address, Engine, File, file_of
@@ -94,7 +94,13 @@ def _marked(loaded: Loaded, fingerprint: str) -> Loaded:
 def _fingerprint(rows: Rows) -> str:
     """For a table that is no file."""
     digest = hashlib.sha256()
-    columns: list[Any] = [rows.outcome, rows.count, rows.score, rows.prediction, rows.challenger]
+    columns: list[Any] = [
+        positives_in(rows),
+        rows.count,
+        rows.score,
+        rows.prediction,
+        rows.challenger,
+    ]
     columns += [*rows.groups, rows.cluster and rows.cluster.codes, rows.month]
     for column in (*columns, *rows.search.values(), *_hashed_features(rows)):
         if isinstance(column, Column):

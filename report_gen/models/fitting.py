@@ -12,7 +12,7 @@ import pandas as pd
 from joblib.externals.loky.process_executor import TerminatedWorkerError
 from threadpoolctl import ThreadpoolController
 
-from report_gen.cases import Rows
+from report_gen.cases import Rows, positives_in
 from report_gen.models.anatomy import seeded_clone
 from report_gen.models.model import Model
 from report_gen.models.pooling import features_of
@@ -40,7 +40,7 @@ def fit_all(model: Model, rows: Rows, fits: list[Fit]) -> Iterator[Floats | Fail
 
     def here(fit: Fit) -> Floats | Failure:
         with threads.limit(limits=1):
-            return _attempt(model, table, rows.outcome, fit)
+            return _attempt(model, table, positives_in(rows), fit)
 
     done = 0
     if fits and joblib.cpu_count() > 1:
@@ -49,7 +49,7 @@ def fit_all(model: Model, rows: Rows, fits: list[Fit]) -> Iterator[Floats | Fail
         pace = (time.perf_counter() - started) / max(len(fits[0].train), 1)
         yield first
         if pace * sum(len(fit.train) for fit in fits[1:]) > WORTH_PROCESSES:
-            for result in _in_processes(model, table, rows.outcome, fits[1:]):
+            for result in _in_processes(model, table, positives_in(rows), fits[1:]):
                 done += 1
                 yield result
     yield from map(here, islice(fits, done, None))

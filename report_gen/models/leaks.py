@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from report_gen.cases import Rows
+from report_gen.cases import Rows, positives_in
 from report_gen.models.pooling import features_of, value_codes
 from report_gen.results.refits import Leak
 from report_gen.stats import ranges
@@ -18,7 +18,7 @@ _LOWEST_PLAUSIBLE = 0.9
 
 def leaks(rows: Rows) -> tuple[Leak, ...]:
     """The worst first."""
-    yes, no = rows.count * rows.outcome, rows.count * ~rows.outcome
+    yes, no = rows.count * positives_in(rows), rows.count * ~positives_in(rows)
     positives, negatives = np.array([yes.sum()], float), np.array([no.sum()], float)
     found = []
     for name, values in features_of(rows).items():

@@ -8,7 +8,7 @@ from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.tree import DecisionTreeClassifier
 
-from report_gen.cases import Keys, Rows
+from report_gen.cases import Keys, Rows, positives_in
 from report_gen.models.model import Model
 from report_gen.models.pooling import features_of, joined_keys, stacked, value_codes
 from report_gen.stats.arrays import Flags, Floats, Ints, sum_by
@@ -30,7 +30,7 @@ class Overlap(NamedTuple):
 def overlap(train: Rows, rows: Rows, *, ids_recur: bool = False) -> Overlap:
     """`ids_recur` where one identifier can be a new case each month."""
     columns = _columns(stacked([features_of(train), features_of(rows)]))
-    columns.append(np.concatenate([train.outcome, rows.outcome]).astype(np.int8))
+    columns.append(np.concatenate([positives_in(train), positives_in(rows)]).astype(np.int8))
     pattern, n = _patterns(columns), len(train)
     if train.identity and rows.identity:
         ids = joined_keys(train.identity, rows.identity).codes

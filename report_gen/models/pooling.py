@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from report_gen.cases import Column, Keys, Rows
+from report_gen.cases import Binary, Column, Keys, Rows, positives_in
 from report_gen.stats.arrays import Ints
 
 MOST_REPEATED = 5_000_000
@@ -44,7 +44,7 @@ def pooled(train: Rows, audited: Rows) -> Rows:
     if train.cluster and audited.cluster:
         cluster = joined_keys(train.cluster, audited.cluster)
     return Rows(
-        outcome=np.concatenate([train.outcome, audited.outcome]),
+        outcome=Binary(np.concatenate([positives_in(train), positives_in(audited)])),
         count=np.concatenate([train.count, audited.count]),
         groups=tuple(_joined(trained[c.name], c) for c in audited.groups if c.name in trained),
         cluster=cluster,

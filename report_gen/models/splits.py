@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.model_selection import train_test_split
 
-from report_gen.cases import Column, Keys, Rows
+from report_gen.cases import Column, Keys, Rows, positives_in
 from report_gen.models.pooling import features_of, value_codes
 from report_gen.stats.arrays import Flags, Ints, compact
 
@@ -19,12 +19,12 @@ class Splitter:
 
     def __init__(self, rows: Rows, share: float) -> None:
         self._order = _content_order(rows)
-        self._strata = rows.outcome[self._order]
+        self._strata = positives_in(rows)[self._order]
         self._unit: Ints | None = None
         if rows.cluster is not None:
             _, self._unit = compact(rows.cluster.codes[self._order], len(rows.cluster.values))
             rates = np.bincount(self._unit, self._strata) / np.bincount(self._unit)
-            self._strata = rates > rows.outcome.mean()
+            self._strata = rates > positives_in(rows).mean()
         units = len(self._strata)
         self._tested = min(max(math.ceil(round(share * units, 6)), 1), units - 1)
 
@@ -66,7 +66,7 @@ def _content_order(rows: Rows) -> Ints:
     """By each feature in turn, then the outcome, then whatever else tells rows apart."""
     keys = [value_codes(values) for _, values in features_of(rows).items()]
     others: tuple[Column | Keys | NDArray[Any] | None, ...] = (
-        rows.outcome,
+        positives_in(rows),
         *rows.groups,
         rows.cluster,
         rows.identity,

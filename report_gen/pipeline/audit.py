@@ -5,23 +5,19 @@ import os
 from collections.abc import Sequence
 from pathlib import PurePath
 
-from report_gen.analyses.calibration import calibration
-from report_gen.analyses.groups import by_group
+from msgspec.structs import replace
+
+from report_gen.analyses.core.measured import Measured
 from report_gen.checks import judge
-from report_gen.pipeline.approval import (
-    approve,
-    keep_confirmed,
-    measure_extras,
-    with_columns_matched,
-)
-from report_gen.pipeline.cutoffs_and_bars import measure_decisions
-from report_gen.pipeline.history.months import follow_findings, measure_months
 from report_gen.pipeline.history.stored_months import known_groups
 from report_gen.pipeline.preflight import check_settings
+from report_gen.pipeline.questions import QUESTIONS
+from report_gen.pipeline.questions.approval import with_columns_matched
+from report_gen.pipeline.questions.study import Study
 from report_gen.pipeline.restyle import read_logo
 from report_gen.pipeline.scored import load_scored
 from report_gen.pipeline.sources import Progress, Sources, no_progress
-from report_gen.results import Audit, Figure, GroupIdentity
+from report_gen.results import Audit, GroupIdentity
 from report_gen.settings import Settings, today
 from report_gen.settings.rule_checks import check_rules
 from report_gen.stats.arrays import compact
@@ -53,47 +49,31 @@ def run_audit(
 
     known = known or known_groups(earlier, settings, day)
     scored = load_scored(sources, settings, known, progress, day)
-    cases = scored.cases
-    months = measure_months(scored, earlier, settings)
-    measured, pairs_skipped = by_group(cases)
-    measured += calibration(cases)
-    decisions, cutoffs, abstention = measure_decisions(scored, settings)
-    measured += decisions
-    extras = measure_extras(scored, settings)
-    measured += extras.measured
+    study = Study(scored, sources, settings, earlier, day, progress)
+    measured, conclusions = Measured(), []
+    facts: dict[str, object] = {}
+    for question in QUESTIONS:
+        if all(map(study.offers, question.needs)):
+            answer = question.measure(study)
+            measured += answer.measured
+            facts |= {} if answer.facts is None else {question.key: answer.facts}
+            conclusions += [answer.conclude] if answer.conclude else []
 
-    # All tests are judged at once, so that false alarms are controlled over the whole report.
-    findings = judge(measured.comparisons + (months.comparisons if months else []), settings.sizes)
-    findings, search = keep_confirmed(findings, extras.search, settings)
-
-    figures, history = measured.figures, None
-    if months:
-        history, by_month = follow_findings(months, findings, figures, settings)
-        figures += by_month
-    refits: list[Figure] = []
-    model = None
-    if scored.modelled:
-        from report_gen.pipeline.model.refitting import refit  # imports scikit-learn
-
-        refits, model = refit(scored.modelled, cases, settings, progress, findings)
-    cluster = cases.cluster
-    return Audit(
+    cluster = scored.cases.cluster
+    audit = Audit(
         version=__version__,
         name=audit_name(sources, settings),
         date=day,
         settings=settings.for_record(),
         data=scored.ledger,
-        scoring=cases.scoring,
+        scoring=scored.cases.scoring,
         clusters=len(compact(cluster.codes, len(cluster.values))[0]) if cluster else None,
-        pairs_skipped=pairs_skipped,
-        model=model,
-        cutoffs=cutoffs,
-        abstention=abstention,
-        challenger=extras.challenger,
-        search=search,
-        history=history,
-        approval=approve(figures, findings, scored.ledger, settings, day),
         logo=logo,
-        findings=findings,
-        estimates=figures + refits,
+        # All tests are judged at once, so that false alarms are controlled over the whole report.
+        findings=judge(measured.comparisons, settings.sizes),
+        estimates=measured.figures,
     )
+    audit = replace(audit, **facts)
+    for conclude in conclusions:
+        audit = conclude(audit)
+    return audit

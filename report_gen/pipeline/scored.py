@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from report_gen import inputs
-from report_gen.cases import Cases, Rows
+from report_gen.cases import Cases, Rows, positives_in
 from report_gen.errors import DataError, SettingsError
 from report_gen.pipeline.sources import Progress, Sources
 from report_gen.results import FEWEST_SHOWN, Audit, GroupIdentity, Ledger, Scoring
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Scored:
+class AuditInput:
     cases: Cases
     ledger: Ledger
     calibration: Cases | None = None
@@ -40,7 +40,7 @@ def load_scored(
     known: Sequence[GroupIdentity],
     progress: Progress,
     day: datetime.date | None = None,
-) -> Scored:
+) -> AuditInput:
     modelled = calibration = None
     if sources.model is None:
         loaded = inputs.load(sources.data, settings, known=known, day=day)
@@ -69,8 +69,8 @@ def load_scored(
         raise SettingsError("--calibration sets a bar on scores, so it needs --score or --model.")
     if calibration and scoring.threshold is None:
         # With --prediction there is no cut-off to apply, and the bar reads only their scores.
-        calibration = replace(calibration, prediction=calibration.outcome)
-    return Scored(
+        calibration = replace(calibration, prediction=positives_in(calibration))
+    return AuditInput(
         to_cases(loaded.rows, scoring),
         loaded.ledger,
         to_cases(calibration, scoring) if calibration else None,

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from report_gen.metrics import GAP_CODES, METRICS
+from report_gen.declarations import METRICS
+from report_gen.declarations.groups import GAP_CODES
 from report_gen.report.blocks import Block, Cell, Table, Text
 from report_gen.report.charts.canvas import round_ticks
 from report_gen.report.charts.dots import Dot, Panel

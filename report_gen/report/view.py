@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from report_gen.metrics import METRICS
+from report_gen.declarations import METRICS
 from report_gen.report.words.language import Words, plain
 from report_gen.results import Audit, Estimate, FigureIndex, Finding, Group
 from report_gen.results.figures import group_key
@@ -146,8 +146,7 @@ class View:
         return self.words.number(self.scale(metric))
 
     def value(self, metric: str, value: float) -> str:
-        """A metric that `METRICS` does not declare is a share."""
-        shown = METRICS[metric].shown if metric in METRICS else "share"
+        shown = METRICS[metric].unit
         if metric == "mean_score":
             if self.audit.scoring.kind != "probability":
                 return self.words.score(value)
@@ -183,7 +182,7 @@ class View:
         ends = self.value(metric, low), self.value(metric, high)
         if ends[0] != ends[1] or low == high:
             return ends
-        is_decimal = metric in METRICS and METRICS[metric].shown == "decimal"
+        is_decimal = METRICS[metric].unit == "decimal"
         scale, decimals = (1, 4) if is_decimal else (self.scale(metric), 1)
         steps = scale * 10**decimals
         outward = math.floor(low * steps), math.ceil(high * steps)

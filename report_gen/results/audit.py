@@ -6,8 +6,8 @@ from typing import Self
 
 import msgspec
 
+from report_gen.declarations import ScoreKind, Task, task_of
 from report_gen.errors import DataError, SettingsError
-from report_gen.metrics import ScoreKind
 from report_gen.results.abstention import Abstention
 from report_gen.results.approval import Approval
 from report_gen.results.challenger import Challenge
@@ -29,6 +29,10 @@ class Scoring(msgspec.Struct, frozen=True):
     kind: ScoreKind
     threshold: float | None
     lower_is_positive: bool = False
+
+    @property
+    def task(self) -> Task:
+        return task_of(self.kind)
 
     @property
     def sign(self) -> int:

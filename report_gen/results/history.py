@@ -7,7 +7,6 @@ import msgspec
 from report_gen.results.figures import At, Group
 
 MONTHS_SHOWN = 12
-DROP, DRIFT = "performance-drop", "score-drift"
 
 Change = Literal["new", "continuing", "no-longer-seen", "resolved"]
 Difference = Literal["outcome", "threshold", "cluster", "scale", "features"]

@@ -6,18 +6,10 @@ import math
 from collections.abc import Collection, Mapping
 from typing import Literal
 
-from report_gen.metrics import GAP_CODES, METRICS, PERFORMANCE, WEAK_SPOT
+from report_gen.declarations import CHECKS, METRICS
 from report_gen.settings.toml_table import TomlTable
 
-RULE_METRICS = (*PERFORMANCE, "auc_difference")
-FINDING_CODES = (
-    *GAP_CODES,
-    "coverage-gap",
-    WEAK_SPOT,
-    "challenger-gap",
-    "score-drift",
-    "performance-drop",
-)
+RULE_METRICS = tuple(key for key, metric in METRICS.items() if metric.ruled_in)
 
 
 class Rule(TomlTable, frozen=True):
@@ -48,7 +40,7 @@ class Rule(TomlTable, frozen=True):
         return [limit for limit in (self.at_least, self.at_most) if limit is not None]
 
     def _check_scale(self) -> None:
-        low, high = scale_of(self.metric)
+        low, high = METRICS[self.metric].bounds
         for limit in self.limits:
             if not low <= limit <= high:
                 scale = f"lies between {low:g} and {high:g}" if high == 1 else "is never negative"
@@ -61,7 +53,7 @@ class Rule(TomlTable, frozen=True):
     def _check_ratio(self) -> None:
         if not self.each:
             raise ValueError("relative_to needs each, the column whose groups are compared")
-        if scale_of(self.metric) != (0, 1):
+        if METRICS[self.metric].bounds != (0, 1):
             raise ValueError(f"{self.metric} has no meaningful ratio. Leave relative_to out")
         better = METRICS[self.metric].better
         to_highest = self.at_most is None and 0 < self.limits[0] <= 1 and better != "lower"
@@ -91,7 +83,7 @@ class Waiver(TomlTable, frozen=True):
         if (self.rule is None) == (self.finding is None):
             raise ValueError("a waiver takes either rule (its name or metric) or finding (a code)")
         if self.finding is not None:
-            _check_known("finding", self.finding, FINDING_CODES)
+            _check_known("finding", self.finding, CHECKS)
 
     def covers(self, group: Mapping[str, str]) -> bool:
         return self.group is None or self.group == group
@@ -105,14 +97,6 @@ class Waiver(TomlTable, frozen=True):
             for rule in rules
             if rule.metric == self.rule and (not self.group or rule.each in self.group)
         ]
-
-
-def scale_of(metric: str) -> tuple[float, float]:
-    if metric == "mean_score":
-        return -math.inf, math.inf
-    if METRICS[metric].shown == "count":
-        return 0, math.inf
-    return (-1, 1) if metric == "gini" or METRICS[metric].shown == "points" else (0, 1)
 
 
 def _check_known(kind: str, name: str, known: Collection[str]) -> None:

@@ -17,7 +17,7 @@ def gap(size, p=1e-9, margin=0.01, reference=0.6):
 
 
 def comparison(*gaps, metric="recall"):
-    return Comparison("gap", dict.fromkeys("ab"[: len(gaps)], "x"), {}, metric, 1000, gaps)
+    return Comparison("recall-gap", dict.fromkeys("ab"[: len(gaps)], "x"), {}, metric, 1000, gaps)
 
 
 def statuses(*comparisons):

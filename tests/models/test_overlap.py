@@ -5,7 +5,7 @@ import pytest
 from sklearn.ensemble import RandomForestClassifier
 
 from report_gen import DataError
-from report_gen.cases import Rows
+from report_gen.cases import Binary, Rows
 from report_gen.models.overlap import overlap
 from tests.models.data import audit, fitted, raw
 from tests.support import command, published
@@ -17,7 +17,11 @@ FOREST = fitted(TRAIN, RandomForestClassifier(20, random_state=0))
 
 def established(train, test):
     sides = (
-        Rows(outcome=t.y.to_numpy(bool), count=np.ones(len(t), int), features=t.drop(columns="y"))
+        Rows(
+            outcome=Binary(t.y.to_numpy(bool)),
+            count=np.ones(len(t), int),
+            features=t.drop(columns="y"),
+        )
         for t in (train, test)
     )
     return overlap(*sides).established

@@ -4,11 +4,11 @@ import numpy as np
 from msgspec.structs import replace
 
 from report_gen.analyses.abstention.sets import SetCounts, states
+from report_gen.analyses.core.comparisons import Gaps, to_comparisons
 from report_gen.analyses.core.grouping import Grouping, by_column, whole, whole_and_columns
 from report_gen.analyses.core.measured import Measured, Values
 from report_gen.analyses.core.split_half import halves
-from report_gen.analyses.core.tallies import Tallies
-from report_gen.analyses.tasks.binary.gaps import Gaps, to_comparisons
+from report_gen.analyses.tasks.binary.tallies import BinaryTallies
 from report_gen.cases import Cases, Column
 from report_gen.results import FEWEST_SHOWN, At, Comparison, Figure
 from report_gen.results.abstention import CLASSES, ENOUGH_PER_GROUP, Abstention, Bar, Shortfall
@@ -52,7 +52,7 @@ def _untested(cases: Cases, reason: str = TOO_FEW) -> list[Comparison]:
     return [
         comparison
         for grouping in whole_and_columns(cases)
-        for comparison in to_comparisons(Tallies(cases, grouping), *CHECK, [], reason=reason)
+        for comparison in to_comparisons(BinaryTallies(cases, grouping), *CHECK, [], reason=reason)
     ]
 
 
@@ -61,7 +61,7 @@ class _Calibration:
 
     def __init__(self, cases: Cases, coverage: float) -> None:
         assert cases.score is not None
-        surprise = conformal.surprise(cases.score, cases.outcome)
+        surprise = conformal.surprise(cases.score, cases.positive)
         self._order = np.argsort(surprise, kind="stable")
         self._surprise, self._count = surprise[self._order], cases.count[self._order]
         self.cases, self._coverage = cases, coverage
@@ -93,13 +93,15 @@ class _Study:
         self._promise = coverage
         self._bars = {
             "single": self._calibration.bars(np.zeros(len(setting), np.int8), 1),
-            "per_class": self._calibration.bars(setting.outcome.astype(np.int8), 2),
+            "per_class": self._calibration.bars(setting.positive.astype(np.int8), 2),
         }
         possible = [name for name, bars in self._bars.items() if not np.isnan(bars.value).any()]
         self._states = {name: states(checked, *self._pair(name)) for name in possible}
-        tallies = Tallies(checked, whole(checked))
+        tallies = BinaryTallies(checked, whole(checked))
         self._overall = {name: SetCounts(tallies, state) for name, state in self._states.items()}
-        own = SetCounts(Tallies(setting, whole(setting)), states(setting, *self._pair("single")))
+        own = SetCounts(
+            BinaryTallies(setting, whole(setting)), states(setting, *self._pair("single"))
+        )
         self._own_coverage = own.rate("coverage")
         self.neglected = _neglected([own, self._overall["single"]], coverage)
         self.bar: Bar | None = "single"
@@ -124,7 +126,7 @@ class _Study:
     def by_group(self, audited: Column) -> tuple[Measured, bool]:
         """Also says whether every group has cases enough for a bar of its own."""
         assert self.bar is not None
-        tallies = Tallies(self._checked, _grouping(audited, self._checked))
+        tallies = BinaryTallies(self._checked, _grouping(audited, self._checked))
         shown = dict.fromkeys(("single", self.bar))
         answers = {name: SetCounts(tallies, self._states[name]) for name in shown}
         figures = [f for name in shown for f in answers[name].figures({"bar": name})]
@@ -134,7 +136,7 @@ class _Study:
         usable = self.bar == "single" and len(bars.n) > 1 and not np.isnan(bars.value).any()
         return Measured(figures, self._compare(answers[self.bar])), bool(enough and usable)
 
-    def _with_own_bars(self, tallies: Tallies, bars: Values, column: str) -> list[Figure]:
+    def _with_own_bars(self, tallies: BinaryTallies, bars: Values, column: str) -> list[Figure]:
         """A group without a bar of its own keeps the one in use."""
         assert self.bar is not None
         per_row = bars.value.take(tallies.grouping.codes)

@@ -51,6 +51,6 @@ def _hashes(audited: Cases, calibration: Cases) -> list[Hashes]:
                 np.array([place.get(label, -1) for label in other.labels])[other.codes]
             )
     return [
-        hash_rows([c.decision if c.score is None else c.score, c.outcome, *codes], len(c))
+        hash_rows([c.decision if c.score is None else c.score, c.positive, *codes], len(c))
         for c, codes in zip((audited, calibration), groups, strict=True)
     ]

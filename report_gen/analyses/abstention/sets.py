@@ -3,7 +3,7 @@
 import numpy as np
 
 from report_gen.analyses.core.measured import Values, rate_values, to_figures
-from report_gen.analyses.core.tallies import Tallies
+from report_gen.analyses.tasks.binary.tallies import BinaryTallies
 from report_gen.cases import Cases
 from report_gen.results import At, Figure
 from report_gen.results.abstention import CLASSES
@@ -35,14 +35,14 @@ _PER_CLASS = ("coverage", "unsure_rate", "empty_rate", "no_answer_rate")
 def states(cases: Cases, no_bar: Floats | float, yes_bar: Floats | float) -> Ints:
     assert cases.score is not None
     no, yes = conformal.sets(cases.score, no_bar, yes_bar)
-    state: Ints = no + yes * np.int8(2) + cases.decision * np.int8(4) + cases.outcome * np.int8(8)
+    state: Ints = no + yes * np.int8(2) + cases.decision * np.int8(4) + cases.positive * np.int8(8)
     return state
 
 
 class SetCounts:
     """One bar's answers, counted in each group."""
 
-    def __init__(self, tallies: Tallies, state: Ints) -> None:
+    def __init__(self, tallies: BinaryTallies, state: Ints) -> None:
         self.tallies, self._table = tallies, tallies.count(state, len(_STATES))
 
     def rate(self, metric: str, of_class: str | None = None) -> Mean:

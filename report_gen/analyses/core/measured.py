@@ -6,7 +6,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from report_gen.analyses.core.tallies import Tallies
-from report_gen.metrics import METRICS
+from report_gen.cases import Rows
+from report_gen.declarations import METRICS
 from report_gen.results import FEWEST_SHOWN, At, Comparison, Estimate, Figure, Unavailable
 from report_gen.stats.arrays import Floats
 from report_gen.stats.means import Mean
@@ -39,15 +40,13 @@ def rate_values(mean: Mean, reason: str = "no-cases") -> Values:
 
 def to_figures(
     analysis: str,
-    tallies: Tallies,
+    tallies: Tallies[Rows],
     metric: str,
     values: Values,
     at: At | None = None,
-    *,
-    is_count: bool = False,
 ) -> list[Figure]:
     grouping, size = tallies.grouping, len(tallies.grouping)
-    is_count |= metric in METRICS and METRICS[metric].shown == "count"
+    is_count = METRICS[metric].unit == "count"
     hidden = (tallies.size < FEWEST_SHOWN) & (metric != "cases")
     missing = hidden | ~np.isfinite(values.value)
     reasons = np.where(hidden, "too-few-cases", values.reason).tolist()

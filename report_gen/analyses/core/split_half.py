@@ -30,7 +30,7 @@ def halves(cases: Cases) -> tuple[Cases, Cases]:
 def _seed(cases: Cases) -> int:
     # Only a score's leading bits count, as another processor may round the last ones differently.
     score = cases.decision if cases.score is None else (cases.score + 0.0).view(np.int64) >> 28
-    hashes = hash_rows([2 * score + cases.outcome], len(cases))
+    hashes = hash_rows([2 * score + cases.positive], len(cases))
     return int(hashes @ cases.count.astype(np.uint64))
 
 
@@ -60,7 +60,7 @@ def _settled_order(cases: Cases) -> Ints:
     others = [cases.decision, *cases.groups, *cases.search.values()]
     columns = (c.codes if isinstance(c, Column) else c for c in others if c is not None)
     used = int(key[-1]).bit_length() + 1
-    key = (2 * key + cases.outcome) << np.uint64(64 - used)
+    key = (2 * key + cases.positive) << np.uint64(64 - used)
     key |= hash_rows(columns, len(cases)) >> np.uint64(used)
     if cases.count.sum() > MOST_DEALT:
         return np.lexsort((cases.count, key))

@@ -1,66 +1,62 @@
-"""The sums behind every figure, for all groups of a grouping at once."""
+"""Means and shares of whatever it is handed, for all groups of a grouping at once."""
 
 from collections.abc import Sequence
 from functools import cached_property
-
-import numpy as np
+from typing import Generic, TypeVar
 
 from report_gen.analyses.core.grouping import Grouping
-from report_gen.cases import Cases
-from report_gen.stats import ranges
-from report_gen.stats.arrays import Flags, Floats, Ints, divide, sum_by
+from report_gen.cases import Rows
+from report_gen.stats.arrays import Flags, Floats, Ints
 from report_gen.stats.cells import Partition, in_states
 from report_gen.stats.clusters import ClusterPartition
 from report_gen.stats.means import Mean, Sums
-from report_gen.stats.ranks import Ranks, Ties
 
-TRUE_NO, FALSE_YES, MISSED, FOUND = range(4)
-_ALL = [TRUE_NO, FALSE_YES, MISSED, FOUND]
-_RATES = {
-    "base_rate": ([MISSED, FOUND], _ALL),
-    "selection_rate": ([FALSE_YES, FOUND], _ALL),
-    "accuracy": ([TRUE_NO, FOUND], _ALL),
-    "recall": ([FOUND], [MISSED, FOUND]),
-    "precision": ([FOUND], [FALSE_YES, FOUND]),
-    "false_positive_rate": ([FALSE_YES], [TRUE_NO, FALSE_YES]),
-}
+AnyRows = TypeVar("AnyRows", bound=Rows, covariant=True)
 
 
-class Tallies:
-    def __init__(self, cases: Cases, grouping: Grouping) -> None:
+class Tallies(Generic[AnyRows]):
+    """Knows no outcome. Every `Mean` that it gives allows for counts, clusters and weights."""
+
+    def __init__(self, cases: AnyRows, grouping: Grouping) -> None:
         self.cases, self.grouping = cases, grouping
         self._cells = (
             Partition(grouping.codes, len(grouping))
             if cases.cluster is None
             else ClusterPartition(grouping.codes, len(grouping), cases.cluster.codes)
         )
-        self._means: dict[str, Mean] = {}
-        self._rests: dict[tuple[str, bytes], Mean] = {}
-
-    @cached_property
-    def confusion(self) -> Floats:
-        """One row per group: true no, false yes, missed, found."""
-        return np.stack([self._cells.per_group(part) for part in self._quadrants], axis=1)
 
     @cached_property
     def size(self) -> Floats:
-        size: Floats = self.confusion.sum(axis=1)
-        return size
+        """The cases of each group, unweighted: its evidence."""
+        return self.total(self.cases.count)
 
     @cached_property
-    def mean_score(self) -> Floats:
-        return self._cells.per_group(self._score_sum) / self.size
+    def mass(self) -> Floats:
+        """The cases that each group stands for, weighted."""
+        return self.size if self.cases.weight is None else self.total(self.cases.mass)
 
-    def mean(self, metric: str) -> Mean:
-        """A rate of `_RATES`, `brier` or `calibration_gap`."""
-        if metric not in self._means:
-            self._means[metric] = self._cells.mean(self._sums(metric))
-        return self._means[metric]
+    def total(self, per_row: Floats | Ints) -> Floats:
+        """Each group's plain sum. The caller multiplies by `mass` or `count`."""
+        return self._cells.per_group(self._cells.sum(per_row))
 
-    def rate(self, hit: Flags) -> Mean:
-        """The share of cases that are a `hit`."""
-        hits = self._cells.sum(self.cases.count * hit)
-        return self._cells.mean((hits, hits, self._cells.sum(self.cases.count)))
+    def sums(self, values: Floats | Flags, among: Flags | None = None) -> Sums:
+        """What `mean_from` and `rest_from` need of a value, over the rows `among`."""
+        count = self.cases.count if among is None else self.cases.count * among
+        counted = count * values
+        total = self._cells.sum(counted)
+        squares = total if values.dtype == bool else self._cells.sum(counted * values)
+        return total, squares, self._cells.sum(count)
+
+    def mean_from(self, sums: Sums) -> Mean:
+        return self._cells.mean(sums)
+
+    def rest_from(self, sums: Sums, parents: Ints, own: Mean | None = None) -> Mean:
+        """For each group, the mean over the other groups of its parent."""
+        return self._cells.rest(own or self.mean_from(sums), sums, parents)
+
+    def mean_of(self, values: Floats | Flags, among: Flags | None = None) -> Mean:
+        """The mean of a value, or the share of rows where it is true, over the rows `among`."""
+        return self.mean_from(self.sums(values, among))
 
     def count(self, state: Ints, states: int) -> Floats:
         """A table of the cases in each of a few states, for `share`: many rates from one pass."""
@@ -68,102 +64,8 @@ class Tallies:
 
     def share(self, table: Floats, hits: Sequence[int], among: Sequence[int]) -> Mean:
         """Of the cases in the states `among`, those in one of the states `hits`."""
+        return self.mean_from(self._state_sums(table, hits, among))
+
+    def _state_sums(self, table: Floats, hits: Sequence[int], among: Sequence[int]) -> Sums:
         hit = in_states(table, [state for state in hits if state in among])
-        return self._cells.mean((hit, hit, in_states(table, among)))
-
-    def fewest_of_a_class(self) -> tuple[Floats, Floats]:
-        """Of positives and negatives, the fewer cases and the fewer clusters."""
-        yes, no = self.mean("recall"), self.mean("false_positive_rate")
-        return np.minimum(yes.n, no.n), np.minimum(yes.clusters, no.clusters)
-
-    def rest(self, metric: str, parents: Ints) -> Mean:
-        """For each group, the same mean over the other groups of its parent."""
-        key = metric, parents.tobytes()
-        if key not in self._rests:
-            self._rests[key] = self._cells.rest(self.mean(metric), self._sums(metric), parents)
-        return self._rests[key]
-
-    @cached_property
-    def ranks(self) -> Ranks:
-        return self._ranked[0]
-
-    @cached_property
-    def auc_design(self) -> Floats:
-        return self._ranked[1]
-
-    @cached_property
-    def auc_inflation(self) -> Floats:
-        """How far DeLong's variance exceeds the textbook one, at least 1."""
-        ranks = self.ranks
-        textbook = ranges.auc_variance(ranks.auc, ranks.positives, ranks.negatives)
-        inflation: Floats = np.fmax(1, divide(ranks.variance, textbook))
-        return inflation
-
-    @cached_property
-    def auc_range(self) -> ranges.Range:
-        ranks, design = self.ranks, self.auc_design
-        classes = ranks.positives / design, ranks.negatives / design
-        return ranges.auc_range(ranks.auc, *classes, self.auc_inflation)
-
-    def ties(self) -> Ties:
-        cases, grouping = self.cases, self.grouping
-        assert cases.score is not None
-        return Ties(cases.score, cases.outcome, cases.count, grouping.codes, len(grouping))
-
-    def placement_design(self, deviations: Floats) -> Floats:
-        """The design effect of an AUC or a difference of two, from each row's placement less it."""
-        cases, codes, cells = self.cases, self.grouping.codes, self._cells
-        if not isinstance(cells, ClusterPartition):
-            return np.ones(len(self.grouping))
-        positives, _, n = self._sums("base_rate")
-        negatives = n - positives
-        of_class = np.stack([cells.per_group(negatives), cells.per_group(positives)], axis=1)
-        residual = deviations / of_class.take(codes * np.intp(2) + cases.outcome)
-        weighted = cases.count * residual
-        squares = sum_by(codes, weighted * residual, len(self.grouping))
-        return cells.ranking_design(cells.sum(weighted), squares, positives, negatives)
-
-    @cached_property
-    def _ranked(self) -> tuple[Ranks, Floats]:
-        ties = self.ties()
-        ranks = ties.ranks()
-        if self.cases.cluster is None:
-            return ranks, np.ones(len(self.grouping))
-        deviations = ties.placements()
-        del ties
-        deviations -= ranks.auc.take(self.grouping.codes)
-        return ranks, self.placement_design(deviations)
-
-    @cached_property
-    def _quadrants(self) -> Floats:
-        cases = self.cases
-        return self.count(cases.outcome * np.int8(2) + cases.decision, 4)
-
-    @cached_property
-    def _score_sum(self) -> Floats:
-        assert self.cases.score is not None
-        return self._cells.sum(self.cases.count * self.cases.score)
-
-    @cached_property
-    def _squared_error(self) -> Floats:
-        return self._error_sum(squarings=1)
-
-    def _error_sum(self, squarings: int) -> Floats:
-        assert self.cases.score is not None
-        error = self.cases.score - self.cases.outcome
-        for _ in range(squarings):
-            error *= error
-        error *= self.cases.count
-        return self._cells.sum(error)
-
-    def _sums(self, metric: str) -> Sums:
-        if metric in _RATES:
-            hits, n = (in_states(self._quadrants, part) for part in _RATES[metric])
-            return hits, hits, n
-        positives, _, n = self._sums("base_rate")
-        if metric == "calibration_gap":
-            return self._score_sum - positives, self._squared_error, n
-        # Brier's range is Wilson's, so only clusters need its squares.
-        is_clustered = self.cases.cluster is not None
-        squares = self._error_sum(squarings=2) if is_clustered else self._squared_error
-        return self._squared_error, squares, n
+        return hit, hit, in_states(table, among)

@@ -5,20 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from report_gen.analyses.core.tallies import Tallies
+from report_gen.analyses.core.comparisons import Gaps, rate_gaps, to_comparisons
 from report_gen.analyses.history.month_sums import WATCHED, Earlier, binned, bins_design
-from report_gen.analyses.tasks.binary.gaps import (
-    Aucs,
-    Gaps,
-    aucs_of,
-    calibration_gaps,
-    ranking_gaps,
-    rate_gaps,
-    to_comparisons,
-)
-from report_gen.metrics import METRICS
+from report_gen.analyses.tasks.binary.gaps import Aucs, aucs_of, calibration_gaps, ranking_gaps
+from report_gen.analyses.tasks.binary.tallies import BinaryTallies
+from report_gen.declarations import METRICS
+from report_gen.declarations.history import DRIFT, DROP
 from report_gen.results import At, Comparison
-from report_gen.results.history import DRIFT, DROP, MonthSums
+from report_gen.results.history import MonthSums
 from report_gen.stats import shares
 from report_gen.stats.arrays import Floats, divide
 from report_gen.stats.means import Mean
@@ -27,7 +21,7 @@ from report_gen.stats.ranges import Z
 CHECKED = (*WATCHED, "stability_index")
 
 
-def changes(watched: Sequence[Tallies], months: Sequence[MonthSums]) -> list[Comparison]:
+def changes(watched: Sequence[BinaryTallies], months: Sequence[MonthSums]) -> list[Comparison]:
     """With no earlier months the checks answer once, for all cases, that they do not apply."""
     if not months:
         return [c for metric in CHECKED for c in _compare(watched[0], None, metric)]
@@ -38,7 +32,7 @@ def changes(watched: Sequence[Tallies], months: Sequence[MonthSums]) -> list[Com
     return comparisons
 
 
-def change_in(metric: str, tallies: Tallies, earlier: Earlier) -> Gaps | None:
+def change_in(metric: str, tallies: BinaryTallies, earlier: Earlier) -> Gaps | None:
     """None where no earlier month was large enough to have bins."""
     if metric == "stability_index":
         return _drift(tallies, earlier) if earlier.edges else None
@@ -49,7 +43,7 @@ def change_in(metric: str, tallies: Tallies, earlier: Earlier) -> Gaps | None:
     return rate_gaps(tallies.mean(metric), earlier.mean(metric))
 
 
-def _compare(tallies: Tallies, earlier: Earlier | None, metric: str) -> list[Comparison]:
+def _compare(tallies: BinaryTallies, earlier: Earlier | None, metric: str) -> list[Comparison]:
     declared, gaps = METRICS[metric], None
     at: At = {"metric": metric} if metric in WATCHED else {}
     if not declared.applies_to(tallies.cases.scoring.kind):
@@ -64,8 +58,8 @@ def _compare(tallies: Tallies, earlier: Earlier | None, metric: str) -> list[Com
     )
 
 
-def _ranking(tallies: Tallies, earlier: Earlier) -> Gaps:
-    """Each group's months stand where a column's groups would."""
+def _ranking(tallies: BinaryTallies, earlier: Earlier) -> Gaps:
+    """Tests each group's AUC against the weighted mean of its AUCs in the earlier months."""
     size, before = len(tallies.grouping), earlier.aucs()
     both = Aucs(*(np.append(now, then) for now, then in zip(aucs_of(tallies), before, strict=True)))
     gaps = ranking_gaps(both, np.arange(len(both.auc)) % size)
@@ -74,7 +68,7 @@ def _ranking(tallies: Tallies, earlier: Earlier) -> Gaps:
     return Gaps(*(field[:size] for field in gaps))._replace(fewest_clusters=clusters)
 
 
-def _calibration(tallies: Tallies, before: Mean) -> Gaps:
+def _calibration(tallies: BinaryTallies, before: Mean) -> Gaps:
     """Only the growth of a miss is a drop: one that shrinks or changes sides is not.
 
     So the reference is what happened plus the part of the miss that was there before.
@@ -97,7 +91,7 @@ def _calibration(tallies: Tallies, before: Mean) -> Gaps:
     )
 
 
-def _drift(tallies: Tallies, earlier: Earlier) -> Gaps:
+def _drift(tallies: BinaryTallies, earlier: Earlier) -> Gaps:
     """This month's scores go into each earlier month's own tenths, weighted by its size.
 
     So no month depends on the edges of another, and any of them can be audited again.

@@ -7,13 +7,14 @@ from dataclasses import replace
 import msgspec
 import numpy as np
 
+from report_gen.analyses.core.comparisons import FEWEST_TESTED
 from report_gen.analyses.core.grouping import whole
-from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.history.changes import change_in
 from report_gen.analyses.history.month_sums import Earlier
-from report_gen.analyses.tasks.binary.gaps import FEWEST_TESTED
+from report_gen.analyses.tasks.binary.tallies import BinaryTallies
+from report_gen.declarations.history import DRIFT, DROP
 from report_gen.results import Finding
-from report_gen.results.history import DRIFT, DROP, GroupSums, MixShift, MonthSums
+from report_gen.results.history import GroupSums, MixShift, MonthSums
 from report_gen.stats import shares
 
 NOTED_UNDER = 0.001
@@ -21,7 +22,7 @@ NOTED_UNDER = 0.001
 
 
 def mix_shifts(
-    watched: Sequence[Tallies],
+    watched: Sequence[BinaryTallies],
     now: MonthSums,
     months: Sequence[MonthSums],
     findings: Sequence[Finding],
@@ -71,7 +72,7 @@ def _shift(
 
 
 def _explained(
-    tallies: Tallies,
+    tallies: BinaryTallies,
     column: str,
     before: Counter[str],
     months: Sequence[MonthSums],
@@ -87,13 +88,13 @@ def _explained(
     cases = tallies.cases
     weight = (sizes / tallies.size * tallies.size.sum() / sizes.sum())[tallies.grouping.codes]
     cases = replace(cases, count=cases.count * weight, cluster=None).take(weight > 0)
-    remixed = Tallies(cases, whole(cases))
+    remixed = BinaryTallies(cases, whole(cases))
     kept = {label for label, size in zip(labels, sizes, strict=True) if size}
     earlier = Earlier([_without_departed(month, column, kept) for month in months], [{}], False)
     return tuple(f.metric for f in overall if _mostly_gone(f, remixed, earlier))
 
 
-def _mostly_gone(finding: Finding, remixed: Tallies, earlier: Earlier) -> bool:
+def _mostly_gone(finding: Finding, remixed: BinaryTallies, earlier: Earlier) -> bool:
     left = change_in(finding.metric, remixed, earlier)
     assert finding.gap is not None and left is not None
     if left.fewest_cases[0] < FEWEST_TESTED:

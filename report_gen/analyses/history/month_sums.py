@@ -1,15 +1,15 @@
 """A month boiled down to sums, and several such months added up again."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, replace
+from dataclasses import replace
 
 import numpy as np
 
 from report_gen.analyses.core.grouping import whole_and_columns
-from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.tasks.binary.gaps import Aucs, aucs_of
+from report_gen.analyses.tasks.binary.tallies import BinaryTallies
 from report_gen.cases import Cases
-from report_gen.metrics import GAP_CODES, PERFORMANCE
+from report_gen.declarations.groups import GAP_CODES, PERFORMANCE
 from report_gen.results import FEWEST_SHOWN, Group
 from report_gen.results.history import GroupSums, MonthSums
 from report_gen.stats.arrays import Floats, divide, sum_by
@@ -21,20 +21,20 @@ _NO_MEAN = (0.0, 0.0, 0.0, 1.0, 0.0)
 _NO_AUC = (0.0, 0.0, 0.5, 0.0, 1.0, 1.0)
 
 
-def watched_tallies(cases: Cases) -> list[Tallies]:
+def watched_tallies(cases: Cases) -> list[BinaryTallies]:
     """All cases, then each column. A month has too few cases to follow combinations as well."""
     groupings = whole_and_columns(cases)
-    return [Tallies(cases, replace(grouping, parents=())) for grouping in groupings]
+    return [BinaryTallies(cases, replace(grouping, parents=())) for grouping in groupings]
 
 
-def month_sums(watched: Sequence[Tallies]) -> MonthSums:
+def month_sums(watched: Sequence[BinaryTallies]) -> MonthSums:
     cases = watched[0].cases
     edges = _tenths(cases)
     groups = tuple(sums for tallies in watched for sums in _group_sums(tallies, edges))
     return MonthSums(groups, edges, _cluster_size(cases))
 
 
-def binned(tallies: Tallies, all_edges: Sequence[tuple[float, ...]]) -> Floats:
+def binned(tallies: BinaryTallies, all_edges: Sequence[tuple[float, ...]]) -> Floats:
     """Cases by set of edges, group and bin, in one pass. A score on an edge goes below it."""
     cases, groups = tallies.cases, len(tallies.grouping)
     assert cases.score is not None
@@ -48,13 +48,13 @@ def binned(tallies: Tallies, all_edges: Sequence[tuple[float, ...]]) -> Floats:
     return counts.transpose(0, 2, 1)
 
 
-def bins_design(tallies: Tallies, edges: tuple[float, ...]) -> Floats:
+def bins_design(tallies: BinaryTallies, edges: tuple[float, ...]) -> Floats:
     """Scores can be alike within a cluster at either end or in the middle: take the worst."""
     score = tallies.cases.score
     if tallies.cases.cluster is None or score is None or not edges:
         return np.ones(len(tallies.grouping))
     design: Floats = np.max(
-        [tallies.rate(score > edge).design_effect for edge in edges[1::3]], axis=0
+        [tallies.mean_of(score > edge).design_effect for edge in edges[1::3]], axis=0
     )
     return design
 
@@ -100,9 +100,9 @@ def _line_up(month: MonthSums, groups: list[Group]) -> list[GroupSums]:
     return [by_group.get(tuple(group.items())) or GroupSums(group, 0) for group in groups]
 
 
-def _group_sums(tallies: Tallies, edges: tuple[float, ...]) -> list[GroupSums]:
+def _group_sums(tallies: BinaryTallies, edges: tuple[float, ...]) -> list[GroupSums]:
     fields = {
-        metric: np.array(aucs_of(tallies) if metric == "auc" else astuple(tallies.mean(metric)))
+        metric: np.array(aucs_of(tallies) if metric == "auc" else _stored(tallies.mean(metric)))
         for metric in WATCHED
         if PERFORMANCE[metric].applies_to(tallies.cases.scoring.kind)
     }
@@ -120,6 +120,11 @@ def _group_sums(tallies: Tallies, edges: tuple[float, ...]) -> list[GroupSums]:
         else GroupSums(group, size)
         for i, (group, size) in enumerate(zip(tallies.grouping.groups, sizes, strict=True))
     ]
+
+
+def _stored(mean: Mean) -> tuple[Floats, ...]:
+    """The order is part of the stored format."""
+    return mean.total, mean.squares, mean.n, mean.design_effect, mean.clusters
 
 
 def _tenths(cases: Cases) -> tuple[float, ...]:

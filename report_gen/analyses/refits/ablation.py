@@ -4,9 +4,9 @@ import numpy as np
 
 from report_gen.analyses.core.grouping import by_column, whole
 from report_gen.analyses.core.measured import Values, to_figures
-from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.tasks.binary.paired import Paired, paired_auc
 from report_gen.analyses.tasks.binary.performance import can_rank, performance, values_of
+from report_gen.analyses.tasks.binary.tallies import BinaryTallies
 from report_gen.cases import Cases
 from report_gen.results import At, Figure
 from report_gen.results.refits import Effect, Removal
@@ -20,8 +20,8 @@ _NOTICEABLE = 0.01
 def ablation(cases: Cases, column: str, sizes: Sizes) -> tuple[list[Figure], Removal]:
     """Differences are without less with, so a column that helps has negative ones."""
     at: At = {"without": column}
-    overall = Tallies(cases, whole(cases))
-    groups = Tallies(cases, by_column(cases.column(column)))
+    overall = BinaryTallies(cases, whole(cases))
+    groups = BinaryTallies(cases, by_column(cases.column(column)))
     figures: list[Figure] = []
     pairs = [paired_auc(overall), paired_auc(groups)]
     changes = []
@@ -39,16 +39,16 @@ def ablation(cases: Cases, column: str, sizes: Sizes) -> tuple[list[Figure], Rem
 
 def ranks_alike(cases: Cases) -> bool:
     """No difference of a point or more between the score and the challenger is established."""
-    overall = Tallies(cases, whole(cases))
+    overall = BinaryTallies(cases, whole(cases))
     return not _is_established(auc_change(overall, paired_auc(overall)))
 
 
-def auc_change(tallies: Tallies, paired: Paired) -> Values:
+def auc_change(tallies: BinaryTallies, paired: Paired) -> Values:
     difference = np.where(can_rank(tallies), paired.difference, np.nan)
     return _with_range(difference, paired.variance, tallies.size)
 
 
-def _within(overall: Tallies, groups: Tallies, paired: Paired) -> Values:
+def _within(overall: BinaryTallies, groups: BinaryTallies, paired: Paired) -> Values:
     """The change over all the pairs that lie inside one group."""
     usable = can_rank(groups)
     pairs = (groups.ranks.positives * groups.ranks.negatives)[usable]

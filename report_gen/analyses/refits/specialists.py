@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from report_gen.analyses.core.comparisons import FEWEST_TESTED
 from report_gen.analyses.core.grouping import by_column
 from report_gen.analyses.core.measured import to_figures
-from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.refits.ablation import auc_change
-from report_gen.analyses.tasks.binary.gaps import FEWEST_TESTED
 from report_gen.analyses.tasks.binary.paired import paired_auc
 from report_gen.analyses.tasks.binary.performance import performance
-from report_gen.cases import Cases, Column, Rows
+from report_gen.analyses.tasks.binary.tallies import BinaryTallies
+from report_gen.cases import Cases, Column, Rows, positives_in
 from report_gen.results import At, Figure, Group
 from report_gen.results.refits import BetterModel, Specialist
 from report_gen.settings import Sizes
@@ -28,9 +28,9 @@ def candidates(pool: Rows, column: Column, trained: int) -> dict[int, Specialist
     size = len(column.labels)
     sides = slice(trained), slice(trained, None)
     learnt, tested = (
-        sum_by(column.codes[side] * 2 + pool.outcome[side], pool.count[side], 2 * size).reshape(
-            -1, 2
-        )
+        sum_by(
+            column.codes[side] * 2 + positives_in(pool)[side], pool.count[side], 2 * size
+        ).reshape(-1, 2)
         for side in sides
     )
     found, room = {}, MOST_SPECIALISTS
@@ -51,7 +51,7 @@ def specialists(
     own: At = {"model": "own"}
     tests: list[tuple[Group, float, float, float]] = []
     for name, cases in by_name.items():
-        tallies = Tallies(cases, by_column(cases.column(name)))
+        tallies = BinaryTallies(cases, by_column(cases.column(name)))
         paired = paired_auc(tallies)
         change = auc_change(tallies, paired)
         assert change.range is not None

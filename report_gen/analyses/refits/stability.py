@@ -9,11 +9,12 @@ from scipy.special import stdtrit
 from report_gen.analyses.calibration import calibration
 from report_gen.analyses.core.grouping import Grouping, by_column, by_pair, whole
 from report_gen.analyses.core.measured import Values, to_figures
-from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.tasks.binary.gaps import compare
 from report_gen.analyses.tasks.binary.performance import values_of
+from report_gen.analyses.tasks.binary.tallies import BinaryTallies
 from report_gen.cases import Cases
-from report_gen.metrics import GAP_CODES, METRICS
+from report_gen.declarations import METRICS
+from report_gen.declarations.groups import GAP_CODES
 from report_gen.results import FEWEST_SHOWN, Comparison, Figure, Finding
 from report_gen.results.findings import Gap, check_key
 from report_gen.results.refits import Repeat, Unusual
@@ -96,9 +97,9 @@ class Stability:
             ]
         return tuple(found)
 
-    def _tallies(self, cases: Cases) -> list[Tallies]:
+    def _tallies(self, cases: Cases) -> list[BinaryTallies]:
         columns = [by_column(column) for column in cases.groups if column.name in self._columns]
-        return [Tallies(cases, grouping) for grouping in (whole(cases), *columns)]
+        return [BinaryTallies(cases, grouping) for grouping in (whole(cases), *columns)]
 
     def _comparisons(self, split: Cases) -> Iterator[Comparison]:
         """Only of the groupings and checks that found something."""
@@ -108,7 +109,7 @@ class Stability:
                 asked.setdefault(tuple(finding.group), set()).add(finding.code)
         for names, codes in asked.items():
             if grouping := _grouping(split, names):
-                tallies = Tallies(split, grouping)
+                tallies = BinaryTallies(split, grouping)
                 for code in codes:
                     yield from compare(tallies, code, GAP_CODES[code])
         if any(finding.at for finding in self._findings.values()):
@@ -128,7 +129,7 @@ def _holds(finding: Finding, gap: Gap) -> bool:
     return gap.size * finding.gap.size > 0 and abs(gap.size) >= finding.size_that_matters
 
 
-def _aligned(tallies: Tallies, metric: str, audited: Grouping) -> Floats:
+def _aligned(tallies: BinaryTallies, metric: str, audited: Grouping) -> Floats:
     """One value for each audited group; NaN where these cases give none."""
     values = np.where(tallies.size >= FEWEST_SHOWN, values_of(tallies, metric).value, np.nan)
     labels = (tuple(group.values()) for group in tallies.grouping.groups)

@@ -5,13 +5,14 @@ from dataclasses import replace
 import msgspec
 import numpy as np
 
+from report_gen.analyses.core.comparisons import Gaps, to_comparisons
 from report_gen.analyses.core.grouping import whole
-from report_gen.analyses.core.tallies import Tallies
-from report_gen.analyses.tasks.binary.gaps import Gaps, compare, to_comparisons
+from report_gen.analyses.tasks.binary.gaps import compare
 from report_gen.analyses.tasks.binary.performance import performance
+from report_gen.analyses.tasks.binary.tallies import BinaryTallies
 from report_gen.analyses.weak_spots.scan import Candidate
 from report_gen.cases import Cases
-from report_gen.metrics import WEAK_SPOT
+from report_gen.declarations.weak_spots import WEAK_SPOT
 from report_gen.results import Comparison, Estimate
 from report_gen.results.findings import Gap
 from report_gen.results.weak_spots import Fault, Spot
@@ -59,8 +60,8 @@ def could_hide(cases: Cases) -> float:
     return min(_ERRORS_TO_BE_FOUND * float(np.sqrt(variance[0])), 1.0)
 
 
-def _tallies(cases: Cases) -> Tallies:
-    return Tallies(cases, whole(cases))
+def _tallies(cases: Cases) -> BinaryTallies:
+    return BinaryTallies(cases, whole(cases))
 
 
 def _gaps(fault: Fault, cases: Cases, chance: Floats, undone: float) -> list[Gap]:

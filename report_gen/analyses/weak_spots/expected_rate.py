@@ -25,13 +25,13 @@ class Expectation:
         assert cases.score is not None
         self.rank = _midranks(cases.score, cases.count)
         """Each case's place among the scores, from 0 to 1."""
-        self._outcome = cases.outcome
+        self._outcome = cases.positive
         self._terms = [codes.astype(np.intp) for codes in _terms(cases, cases.score)]
         if cases.scoring.kind == "probability":
             self._x = logit(np.clip(cases.score, 1e-4, 1 - 1e-4))
         else:
             self._x = ndtri(self.rank)
-        rate = np.average(cases.outcome, weights=cases.count)
+        rate = np.average(cases.positive, weights=cases.count)
         self._logits = np.full(len(cases), logit(np.clip(rate, 1e-6, 1 - 1e-6)))
         for _ in range(4):
             self._step(np.zeros(len(cases), np.intp), cases.count)

@@ -58,7 +58,7 @@ class Scan:
         return Candidate(tuple(menu.conditions[0] for menu in best.menus), best.fault)
 
     def _per_row(self, chance: Floats, rank: Floats, count: Ints) -> Floats:
-        outcome, variance = self._cases.outcome, chance * (1 - chance)
+        outcome, variance = self._cases.positive, chance * (1 - chance)
         excess = chance - outcome
         promised = self._cases.score if self._cases.scoring.kind == "probability" else None
         # Without probabilities nothing was promised, so no slice can be too high or too low.

@@ -7,7 +7,7 @@ import numpy as np
 
 from report_gen.analyses.core.grouping import whole
 from report_gen.analyses.core.split_half import halves
-from report_gen.analyses.core.tallies import Tallies
+from report_gen.analyses.tasks.binary.tallies import BinaryTallies
 from report_gen.analyses.weak_spots.conditions import binned, meets
 from report_gen.analyses.weak_spots.confirmation import confirm, could_hide
 from report_gen.analyses.weak_spots.expected_rate import Expectation
@@ -46,7 +46,7 @@ def search(cases: Cases, sizes: Sizes) -> tuple[list[Comparison], Search]:
 
 
 def _rarer_outcome(cases: Cases) -> int:
-    return int(min(cases.count[cases.outcome].sum(), cases.count[~cases.outcome].sum()))
+    return int(min(cases.count[cases.positive].sum(), cases.count[~cases.positive].sum()))
 
 
 def _thinned(cases: Cases) -> Cases:
@@ -63,7 +63,7 @@ def _scan(cases: Cases, sizes: Sizes) -> Scan:
     searched = [binned(name, values, cases.count) for name, values in cases.search.items()]
     named = [binned(g.name, g, cases.count) for g in cases.groups if g.name not in cases.search]
     metric = "calibration_gap" if cases.scoring.kind == "probability" else "accuracy"
-    design = float(Tallies(cases, whole(cases)).mean(metric).design_effect[0])
+    design = float(BinaryTallies(cases, whole(cases)).mean(metric).design_effect[0])
     return Scan(cases, searched, named, sizes, design)
 
 

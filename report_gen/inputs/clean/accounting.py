@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from report_gen.cases import Rows
+from report_gen.cases import Rows, positives_in
 from report_gen.errors import DataError
 from report_gen.inputs.parse.text import quoted
 from report_gen.inputs.table import RowCounts
@@ -56,8 +56,8 @@ def refuse_unauditable(
     account = f" Rows left out for {'; '.join(totals)}." if totals else ""
     if not len(rows):
         raise DataError(f"{title} has no row that can be used.{account}")
-    if both_outcomes and (rows.outcome.all() or not rows.outcome.any()):
-        which = "every one" if rows.outcome.any() else "none"
+    if both_outcomes and (positives_in(rows).all() or not positives_in(rows).any()):
+        which = "every one" if positives_in(rows).any() else "none"
         raise DataError(
             f"{title}: of the {int(rows.count.sum()):,} cases to use, {which} has the outcome "
             f"{quoted(positive)}. Both outcomes are needed: check --outcome, and that the export "

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from report_gen.cases import Column, Loaded, Rows
+from report_gen.cases import Binary, Column, Loaded, Rows
 from report_gen.errors import DataError
 from report_gen.inputs.clean import accounting, keys, period
 from report_gen.inputs.clean.groups import Grouped, read_groups, read_searched
@@ -148,7 +148,7 @@ def _parse(table: RawTable, settings: Settings, calendar: _Calendar | None) -> _
             faults["too-recent"] = days >= period.first_unripe_day(settings, calendar.today)
         if month is not None:
             current = period.in_months(days, month, month) | np.isnat(days)
-    rows = Rows(outcome=outcomes.states == YES, features=table.features, **columns)
+    rows = Rows(outcome=Binary(outcomes.states == YES), features=table.features, **columns)
     reasons = accounting.first_reasons(faults, table.rows)
     return _Parsed(rows, reasons, outcomes, current, every)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from report_gen.cases import Rows
+from report_gen.cases import Rows, positives_in
 from report_gen.inputs.warehouse.score_grid import extent
 from report_gen.results import FEWEST_SHOWN
 from report_gen.results.ledger import Rounding, Steps
@@ -18,7 +18,10 @@ def largest_effects(rows: Rows, rounded: Floats, steps: Steps) -> Rounding:
         """A positive and a negative in one step count as half in order. They are, or are not."""
         used, cell = compact(groups.astype(np.int64) * len(values) + step, size * len(values))
         group = used // len(values)
-        yes, no = (sum_by(cell, rows.count * k, len(used)) for k in (rows.outcome, ~rows.outcome))
+        yes, no = (
+            sum_by(cell, rows.count * k, len(used))
+            for k in (positives_in(rows), ~positives_in(rows))
+        )
         tied = sum_by(group, yes * no * is_wide[used % len(values)], size)
         positives, negatives = sum_by(group, yes, size), sum_by(group, no, size)
         is_shown = (positives + negatives >= FEWEST_SHOWN) | (size == 1)

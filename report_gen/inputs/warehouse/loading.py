@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from report_gen import arrow
-from report_gen.cases import Loaded, Rows
+from report_gen.cases import Loaded, Rows, positives_in
 from report_gen.errors import DataError
 from report_gen.inputs import limits
 from report_gen.inputs.clean import period
@@ -190,7 +190,7 @@ class _Job:
 def _rounding(rows: Rows, name: str, steps: Steps) -> Rounding | None:
     """An audited row may lack the challenger's score."""
     scored = rows.take(~np.isnan(getattr(rows, name)))
-    if scored.outcome.all() or not scored.outcome.any():
+    if positives_in(scored).all() or not positives_in(scored).any():
         return None
     return largest_effects(scored, getattr(scored, name), steps)
 

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from report_gen.analyses.calibration import calibration
-from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.groups import by_group
 from report_gen.analyses.history.changes import changes
 from report_gen.analyses.history.group_mix import mix_shifts
 from report_gen.analyses.history.month_sums import month_sums, watched_tallies
+from report_gen.analyses.tasks.binary.tallies import BinaryTallies
 from report_gen.checks import judge
 from report_gen.checks.history import follow
+from report_gen.declarations.history import DRIFT, DROP
 from report_gen.pipeline.history.stored_months import (
     Month,
     difference_of,
@@ -22,18 +23,10 @@ from report_gen.pipeline.history.stored_months import (
     refuse_same_file,
     runs_before,
 )
-from report_gen.pipeline.scored import Scored
+from report_gen.pipeline.scored import AuditInput
 from report_gen.results import Audit, Comparison, Figure, Finding, Group
 from report_gen.results.figures import group_key
-from report_gen.results.history import (
-    DRIFT,
-    DROP,
-    EarlierMonth,
-    History,
-    MonthSums,
-    UnlikeMonth,
-    months_ending,
-)
+from report_gen.results.history import EarlierMonth, History, MonthSums, UnlikeMonth, months_ending
 from report_gen.settings import Settings
 
 LARGEST_GROUPS_KEPT = 30
@@ -46,7 +39,7 @@ class Months:
     """The audited month, measured against those before it and waiting to be judged."""
 
     period: str
-    watched: list[Tallies]
+    watched: list[BinaryTallies]
     earlier: dict[str, Month]
     reported: dict[str, list[Finding]]
     """What stored runs found, however long ago."""
@@ -54,7 +47,9 @@ class Months:
     comparisons: list[Comparison]
 
 
-def measure_months(scored: Scored, earlier: Sequence[Audit], settings: Settings) -> Months | None:
+def measure_months(
+    scored: AuditInput, earlier: Sequence[Audit], settings: Settings
+) -> Months | None:
     """None without a period. Its `comparisons` are judged with all the others."""
     period = scored.ledger.period
     if period is None:
@@ -112,7 +107,7 @@ def follow_findings(
 
 
 def _from_table(
-    scored: Scored, stored: dict[str, Month], settings: Settings
+    scored: AuditInput, stored: dict[str, Month], settings: Settings
 ) -> Iterator[tuple[str, Month]]:
     earlier = scored.earlier
     if earlier is None or earlier.month is None:

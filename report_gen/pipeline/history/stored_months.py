@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from report_gen.errors import DataError
 from report_gen.inputs.clean.period import chosen_month
 from report_gen.inputs.parse.text import fold
-from report_gen.pipeline.scored import Scored
+from report_gen.pipeline.scored import AuditInput
 from report_gen.results import Audit, Figure, Finding, GroupIdentity, Ledger
 from report_gen.results.history import (
     Difference,
@@ -69,7 +69,7 @@ def refuse_same_file(ledger: Ledger, runs: Sequence[Audit], settings: Settings) 
             )
 
 
-def difference_of(run: Audit, scored: Scored, settings: Settings) -> Difference | None:
+def difference_of(run: Audit, scored: AuditInput, settings: Settings) -> Difference | None:
     then = run.settings
 
     def same(first: str | None, second: str | None) -> bool:

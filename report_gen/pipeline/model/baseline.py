@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 
 from report_gen import inputs
+from report_gen.cases import positives_in
 from report_gen.errors import DataError
 from report_gen.models import baseline, pooling
 from report_gen.models.model import Model
@@ -30,7 +31,7 @@ def fit_baseline(tables: Tables, settings: Settings) -> tuple[Model, Tables, dic
     assert tables.train is not None
     train = pooling.expanded(tables.train)
     with warnings.catch_warnings(action="ignore"):
-        return model.refitted(features_of(train), train.outcome), tables, unused
+        return model.refitted(features_of(train), positives_in(train)), tables, unused
 
 
 def _encoded(tables: Tables, settings: Settings) -> tuple[Tables, Model, dict[str, Unused]]:
@@ -63,9 +64,10 @@ def _held_back(tables: Tables) -> Tables:
     cases = pooling.expanded(tables.audited)
     learnt, tested = Splitter(cases, HELD_OUT).split(seed=0)
     train, audited = cases.take(learnt), cases.take(tested)
-    if any(len(np.unique(side.outcome)) < 2 for side in (train, audited)):
+    if any(len(np.unique(positives_in(side))) < 2 for side in (train, audited)):
+        positives = positives_in(cases).sum()
         raise DataError(
-            f"With {len(cases):,} cases, {cases.outcome.sum():,} of them positive, the baseline "
+            f"With {len(cases):,} cases, {positives:,} of them positive, the baseline "
             "cannot have both outcomes in the rows it learns from and in those audited. It needs "
             "more cases of the rarer outcome" + (", in more clusters." if cases.cluster else ".")
         )

@@ -1,6 +1,6 @@
 """Does the model fail somewhere that no named group shows?"""
 
-from report_gen.metrics import WEAK_SPOT
+from report_gen.declarations.weak_spots import WEAK_SPOT
 from report_gen.report.blocks import Block, Item, Part, Section, Text
 from report_gen.report.view import View
 from report_gen.report.words.language import capitalised

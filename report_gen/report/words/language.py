@@ -10,6 +10,7 @@ from functools import cache
 
 from babel import Locale, UnknownLocaleError, dates, lists, numbers
 
+from report_gen.declarations.kinds import Message
 from report_gen.errors import SettingsError
 from report_gen.resources import ASSETS
 from report_gen.settings import Noun, Nouns, Settings, Translation
@@ -74,6 +75,10 @@ class Words:
 
     def say(self, message: str, /, **values: object) -> str:
         return self._fill(self._messages.get(message, (message,))[0], values)
+
+    def translate(self, message: Message) -> str:
+        """`say`, for a message that was declared elsewhere."""
+        return self._fill(self._messages.get(message, (message,))[0], {})
 
     def say_n(self, one: str, many: str, n: int, /, **values: object) -> str:
         """Chooses the form for `n`, which the message shows as {n}."""

@@ -21,37 +21,6 @@ def analysis_name(w: Words, analysis: str) -> tuple[str, str]:
     }.get(analysis, (analysis, ""))
 
 
-def figure_names(w: Words) -> dict[str, str]:
-    """Of the figures that the report's own tables do not name."""
-    return {
-        "auc_within": w.say("Pairs in order, within groups"),
-        "auc_between": w.say("Pairs in order, across groups"),
-        "within_share": w.say("Share of pairs within groups"),
-        "threshold": w.say("Cut-off"),
-        "yeses": w.say("Yeses in all"),
-        "net_value": w.say("Net value"),
-        "bar": w.say("Bar"),
-        "coverage": w.say("True outcome kept"),
-        "unsure_rate": w.say("Both answers possible"),
-        "empty_rate": w.say("Neither answer fits"),
-        "no_answer_rate": w.say("Does not know"),
-        "overruled_rate": w.say("Answer differs from the cut-off's"),
-        "accuracy_sure": w.say("Right when sure"),
-        "accuracy_unsure": w.say("Right when both are possible"),
-        "accuracy_no_answer": w.say("Right when it does not know"),
-        "auc_mean": w.say("Pairs in order, mean"),
-        "auc_min": w.say("Pairs in order, lowest"),
-        "auc_max": w.say("Pairs in order, highest"),
-        "recall_mean": w.say("{Positives} found, mean"),
-        "recall_min": w.say("{Positives} found, lowest"),
-        "recall_max": w.say("{Positives} found, highest"),
-        "auc_with": w.say("Pairs in order, with the column"),
-        "auc_difference": w.say("Change in pairs in order"),
-        "auc_within_difference": w.say("Change in pairs in order, within groups"),
-        "stability_index": w.say("Shift in scores"),
-    }
-
-
 def place_name(w: Words, key: str) -> str:
     return {
         "column": w.say("By column"),

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from report_gen.declarations import CHECKS, METRICS
 from report_gen.report.words.language import Words, capitalised, plain
 
 
@@ -11,41 +12,13 @@ class MetricName(NamedTuple):
 
 
 def metric_name(w: Words, metric: str) -> MetricName:
-    happened = capitalised(plain(w.nouns.happened or "")) or w.say("{Positives}")
-    names = {
-        "cases": (w.say("{Cases}"), ""),
-        "base_rate": (happened, w.say("base rate")),
-        "selection_rate": (w.say("Model says yes"), w.say("selection rate")),
-        "accuracy": (w.say("Right answers"), w.say("accuracy")),
-        "recall": (w.say("{Positives} found"), w.say("recall")),
-        "precision": (w.say("Yeses that are right"), w.say("precision")),
-        "false_positive_rate": (w.say("Wrong yes"), w.say("false positives")),
-        "auc": (w.say("Pairs in order"), "AUC"),
-        "ks": ("KS", ""),
-        "gini": ("Gini", ""),
-        "brier": (w.say("Brier score"), ""),
-        "mean_score": (w.say("Mean score"), ""),
-        "calibration_gap": (w.say("Predicted less actual"), w.say("calibration gap")),
-        "true_positives": (w.say("Right yeses"), w.say("true positives")),
-        "false_positives": (w.say("Wrong yeses"), w.say("false positives")),
-        "false_negatives": (w.say("Wrong noes"), w.say("false negatives")),
-        "true_negatives": (w.say("Right noes"), w.say("true negatives")),
-    }
-    return MetricName(*names.get(metric, (metric, "")))
+    declared = METRICS[metric]
+    own = capitalised(plain(w.nouns.happened or "")) if metric == "base_rate" else ""
+    return MetricName(own or w.translate(declared.name), w.translate(declared.technical))
 
 
 def check_name(w: Words, code: str) -> str:
-    return {
-        "recall-gap": w.say("Fewer {positives} found"),
-        "false-positive-gap": w.say("More wrong yeses"),
-        "ranking-gap": w.say("Weaker ranking"),
-        "calibration-gap": w.say("Scores too high or low"),
-        "coverage-gap": w.say("Promise not kept"),
-        "challenger-gap": w.say("Challenger ranks worse"),
-        "weak-spot": w.say("Hidden weak spot"),
-        "score-drift": w.say("Scores have shifted"),
-        "performance-drop": w.say("Worse than earlier months"),
-    }.get(code, code)
+    return w.translate(CHECKS[code].name)
 
 
 def status_name(w: Words, status: str) -> str:

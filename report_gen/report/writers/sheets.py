@@ -3,21 +3,28 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from report_gen.metrics import METRICS
+from report_gen.declarations import METRICS
 from report_gen.report.document import Document
 from report_gen.report.sections.approval import rules
 from report_gen.report.sections.sample import left_out_name
 from report_gen.report.view import FEW_CASES, View
 from report_gen.report.words.language import capitalised
-from report_gen.report.words.sheets import analysis_name, figure_names, place_name, place_value
+from report_gen.report.words.sheets import analysis_name, place_name, place_value
 from report_gen.report.words.vocabulary import check_name, metric_name, reason_name, status_name
 from report_gen.results import Figure, Finding, Group, Unavailable
 from report_gen.results.findings import check_key
 from report_gen.results.ledger import BLANK
 from report_gen.results.tables import WideRow, wide_rows
 
-_FORMATS = {"count": "#,##0", "share": "0.0%", "points": "+0.0%;-0.0%;0.0%", "decimal": "0.000"}
-_NOT_SHARES = {"yeses": "#,##0", "net_value": "#,##0.00", "threshold": "0.0000", "bar": "0.000"}
+_FORMATS = {
+    "count": "#,##0",
+    "share": "0.0%",
+    "points": "+0.0%;-0.0%;0.0%",
+    "decimal": "0.000",
+    "score": "0.0000",
+    "money": "#,##0.00",
+    "amount": "#,##0.00##",
+}
 _ORDER = ("flagged", "inconclusive", "clear", "not_applicable")
 
 
@@ -115,8 +122,7 @@ def _rules(view: View) -> Iterator[Sheet]:
 
 
 def _checks(view: View) -> Sheet:
-    w, names = view.words, figure_names(view.words)
-
+    w = view.words
     model, history = view.audit.model, view.audit.history
     repeats = {check_key(each): [each.held, each.splits] for each in model.repeats} if model else {}
     since = {check_key(each): [each.since] for each in history.followed} if history else {}
@@ -128,7 +134,7 @@ def _checks(view: View) -> Sheet:
             *_group_cells(view, finding.group),
             check_name(w, finding.code),
             status_name(w, finding.status),
-            names.get(metric) or metric_name(w, metric).plain,
+            metric_name(w, metric).plain,
             finding.at.get("bin"),
             *(Number(value, _format(metric)) for value in (*figures, finding.could_hide)),
             finding.cases_to_settle,
@@ -191,8 +197,8 @@ def _analyses(view: View) -> Iterator[Sheet]:
 
 
 def _figures(view: View, figures: Sequence[Figure], name: str, note: str) -> Sheet:
-    w, wide, named = view.words, wide_rows(figures), figure_names(view.words)
-    names = {m: named.get(m) or metric_name(w, m).plain for m in {f.metric for f in figures}}
+    w, wide = view.words, wide_rows(figures)
+    names = {m: metric_name(w, m).plain for m in {f.metric for f in figures}}
     places = list(dict.fromkeys(key for row in wide for key in row.at))
     columns = [*_group_columns(view), *(Column(place_name(w, key), 20) for key in places)]
     frozen, formats = len(columns), []
@@ -241,6 +247,4 @@ def _group_cells(view: View, group: Group) -> list[Value]:
 
 
 def _format(metric: str) -> str:
-    return (
-        _NOT_SHARES.get(metric) or _FORMATS[METRICS[metric].shown if metric in METRICS else "share"]
-    )
+    return _FORMATS[METRICS[metric].unit]

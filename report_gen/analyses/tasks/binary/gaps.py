@@ -5,30 +5,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logit
 
-from report_gen.analyses.core.tallies import Tallies
+from report_gen.analyses.core.comparisons import Gaps, rate_gaps, to_comparisons
 from report_gen.analyses.tasks.binary.performance import can_rank, values_of
-from report_gen.metrics import PERFORMANCE
-from report_gen.results import At, Comparison
-from report_gen.results.findings import Gap
+from report_gen.analyses.tasks.binary.tallies import BinaryTallies
+from report_gen.declarations.groups import PERFORMANCE
+from report_gen.results import Comparison
 from report_gen.stats import ranges, significance
 from report_gen.stats.arrays import Floats, Ints, divide, sum_by
 from report_gen.stats.cells import others
 from report_gen.stats.means import Mean
-
-FEWEST_TESTED = 10
-
-
-class Gaps(NamedTuple):
-    """The fields of `Gap`, then the evidence on the thinner side, one entry per group."""
-
-    value: Floats
-    reference: Floats
-    low: Floats
-    high: Floats
-    p: Floats
-    n: Floats
-    fewest_cases: Floats
-    fewest_clusters: Floats
 
 
 class Aucs(NamedTuple):
@@ -42,7 +27,7 @@ class Aucs(NamedTuple):
     inflation: Floats
 
 
-def compare(tallies: Tallies, code: str, metric: str) -> list[Comparison]:
+def compare(tallies: BinaryTallies, code: str, metric: str) -> list[Comparison]:
     """Each group against the rest of each of its parents."""
     declared, parents = PERFORMANCE[metric], tallies.grouping.parents
     if not declared.applies_to(tallies.cases.scoring.kind):
@@ -58,52 +43,7 @@ def compare(tallies: Tallies, code: str, metric: str) -> list[Comparison]:
     return to_comparisons(tallies, code, metric, gaps)
 
 
-def to_comparisons(
-    tallies: Tallies,
-    code: str,
-    metric: str,
-    gaps: list[Gaps],
-    at: At | None = None,
-    reason: str = "",
-) -> list[Comparison]:
-    """A `reason` holds for all groups; otherwise those with too little evidence get their own."""
-    grouping = tallies.grouping
-    reasons = np.full(len(grouping), reason, object)
-    for gap in gaps:
-        reasons[gap.fewest_clusters < FEWEST_TESTED] = "too-few-clusters"
-    for gap in gaps:
-        reasons[gap.fewest_cases < FEWEST_TESTED] = "too-few-cases"
-    for parent in grouping.parents if gaps else ():
-        reasons[np.bincount(parent)[parent] == 1] = "no-other-group"
-    per_group = zip(*map(_records, gaps), strict=True) if gaps else [()] * len(grouping)
-    sizes = tallies.size.astype(int).tolist()
-    return [
-        Comparison(code, group, place, metric, size, () if why else tested, why or None)
-        for group, place, size, tested, why in zip(
-            grouping.groups, grouping.at(at), sizes, per_group, reasons.tolist(), strict=True
-        )
-    ]
-
-
-def _records(gaps: Gaps) -> list[Gap]:
-    size = gaps.value - gaps.reference
-    fields = gaps.value, gaps.reference, size, gaps.low, gaps.high, gaps.p, gaps.n.astype(int)
-    return list(map(Gap, *(field.tolist() for field in fields)))
-
-
-def rate_gaps(own: Mean, rest: Mean) -> Gaps:
-    return Gaps(
-        own.value,
-        rest.value,
-        *ranges.difference(own.value, own.wilson(), rest.value, rest.wilson()),
-        significance.fisher(*own.independent, *rest.independent),
-        own.n,
-        np.minimum(own.n, rest.n),
-        np.minimum(own.clusters, rest.clusters),
-    )
-
-
-def calibration_gaps(tallies: Tallies, rest: Mean | None = None) -> Gaps:
+def calibration_gaps(tallies: BinaryTallies, rest: Mean | None = None) -> Gaps:
     """A group must miss its own promise, and miss it differently from the others."""
     own, happened = tallies.mean("calibration_gap"), tallies.mean("base_rate")
     _, n = own.independent
@@ -120,7 +60,7 @@ def calibration_gaps(tallies: Tallies, rest: Mean | None = None) -> Gaps:
     return Gaps(tallies.mean_score, happened.value, *own_range, p, own.n, *evidence)
 
 
-def aucs_of(tallies: Tallies) -> Aucs:
+def aucs_of(tallies: BinaryTallies) -> Aucs:
     ranks, usable = tallies.ranks, can_rank(tallies)
     return Aucs(
         ranks.positives * usable,
@@ -132,7 +72,7 @@ def aucs_of(tallies: Tallies) -> Aucs:
     )
 
 
-def _ranking(tallies: Tallies, parents: Ints) -> Gaps:
+def _ranking(tallies: BinaryTallies, parents: Ints) -> Gaps:
     classes = "recall", "false_positive_rate"
     sides = [side for c in classes for side in (tallies.mean(c), tallies.rest(c, parents))]
     clusters = np.min([side.clusters for side in sides], axis=0)
@@ -140,9 +80,10 @@ def _ranking(tallies: Tallies, parents: Ints) -> Gaps:
 
 
 def ranking_gaps(aucs: Aucs, parents: Ints) -> Gaps:
-    """The reference is the mean of the others' own AUCs. Pooled, they would rank between groups.
+    """Tests each group's AUC against the weighted mean of the other groups' own AUCs.
 
-    Every case is counted as a cluster: the caller knows better.
+    Pooled, the others would also rank between groups. `fewest_clusters` counts cases, so a caller
+    with clusters replaces it.
     """
     m, k, auc, design = aucs.positives, aucs.negatives, aucs.auc, aucs.design_effect
     weight = divide(m * k, m + k, 0)

@@ -6,8 +6,15 @@ from functools import partial
 import numpy as np
 
 from report_gen.analyses.core.measured import Values, rate_values, to_figures
-from report_gen.analyses.core.tallies import FALSE_YES, FOUND, MISSED, TRUE_NO, Tallies
-from report_gen.metrics import PERFORMANCE
+from report_gen.analyses.tasks.binary.tallies import (
+    FALSE_YES,
+    FOUND,
+    MISSED,
+    RATES,
+    TRUE_NO,
+    BinaryTallies,
+)
+from report_gen.declarations.groups import PERFORMANCE
 from report_gen.results import At, Figure
 from report_gen.stats import ranges
 from report_gen.stats.arrays import Flags, divide
@@ -16,7 +23,7 @@ FEWEST_OF_EACH_CLASS = 3
 
 
 def performance(
-    tallies: Tallies,
+    tallies: BinaryTallies,
     metrics: Iterable[str] = PERFORMANCE,
     analysis: str = "performance",
     at: At | None = None,
@@ -28,27 +35,27 @@ def performance(
     ]
 
 
-def values_of(tallies: Tallies, metric: str) -> Values:
+def values_of(tallies: BinaryTallies, metric: str) -> Values:
     declared = PERFORMANCE[metric]
     if declared.applies_to(tallies.cases.scoring.kind):
-        return _VALUES[metric](tallies)
+        return FORMULAS[metric](tallies)
     return Values(np.full(len(tallies.size), np.nan), tallies.size, None, f"needs-{declared.needs}")
 
 
-def can_rank(tallies: Tallies) -> Flags:
+def can_rank(tallies: BinaryTallies) -> Flags:
     fewest = np.minimum(tallies.ranks.positives, tallies.ranks.negatives)
     return fewest >= FEWEST_OF_EACH_CLASS
 
 
-def _rate(metric: str, reason: str, tallies: Tallies) -> Values:
+def _rate(metric: str, reason: str, tallies: BinaryTallies) -> Values:
     return rate_values(tallies.mean(metric), reason)
 
 
-def _count(quadrant: int, tallies: Tallies) -> Values:
+def _count(quadrant: int, tallies: BinaryTallies) -> Values:
     return Values(tallies.confusion[:, quadrant], tallies.size)
 
 
-def _auc(tallies: Tallies) -> Values:
+def _auc(tallies: BinaryTallies) -> Values:
     ranks = tallies.ranks
     return Values(
         np.where(can_rank(tallies), ranks.auc, np.nan),
@@ -60,14 +67,14 @@ def _auc(tallies: Tallies) -> Values:
     )
 
 
-def _gini(tallies: Tallies) -> Values:
+def _gini(tallies: BinaryTallies) -> Values:
     auc = _auc(tallies)
     assert auc.range is not None
     low, high = auc.range
     return auc._replace(value=2 * auc.value - 1, range=(2 * low - 1, 2 * high - 1))
 
 
-def _ks(tallies: Tallies) -> Values:
+def _ks(tallies: BinaryTallies) -> Values:
     ranks, design = tallies.ranks, tallies.auc_design
     found = ranks.positives_above_ks / design, ranks.positives / design
     wrong = ranks.negatives_above_ks / design, ranks.negatives / design
@@ -82,7 +89,7 @@ def _ks(tallies: Tallies) -> Values:
     )
 
 
-def _calibration_gap(tallies: Tallies) -> Values:
+def _calibration_gap(tallies: BinaryTallies) -> Values:
     gap, expected = tallies.mean("calibration_gap"), tallies.mean_score
     _, n = gap.independent
     fewest, most = ranges.wilson(tallies.mean("base_rate").total / gap.design_effect, n)
@@ -91,14 +98,9 @@ def _calibration_gap(tallies: Tallies) -> Values:
     return Values(gap.value, gap.n, (np.maximum(low, expected - 1), np.minimum(high, expected)))
 
 
-_VALUES: dict[str, Callable[[Tallies], Values]] = {
-    "cases": lambda t: Values(t.size, t.size),
-    "base_rate": partial(_rate, "base_rate", "no-cases"),
-    "selection_rate": partial(_rate, "selection_rate", "no-cases"),
-    "accuracy": partial(_rate, "accuracy", "no-cases"),
-    "recall": partial(_rate, "recall", "no-positives"),
-    "precision": partial(_rate, "precision", "no-yeses"),
-    "false_positive_rate": partial(_rate, "false_positive_rate", "no-negatives"),
+FORMULAS: dict[str, Callable[[BinaryTallies], Values]] = {
+    "cases": lambda t: Values(t.mass, t.size),
+    **{metric: partial(_rate, metric, rate.reason) for metric, rate in RATES.items()},
     "auc": _auc,
     "ks": _ks,
     "gini": _gini,

@@ -3,13 +3,13 @@
 import numpy as np
 
 from report_gen.analyses.core.measured import Values, to_figures
-from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.tasks.binary.performance import can_rank
+from report_gen.analyses.tasks.binary.tallies import BinaryTallies
 from report_gen.results import Figure
 from report_gen.stats.arrays import divide
 
 
-def ranking(overall: Tallies, groups: Tallies, column: str) -> list[Figure]:
+def ranking(overall: BinaryTallies, groups: BinaryTallies, column: str) -> list[Figure]:
     if overall.cases.score is None or not can_rank(overall)[0]:
         return []
     pairs = groups.ranks.positives * groups.ranks.negatives

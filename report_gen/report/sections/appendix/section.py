@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import get_args
 
-from report_gen.metrics import GAP_CODES, METRICS
+from report_gen.declarations import METRICS
+from report_gen.declarations.groups import GAP_CODES
 from report_gen.report.blocks import Block, Cell, Heading, Part, Section, Table, Text
 from report_gen.report.sections.appendix.method import glossary, method, record
 from report_gen.report.sections.groups.section import were_compared

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from report_gen.metrics import METRICS
+from report_gen.declarations import METRICS
 from report_gen.report import blocks
 from report_gen.report.view import View
 from report_gen.report.words.language import Words, capitalised, plain
@@ -210,12 +210,12 @@ def _scale(view: View, rule: Rule) -> int:
     if rule.relative_to:
         return 1
     is_chance = rule.metric == "mean_score" and view.audit.scoring.kind == "probability"
-    is_share = is_chance or METRICS[rule.metric].shown in ("share", "points")
+    is_share = is_chance or METRICS[rule.metric].unit in ("share", "points")
     return view.scale(rule.metric) if is_share else 1
 
 
 def _amount(view: View, rule: Rule, value: float, extra_digits: int) -> str:
-    w, shown, scale = view.words, METRICS[rule.metric].shown, _scale(view, rule)
+    w, shown, scale = view.words, METRICS[rule.metric].unit, _scale(view, rule)
     if rule.relative_to:
         return w.number(value, 2 + extra_digits)
     if not extra_digits or shown == "count":

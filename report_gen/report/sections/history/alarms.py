@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
+from report_gen.declarations.history import DRIFT, DROP
 from report_gen.report.blocks import Item, Text
 from report_gen.report.sections.history.figures import in_month
 from report_gen.report.view import FEW_CASES, THIN_FIGURE, View
 from report_gen.report.words.vocabulary import metric_name
 from report_gen.results import Finding
 from report_gen.results.figures import group_key
-from report_gen.results.history import DRIFT, DROP, History, MixShift
+from report_gen.results.history import History, MixShift
 
 _MOST_TOLD = 5
 _STANDS_OUT = 1.5

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from report_gen.metrics import METRICS
+from report_gen.declarations import METRICS
+from report_gen.declarations.history import DRIFT, DROP
 from report_gen.report.blocks import Block, Cell, Heading, Table
 from report_gen.report.charts.canvas import round_ticks
 from report_gen.report.charts.months import Series, month_chart
@@ -19,7 +20,7 @@ from report_gen.report.view import FEW_CASES, View
 from report_gen.report.words.vocabulary import metric_name
 from report_gen.results import Estimate, Finding, Group
 from report_gen.results.figures import group_key
-from report_gen.results.history import DRIFT, DROP, History, months_ending
+from report_gen.results.history import History, months_ending
 
 MOST_GROUP_PANELS = 6
 _SMALLEST_SPAN = 10

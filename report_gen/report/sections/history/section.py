@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from report_gen.declarations.history import DROP
 from report_gen.report.blocks import Block, Cell, Heading, Part, Section, Table, Text
 from report_gen.report.sections.history.alarms import (
     alarm_item,
@@ -16,7 +17,7 @@ from report_gen.report.view import MOST_ROWS, View
 from report_gen.report.words.vocabulary import check_name
 from report_gen.results import Finding
 from report_gen.results.figures import group_key
-from report_gen.results.history import DROP, Followed, History, UnlikeMonth
+from report_gen.results.history import Followed, History, UnlikeMonth
 
 KEY = "history"
 _ORDER = ("new", "continuing", "no-longer-seen", "resolved")

@@ -1,33 +1,21 @@
-"""The two decisions that belong to the owner: where to cut, and when to give no answer."""
+"""When does the model not know?"""
 
 from report_gen.analyses.abstention.bars import abstention
 from report_gen.analyses.abstention.overlap import shared_cases
-from report_gen.analyses.core.measured import Measured
-from report_gen.analyses.cutoffs import cutoffs
 from report_gen.cases import Cases
 from report_gen.errors import DataError
-from report_gen.pipeline.scored import Scored
-from report_gen.results.abstention import Abstention
-from report_gen.results.cutoffs import CutOffs
-from report_gen.settings import Settings
+from report_gen.pipeline.questions.cutoffs import unrounded
+from report_gen.pipeline.questions.study import Answer, Study
 
 
-def measure_decisions(
-    scored: Scored, settings: Settings
-) -> tuple[Measured, CutOffs | None, Abstention | None]:
-    cases, calibration = scored.cases, scored.calibration
+def measure(study: Study) -> Answer:
+    cases, calibration = study.cases, study.scored.calibration
     if calibration is not None and cases.scoring.kind == "probability":
-        _check_calibration(cases, calibration, by_model=scored.modelled is not None)
-    figures, options = cutoffs(cases, settings)
-    sets, bar = abstention(cases, calibration, settings.coverage)
-    figures = figures + sets.figures
-    if rounding := scored.ledger.rounding:
-        from report_gen.inputs.warehouse.unrounding import for_unrounded_scores
-
-        # Separate calibration rows are never rounded, so their bars are right as they are.
-        moved = ("threshold", "bar") if calibration is None else ("threshold",)
-        figures = for_unrounded_scores(figures, moved, rounding.steps, cases.scoring)
-    return Measured(figures, sets.comparisons), options, bar
+        _check_calibration(cases, calibration, by_model=study.scored.modelled is not None)
+    measured, facts = abstention(cases, calibration, study.settings.coverage)
+    if calibration is None:  # separate calibration rows are never rounded
+        measured.figures = unrounded(study, measured.figures, "bar")
+    return Answer(measured, facts)
 
 
 def _check_calibration(cases: Cases, calibration: Cases, *, by_model: bool) -> None:

@@ -1,0 +1,12 @@
+"""The price of a cut-off."""
+
+from report_gen.declarations.kinds import (
+    Message,
+    Metric,
+)
+
+METRICS = {
+    "threshold": Metric(Message("Cut-off"), "score", "score"),
+    "yeses": Metric(Message("Yeses in all"), "count", "decision"),
+    "net_value": Metric(Message("Net value"), "money", "decision", "higher"),
+}

@@ -1,0 +1,25 @@
+"""The questions that an audit asks, in order. Each is asked where its needs are met."""
+
+from report_gen.pipeline.questions import (
+    abstention,
+    approval,
+    challenger,
+    cutoffs,
+    groups,
+    history,
+    refits,
+    weak_spots,
+)
+from report_gen.pipeline.questions.study import Question
+
+QUESTIONS = (
+    Question("groups", ("binary",), groups.measure),
+    Question("calibration", ("binary",), groups.measure_calibration),
+    Question("cutoffs", ("binary",), cutoffs.measure),
+    Question("abstention", ("binary",), abstention.measure),
+    Question("challenger", ("binary", "challenger"), challenger.measure),
+    Question("weak_spots", ("binary", "search"), weak_spots.measure),
+    Question("history", ("binary", "period"), history.measure),
+    Question("refits", ("binary", "model"), refits.measure),
+    Question("approval", (), approval.measure),
+)

@@ -1,0 +1,8 @@
+"""Does a second model do better?"""
+
+from report_gen.analyses.challenger import challenge
+from report_gen.pipeline.questions.study import Answer, Study
+
+
+def measure(study: Study) -> Answer:
+    return Answer(*challenge(study.cases))

@@ -1,0 +1,59 @@
+"""What a question is handed, and what it hands back."""
+
+import datetime
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, get_args
+
+from report_gen.analyses.core.measured import Measured
+from report_gen.cases import Cases
+from report_gen.declarations.kinds import KINDS, ScoreKind, offered_by
+from report_gen.pipeline.scored import AuditInput
+from report_gen.pipeline.sources import Progress, Sources
+from report_gen.results import Audit
+from report_gen.settings import Settings
+
+
+@dataclass(frozen=True)
+class Study:
+    """Everything that is known before any figure is computed."""
+
+    scored: AuditInput
+    sources: Sources
+    settings: Settings
+    earlier: Sequence[Audit]
+    """The stored runs of other periods."""
+    day: datetime.date
+    progress: Progress
+
+    @property
+    def cases(self) -> Cases:
+        """For a question that needs `binary`."""
+        assert isinstance(self.scored.cases, Cases)
+        return self.scored.cases
+
+    def offers(self, need: str) -> bool:
+        """A need is a task (which implies outcomes), `outcomes`, a kind of score or an option."""
+        scoring, has_outcomes = self.scored.cases.scoring, self.scored.cases.outcome is not None
+        if need in KINDS:
+            return has_outcomes and scoring.task == need
+        if need in get_args(ScoreKind):
+            return need in offered_by(scoring.kind)
+        return has_outcomes if need == "outcomes" else bool(getattr(self.settings, need))
+
+
+@dataclass(frozen=True)
+class Answer:
+    measured: Measured = field(default_factory=Measured)
+    """Its comparisons are judged together with those of every other question."""
+    facts: object = None
+    """Stored in the field of `Audit` that has the question's key."""
+    conclude: Callable[[Audit], Audit] | None = None
+    """Completes the audit once the findings are known, after the questions before this one."""
+
+
+class Question(NamedTuple):
+    key: str
+    needs: tuple[str, ...]
+    """It is asked where the study offers all of these: see `Study.offers`."""
+    measure: Callable[[Study], Answer]
