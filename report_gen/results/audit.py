@@ -20,7 +20,7 @@ from report_gen.results.refits import ModelFacts
 from report_gen.results.weak_spots import Search
 from report_gen.settings import Settings
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Scoring(msgspec.Struct, frozen=True):

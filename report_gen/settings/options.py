@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 import msgspec
 from msgspec import Meta, field
 
+from report_gen.declarations import Task
 from report_gen.settings.mail import Mail
 from report_gen.settings.rules import Rule, Waiver
 from report_gen.settings.toml_table import TomlTable
@@ -49,22 +50,48 @@ class Sizes(TomlTable, frozen=True):
 class Settings(TomlTable, frozen=True, kw_only=True):
     data: Annotated[Text, key("The table to audit, in place of DATA.", path=True)] = None
     outcome: Annotated[Text, flag("COL", "What really happened.")] = None
+    task: Annotated[
+        Task | None,
+        flag("KIND", "binary, multiclass or regression, where the columns leave doubt."),
+    ] = None
     positive: Annotated[Text, flag("VALUE", "The outcome that counts as yes.")] = None
     score: Annotated[Text, flag("COL", "The model's probability or score.")] = None
     threshold: Annotated[
         float | None, flag("X", "A score of X or more is a yes; 0.5 for probabilities.")
     ] = None
+    top: Annotated[Text, flag("N", "Only so many cases get a yes: 500 or 10%.")] = None
     lower_is_positive: Annotated[bool, flag("", "A score of X or less is a yes.")] = False
     prediction: Annotated[
         Text, flag("COL", "The decision as it was taken, in place of a threshold.")
     ] = None
+    class_scores: Annotated[
+        Texts, flag("COL", "The probability of one class, matched by name.", name="class_score")
+    ] = ()
+    lower: Annotated[Text, flag("COL", "The low end of a regression's own interval.")] = None
+    upper: Annotated[Text, flag("COL", "The high end of that interval.")] = None
+    tolerance: Annotated[Text, flag("SIZE", "An error that is good enough: 50 or 10%.")] = None
     groups: Annotated[Texts, flag("COL", "Audit within each value.", name="group")] = ()
+    protected: Annotated[Texts, flag("COL", "A group column about who people are.")] = ()
+    not_protected: Annotated[Texts, flag("COL", "A column that is not, despite its name.")] = ()
+    yes_is: Annotated[
+        Literal["good", "bad"] | None, flag("good|bad", "Whether a yes helps or harms who gets it.")
+    ] = None
+    bands: Annotated[Texts, flag("COL", "A numeric group column that holds amounts.")] = ()
+    no_bands: Annotated[Texts, flag("COL", "A numeric group column that holds codes.")] = ()
+    grade: Annotated[Text, flag("COL", "Ordered rating grades.")] = None
     cluster: Annotated[Text, flag("COL", "Rows that share a value are not independent.")] = None
     ids: Annotated[
         Texts, flag("COL", "What identifies a case; repeats count once.", name="id")
     ] = ()
     count: Annotated[Text, flag("COL", "Each row stands for this many cases.")] = None
 
+    weight: Annotated[Text, flag("COL", "Sampling weights.")] = None
+    joins: Annotated[
+        Texts, flag("FILE", "Brings in its columns, matched by --id.", name="join", path=True)
+    ] = ()
+    absent: Annotated[Text, flag("VALUE", "The outcome of a case that the joined file lacks.")] = (
+        None
+    )
     target_recall: Annotated[
         Annotated[float, Meta(gt=0, le=1)], flag("X", "The aim of per-group cut-offs.")
     ] = 0.8
@@ -95,10 +122,20 @@ class Settings(TomlTable, frozen=True, kw_only=True):
         Annotated[int, Meta(ge=0, le=1000)], flag("N", "Repeated splits; 0 skips all refitting.")
     ] = 10
     challenger: Annotated[Text, flag("COL", "A second model's score on the same cases.")] = None
+    challenger_threshold: Annotated[
+        float | None, flag("X", "The challenger's cut-off; by default, as many yeses as today.")
+    ] = None
+    challenger_direction: Annotated[
+        Literal["same", "opposite"] | None,
+        flag("same|opposite", "Whether the challenger's score runs the same way."),
+    ] = None
     search: Annotated[Texts, flag("COL", "A further column to search for weak spots.")] = ()
 
     date: Annotated[Text, flag("COL", "The day of each case.")] = None
     period: Annotated[Period, flag("MONTH", "The month to audit: 2026-12 or last-month.")] = None
+    reference: Annotated[
+        Text, flag("FILE", "The development sample, or the approved run's folder.", path=True)
+    ] = None
     outcome_lag: Annotated[
         Annotated[int, Meta(ge=0, le=36500)], flag("DAYS", "Outcomes take this long to be known.")
     ] = 0
