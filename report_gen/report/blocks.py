@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from report_gen.declarations.kinds import Nature
 from report_gen.report.charts.canvas import Chart
 from report_gen.results import Finding, Group
 
@@ -62,6 +63,8 @@ class Section:
     new_page: bool = False
     signature: Sequence[str] = ()
     """Names the lines to sign on."""
+    quiet: bool = False
+    """Nothing to report: the heading is one line of the body, and the rest goes to the appendix."""
 
 
 @dataclass(frozen=True)
@@ -100,20 +103,118 @@ class Decision:
     blocks: list[Block]
 
 
+@dataclass(frozen=True)
+class Action:
+    """One step under "What to do"."""
+
+    who: Literal["you", "you-with-a-lawyer", "model-team", "data-team"]
+    what: str
+    """Follows "Model team:", in up to 9 words: "correct the scores for Fibre."."""
+    why: str = ""
+    """What it would gain and cost, in up to 22 words and 4 numbers."""
+    link: str = ""
+    findings: Sequence[Finding] = ()
+    """The flagged findings that it answers, whose stories then leave out their own action."""
+    ready: str = ""
+    """Follows the headline where it answers the first story: "A correction is ready."."""
+
+
+@dataclass(frozen=True)
+class Story:
+    """One cause, as page one, the mail and the workbook tell it."""
+
+    nature: Nature
+    findings: Sequence[Finding]
+    """Every flagged finding that it explains."""
+    headline: str
+    """The report's verdict, should this cause come first. A whole sentence of up to 14 words."""
+    lead: str
+    """In bold. A whole sentence of up to 11 words, which says more than the headline."""
+    text: str = ""
+    """The evidence, with its range, in up to 25 words and 5 numbers."""
+    link: str = ""
+    chart: Chart | None = None
+    """Drawn for the first story only: one panel, up to 6 rows, a value on each and no ticks."""
+    action: Action | None = None
+    """What to do, unless a part's own `actions` answer these findings."""
+    protected: bool = False
+    """It is about a protected column, so it is never told as an aside."""
+
+
+@dataclass(frozen=True)
+class Trend:
+    """The line under the verdict."""
+
+    direction: Literal["better", "worse", "same", "too-early", "first"]
+    text: str
+    """Up to 16 words: "Worse than when it was approved in January."."""
+    link: str = ""
+
+
+@dataclass(frozen=True)
+class Course:
+    """A key figure month by month, drawn as a line under it."""
+
+    values: Sequence[float | None]
+    """Oldest first, ending with the period audited. With one value, only the note is shown."""
+    reference: float | None = None
+    note: str = ""
+    """Up to 3 words: "down from 47", "no clear change"."""
+    worse: bool = False
+
+
+@dataclass(frozen=True)
+class KeyFigure:
+    """Reads as one phrase: "41", "in 100", "leavers are called"."""
+
+    value: str
+    unit: str
+    meaning: str
+    range: str = ""
+    """Given where the figure is uncertain by more than 5 points."""
+    metric: str = ""
+    """Finds its `Course`."""
+
+
+@dataclass(frozen=True)
+class Overview:
+    """What page one says of the model as a whole. Each kind of outcome has its own."""
+
+    scope: str
+    """What the model does, and on how many cases, in up to 20 words and 3 numbers."""
+    figures: Sequence[KeyFigure] = ()
+    """Three at most."""
+    sound: str = ""
+    """The headline where nothing is wrong, in up to 14 words."""
+    chart: Chart | None = None
+    """Drawn where the first story has none."""
+
+
 @dataclass
 class Part:
-    """What one question adds to the report."""
+    """What one question adds to the report. Page one takes as much as its 250 words allow."""
 
     sections: list[Section] = field(default_factory=list)
     items: list[Item] = field(default_factory=list)
+    stories: list[Story] = field(default_factory=list)
+    """A flagged finding that is in no story is told by its check's declared name."""
+    actions: list[Action] = field(default_factory=list)
+    """The most useful first."""
+    overview: Overview | None = None
+    """The first part that has one gives it."""
+    trend: Trend | None = None
+    courses: dict[str, Course] = field(default_factory=dict)
+    """By metric."""
     verdict: Headline | None = None
-    """Leads page one, ahead of the status sentence."""
+    """Whether the approval rules are met: a headline of up to 8 words, and a detail of up to 18."""
     warnings: list[Text] = field(default_factory=list)
-    """For page one: what could change the conclusion."""
+    """What could change the conclusion: a lead of up to 6 words, and a text of up to 16."""
     decision: Decision | None = None
     lines: list[Text] = field(default_factory=list)
-    """For page one: a sentence or two, with a `lead` and a `link`."""
+    """Closing lines, such as when it does not know: a lead, up to 14 words and a link."""
+    key_limits: list[str] = field(default_factory=list)
+    """What the audit cannot tell, and page one must say. Up to 16 words each."""
     limits: list[str] = field(default_factory=list)
-    """For "what this audit cannot tell"."""
+    """What else it cannot tell. The report lists them all, and page one the first if it fits."""
     method: list[Text] = field(default_factory=list)
     glossary: list[Text] = field(default_factory=list)

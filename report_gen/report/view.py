@@ -6,9 +6,10 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from string import digits
 
 from report_gen.declarations import METRICS
-from report_gen.report.words.language import Words, plain
+from report_gen.report.words.language import NO_WORDS, YES_WORDS, Words, plain, shortened, spoken
 from report_gen.results import Audit, Estimate, FigureIndex, Finding, Group
 from report_gen.results.figures import group_key
 from report_gen.results.ledger import BLANK
@@ -17,7 +18,6 @@ FEW_CASES = 100
 THIN_FIGURE = 30
 THIN = "*"
 MOST_ROWS = 12
-_LONGEST_NAME = 32
 _LIKE_BASE_RATE = ("base_rate", "mean_score", "calibration_gap", "selection_rate")
 _MEANINGLESS_ALONE = {"yes", "no", "si", "sí", "true", "false", "other", "otro", "none", "unknown"}
 
@@ -25,7 +25,7 @@ _MEANINGLESS_ALONE = {"yes", "no", "si", "sí", "true", "false", "other", "otro"
 class View:
     def __init__(self, audit: Audit) -> None:
         self.audit, self.settings = audit, audit.settings
-        self.words = Words(audit.settings)
+        self.words = Words(audit.settings, audit.data.positive)
         self.figures = FigureIndex(audit.estimates)
         self.columns = [identity.column for identity in audit.data.groups]
         self.flagged = sorted(
@@ -91,7 +91,7 @@ class View:
         return [groups[index] for index in sorted(kept)]
 
     def column(self, column: str) -> str:
-        return _isolated(_shortened(plain(self.words.labels.get(column, column))))
+        return _isolated(shortened(plain(self.words.labels.get(column, column))))
 
     def label(self, group: Group, *, whole: bool = False) -> str:
         """For a table or a chart that already says which column it is about."""
@@ -101,7 +101,7 @@ class View:
             return self.name(group)
         (value,) = group.values()
         text = self.words.say("(blank)") if value == BLANK else plain(value)
-        return _isolated(text if whole else _shortened(text))
+        return _isolated(text if whole else shortened(text))
 
     def row_label(self, group: Group, *, named: bool = False) -> str:
         """For a chart with no table beside it to warn of a small group."""
@@ -130,8 +130,32 @@ class View:
     def full_name(self, group: Group) -> str:
         """For page one and other places where groups of several columns meet."""
         if len(group) == 1 and (label := self.label(group))[:1].isalpha():
-            return f"{label} ({self.column(*group)})"
+            (value,) = group.values()
+            if len(value) > 1 and value.lower() not in _MEANINGLESS_ALONE:
+                return f"{label} ({self.column(*group)})"
         return self.name(group)
+
+    def who(self, group: Group) -> str:
+        """A group's cases as a plural noun: "Fibre customers", "customers without dependents"."""
+        w = self.words
+        if not group:
+            return w.say("all {cases}")
+        if len(group) > 1:
+            return w.say("{cases} in {name}", name=self.name(group))
+        ((column, value),) = group.items()
+        about, label = shortened(plain(w.labels.get(column) or spoken(column))), self.label(group)
+        labels = {text.lower() for each in self.groups(column) for text in each.values()} - {BLANK}
+        is_flag = labels <= YES_WORDS | NO_WORDS
+        if value == BLANK:
+            return w.say("{cases} with {column} blank", column=about)
+        if value.lower() in YES_WORDS and (is_flag or len(value) > 1):
+            return w.say("{cases} with “{column}”", column=about)
+        if value.lower() in NO_WORDS and (is_flag or value.isalpha()):
+            return w.say("{cases} without “{column}”", column=about)
+        if self._stands_alone(value) and len(value.split()) < 3 and not set(value) & set(digits):
+            return w.say("{label} {cases}", label=label)
+        label = f"“{label}”" if value[0].isalpha() and len(value) > 1 else label
+        return w.say("{cases} with {column} {label}", column=about, label=label)
 
     def scale(self, metric: str) -> int:
         """What a share is counted out of: 100, or more where it is rare overall."""
@@ -172,10 +196,10 @@ class View:
         return f"{low}–{high}"
 
     def plausibly(self, estimate: Estimate) -> str:
-        """`plausibly 29 to 53`, for a sentence."""
+        """`likely 29 to 53`, for a sentence."""
         assert estimate.low is not None and estimate.high is not None
         low, high = self._ends(estimate.metric, estimate.low, estimate.high)
-        return self.words.say("plausibly {low} to {high}", low=low, high=high)
+        return self.words.say("likely {low} to {high}", low=low, high=high)
 
     def _ends(self, metric: str, low: float, high: float) -> tuple[str, str]:
         """A narrow range gets a further decimal, as "9 to 9" would read as certainty."""
@@ -199,13 +223,6 @@ class View:
             letters >= 2 + (not value[:1].isalpha()) and value.lower() not in _MEANINGLESS_ALONE
         )
         return is_word and self._label_uses[value] <= 1
-
-
-def _shortened(text: str) -> str:
-    """Long names often differ only at their end, so the middle goes."""
-    if len(text) <= _LONGEST_NAME:
-        return text
-    return f"{text[: _LONGEST_NAME - 12].rstrip()}…{text[-11:].lstrip()}"
 
 
 def _isolated(text: str) -> str:

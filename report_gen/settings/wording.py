@@ -18,6 +18,12 @@ class Nouns(TomlTable, frozen=True):
     positives: str | Noun | None = None
     negatives: str | Noun | None = None
     happened: str | None = None
+    action: str | None = None
+    """What is done to a case that gets a yes, as a past participle: "called", "llamados"."""
+    yeses: str | Noun | None = None
+    """The yeses as things: "calls"."""
+    false_alarms: str | Noun | None = None
+    """The yeses that prove wrong: "wasted calls"."""
 
 
 class Translation(TomlTable, frozen=True):

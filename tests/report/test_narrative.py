@@ -37,7 +37,7 @@ def test_page_one_uses_the_users_nouns():
     result = report_gen.audit(SALES, **SALES_OPTIONS, nouns=nouns, labels={"segmento": "segment"})
     first = text_of(result, page_one=True)
     assert "Bodega (segment): it misses most buyers." in first
-    assert "24 of 59 buyers: 41 in 100 (plausibly 29 to 53), against 87 elsewhere." in first
+    assert "24 of 59 buyers: 41 in 100 (likely 29 to 53), against 87 elsewhere." in first
     assert "Mayorista (segment): it almost always says yes." in first
     assert "More wrong yeses: Horeca (70 in 100) and Tienda (69 in 100)." in first
     assert "5 groups need attention" in first

@@ -20,7 +20,7 @@ from scripts import update_translations
 from tests.support import SALES, SALES_OPTIONS, pdf_pages, text_of
 
 CATALOGUES = sorted(update_translations.CATALOGUES.glob("*.po"))
-NOUN = re.compile(r"(case|positive|negative|noun)s?", re.IGNORECASE)
+NOUN = re.compile(r"(case|positive|negative|noun|yes|false_alarm|acted)(e?s|_\w+)?", re.IGNORECASE)
 FEMININE = {
     "cases": {"many": "visitas", "one": "visita", "feminine": True},
     "positives": {"many": "compradoras", "one": "compradora", "feminine": True},

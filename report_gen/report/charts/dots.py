@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from report_gen.report.charts.canvas import FULL_WIDTH, Chart, LabelStyle, Plot
 
-ROW = 15.5
+ROW, _FRONT_ROW = 15.5, 17.5
 _TICKS, _TITLES, _GUTTER, _VALUES = 15, 25, 30, 70
 
 
@@ -66,3 +66,56 @@ def _draw(plot: Plot, panel: Panel, room: float) -> None:
             style: LabelStyle = "flagged" if dot and dot.flagged else "strong"
             plot.chart.label((right + 8, middle), value, style, room=_VALUES, after=span)
     plot.x_ticks(panel.ticks, 30)
+
+
+class Row(NamedTuple):
+    """One row of page one's chart."""
+
+    name: str
+    dot: Dot | None
+    value: str
+    ring: float | None = None
+    """What was expected."""
+
+
+def front_chart(
+    rows: Sequence[Row], alt: str, caption: str, keys: tuple[str, str] | None = None
+) -> Chart:
+    """One panel, with each row's value in place of an axis.
+
+    `keys` name the ring and the dot, such as "expected" and "happened", above the first row.
+    """
+    top = 12 if keys else 1
+    chart = Chart(top + len(rows) * _FRONT_ROW + 2, alt, caption)
+    left = min(max(90, 16 + 5.6 * max(len(row.name) for row in rows)), 200)
+    ends = [x for row in rows for x in (*(row.dot or ())[:3], row.ring) if x is not None]
+    low, high = min([0, *ends]), max(ends, default=1)
+    scale = low, high + (0.04 * (high - low) or 1)
+    width = FULL_WIDTH - left - 16 - 6 * max(3, *(len(row.value) for row in rows))
+    plot = Plot(chart, left, top, width, len(rows) * _FRONT_ROW, scale, (len(rows), 0))
+    for place, (name, dot, value, ring) in enumerate(rows):
+        y = place + 0.5
+        right, middle = plot.at(scale[1], y)
+        style: LabelStyle = "flagged" if dot and dot.flagged else "plain"
+        chart.label((0, middle), name, room=left - 8)
+        chart.label((right + 10, middle), value, style, room=FULL_WIDTH - right - 10)
+        plot.mark("line", "grid", *((x, y) for x in scale))
+        if dot:
+            plot.estimate((dot.value, y), (dot.low, y), (dot.high, y), flagged=dot.flagged)
+        if ring is not None:
+            plot.mark("ring", "muted", (ring, y))
+    if keys and rows[0].dot and rows[0].ring is not None:
+        _name_marks(plot, {keys[0]: rows[0].ring, keys[1]: rows[0].dot.value})
+    return chart
+
+
+def _name_marks(plot: Plot, places: dict[str, float]) -> None:
+    """Each name is centred over its mark, unless they would overlap."""
+    (first, a), (second, b) = sorted(((t, plot.at(x, 0)[0]) for t, x in places.items()), key=_x)
+    shift = max(0, 3.2 * (len(first) + len(second)) - (b - a)) / 2
+    plot.chart.label((a - shift, 5), first, "small", "centre", 80)
+    plot.chart.label((b + shift, 5), second, "small", "centre", 80)
+
+
+def _x(label: tuple[str, float]) -> float:
+    return label[1]

@@ -5,16 +5,20 @@ import gettext
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 
 from babel import Locale, UnknownLocaleError, dates, lists, numbers
+from msgspec.structs import replace
 
 from report_gen.declarations.kinds import Message
 from report_gen.errors import SettingsError
 from report_gen.resources import ASSETS
 from report_gen.settings import Noun, Nouns, Settings, Translation
 
+YES_WORDS = frozenset({"1", "1.0", "true", "t", "yes", "y", "si", "sí", "s", "verdadero"})
+NO_WORDS = frozenset({"0", "0.0", "false", "no", "none", "falso", "ninguno"})
+_LONGEST_NAME = 32
 _FEMININE_IN_SPANISH = re.compile(
     r"""(no[ -])?
     (?!(días|mapas|problemas|sistemas|programas|temas|síntomas|\w{3,}istas)\b(?<!entrevistas))
@@ -38,10 +42,13 @@ class Term:
 class Words:
     """`say` and `say_n` translate a message and fill it in.
 
-    Any message may use {case}, {positive} and {negative}, their plurals, and all six capitalised.
+    Any message may use the nouns {case}, {positive}, {negative}, {yes} and {false_alarm}, their
+    plurals, and each of those capitalised. {acted} is what is done on a yes: "{positives} are
+    {acted}". A translation makes it agree with {acted_cases}, {acted_positives} or
+    {acted_negatives}. `positive` is the outcome's value, from which missing nouns are built.
     """
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, positive: str | None = None) -> None:
         self.language = settings.language.partition("_")[0]
         try:
             self.locale = Locale.parse(settings.language)
@@ -52,17 +59,55 @@ class Words:
         self.labels = settings.labels | self.own.labels
         self.nouns = self.own.nouns if self.own.nouns != Nouns() else settings.nouns
         self.terms: dict[str, Term] = {}
-        neutral = {
-            "case": (self.nouns.cases, self.say("case"), self.say("cases")),
-            "positive": (self.nouns.positives, self.say("positive"), self.say("positives")),
-            "negative": (self.nouns.negatives, self.say("negative"), self.say("negatives")),
-        }
-        for key, (noun, one, many) in neutral.items():
-            noun = noun if isinstance(noun, Noun) else self._bare(noun or many)
-            singular = Term(plain(noun.one), noun.feminine) if noun.one else Term(one)
-            for name, term in ((key, singular), (f"{key}s", Term(plain(noun.many), noun.feminine))):
-                self.terms[name] = term
-                self.terms[name.capitalize()] = replace(term, text=capitalised(term.text))
+        self._name("case", "cases", self.nouns.cases, Noun(self.say("cases"), self.say("case")))
+        positives, negatives = self._by_outcome(settings.outcome, positive)
+        self._name("positive", "positives", self.nouns.positives, positives)
+        self._name("negative", "negatives", self.nouns.negatives, negatives)
+        self._name("yes", "yeses", self.nouns.yeses, Noun(self.say("yeses"), self.say("yes")))
+        wrong, acted = (self.say("false alarms"), self.say("false alarm")), self.say("marked")
+        if settings.yes_is == "good":
+            wrong, acted = (self.say("wrong picks"), self.say("wrong pick")), self.say("selected")
+        neutral = replace(self._bare(wrong[0]), one=wrong[1])
+        self._name("false_alarm", "false_alarms", self.nouns.false_alarms, neutral)
+        acted = plain(self.nouns.action or acted)
+        self.terms["acted"] = Term(acted)
+        for noun in ("cases", "positives", "negatives"):
+            self.terms[f"acted_{noun}"] = Term(self._agreeing(acted, self.terms[noun].feminine))
+
+    def _name(self, one: str, many: str, own: str | Noun | None, neutral: Noun) -> None:
+        """Adds a noun's four terms. The neutral singular stands in where the user gave none."""
+        noun = own if isinstance(own, Noun) else self._bare(own) if own else neutral
+        singular = noun if noun.one else neutral
+        for name, text, form in ((one, singular.one or "", singular), (many, noun.many, noun)):
+            self.terms[name] = Term(plain(text), form.feminine)
+            self.terms[name.capitalize()] = Term(capitalised(plain(text)), form.feminine)
+
+    def _by_outcome(self, column: str | None, positive: str | None) -> tuple[Noun, Noun]:
+        """Nouns for the positives and the negatives, such as “churn” cases."""
+        if not (column and positive):
+            positives = Noun(self.say("positives"), self.say("positive"))
+            return positives, Noun(self.say("negatives"), self.say("negative"))
+        name, value = self.labels.get(column) or spoken(column), plain(positive)
+        if value.lower() not in YES_WORDS:
+            is_word = value[:2].isalpha() and value.lower() not in NO_WORDS
+            name = spoken(value) if is_word else f"{name} = {value}"
+        name, cases, nouns = shortened(plain(name)), self.terms["cases"], []
+        one = self.terms["case"].text
+        for has in (True, False):
+            forms = (
+                self.say("“{name}” {noun}", name=name, noun=noun)
+                if has
+                else self.say("non-“{name}” {noun}", name=name, noun=noun)
+                for noun in (cases.text, one)
+            )
+            nouns.append(Noun(next(forms), next(forms), cases.feminine))
+        return nouns[0], nouns[1]
+
+    def _agreeing(self, participle: str, feminine: bool) -> str:
+        """A Spanish participle in the plural, whichever form it was given in."""
+        if self.language != "es":
+            return participle
+        return re.sub(r"^(\w+)[oa]s?\b", r"\1as" if feminine else r"\1os", participle)
 
     def _bare(self, plural: str) -> Noun:
         feminine = self.language == "es" and _FEMININE_IN_SPANISH.match(plain(plural).lower())
@@ -71,7 +116,7 @@ class Words:
     def _fill(self, message: str, values: dict[str, object]) -> str:
         if "%" in message:  # one catalogue serves Madrid's "95 %" and Lima's "95%"
             message = re.sub(r"(\d+)%", lambda found: self.percent(int(found[1]) / 100), message)
-        return message.format(**self.terms, **values)
+        return message.format(**self.terms | values)
 
     def say(self, message: str, /, **values: object) -> str:
         return self._fill(self._messages.get(message, (message,))[0], values)
@@ -147,6 +192,21 @@ def _spanish_conjunction(following: str, either: bool) -> str:
 
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def spoken(name: str) -> str:
+    """A column's name as words: `InternetService` and `internet_service` are "internet service"."""
+    words = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|_", " ", plain(name)).split()
+    if len(words) < 2:
+        return plain(name)
+    return " ".join(word if word.isupper() else word.lower() for word in words)
+
+
+def shortened(text: str) -> str:
+    """Long names often differ only at their end, so the middle goes."""
+    if len(text) <= _LONGEST_NAME:
+        return text
+    return f"{text[: _LONGEST_NAME - 12].rstrip()}…{text[-11:].lstrip()}"
 
 
 def plain(text: str) -> str:
