@@ -47,7 +47,7 @@ def cutoffs(cases: Cases, settings: Settings) -> tuple[list[Figure], CutOffs | N
         figures += groups.price(groups.decide(cases.score >= matched), at)
         if best is not None:
             figures += groups.price(groups.decide(cases.score >= best), rule_at("earns_most"))
-    fewest = quantiles.fewest_for_assurance(settings.target_recall)
+    fewest = quantiles.fewest_for_assurance(settings.recall_aim)
     return figures, CutOffs(earnings=shared.earnings(settings), positives_to_assure=fewest)
 
 
@@ -70,7 +70,7 @@ class _Pricer:
         self._tallies, self._codes = BinaryTallies(cases, grouping), grouping.codes
 
     def reaching_target(self) -> dict[CutOffRule, tuple[Floats, _Option]]:
-        cases, target, size = self._cases, self._settings.target_recall, self._tallies.size
+        cases, target, size = self._cases, self._settings.recall_aim, self._tallies.size
         rows = np.flatnonzero(cases.positive)
         scores = quantiles.Ordered(
             self._score.take(rows), pick(cases.count, rows), self._codes.take(rows), len(size)

@@ -32,7 +32,7 @@ def _panels(view: View, groups: Sequence[Group]) -> list[Panel]:
     """A group with no cut-off of its own has neither a dot nor a ring."""
     w, panels = view.words, []
     for metric, hint, reference in (
-        ("recall", w.say("out of 100 {positives}"), view.settings.target_recall),
+        ("recall", w.say("out of 100 {positives}"), view.settings.recall_aim),
         ("false_positive_rate", w.say("out of 100 {negatives}"), None),
     ):
         now, own = ([options.figures(view, o, g)[metric] for g in groups] for o in (AUDITED, _OWN))

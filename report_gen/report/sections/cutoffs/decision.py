@@ -9,7 +9,6 @@ from report_gen.report.sections.cutoffs.options import AUDITED, KEY, Option, cha
 from report_gen.report.view import View
 from report_gen.results import Finding, Group
 from report_gen.results.cutoffs import flagged_labels
-from report_gen.settings import Settings
 
 _MANY_GROUPS, _FEW_OF_THEM = 8, 0.25
 _FAR_FROM_THE_AIM = 0.05
@@ -102,7 +101,7 @@ def balance(view: View, offer: Offer, link: str = "") -> list[Text]:
 
 def _from_the_aim(view: View, option: Option) -> str:
     """Said where one shared cut-off with the same aim would cost over a third as much."""
-    w, aim, recall = view.words, view.settings.target_recall, view.estimate("recall")
+    w, aim, recall = view.words, view.settings.recall_aim, view.estimate("recall")
     if option.only or not recall or abs(recall.value - aim) < _FAR_FROM_THE_AIM:
         return ""
     own, shared = (
@@ -112,7 +111,7 @@ def _from_the_aim(view: View, option: Option) -> str:
     if not 0 < own < 3 * shared:
         return ""
     values = {"aim": options.target(view), "n": view.figure(recall)}
-    if aim == Settings().target_recall:
+    if view.settings.target_recall is None:
         return w.say(
             "Much of that comes from this report's default aim, to find {aim} in 100 instead of "
             "{n}.",

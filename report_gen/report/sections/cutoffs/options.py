@@ -67,7 +67,7 @@ def earned(view: View, counts: Price) -> float:
 
 
 def target(view: View) -> str:
-    return view.words.score(100 * view.settings.target_recall, 6)
+    return view.words.score(100 * view.settings.recall_aim, 6)
 
 
 def money(view: View, value: float, *, with_currency: bool = True) -> str:

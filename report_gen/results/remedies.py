@@ -1,0 +1,68 @@
+"""What was tried to mend the audit's causes, and what each would be worth."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+import msgspec
+
+from report_gen.results.figures import Group
+
+RemedyKey = Literal["recalibrate", "cut-off", "per-group", "challenger", "own-model", "review"]
+
+Reason = Literal["not-shown", "beaten", "widens-gap", "protected", "one-sided", "action", "choice"]
+"""Why a remedy is not recommended.
+
+- `not-shown`: the confidence interval of its gain reaches zero or below.
+- `beaten`: another one gains more.
+- `widens-gap`: it widens the gap of a protected group.
+- `protected`: it would go by a stand-in for a protected group.
+- `one-sided`: it moves cases to or from the side of the threshold that has no outcomes.
+- `action`: outcomes step at the threshold, so acting on a yes may have changed them.
+- `choice`: it moves errors between groups, which is for the owner to weigh.
+"""
+
+
+class Gain(msgspec.Struct, frozen=True):
+    """The improvement on today's rule, cross-fitted, with its paired confidence interval.
+
+    `metric` is the currency: a total over the audited cases, such as `net_value` or
+    `true_positives`, or the fall in a mean loss, such as `brier`. Higher is better in both.
+    """
+
+    metric: str
+    value: float
+    low: float
+    high: float
+
+
+class Effect(msgspec.Struct, frozen=True):
+    """One metric of one group (of all cases, where empty) today, and with the remedy."""
+
+    group: Group
+    metric: str
+    before: float
+    after: float
+
+
+class Remedy(msgspec.Struct, frozen=True, kw_only=True):
+    key: RemedyKey
+    recommended: bool = False
+    reason: Reason | None = None
+    gain: Gain | None = None
+    """None where it is not priced."""
+    groups: tuple[Group, ...] = ()
+    """The groups that it changes; none where it treats all cases alike."""
+    threshold: float | None = None
+    """To apply to the score that it decides by: corrected, the challenger's, or today's."""
+    effects: tuple[Effect, ...] = ()
+    widens: tuple[Group, ...] = ()
+    """The protected groups whose gap it widens."""
+
+    def effect(self, metric: str, group: Group | None = None) -> Effect | None:
+        wanted = metric, group or {}
+        return next((e for e in self.effects if (e.metric, e.group) == wanted), None)
+
+
+def best_remedy(remedies: Iterable[Remedy]) -> Remedy | None:
+    """The recommended one; None means "change nothing". `review` is advised beside it."""
+    return next((r for r in remedies if r.recommended and r.key != "review"), None)
