@@ -12,6 +12,7 @@ from report_gen.pipeline.restyle import LOOK, restyled
 from report_gen.publish import disk
 from report_gen.publish.manifest import refuse_run_folder
 from report_gen.results import Audit, Finding
+from report_gen.results.remedies import Remedy
 from report_gen.results.tables import wide_rows
 from report_gen.settings import FORMATS, load_settings
 from report_gen.settings.options import READING
@@ -38,6 +39,11 @@ class Result:
     @property
     def flagged(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.status == "flagged"]
+
+    @property
+    def remedies(self) -> list[Remedy]:
+        """What was tried, each with its gain on cases held back and whether it is recommended."""
+        return list(self.audit.remedies)
 
     @property
     def exit_code(self) -> int:

@@ -17,6 +17,7 @@ from report_gen.results.findings import Finding
 from report_gen.results.history import History
 from report_gen.results.ledger import Ledger
 from report_gen.results.refits import ModelFacts
+from report_gen.results.remedies import Remedy
 from report_gen.results.weak_spots import Search
 from report_gen.settings import Settings
 
@@ -62,6 +63,7 @@ class Audit(msgspec.Struct, frozen=True, kw_only=True):
     search: Search | None = None
     history: History | None = None
     approval: Approval | None = None
+    remedies: tuple[Remedy, ...] = ()
     logo: str | None = None
     """A `data:` URI, so that the report can be drawn again from this alone."""
     findings: list[Finding]

@@ -15,6 +15,7 @@ from report_gen.settings.wording import Nouns, Translation
 Format = Literal["pdf", "html", "xlsx", "json"]
 FORMATS: tuple[Format, ...] = get_args(Format)
 MOST_GROUP_COLUMNS = 30
+USUAL_RECALL = 0.8
 READING = ("encoding", "sheet", "decimal")
 """How to read a file's cells. Where its dates are read too, `date_format` joins them."""
 SIDE_INPUTS = ("calibration", "train", "model")
@@ -93,8 +94,9 @@ class Settings(TomlTable, frozen=True, kw_only=True):
         None
     )
     target_recall: Annotated[
-        Annotated[float, Meta(gt=0, le=1)], flag("X", "The aim of per-group cut-offs.")
-    ] = 0.8
+        Annotated[float, Meta(gt=0, le=1)] | None,
+        flag("X", "The aim of per-group cut-offs; by default, today's number of yeses."),
+    ] = None
     value_per_positive: Annotated[Money, flag("X", "What a positive found is worth.")] = None
     cost_per_yes: Annotated[Money, flag("X", "What acting on a yes costs.")] = None
     currency: Annotated[
@@ -181,6 +183,11 @@ class Settings(TomlTable, frozen=True, kw_only=True):
     require: Annotated[tuple[Rule, ...], key("Approval rules.")] = ()
     waive: Annotated[tuple[Waiver, ...], key("Rules and findings accepted for a time.")] = ()
     mail: Annotated[Mail | None, key("The mail server and the recipients.")] = None
+
+    @property
+    def recall_aim(self) -> float:
+        """The recall that the table of cut-offs is worked out for, whether or not one was set."""
+        return self.target_recall or USUAL_RECALL
 
     def for_record(self) -> Self:
         """What `audit.json` may hold: no folders, addresses or secrets, nothing about delivery."""
