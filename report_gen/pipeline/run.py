@@ -13,7 +13,7 @@ from report_gen.errors import MailError
 from report_gen.inputs.clean.period import chosen_month
 from report_gen.pipeline.audit import audit_name, run_audit
 from report_gen.pipeline.sources import Progress, Sources, no_progress
-from report_gen.publish import archive, digests, disk
+from report_gen.publish import archive, checksums, disk
 from report_gen.publish.folders import file_in, next_folder, stem_of
 from report_gen.publish.manifest import (
     MANIFEST,
@@ -75,7 +75,7 @@ def file_input(source: object) -> Input | None:
     if not isinstance(source, str | os.PathLike) or source == BASELINE:
         return None
     path = Path(source)
-    return Input(path.name, digests.of_file(path)) if path.is_file() else None
+    return Input(path.name, checksums.of_file(path)) if path.is_file() else None
 
 
 def _period(audit: Audit) -> str:
@@ -110,8 +110,8 @@ def _manifest(
         inputs={"data": Input(audit.data.source, audit.data.fingerprint), **side_inputs},
         earlier={run.folder.name: run.sha256 for run in others if run.period < _period(audit)},
         outputs={},
-        report_digest=digests.of_report(audit, digests.of_trees(look)),
-        figures_digest=digests.of_figures(audit),
+        report_digest=checksums.of_report(audit, checksums.of_trees(look)),
+        figures_digest=checksums.of_figures(audit),
         settings=audit.settings,
         versions=installed_versions(),
     )
@@ -136,7 +136,7 @@ def _publish(
             contents[file_in(folder, format).name] = report.render(
                 audit, format, templates=templates
             )
-        outputs = {name: digests.of_bytes(content) for name, content in contents.items()}
+        outputs = {name: checksums.of_bytes(content) for name, content in contents.items()}
         manifest = replace(manifest, outputs=outputs)
         disk.write_folder(folder, stem, {**contents, MANIFEST: manifest.to_json()})
     return [*(file_in(folder, format) for format in formats), folder / MANIFEST], manifest

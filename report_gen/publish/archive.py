@@ -9,7 +9,7 @@ from itertools import groupby
 from pathlib import Path
 
 from report_gen.errors import DataError, ReportGenError
-from report_gen.publish import digests
+from report_gen.publish import checksums
 from report_gen.publish.folders import MONTH, Revision, file_in, revisions, stem_of
 from report_gen.publish.manifest import MANIFEST, Manifest
 from report_gen.results import Audit
@@ -45,7 +45,7 @@ def _latest_named(name: str, month: list[Revision]) -> StoredRun | None:
         if manifest and manifest.name != name:
             continue
         audit = Audit.load(stored)
-        sha256 = digests.of_file(stored)
+        sha256 = checksums.of_file(stored)
         if manifest and manifest.outputs.get(stored.name) != sha256:
             raise DataError(f"{stored} was changed after its run.")
         if audit.name != name:

@@ -8,7 +8,7 @@ from email.utils import formatdate
 from pathlib import Path
 
 from report_gen.errors import MailError
-from report_gen.publish import digests, smtp
+from report_gen.publish import checksums, smtp
 from report_gen.publish.manifest import Manifest
 from report_gen.publish.receipts import Receipt, Receipts
 from report_gen.settings import Mail
@@ -84,7 +84,7 @@ def _message(letter: Letter, pdf: Path, mail: Mail, due: list[Receipt]) -> Email
     message["Subject"] = subject = " ".join(subject.split())
     message["Date"] = formatdate(localtime=True)
     # The same on a retry, so that a mailbox can drop the copy if the first did arrive after all.
-    identity = digests.of_bytes(f"{pdf.name}{subject}".encode() + attachment)[:32]
+    identity = checksums.of_bytes(f"{pdf.name}{subject}".encode() + attachment)[:32]
     message["Message-ID"] = f"<{identity}@{sender.domain.encode('idna').decode()}>"
     message["Auto-Submitted"] = "auto-generated"
     message.set_content(body, cte="quoted-printable")

@@ -9,7 +9,7 @@ from typing import Self
 import msgspec
 
 from report_gen.errors import DataError, SettingsError
-from report_gen.publish import digests
+from report_gen.publish import checksums
 from report_gen.settings import Settings
 from report_gen.version import __version__
 
@@ -68,7 +68,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
         for name, sha256 in self.outputs.items():
             path = folder / Path(name).name
             try:
-                if digests.of_file(path) != sha256:
+                if checksums.of_file(path) != sha256:
                     damage.append(f"{name} was changed.")
             except FileNotFoundError:
                 damage.append(f"{name} is missing.")

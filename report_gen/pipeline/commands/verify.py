@@ -9,7 +9,7 @@ from report_gen.pipeline.audit import run_audit
 from report_gen.pipeline.commands.differences import comparable, differences, own_month
 from report_gen.pipeline.run import file_input
 from report_gen.pipeline.sources import Sources
-from report_gen.publish import digests
+from report_gen.publish import checksums
 from report_gen.publish.folders import file_in
 from report_gen.publish.manifest import MANIFEST, NOTICE, Manifest, installed_versions
 from report_gen.results import Audit
@@ -116,7 +116,7 @@ def _earlier_runs(folder: Path, manifest: Manifest) -> tuple[list[Audit], list[s
     found, lost = [], []
     for name, sha256 in manifest.earlier.items():
         stored = file_in(folder.resolve().parent / Path(name).name, "json")
-        if stored.is_file() and digests.of_file(stored) == sha256:
+        if stored.is_file() and checksums.of_file(stored) == sha256:
             found.append(Audit.load(stored))
         else:
             lost.append(name)
