@@ -1,6 +1,6 @@
 """A whole run: lock, read earlier months, audit, draw, publish, mail."""
 
-import datetime
+import logging
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,12 +9,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from report_gen import report
-from report_gen.errors import MailError
+from report_gen.errors import MailError, ReportGenError
 from report_gen.inputs.clean.period import chosen_month
 from report_gen.pipeline.audit import audit_name, run_audit
 from report_gen.pipeline.sources import Progress, Sources, no_progress
 from report_gen.publish import archive, checksums, disk
-from report_gen.publish.folders import file_in, next_folder, stem_of
+from report_gen.publish.folders import AUDIT, file_in, next_folder, stem_of
 from report_gen.publish.manifest import (
     MANIFEST,
     Input,
@@ -26,6 +26,8 @@ from report_gen.resources import ASSETS, TEMPLATES
 from report_gen.results import Audit
 from report_gen.settings import FORMATS, Mail, Settings, today
 from report_gen.settings.options import BASELINE, SIDE_INPUTS
+
+log = logging.getLogger("report_gen")
 
 
 @dataclass(frozen=True)
@@ -40,8 +42,8 @@ def run(sources: Sources, settings: Settings, progress: Progress = no_progress) 
     name, day = audit_name(sources, settings), today()
     refuse_run_folder(Path(settings.out))
     with disk.locked(Path(settings.out), stem_of(name)):
-        others = _other_months(name, settings, day)
-        earlier = [stored.audit for stored in others]
+        others = archive.stored_runs(Path(settings.out), name)
+        earlier = _latest_of_each(others, settings)
         audit = run_audit(sources, settings, earlier=earlier, day=day, progress=progress)
         manifest = _manifest(audit, settings, _side_inputs(sources), others)
         files, manifest = _publish(audit, settings, manifest, _period(audit), progress)
@@ -66,8 +68,8 @@ def redraw(audit: Audit, settings: Settings) -> list[Path]:
 
 def earlier_audits(sources: Sources, settings: Settings) -> list[Audit]:
     """The other months in `settings.out`, for an audit that publishes nothing."""
-    others = _other_months(audit_name(sources, settings), settings, today())
-    return [stored.audit for stored in others]
+    others = archive.stored_runs(Path(settings.out), audit_name(sources, settings))
+    return _latest_of_each(others, settings)
 
 
 def file_input(source: object) -> Input | None:
@@ -82,11 +84,15 @@ def _period(audit: Audit) -> str:
     return audit.data.period or audit.date.isoformat()
 
 
-def _other_months(name: str, settings: Settings, day: datetime.date) -> list[archive.StoredRun]:
-    out, month = Path(settings.out), chosen_month(settings, day)
-    if month is None or not out.is_dir():
-        return []
-    return archive.latest_of_each_month(out, name, besides=str(month))
+def _latest_of_each(runs: Sequence[archive.StoredRun], settings: Settings) -> list[Audit]:
+    """A month whose latest revision is unreadable is left out, not taken stale."""
+    month, audits = chosen_month(settings, today()), []
+    for period, stored in {run.period: run for run in runs}.items():
+        try:
+            audits += [stored.open()] if month is not None and period != str(month) else []
+        except ReportGenError as error:
+            log.warning("%s is left out of the history. %s", period, error)
+    return audits
 
 
 def _side_inputs(sources: Sources) -> dict[str, Input]:
@@ -108,7 +114,11 @@ def _manifest(
         period=audit.data.period,
         date=audit.date,
         inputs={"data": Input(audit.data.source, audit.data.fingerprint), **side_inputs},
-        earlier={run.folder.name: run.sha256 for run in others if run.period < _period(audit)},
+        earlier={
+            run.folder.name: run.manifest.outputs[AUDIT]
+            for run in others
+            if run.opened and run.manifest and run.period < _period(audit)
+        },
         outputs={},
         report_digest=checksums.of_report(audit, checksums.of_trees(look)),
         figures_digest=checksums.of_figures(audit),

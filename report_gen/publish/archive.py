@@ -1,59 +1,68 @@
-"""Read the runs that an output folder already holds."""
+"""Read stored runs, each checked against its manifest."""
 
-import logging
 import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import groupby
 from pathlib import Path
 
-from report_gen.errors import DataError, ReportGenError
-from report_gen.publish import checksums
-from report_gen.publish.folders import MONTH, Revision, file_in, revisions, stem_of
-from report_gen.publish.manifest import MANIFEST, Manifest
+from report_gen.errors import DataError
+from report_gen.publish.folders import AUDIT, PERIOD, file_in, revisions, stem_of
+from report_gen.publish.manifest import MANIFEST, Manifest, refuse_changes
 from report_gen.results import Audit
 
-log = logging.getLogger("report_gen")
+
+def open_run(run: Path) -> Audit:
+    """The audit in a run folder, or in a JSON file that stands alone.
+
+    Every reader of a stored run comes through here. Files that were added to the folder, or
+    reports deleted from it, say nothing false about the audit, so only `verify` minds them.
+    """
+    folder = folder_of(run)
+    if folder is None:
+        return Audit.load(run)
+    manifest = Manifest.load(folder)
+    kept = [name for name in manifest.outputs if name == AUDIT or (folder / name).exists()]
+    refuse_changes(f"{folder} does not match its manifest:", manifest.damage_in(folder, kept))
+    if AUDIT not in kept:
+        raise DataError(f"{folder / MANIFEST} does not list {AUDIT}.")
+    audit = Audit.load(folder)
+    refuse_changes(f"{folder / MANIFEST} does not match {AUDIT}:", manifest.disagreements(audit))
+    return audit
 
 
-@dataclass(frozen=True)
+def folder_of(run: Path) -> Path | None:
+    """The run folder that `run` names, itself or by its `audit.json`. None for a lone file."""
+    if run.is_dir():
+        return run
+    return run.parent if run.name == AUDIT and (run.parent / MANIFEST).exists() else None
+
+
+@dataclass
 class StoredRun:
+    """One revision of one period. Its audit, which can be large, is read only by `open`."""
+
     period: str
     folder: Path
-    audit: Audit
-    sha256: str
+    manifest: Manifest | None
+    """None where it cannot be read, in which case `open` says why."""
+    opened: bool = False
+    """A run's manifest lists the stored runs that it opened, so that `verify` finds them again."""
+
+    def open(self) -> Audit:
+        """Raises `DataError` if the folder was changed. The audit is not cached."""
+        audit = open_run(self.folder)
+        if audit.data.period != self.period:
+            raise DataError(f"{self.folder} holds the audit of another period.")
+        self.opened = True
+        return audit
 
 
-def latest_of_each_month(out: Path, name: str, *, besides: str) -> list[StoredRun]:
-    """Oldest first. A month whose latest revision is unreadable is left out, not taken stale."""
-    others = [found for found in revisions(out, stem_of(name), MONTH) if found.period != besides]
-    runs = []
-    for period, month in groupby(others, key=lambda revision: revision.period):
-        try:
-            if run := _latest_named(name, list(month)):
-                runs.append(run)
-        except ReportGenError as error:
-            log.warning("%s is left out of the history. %s", period, error)
-    return runs
-
-
-def _latest_named(name: str, month: list[Revision]) -> StoredRun | None:
-    for revision in reversed(month):
-        folder, stored = revision.folder, file_in(revision.folder, "json")
-        manifest = Manifest.load(folder) if (folder / MANIFEST).exists() else None
-        if manifest and manifest.name != name:
-            continue
-        audit = Audit.load(stored)
-        sha256 = checksums.of_file(stored)
-        if manifest and manifest.outputs.get(stored.name) != sha256:
-            raise DataError(f"{stored} was changed after its run.")
-        if audit.name != name:
-            continue
-        if audit.data.period != revision.period:
-            raise DataError(f"{folder} holds the audit of another period.")
-        return StoredRun(revision.period, folder, audit, sha256)
-    return None
+def stored_runs(out: Path, name: str) -> list[StoredRun]:
+    """Every revision of every period of one model, oldest first. Reads only the manifests."""
+    found = revisions(out, stem_of(name), PERIOD) if out.is_dir() else []
+    runs = (StoredRun(r.period, r.folder, _readable_manifest(r.folder)) for r in found)
+    return [run for run in runs if run.manifest is None or run.manifest.name == name]
 
 
 def same_run(

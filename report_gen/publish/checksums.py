@@ -11,6 +11,8 @@ from msgspec.structs import replace
 from report_gen.results import Audit
 from report_gen.settings import Settings
 
+_TEXT = (".json", ".md", ".html", ".csv", ".tsv", ".txt", ".jsonl", ".ndjson")
+
 
 def of_bytes(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
@@ -19,6 +21,24 @@ def of_bytes(content: bytes) -> str:
 def of_file(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def matches(path: Path, sha256: str) -> bool:
+    """Whether the file has this checksum, but for the line ends of a text file.
+
+    Git rewrites those under `core.autocrlf`, and they carry no meaning.
+    """
+    if of_file(path) == sha256:
+        return True
+    if path.suffix.lower() not in _TEXT:
+        return False
+    unix, windows = hashlib.sha256(), hashlib.sha256()
+    with path.open("rb") as file:
+        while lines := file.read(1 << 20) + file.readline():
+            lines = lines.replace(b"\r\n", b"\n")
+            unix.update(lines)
+            windows.update(lines.replace(b"\n", b"\r\n"))
+    return sha256 in (unix.hexdigest(), windows.hexdigest())
 
 
 def of_trees(folders: Iterable[Path]) -> str:

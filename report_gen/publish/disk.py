@@ -96,3 +96,8 @@ def _writing_to(out: Path) -> Iterator[None]:
             f"Cannot write to {out}: {error.strerror or error}. "
             "Make it a writable folder with free space, or choose another with --out."
         ) from None
+    except UnicodeEncodeError:
+        raise ReportGenError(
+            f"Cannot write to {out}: this locale's file names cannot hold the audit's name. "
+            "Set PYTHONUTF8=1, or choose another --name."
+        ) from None

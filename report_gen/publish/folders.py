@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 _LONGEST_STEM = 120  # bytes; leaves room for the period and a suffix under the usual 255
-MONTH = r"\d{4}-\d{2}"
+PERIOD = r"\d{4}(?:-\d{2}|-Q[1-4])?"
+AUDIT = "audit.json"
 
 
 @dataclass(frozen=True, order=True)
@@ -45,5 +46,5 @@ def next_folder(out: Path, stem: str, period: str) -> Path:
 
 
 def file_in(folder: Path, format: str) -> Path:
-    fixed = {"json": "audit.json", "md": "summary.md"}
+    fixed = {"json": AUDIT, "md": "summary.md"}
     return folder / fixed.get(format, f"{folder.name}.{format}")

@@ -2,6 +2,7 @@
 
 import datetime
 import platform
+from collections.abc import Iterable
 from importlib import metadata
 from pathlib import Path
 from typing import Self
@@ -10,6 +11,8 @@ import msgspec
 
 from report_gen.errors import DataError, SettingsError
 from report_gen.publish import checksums
+from report_gen.publish.folders import AUDIT
+from report_gen.results import Audit
 from report_gen.settings import Settings
 from report_gen.version import __version__
 
@@ -19,6 +22,7 @@ NOTICE = (
     "whoever can edit the folder can edit the manifest too."
 )
 _LIBRARIES = ("numpy", "scipy", "pyarrow", "pandas", "scikit-learn", "matplotlib", "weasyprint")
+_MOST_LISTED = 10
 _LEFT_BY_FILE_MANAGERS = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
@@ -52,6 +56,11 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     def load(cls, folder: Path) -> Self:
         try:
             return msgspec.json.decode((folder / MANIFEST).read_bytes(), type=cls)
+        except FileNotFoundError:
+            raise DataError(
+                f"{folder} has no {MANIFEST}, so it is no run folder, or cannot be checked. "
+                "Name the folder of one run, or restore its manifest."
+            ) from None
         except OSError as error:
             raise DataError(f"Cannot read {folder / MANIFEST}: {error.strerror}.") from None
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
@@ -63,18 +72,38 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
         changes = [f"{name} was added." for name in sorted(present - self.outputs.keys())]
         return self.damage_in(folder) + changes
 
-    def damage_in(self, folder: Path) -> list[str]:
+    def damage_in(self, folder: Path, names: Iterable[str] | None = None) -> list[str]:
+        """One sentence for each of these outputs, by default all, that is missing or altered."""
         damage = []
-        for name, sha256 in self.outputs.items():
-            path = folder / Path(name).name
+        for name in self.outputs if names is None else names:
             try:
-                if checksums.of_file(path) != sha256:
+                if not checksums.matches(folder / Path(name).name, self.outputs[name]):
                     damage.append(f"{name} was changed.")
             except FileNotFoundError:
                 damage.append(f"{name} is missing.")
             except OSError as error:
                 damage.append(f"{name} cannot be read: {error.strerror}.")
         return damage
+
+    def disagreements(self, audit: Audit) -> list[str]:
+        """One sentence for each fact that the manifest and its audit record differently."""
+        data = self.inputs.get("data")
+        agreed = {
+            "name": self.name == audit.name,
+            "period": self.period == audit.data.period,
+            "date": self.date == audit.date,
+            "settings": self.settings == audit.settings,
+            "data fingerprint": data is not None and data.sha256 == audit.data.fingerprint,
+        }
+        return [f"They differ in the {what}." for what, same in agreed.items() if not same]
+
+
+def refuse_changes(heading: str, changes: list[str], remedy: str = "") -> None:
+    """Raises `DataError` with the first few of `changes`, if there are any."""
+    if changes:
+        more = len(changes) - _MOST_LISTED
+        listed = changes[:_MOST_LISTED] + ([f"... and {more:,} more."] if more > 0 else [])
+        raise DataError("\n".join([heading, *(f"  {line}" for line in listed), remedy]).rstrip())
 
 
 def installed_versions() -> dict[str, str]:
@@ -86,5 +115,5 @@ def refuse_run_folder(target: Path) -> None:
     """Anything written in a run folder, however deep, would fail its verification."""
     target = target.resolve()
     for folder in (target, *target.parents):
-        if all((folder / name).is_file() for name in (MANIFEST, "audit.json")):
+        if all((folder / name).is_file() for name in (MANIFEST, AUDIT)):
             raise SettingsError(f"{folder} is a run folder, which never changes. Write elsewhere.")

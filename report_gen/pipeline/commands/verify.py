@@ -1,5 +1,6 @@
 """Check a run folder against its manifest and, given the data, its figures against a new audit."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -9,13 +10,11 @@ from report_gen.pipeline.audit import run_audit
 from report_gen.pipeline.commands.differences import comparable, differences, own_month
 from report_gen.pipeline.run import file_input
 from report_gen.pipeline.sources import Sources
-from report_gen.publish import checksums
-from report_gen.publish.folders import file_in
-from report_gen.publish.manifest import MANIFEST, NOTICE, Manifest, installed_versions
+from report_gen.publish import archive
+from report_gen.publish.folders import AUDIT
+from report_gen.publish.manifest import NOTICE, Manifest, installed_versions, refuse_changes
 from report_gen.results import Audit
 from report_gen.settings.options import BASELINE, SIDE_INPUTS
-
-_MOST_LISTED = 10
 
 
 def verify(run: Path, sources: Sources | None, *, trust_model: bool = False) -> list[str]:
@@ -23,9 +22,8 @@ def verify(run: Path, sources: Sources | None, *, trust_model: bool = False) -> 
     if not folder.is_dir():
         raise SettingsError(f"There is no run folder at {run}.")
     manifest = Manifest.load(folder)
-    _refuse(f"{folder} does not match its manifest:", manifest.changes_in(folder))
-    audit = Audit.load(folder)
-    _refuse(f"{MANIFEST} does not match audit.json:", _disagreements(manifest, audit, folder))
+    refuse_changes(f"{folder} does not match its manifest:", manifest.changes_in(folder))
+    audit = archive.open_run(folder)
     lines = [f"Unchanged since the run of {manifest.date}: {', '.join(manifest.outputs)}."]
     if sources is None:
         lines.append("The figures were not computed again. Give the data to check them too.")
@@ -38,26 +36,6 @@ def verify(run: Path, sources: Sources | None, *, trust_model: bool = False) -> 
         lines += _check_inputs(manifest, sources)
         lines += _check_figures(folder, manifest, audit, sources, trust_model)
     return [*lines, NOTICE]
-
-
-def _refuse(heading: str, changes: list[str], remedy: str = "") -> None:
-    if changes:
-        more = len(changes) - _MOST_LISTED
-        listed = changes[:_MOST_LISTED] + ([f"... and {more:,} more."] if more > 0 else [])
-        raise DataError("\n".join([heading, *(f"  {line}" for line in listed), remedy]).rstrip())
-
-
-def _disagreements(manifest: Manifest, audit: Audit, folder: Path) -> list[str]:
-    data = manifest.inputs.get("data")
-    agreed = {
-        "name": manifest.name == audit.name,
-        "period": manifest.period == audit.data.period,
-        "date": manifest.date == audit.date,
-        "settings": manifest.settings == audit.settings,
-        "data fingerprint": data is not None and data.sha256 == audit.data.fingerprint,
-        "list of outputs": file_in(folder, "json").name in manifest.outputs,
-    }
-    return [f"They differ in the {what}." for what, same in agreed.items() if not same]
 
 
 def _completed(sources: Sources, audit: Audit) -> Sources:
@@ -85,7 +63,7 @@ def _check_inputs(manifest: Manifest, sources: Sources) -> list[str]:
                 f"{role}: {given.name} has SHA-256 {given.sha256[:12]}..., "
                 f"and the run read {recorded.name or 'a table'} with {recorded.sha256[:12]}..."
             )
-    _refuse("These are not the inputs that were audited:", changes)
+    refuse_changes("These are not the inputs that were audited:", changes)
     return [f"Identical to what was audited: {', '.join(same)}."] if same else []
 
 
@@ -107,20 +85,20 @@ def _check_figures(
             f"history were not checked, as they rest on runs missing or changed: {', '.join(lost)}."
         )
     changes = list(differences(stored, fresh))
-    _refuse("The figures do not come out the same:", changes, _other_causes(manifest, lost))
+    refuse_changes("The figures do not come out the same:", changes, _other_causes(manifest, lost))
     return [checked]
 
 
 def _earlier_runs(folder: Path, manifest: Manifest) -> tuple[list[Audit], list[str]]:
     """The very revisions that the run read, even where later ones have joined them since."""
-    found, lost = [], []
-    for name, sha256 in manifest.earlier.items():
-        stored = file_in(folder.resolve().parent / Path(name).name, "json")
-        if stored.is_file() and checksums.of_file(stored) == sha256:
-            found.append(Audit.load(stored))
-        else:
-            lost.append(name)
-    return found, lost
+    beside = archive.stored_runs(folder.resolve().parent, manifest.name)
+    found = {}
+    for run in beside:
+        name = run.folder.name
+        if run.manifest and run.manifest.outputs.get(AUDIT) == manifest.earlier.get(name, ""):
+            with suppress(DataError):
+                found[name] = run.open()
+    return list(found.values()), [name for name in manifest.earlier if name not in found]
 
 
 def _other_causes(manifest: Manifest, lost: list[str]) -> str:
