@@ -7,7 +7,7 @@ from report_gen.api.result import Result
 from report_gen.errors import SettingsError
 from report_gen.pipeline.audit import run_audit
 from report_gen.pipeline.sources import Sources
-from report_gen.results import Audit
+from report_gen.publish.archive import open_run
 from report_gen.settings import Settings, load_settings
 from report_gen.settings.options import OPTIONS, READING, SIDE_INPUTS
 
@@ -50,8 +50,8 @@ def audit(data: Any = None, *, config: PathLike | None = None, **options: Any) -
 
 
 def load(run: PathLike) -> Result:
-    """Open a run folder or an `audit.json`."""
-    return Result(Audit.load(Path(run)))
+    """Open a run folder, which is checked against its manifest, or a lone `audit.json`."""
+    return Result(open_run(Path(run)))
 
 
 def decide(run: Result | PathLike, data: Any, **options: Any) -> Any:

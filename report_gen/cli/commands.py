@@ -97,9 +97,9 @@ def render(run: Path, config: str | None, **options: Any) -> None:
     """Draw a finished run again, in another language, format or look."""
     from report_gen.pipeline.restyle import restyled
     from report_gen.pipeline.run import redraw
-    from report_gen.results import Audit
+    from report_gen.publish.archive import open_run
 
-    audit, settings = restyled(Audit.load(run), given(options), config)
+    audit, settings = restyled(open_run(run), given(options), config)
     tell(settings, *redraw(audit, settings))
 
 
@@ -124,9 +124,9 @@ def decide(
 ) -> None:
     """Add a run's recommendation to new rows."""
     from report_gen.pipeline.commands.decide import Choice, decide_file
-    from report_gen.results import Audit
+    from report_gen.publish.archive import open_run
 
-    settings = load_settings(given(options), base=Audit.load(run).settings.for_new_rows())
+    settings = load_settings(given(options), base=open_run(run).settings.for_new_rows())
     choice = Choice(per_group, assured, flagged_only)
     notices = decide_file(run, data, to, settings, choice, options["model"])
     for notice in notices:

@@ -15,6 +15,7 @@ _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # from glibc's malloc.h
 
 @contextmanager
 def own_process() -> Iterator[None]:
+    _restart_in_utf8()
     gc.disable()  # a run is short, and collecting only slows it
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads spin; fits run in parallel
     _reuse_freed_memory()
@@ -31,6 +32,12 @@ def own_process() -> Iterator[None]:
             yield
         finally:
             gc.freeze()
+
+
+def _restart_in_utf8() -> None:
+    """In an ASCII locale no accent could be typed, printed or put in a file's name."""
+    if sys.getfilesystemencoding() == "ascii" and "utf8" not in sys.orig_argv[:3]:
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
 
 
 def _reuse_freed_memory() -> None:
