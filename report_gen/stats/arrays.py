@@ -1,4 +1,4 @@
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
-Item = TypeVar("Item", bound=np.generic)
+Array = TypeVar("Array", bound=NDArray[Any])
 
 _GLANCE = 1 << 14
 """Most columns show all their codes within this many rows."""
@@ -28,9 +28,15 @@ def sum_by(codes: Ints, values: ArrayLike, size: int) -> Floats:
     return np.bincount(codes, values, size).astype(float, copy=False)
 
 
-def pick(values: NDArray[Item], rows: Ints) -> NDArray[Item]:
+def pick(values: Array, rows: Ints) -> Array:
     """`values[rows]`, at no cost where it is one value repeated."""
-    return np.broadcast_to(values[0], len(rows)) if _is_repeated(values) else values.take(rows)
+    picked = np.broadcast_to(values[0], len(rows)) if _is_repeated(values) else values.take(rows)
+    return cast(Array, picked)
+
+
+def times(count: Floats | Ints, values: Floats | Flags) -> Floats:
+    """`count * values`, at no cost where every count is the same 1."""
+    return np.asarray(values if _is_repeated(count) and count[0] == 1 else count * values)
 
 
 def _is_repeated(values: NDArray[Any]) -> bool:

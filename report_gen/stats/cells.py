@@ -1,11 +1,13 @@
 """Rows are summed into cells, and cells into groups. Without clusters, a cell is a group."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from report_gen.stats.arrays import Flags, Floats, Ints, code_type, sum_by
-from report_gen.stats.means import Mean, Sums
+from report_gen.stats.means import Mean
+from report_gen.stats.sums import Sums, independent_mean
 
 
 class Partition:
@@ -17,7 +19,7 @@ class Partition:
             return np.array([per_row.sum(dtype=float)])
         return sum_by(self._codes, per_row, self._size)
 
-    def table(self, state: Ints, states: int, count: Ints) -> Floats:
+    def table(self, state: Ints, states: int, count: Floats | Ints) -> Floats:
         """The cases of each cell by state, one row a state."""
         place = state.astype(code_type(states * self._size))
         place *= self._size
@@ -28,20 +30,18 @@ class Partition:
         return per_cell.astype(float, copy=False)
 
     def mean(self, sums: Sums) -> Mean:
-        total, squares, n = sums
-        return Mean(total, squares, n, np.ones(len(n)), n)
+        return independent_mean(sums, sums)
 
-    def rest(self, own: Mean, sums: Sums, parents: Ints) -> Mean:
-        """For each group, the mean over the other groups of its parent. `own` is that of `sums`."""
-        total, squares, n = (others(x, parents) for x in (own.total, own.squares, own.n))
-        return Mean(total, squares, n, np.ones(len(n)), n)
+    def rest(self, sums: Sums, parents: Ints) -> Mean:
+        """For each group, the mean over the other groups of its parent."""
+        return independent_mean(sums.map(partial(others, parents=parents)), sums)
 
 
 def in_states(table: Floats, states: Sequence[int]) -> Floats:
-    """The sum of these rows of a table."""
-    total = np.zeros(table.shape[1])
+    """The sum over these states of tables by weighting, state and cell."""
+    total = np.zeros(table.shape[::2])
     for state in states:
-        total += table[state]
+        total += table[:, state]
     return total
 
 

@@ -1,13 +1,16 @@
 """How much less evidence there is when cases come in clusters."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from report_gen.stats.arrays import Flags, Floats, Ints, code_type, compact, divide
-from report_gen.stats.cells import Partition
-from report_gen.stats.means import Mean, Sums
+from report_gen.stats.cells import Partition, others
+from report_gen.stats.means import Mean
+from report_gen.stats.sums import MASS, Sums, independent_mean
 
 FEWEST_CLUSTERS = 10
 
@@ -58,16 +61,14 @@ class ClusterPartition(Partition):
         return sums
 
     def mean(self, sums: Sums) -> Mean:
-        total, squares, n = map(self.per_group, sums)
-        plain = super().mean((total, squares, n))
-        clustering = self._clustering(plain, sums)
-        return replace(
-            plain, design_effect=clustering.design_effect(), clusters=clustering.clusters
-        )
+        groups = sums.map(self.per_group)
+        clustering = self._clustering(groups, sums)
+        return _clustered(independent_mean(groups, groups), clustering)
 
-    def rest(self, own: Mean, sums: Sums, parents: Ints) -> Mean:
-        plain, whole = super().rest(own, sums, parents), self._whole_clusters(parents)
-        x, _, n = sums
+    def rest(self, sums: Sums, parents: Ints) -> Mean:
+        groups, whole = sums.map(self.per_group), self._whole_clusters(parents)
+        rests = groups.map(partial(others, parents=parents))
+        x, n = sums.total[MASS], sums.n[MASS]
         all_x, all_n = whole.sum(x), whole.sum(n)
         with_x, with_n = all_x.take(whole._codes), all_n.take(whole._codes)
         left_x, left_n = with_x - x, with_n - n
@@ -79,36 +80,36 @@ class ClusterPartition(Partition):
         xx = over_rest(all_x**2, x * (with_x + left_x))
         nn = over_rest(all_n**2, n * (with_n + left_n))
         xn = over_rest(all_x * all_n, x * with_n + n * left_x)
-        mean = divide(plain.total, plain.n, 0)
+        mean = rests.value
         clustering = Clustering(
-            divide(xx - 2 * mean * xn + mean**2 * nn, plain.spread),
-            divide(nn, plain.n),
+            divide(xx - 2 * mean * xn + mean**2 * nn, rests.squared_residuals),
+            divide(nn, rests.squared_weights),
             over_rest(all_n > 0, (n > 0) & (left_n == 0)),
         )
-        design = clustering.design_effect(self._clustering(own, sums).correlation())
-        return replace(plain, design_effect=design, clusters=clustering.clusters)
+        correlation = self._clustering(groups, sums).correlation()
+        return _clustered(independent_mean(rests, groups), clustering, correlation)
 
     def ranking_design(
-        self, sums: Floats, squares: Floats, positives: Floats, negatives: Floats
+        self, sums: Floats, squares: Floats, classes: Sequence[Floats], unclustered: Floats
     ) -> Floats:
-        """The design effect of an AUC. `squares` of residuals are per group, the rest per cell."""
-        m, k = self.per_group(positives), self.per_group(negatives)
-        shares = divide(self.per_group(positives**2), m**2)
-        shares += divide(self.per_group(negatives**2), k**2)
-        return Clustering(
-            divide(self.per_group(sums**2), squares),
-            shares / (divide(1, m) + divide(1, k)),
-            self._lengths.astype(float),
-        ).design_effect()
+        """The clusters' design effect on an AUC.
 
-    def _clustering(self, mean: Mean, sums: Sums) -> Clustering:
-        x, _, n = sums
-        residual = np.repeat(divide(mean.total, mean.n, 0), self._lengths)
+        `sums` of residuals and the mass of both `classes` are per cell. `squares` of residuals are
+        per group, as is `unclustered`: Σw² / (Σw)², added over the classes.
+        """
+        shares = sum(divide(self.per_group(c**2), self.per_group(c) ** 2) for c in classes)
+        observed = divide(self.per_group(sums**2), squares)
+        size = divide(shares, unclustered)
+        return Clustering(observed, size, self._lengths.astype(float)).design_effect()
+
+    def _clustering(self, groups: Sums, cells: Sums) -> Clustering:
+        n = cells.n[MASS]
+        residual = np.repeat(groups.value, self._lengths)
         residual *= n
-        residual -= x
+        residual -= cells.total[MASS]
         return Clustering(
-            divide(self.per_group(residual**2), mean.spread),
-            divide(self.per_group(n**2), mean.n),
+            divide(self.per_group(residual**2), groups.squared_residuals),
+            divide(self.per_group(n**2), groups.squared_weights),
             self.per_group(n > 0),
         )
 
@@ -119,3 +120,8 @@ class ClusterPartition(Partition):
             codes = np.repeat(parents, self._lengths)
             self._by_parent[key] = ClusterPartition(codes, int(parents.max()) + 1, self._clusters)
         return self._by_parent[key]
+
+
+def _clustered(mean: Mean, clustering: Clustering, correlation: float | None = None) -> Mean:
+    design_effect = mean.design_effect * clustering.design_effect(correlation)
+    return replace(mean, design_effect=design_effect, clusters=clustering.clusters)

@@ -35,7 +35,9 @@ class _Class(NamedTuple):
 class Ties:
     """The runs of equal scores inside each group. No group may be empty."""
 
-    def __init__(self, score: Floats, outcome: Flags, count: Ints, codes: Ints, size: int) -> None:
+    def __init__(
+        self, score: Floats, outcome: Flags, count: Floats | Ints, codes: Ints, size: int
+    ) -> None:
         self._order: Ints | slice = slice(None)
         if size > 1:
             self._order = order = np.argsort(codes, kind="stable")
@@ -72,7 +74,7 @@ class Ties:
         placements[self._order] = np.where(self._outcome, beaten.take(run), 1 - beating.take(run))
         return placements
 
-    def _class(self, count: Ints) -> _Class:
+    def _class(self, count: Floats | Ints) -> _Class:
         running = np.zeros(len(count) + 1, np.result_type(count, np.int64))
         np.cumsum(count, out=running[1:])
         at_edges = running.take(self._edges).astype(float, copy=False)
@@ -104,10 +106,10 @@ class Ties:
         return np.repeat(per_group, self._runs)
 
 
-def equal_bins(score: Floats, count: Ints, bins: int) -> Ints:
+def equal_bins(score: Floats, count: Floats | Ints, bins: int) -> Ints:
     """Bins of equal size over sorted scores. Ties stay together, in the bin of their middle."""
-    through = np.cumsum(count, dtype=np.int64)
-    total = int(through[-1])
+    through = np.cumsum(count, dtype=np.result_type(count, np.int64))
+    total = through[-1]
     targets = np.arange(1, bins) * total / bins
     tied = score[np.searchsorted(through, targets)]
     first, end = np.searchsorted(score, tied), np.searchsorted(score, tied, side="right")

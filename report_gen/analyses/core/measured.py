@@ -46,8 +46,12 @@ def to_figures(
     at: At | None = None,
 ) -> list[Figure]:
     grouping, size = tallies.grouping, len(tallies.grouping)
-    is_count = METRICS[metric].unit == "count"
+    is_count = METRICS[metric].unit == "count" and tallies.cases.weight is None
     hidden = (tallies.size < FEWEST_SHOWN) & (metric != "cases")
+    if metric == "cases":  # a tiny group's weights could tell its outcomes
+        values = values._replace(
+            value=np.where(tallies.size < FEWEST_SHOWN, values.n, values.value)
+        )
     missing = hidden | ~np.isfinite(values.value)
     reasons = np.where(hidden, "too-few-cases", values.reason).tolist()
     low, high = [None] * size, [None] * size

@@ -57,7 +57,7 @@ def _settled_order(cases: Cases) -> Ints:
         np.cumsum(cases.score[1:] != cases.score[:-1], out=key[1:])
     if key[-1] == len(cases) - 1:
         return np.arange(len(cases))
-    others = [cases.decision, *cases.groups, *cases.search.values()]
+    others = [cases.decision, cases.weight, *cases.groups, *cases.search.values()]
     columns = (c.codes if isinstance(c, Column) else c for c in others if c is not None)
     used = int(key[-1]).bit_length() + 1
     key = (2 * key + cases.positive) << np.uint64(64 - used)

@@ -11,9 +11,11 @@ from report_gen.analyses.core.tallies import Tallies
 from report_gen.cases import Cases
 from report_gen.stats import ranges
 from report_gen.stats.arrays import Floats, Ints, divide, sum_by
+from report_gen.stats.cells import in_states
 from report_gen.stats.clusters import ClusterPartition
-from report_gen.stats.means import Mean, Sums
+from report_gen.stats.means import Mean
 from report_gen.stats.ranks import Ranks, Ties
+from report_gen.stats.sums import MASS, Sums
 
 TRUE_NO, FALSE_YES, MISSED, FOUND = range(4)
 _ALL = [TRUE_NO, FALSE_YES, MISSED, FOUND]
@@ -46,17 +48,16 @@ class BinaryTallies(Tallies[Cases]):
 
     @cached_property
     def confusion(self) -> Floats:
-        """One row per group: true no, false yes, missed, found."""
-        return np.stack([self._cells.per_group(part) for part in self._quadrants], axis=1)
+        """The weighted cases of each group: true no, false yes, missed, found."""
+        return np.stack([self._cells.per_group(part) for part in self._quadrants[MASS]], axis=1)
 
     @cached_property
     def size(self) -> Floats:
-        size: Floats = self.confusion.sum(axis=1)
-        return size
+        return self._cells.per_group(self._sum_of_ones[-1])
 
     @cached_property
     def mean_score(self) -> Floats:
-        return self._cells.per_group(self._score_sum) / self.size
+        return self._cells.per_group(self._score_sum[MASS]) / self.mass
 
     def mean(self, metric: str) -> Mean:
         """A rate of `RATES`, `brier` or `calibration_gap`."""
@@ -73,7 +74,7 @@ class BinaryTallies(Tallies[Cases]):
         """For each group, the same mean over the other groups of its parent."""
         key = metric, parents.tobytes()
         if key not in self._rests:
-            self._rests[key] = self.rest_from(self._sums(metric), parents, self.mean(metric))
+            self._rests[key] = self.rest_from(self._sums(metric), parents)
         return self._rests[key]
 
     @cached_property
@@ -101,31 +102,69 @@ class BinaryTallies(Tallies[Cases]):
     def ties(self) -> Ties:
         cases, grouping = self.cases, self.grouping
         assert cases.score is not None
-        return Ties(cases.score, cases.positive, cases.count, grouping.codes, len(grouping))
+        return Ties(cases.score, cases.positive, cases.mass, grouping.codes, len(grouping))
 
     def placement_design(self, deviations: Floats) -> Floats:
-        """The design effect of an AUC or a difference of two, from each row's placement less it."""
-        cases, codes, cells = self.cases, self.grouping.codes, self._cells
-        if not isinstance(cells, ClusterPartition):
-            return np.ones(len(self.grouping))
-        positives, _, n = self._sums("base_rate")
-        negatives = n - positives
-        of_class = np.stack([cells.per_group(negatives), cells.per_group(positives)], axis=1)
-        residual = deviations / of_class.take(codes * np.intp(2) + cases.positive)
-        weighted = cases.count * residual
-        squares = sum_by(codes, weighted * residual, len(self.grouping))
-        return cells.ranking_design(cells.sum(weighted), squares, positives, negatives)
+        """The design effect of an AUC or a difference of two, from each row's placement less it.
+
+        It multiplies the variance that the same deviations give without weights or clusters.
+        """
+        cases, cells = self.cases, self._cells
+        design = np.ones(len(self.grouping))
+        if cases.weight is None and cases.cluster is None:
+            return design
+        classes = [self._sums(rate) for rate in ("false_positive_rate", "recall")]
+        totals = [sums.map(cells.per_group) for sums in classes]
+        of_class = self.grouping.codes * np.intp(2) + cases.positive
+        residual = deviations / np.stack([t.n[MASS] for t in totals], axis=1).take(of_class)
+        if cases.weight is not None:
+            residual *= cases.weight
+        squares = sum_by(self.grouping.codes, cases.count * residual**2, len(design))
+        kish = np.sum([divide(t.squared_weights, t.n[MASS] ** 2) for t in totals], axis=0)
+        if cases.weight is not None:
+            m, k = (total.n[-1] for total in totals)
+            observed = divide(squares, self._delong(deviations, m**2, k**2))
+            # A small group may have drawn none of its heavy cases, so all groups set a floor.
+            evidence = divide(m * k, m + k, 0) * np.isfinite(observed)
+            pooled = divide(evidence @ np.nan_to_num(observed), evidence.sum(), 1)
+            by_weights_alone = kish / (divide(1, m) + divide(1, k))
+            design = np.fmax(np.fmax(1, pooled), np.fmax(observed, by_weights_alone))
+        if isinstance(cells, ClusterPartition):
+            residual *= cases.count
+            masses = [sums.n[MASS] for sums in classes]
+            design *= cells.ranking_design(cells.sum(residual), squares, masses, kish)
+        return design
+
+    def _delong(self, deviations: Floats, per_negative: Floats, per_positive: Floats) -> Floats:
+        """Each class's unweighted sum of squared deviations over its divisor, added up."""
+        of_class = self.grouping.codes * np.intp(2) + self.cases.positive
+        squares = sum_by(of_class, self.cases.count * deviations**2, 2 * len(self.grouping))
+        return divide(squares[::2], per_negative) + divide(squares[1::2], per_positive)
 
     @cached_property
     def _ranked(self) -> tuple[Ranks, Floats]:
         ties = self.ties()
         ranks = ties.ranks()
-        if self.cases.cluster is None:
+        if self.cases.cluster is None and self.cases.weight is None:
             return ranks, np.ones(len(self.grouping))
         deviations = ties.placements()
         del ties
         deviations -= ranks.auc.take(self.grouping.codes)
+        if self.cases.weight is not None:
+            ranks = self._counted_in_rows(ranks, deviations)
         return ranks, self.placement_design(deviations)
+
+    def _counted_in_rows(self, ranks: Ranks, deviations: Floats) -> Ranks:
+        """Weights set the AUC and the KS, but the rows are the evidence."""
+        m, k = self.mean("recall").n, self.mean("false_positive_rate").n
+        return Ranks(
+            m,
+            k,
+            ranks.auc,
+            self._delong(deviations, k * (k - 1), m * (m - 1)),
+            divide(ranks.positives_above_ks * m, ranks.positives, 0),
+            divide(ranks.negatives_above_ks * k, ranks.negatives, 0),
+        )
 
     @cached_property
     def _quadrants(self) -> Floats:
@@ -133,9 +172,13 @@ class BinaryTallies(Tallies[Cases]):
         return self.count(cases.positive * np.int8(2) + cases.decision, 4)
 
     @cached_property
+    def _sum_of_ones(self) -> Floats:
+        return in_states(self._quadrants, _ALL)
+
+    @cached_property
     def _score_sum(self) -> Floats:
         assert self.cases.score is not None
-        return self._cells.sum(self.cases.count * self.cases.score)
+        return self._sum(self.cases.score)
 
     @cached_property
     def _squared_error(self) -> Floats:
@@ -146,18 +189,17 @@ class BinaryTallies(Tallies[Cases]):
         error = self.cases.score - self.cases.positive
         for _ in range(squarings):
             error *= error
-        error *= self.cases.count
-        return self._cells.sum(error)
+        return self._sum(error)
 
     def _sums(self, metric: str) -> Sums:
         if metric in RATES:
             return self._state_sums(self._quadrants, *RATES[metric][:2])
-        positives, _, n = self._sums("base_rate")
+        positives, _, n, _ = self._sums("base_rate")
         if metric == "calibration_gap":
-            return self._score_sum - positives, self._squared_error, n
+            return Sums(self._score_sum - positives, self._squared_error, n)
         if metric != "brier":
             raise LookupError(f"{metric!r} has no formula as a mean.")
-        # Brier's range is Wilson's, so only clusters need its squares.
-        is_clustered = self.cases.cluster is not None
-        squares = self._error_sum(squarings=2) if is_clustered else self._squared_error
-        return self._squared_error, squares, n
+        # Brier's interval is Wilson's, so only a design effect needs its squares.
+        is_plain = self.cases.cluster is None and self.cases.weight is None
+        squares = self._squared_error if is_plain else self._error_sum(squarings=2)
+        return Sums(self._squared_error, squares, n)
