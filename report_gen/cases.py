@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from report_gen.results import Ledger, Scoring
+from report_gen.results.period import Period, Unit
 from report_gen.stats.arrays import Flags, Floats, Ints, pick
 
 if TYPE_CHECKING:
@@ -71,6 +73,16 @@ class Classes:
 
 
 Outcome = Binary | Numeric | Classes
+Part = Outcome | Column | Keys | Floats | Ints | Flags
+
+
+def values_of(part: Part) -> NDArray[Any]:
+    """The array that holds a column's rows, as codes where it has labels."""
+    if isinstance(part, Column | Keys | Classes):
+        return part.codes
+    if isinstance(part, Binary):
+        return part.positive
+    return part.actual if isinstance(part, Numeric) else part
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,14 +99,29 @@ class Rows:
     of the predicted class."""
     prediction: Flags | None = None
     """A yes/no decision that was given with the data."""
+    predicted: Classes | None = None
+    """The model's class. It has the labels of the outcome."""
+    class_scores: Floats | None = None
+    """A column of probabilities for each of those labels."""
+    lower: Floats | None = None
+    upper: Floats | None = None
+    """A regression's own interval. NaN where a row has none."""
     challenger: Floats | None = None
+    """NaN where blank. For several classes it is the code of a predicted class."""
     groups: tuple[Column, ...] = ()
+    grade: Column | None = None
+    """Once scored, its labels run from the least likely yes to the likeliest, then the blank."""
     cluster: Keys | None = None
     identity: Keys | None = None
     month: Column | None = None
+    """The calendar month, whatever the length of the period: see `periods`."""
     search: Mapping[str, Column | Floats] = field(default_factory=dict)
     """Further columns. A blank number is NaN."""
     features: pd.DataFrame | None = None
+    has_outcome: Flags | None = None
+    """For rows that are kept without their outcomes: which of them have one."""
+    position: Ints | None = None
+    """Each row's place in the user's table, where the caller asked for it."""
 
     def __len__(self) -> int:
         return len(self.count)
@@ -106,6 +133,25 @@ class Rows:
 
     def column(self, name: str) -> Column:
         return next(column for column in self.groups if column.name == name)
+
+    def periods(self, unit: Unit) -> Column | None:
+        """The month, quarter or year of each row, in the calendar's order."""
+        if self.month is None:
+            return None
+        names = [label and str(Period.parse(label).within(unit)) for label in self.month.labels]
+        labels = tuple(dict.fromkeys(names))
+        codes = np.array([labels.index(name) for name in names], self.month.codes.dtype)
+        return Column(self.month.name, codes[self.month.codes], labels)
+
+    def parts(self) -> Iterator[tuple[str, Part]]:
+        """Each column that says something of a case, with the name of its field. No features."""
+        for name in (f.name for f in fields(Rows) if f.name not in ("features", "position")):
+            found = getattr(self, name)
+            if isinstance(found, Mapping):
+                found = tuple(found.values())
+            for part in found if isinstance(found, tuple) else [found]:
+                if part is not None:
+                    yield name, part
 
     def take(self, rows: Ints | Flags) -> Self:
         """A mask keeps the order, so sorted cases stay sorted."""
@@ -138,6 +184,42 @@ class Cases(Decided):
         return self.outcome.positive
 
 
+@dataclass(frozen=True, kw_only=True)
+class Estimated(Scored):
+    """Rows with a regression's estimate, outcome or not."""
+
+    score: Floats
+
+
+@dataclass(frozen=True, kw_only=True)
+class Amounts(Estimated):
+    """Estimated rows with a known amount."""
+
+    outcome: Numeric
+
+    @property
+    def actual(self) -> Floats:
+        return self.outcome.actual
+
+
+@dataclass(frozen=True, kw_only=True)
+class Classified(Scored):
+    """Rows with a predicted class, outcome or not. `score` is that class's probability."""
+
+    predicted: Classes
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassCases(Classified):
+    """Classified rows with a known class."""
+
+    outcome: Classes
+
+    @property
+    def correct(self) -> Flags:
+        return np.asarray(self.outcome.codes == self.predicted.codes)
+
+
 @dataclass(frozen=True)
 class Loaded:
     """A table as read: the rows to audit, those of the months before them, and the account."""
@@ -145,6 +227,11 @@ class Loaded:
     rows: Rows
     ledger: Ledger
     earlier: Rows | None = None
+    everyone: Rows | None = None
+    """Every row that the model scored, outcome or not, in earlier and later periods too. They have
+    `has_outcome` in place of an outcome. None where `rows` and `earlier` hold them all."""
+    incomplete: frozenset[str] = frozenset()
+    """The earlier and later periods that the table covers only in part."""
 
 
 def positives_in(rows: Rows) -> Flags:
@@ -163,5 +250,5 @@ def _take(column: Any, rows: Ints) -> Any:
     if isinstance(column, Column | Keys | Outcome):
         return column[rows]
     if isinstance(column, np.ndarray):
-        return pick(column, rows)
+        return pick(column, rows) if column.ndim == 1 else column[rows]
     return column.iloc[rows]

@@ -1,18 +1,23 @@
 """The account of the user's table: what was read, cleaned and left out."""
 
 import datetime
+from typing import Literal
 
 import msgspec
 
+from report_gen.declarations import Task
 from report_gen.results.figures import Group
 
 BLANK = ""
 """The label of the group whose cell is empty. The report gives it a name."""
+RARE = "(rare values)"
+"""The label under which a column's rare values are pooled, where they could be private text."""
 
 REASONS = (
     "blank-date",  # only where the date chooses the rows
     "too-recent",  # younger than --outcome-lag, where no --period is given
     "zero-count",
+    "zero-weight",
     "blank-outcome",
     "unknown-outcome",  # named by --unknown
     "blank-score",
@@ -46,6 +51,34 @@ class LeftOut(msgspec.Struct, frozen=True):
     rows: int
     cases: int = 0
     """What those rows stand for, which differs from `rows` under --count."""
+
+
+class Spike(msgspec.Struct, frozen=True):
+    """A value far from the rest of its column, which may be a code for "not known"."""
+
+    column: str
+    value: float
+    cases: int
+
+
+class Unmatched(msgspec.Struct, frozen=True):
+    """The period's cases that a joined file lacks. `group` is empty for the whole table."""
+
+    group: Group
+    rows: int
+    cases: int
+
+
+class Join(msgspec.Struct, frozen=True, kw_only=True):
+    """A file whose columns were brought in by their identifier."""
+
+    source: str
+    columns: tuple[str, ...]
+    rows_read: int
+    rows_repeated: int
+    rows_unused: int
+    """Its rows whose identifier the audited table lacks."""
+    unmatched: tuple[Unmatched, ...] = ()
 
 
 class Steps(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -91,11 +124,22 @@ class Ledger(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     left_out: tuple[LeftOut, ...] = ()
     merges: tuple[Merge, ...] = ()
     groups: tuple[GroupIdentity, ...] = ()
+    grades: GroupIdentity | None = None
+    spikes: tuple[Spike, ...] = ()
+    joins: tuple[Join, ...] = ()
+    task: Task = "binary"
+    has_outcomes: bool = True
+    outcomes_only_for: Literal["yes", "no"] | None = None
+    """The one side of the decision whose outcomes are known, as where only loans granted can
+    default. Figures that need the other side, such as recall, cannot be measured."""
     positive: str
-    """The outcome that counted as yes, as the table spells it."""
+    """The outcome that counted as yes, as the table spells it. Empty for the other tasks."""
     negative: str | None = None
+    """None where there are several, as one class was audited against the rest."""
+    classes: tuple[str, ...] = ()
+    """The labels of an outcome of several classes."""
     period: str | None = None
-    """The month audited, as `2026-12`."""
+    """The period audited, as `2026-12`, `2026-Q4` or `2026`."""
     first_day: datetime.date | None = None
     last_day: datetime.date | None = None
     missing_days: tuple[datetime.date, datetime.date] | None = None
