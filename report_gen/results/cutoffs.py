@@ -1,7 +1,7 @@
 """What the options for cut-offs would cost. Their figures are in the `thresholds` analysis."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypeVar
 
 import msgspec
 
@@ -16,6 +16,20 @@ Counts = TypeVar("Counts", float, "NDArray[Any]")
 CutOffRule = Literal["current", "observed", "assured", "as_many_yeses", "earns_most"]
 GAPS = ("recall-gap", "false-positive-gap")
 """The checks whose faults a cut-off can move."""
+
+
+class Budget(NamedTuple):
+    """`--top`: a share of the cases, or a number of them."""
+
+    share: float | None = None
+    cases: int | None = None
+
+    @classmethod
+    def parse(cls, top: str) -> Self:
+        return cls(share=float(top[:-1]) / 100) if top.endswith("%") else cls(cases=int(top))
+
+    def of(self, total: float) -> float:
+        return self.cases or total * (self.share or 0)
 
 
 class CutOffs(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
