@@ -56,12 +56,12 @@ def check_budget(
 ) -> None:
     """Refuses a budget that belongs to no month, or of which ties leave over a tenth unused."""
     months = _months(month)
-    if month and budget.cases and len(months) > 1 and BLANK in month.labels:
-        if undated := np.count_nonzero(month.codes == month.labels.index(BLANK)):
-            raise DataError(
-                f"--top {budget.cases} is for each month, and {undated:,} rows have no date in "
-                f"{month.name!r}. Give them one, or give --top as a share, such as 10%."
-            )
+    has_blank = month is not None and budget.cases and len(months) > 1 and BLANK in month.labels
+    if month and has_blank and (undated := np.sum(month.codes == month.labels.index(BLANK))):
+        raise DataError(
+            f"--top {budget.cases} is for each month, and {undated:,} rows have no date in "
+            f"{month.name!r}. Give them one, or give --top as a share, such as 10%."
+        )
     allowed = np.array([min(_limit(budget, mass[rows]), mass[rows].sum()) for rows in months])
     unused = allowed - [mass[rows].sum(where=yes[rows]) for rows in months]
     if unused.sum() <= _MOST_UNUSED * allowed.sum() * (1 + 1e-9):
@@ -88,8 +88,7 @@ def _limit(budget: Budget, mass: Floats | Ints) -> float:
 
 
 def _months(month: Column | None) -> list[Ints | slice]:
-    used = [] if month is None else np.flatnonzero(np.bincount(month.codes))
-    if month is None or len(used) < 2:
+    if month is None or len(used := np.flatnonzero(np.bincount(month.codes))) < 2:
         return [slice(None)]
     return [np.flatnonzero(month.codes == code) for code in used]
 
