@@ -4,6 +4,7 @@ from dataclasses import fields
 
 import numpy as np
 
+from report_gen.budget import top_rows, within_budget
 from report_gen.cases import Cases, Rows, positives_in
 from report_gen.errors import SettingsError
 from report_gen.results import Scoring
@@ -19,11 +20,15 @@ def choose_scoring(rows: Rows, settings: Settings, *, probability: bool | None =
     if score is None:
         return Scoring("decision", None)
     if probability is None and np.all((score == 0) | (score == 1)):
+        if settings.top:
+            return within_budget(rows, "decision", settings)
         if threshold is None and rows.prediction is None:
             threshold = DEFAULT_THRESHOLD
         return Scoring("decision", threshold, lower)
     if probability is None:
         probability = not lower and bool(score.min() >= 0 and score.max() <= 1)
+    if settings.top:
+        return within_budget(rows, "probability" if probability else "score", settings)
     if threshold is None and rows.prediction is None:
         threshold = _default_threshold(rows, score, probability, lower)
     elif probability and threshold is not None and not 0 <= threshold <= 1:
@@ -42,7 +47,7 @@ def says_yes(score: Floats, scoring: Scoring) -> Flags:
 
 def to_cases(rows: Rows, scoring: Scoring) -> Cases:
     columns = {field.name: getattr(rows, field.name) for field in fields(Rows)}
-    decision = rows.prediction
+    decision = top_rows(rows, scoring) if scoring.top else rows.prediction
     if decision is None:
         assert rows.score is not None
         decision = says_yes(rows.score, scoring)

@@ -1,6 +1,7 @@
 """The performance of a yes/no model, overall and by group."""
 
 from report_gen.declarations.kinds import (
+    NOT_NEGATIVE,
     SHARE,
     SIGNED_SHARE,
     Check,
@@ -47,6 +48,14 @@ PERFORMANCE = {
         "decision",
         "higher",
         technical=Message("precision"),
+    ),
+    "lift": Metric(
+        Message("Times as good as random"),
+        "decimal",
+        "decision",
+        "higher",
+        technical=Message("lift"),
+        limits=NOT_NEGATIVE,
     ),
     "false_positive_rate": Metric(
         Message("Wrong yes"),

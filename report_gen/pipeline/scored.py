@@ -85,7 +85,7 @@ def _on_another_scale(earlier: Rows | None, scoring: Scoring, settings: Settings
     if earlier is None or earlier.month is None or earlier.score is None:
         return []
     bare = Rows(outcome=earlier.outcome, count=earlier.count, score=earlier.score)
-    any_cut = msgspec.structs.replace(settings, threshold=DEFAULT_THRESHOLD)
+    any_cut = msgspec.structs.replace(settings, threshold=DEFAULT_THRESHOLD, top=None)
     return [
         month
         for code, month in enumerate(earlier.month.labels)

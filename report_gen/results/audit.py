@@ -30,6 +30,8 @@ class Scoring(msgspec.Struct, frozen=True):
     kind: ScoreKind
     threshold: float | None
     lower_is_positive: bool = False
+    top: str | None = None
+    """`--top`. The threshold is then only that of these cases, and moves from month to month."""
 
     @property
     def task(self) -> Task:

@@ -24,7 +24,7 @@ _REPLACES = {
     "threshold": "prediction",
     "prediction": "threshold",
 }
-_LABELS = ("positive", "model_positive", "model_version", "sheet", "name")
+_LABELS = ("positive", "model_positive", "model_version", "sheet", "name", "top")
 _ACCEPTED = {
     "period": "a month such as 2026-12, or last-month",
     "format": f"some of {','.join(FORMATS)}",
@@ -32,6 +32,7 @@ _ACCEPTED = {
     "currency": "a three-letter code such as PEN",
     "coverage": "a number between 0 and 1, such as 0.8",
     "target_recall": "a number between 0 and 1, such as 0.8",
+    "top": "a number of cases such as 500, or a share such as 10%",
     "paper": "A4 or Letter",
     "decimal": "a comma or a point",
 }
@@ -81,6 +82,15 @@ def check_for_audit(settings: Settings) -> None:
         "Give --score or --model, not both.": s.score and s.model,
         "Give --prediction or --threshold, not both: the prediction is the decision.": (
             s.prediction and s.threshold is not None
+        ),
+        "--top sets the decisions, so it cannot go with --threshold or --prediction.": (
+            s.top and (s.threshold is not None or s.prediction)
+        ),
+        "--top fixes the number of yeses, so it cannot go with --target-recall.": (
+            s.top and s.target_recall
+        ),
+        "With --weight, give --top as a share, such as 10%.": (
+            s.weight and s.top and not s.top.endswith("%")
         ),
         "--threshold must be a finite number.": not math.isfinite(s.threshold or 0),
         "--lower-is-positive needs --score.": s.lower_is_positive and not s.score,

@@ -26,6 +26,7 @@ Text = str | None
 Texts = tuple[str, ...]
 Proportion = Annotated[float, Meta(gt=0, lt=1)]
 Money = Annotated[float, Meta(ge=0, le=1e15)] | None
+Top = Annotated[str, Meta(pattern=r"^([1-9][0-9]{0,14}|(?=.*[1-9])[0-9]{1,2}(\.[0-9]+)?%)$")] | None
 Period = Annotated[str, Meta(pattern=r"^([12]\d{3}-(0[1-9]|1[0-2])|last-month)$")] | None
 
 
@@ -60,7 +61,7 @@ class Settings(TomlTable, frozen=True, kw_only=True):
     threshold: Annotated[
         float | None, flag("X", "A score of X or more is a yes; 0.5 for probabilities.")
     ] = None
-    top: Annotated[Text, flag("N", "Only so many cases get a yes: 500 or 10%.")] = None
+    top: Annotated[Top, flag("N", "Only so many cases get a yes: 500 or 10%.")] = None
     lower_is_positive: Annotated[bool, flag("", "A score of X or less is a yes.")] = False
     prediction: Annotated[
         Text, flag("COL", "The decision as it was taken, in place of a threshold.")

@@ -18,6 +18,7 @@ from report_gen.declarations.groups import PERFORMANCE
 from report_gen.results import At, Figure
 from report_gen.stats import ranges
 from report_gen.stats.arrays import Flags, divide
+from report_gen.stats.means import Mean
 
 FEWEST_OF_EACH_CLASS = 3
 
@@ -53,6 +54,19 @@ def _rate(metric: str, reason: str, tallies: BinaryTallies) -> Values:
 
 def _count(quadrant: int, tallies: BinaryTallies) -> Values:
     return Values(tallies.confusion[:, quadrant], tallies.size)
+
+
+def lift(precision: Mean, recall: Mean, base_rate: Mean) -> Values:
+    """Precision over the base rate, with the delta method's interval for its logarithm."""
+    (found, yeses), (positives, cases) = precision.independent, base_rate.independent
+    value = divide(precision.value, base_rate.value)
+    overlap = np.minimum(divide(1, positives), divide(recall.design_effect, recall.n))
+    variance = divide(1, found) - divide(1, yeses) + divide(1, positives) - 1 / cases
+    variance -= 2 * (1 - precision.value) * overlap
+    factor = np.exp(np.minimum(ranges.Z * np.sqrt(np.maximum(variance, 0)), 50))
+    high = np.where(found > 0, value * factor, divide(precision.wilson()[1], base_rate.value))
+    reason = np.where(yeses > 0, "no-positives", "no-yeses").tolist()
+    return Values(value, precision.n, (value / factor, high), reason)
 
 
 def _auc(tallies: BinaryTallies) -> Values:
@@ -101,6 +115,7 @@ def _calibration_gap(tallies: BinaryTallies) -> Values:
 FORMULAS: dict[str, Callable[[BinaryTallies], Values]] = {
     "cases": lambda t: Values(t.mass, t.size),
     **{metric: partial(_rate, metric, rate.reason) for metric, rate in RATES.items()},
+    "lift": lambda t: lift(*map(t.mean, ("precision", "recall", "base_rate"))),
     "auc": _auc,
     "ks": _ks,
     "gini": _gini,
