@@ -51,6 +51,21 @@ def pick_top(score: Floats, mass: Floats | Ints, month: Column | None, budget: B
     return yes
 
 
+def budget_needed(
+    score: Floats, mass: Floats | Ints, month: Column | None
+) -> tuple[Floats, Floats]:
+    """For sorted scores, the smallest budget that reaches each row: in cases, and as a share."""
+    cases, shares = np.empty(len(score)), np.empty(len(score))
+    for rows in _months(month):
+        part, below = score[rows], np.cumsum(mass[rows], dtype=float)
+        total = below[-1]
+        below -= mass[rows]
+        below[1:][part[1:] == part[:-1]] = 0
+        cases[rows] = total - np.maximum.accumulate(below)
+        shares[rows] = cases[rows] / total
+    return cases, shares
+
+
 def check_budget(
     score: Floats, mass: Floats | Ints, month: Column | None, budget: Budget, yes: Flags
 ) -> None:

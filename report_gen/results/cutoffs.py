@@ -13,7 +13,16 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 Counts = TypeVar("Counts", float, "NDArray[Any]")
-CutOffRule = Literal["current", "observed", "assured", "as_many_yeses", "earns_most"]
+CutOffRule = Literal[
+    "current",
+    "observed",
+    "assured",
+    "as_many_yeses",
+    "earns_most",
+    "even",
+    "half_false_positives",
+    "half_false_negatives",
+]
 GAPS = ("recall-gap", "false-positive-gap")
 """The checks whose faults a cut-off can move."""
 
@@ -33,7 +42,7 @@ class Budget(NamedTuple):
 
 
 class CutOffs(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    earnings: tuple[tuple[int, float], ...] = ()
+    earnings: tuple[tuple[float, float], ...] = ()
     """Yeses in all and what they earn, as one shared cut-off lets more cases through."""
     positives_to_assure: int | None = None
     """The fewest positives that give an `assured` cut-off. No number assures a recall of 1."""

@@ -6,27 +6,49 @@ from fractions import Fraction
 import numpy as np
 from scipy.special import betainc
 
-from report_gen.stats.arrays import Floats, Ints, pick, sum_by
+from report_gen.stats.arrays import Floats, Ints, divide, pick, sum_by
 
 DOUBT = 0.05
+_SLACK = 1e-6
+"""Of one case: more than the rounding error in a running sum of weights."""
 
 
 class Ordered:
-    """Values that are already sorted, each standing for `count` cases, for all groups at once."""
+    """Values that are already sorted, each standing for `count` cases, for all groups at once.
 
-    def __init__(self, values: Floats, count: Ints, codes: Ints, size: int) -> None:
-        self._values = values
+    Under weights a rank is a share of the group's weight, on the scale of its number of cases.
+    """
+
+    def __init__(
+        self, values: Floats, count: Ints, codes: Ints, size: int, weight: Floats | None = None
+    ) -> None:
+        self._values, self.is_weighted = values, weight is not None
         self._order = np.argsort(codes, kind="stable")
-        self._through = np.cumsum(pick(count, self._order), dtype=np.int64)
         self.sizes: Ints = sum_by(codes, count, size).astype(np.int64)
+        self.effective_sizes: Floats = self.sizes.astype(float)
+        """Kish's: the equally weighted cases that would be as much evidence."""
+        self._through: Floats | Ints = np.cumsum(pick(count, self._order), dtype=np.int64)
+        if weight is not None:
+            mass = count * weight
+            total = sum_by(codes, mass, size)
+            self.effective_sizes = divide(total**2, sum_by(codes, mass * weight, size), 0)
+            self._through = np.cumsum((mass * divide(self.sizes, total, 0)[codes])[self._order])
 
-    def lowest(self, rank: Ints) -> Floats:
+    def lowest(self, rank: Ints | Floats) -> Floats:
         """Each group's `rank`-th lowest value, counted from 1; NaN where it has none."""
-        exists = (rank >= 1) & (rank <= self.sizes)
-        place = (np.cumsum(self.sizes) - self.sizes + rank)[exists]
+        slack = _SLACK if self.is_weighted else 0
+        exists = (rank > slack) & (rank - slack <= self.sizes) & (self.sizes > 0)
+        place = (np.cumsum(self.sizes) - self.sizes + rank - slack)[exists]
+        rows = np.minimum(np.searchsorted(self._through, place), len(self._order) - 1)
         found = np.full(len(rank), np.nan)
-        found[exists] = self._values[self._order[np.searchsorted(self._through, place)]]
+        found[exists] = self._values[self._order[rows]]
         return found
+
+    def keeping(self, share: float) -> Floats:
+        """Each group's highest value that has at least this share of its cases at or above it."""
+        if self.is_weighted:
+            return self.lowest(np.minimum(self.sizes * (1 - share) + 2 * _SLACK, self.sizes))
+        return self.lowest(self.sizes - np.maximum(share_of(self.sizes, share), 1) + 1)
 
 
 def share_of(sizes: Ints, share: float) -> Ints:

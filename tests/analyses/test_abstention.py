@@ -92,7 +92,7 @@ def test_a_rare_outcome_gets_a_bar_per_class():
 def test_a_class_with_too_few_rows_gets_no_sets():
     calibration = healthy(300, 1, -4).assign(outcome=[1] * 3 + [0] * 297)
     facts = audit(healthy(900, 0, -4), calibration=calibration, threshold=0.05).audit.abstention
-    assert (facts.bar, facts.shortfall) == (None, Shortfall(4, 3, "positive"))
+    assert (facts.bar, facts.shortfall) == (None, Shortfall(10, 3, "positive"))
 
 
 def test_coverage_gap_is_the_beta_binomial_test():

@@ -103,7 +103,7 @@ def test_lower_is_positive_mirrors_the_cutoffs():
     downward = audit(frame.assign(score=800 - frame.score), threshold=550, lower_is_positive=True)
     for rule in ("observed", "assured"):
         up, down = (row(result, rule, {"region": "East"}) for result in (upward, downward))
-        assert down == up | {"threshold": 800 - up["threshold"]}
+        assert down == up | {key: 800 - up[key] for key in ("threshold", "printed_threshold")}
 
 
 def test_groups_without_a_cutoff_keep_todays_decisions_and_tiny_ones_show_nothing():
@@ -139,3 +139,62 @@ def test_assured_recall_holds_on_new_cases_and_observed_does_not():
     holds = (1 - table.threshold >= 0.8).groupby("rule").mean()
     assert 0.95 <= holds["assured"] < 0.99
     assert holds["observed"] < 0.5
+
+
+def test_no_own_cutoff_comes_from_under_ten_positives():
+    extra = healthy(60, seed=4).assign(region=["Nine"] * 30 + ["Ten"] * 30)
+    extra["outcome"] = [1] * 9 + [0] * 21 + [1] * 10 + [0] * 20
+    result = audit(pd.concat([healthy(400), extra]))
+    assert row(result, "observed", {"region": "Nine"})["threshold"] == "too-few-positives"
+    assert row(result, "observed", {"region": "Ten"})["recall"] == 0.8
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_threshold_or_bar_is_the_score_of_a_case_in_a_tiny_group(seed):
+    frame, options = healthy(300, seed), {"value_per_positive": 10, "cost_per_yes": 4}
+
+    def published(result):
+        found = [f for f in result.audit.estimates if f.metric in ("threshold", "bar") and f.value]
+        return np.array([x for f in found for x in (f.value, 1 - f.value)])
+
+    held = published(audit(frame, groups=["channel"], **options))
+    holders = frame.index[np.isclose(frame.score.to_numpy()[:, None], held, 0, 1e-12).any(axis=1)]
+    assert len(holders) > 5
+    frame.loc[holders, "region"] = [f"Lone {place}" for place in holders]
+    result = audit(frame, **options)
+    assert not np.isclose(
+        frame.score[holders].to_numpy()[:, None], published(result), 0, 1e-12
+    ).any()
+    assert row(result, "observed", {"channel": "Web"})["recall"] >= 0.8
+    assert np.diff([yeses for yeses, _ in result.audit.cutoffs.earnings]).min() >= 5
+
+
+@pytest.mark.parametrize(
+    ("scale", "threshold"),
+    [(lambda p: p, 0.5), (lambda p: p * 1e-29, 5e-30), (lambda p: 1 - (1 - p) * 1e-7, 1 - 5e-8)],
+)
+def test_a_printed_cutoff_gives_the_counts_beside_it(scale, threshold):
+    frame = healthy(3000).assign(score=lambda f: scale(f.score))
+    result = audit(frame, threshold=threshold)
+    for channel, part in frame.groupby("channel"):
+        found = row(result, "observed", {"channel": channel})
+        assert (part.score >= found["printed_threshold"]).sum() == found["yeses"]
+        assert len(str(found["printed_threshold"])) < len(str(found["threshold"]))
+
+
+def test_every_option_keeps_to_a_budget_and_gains_follow_the_ranking():
+    frame = healthy(2000).assign(score=lambda f: f.score * np.where(f.channel == "Web", 0.7, 1))
+    result = audit(frame, top="10%")
+    yeses = [
+        f.value
+        for f in result.audit.estimates
+        if f.analysis == "thresholds" and not f.group and f.metric == "yeses"
+    ]
+    assert len(yeses) == 3 and 195 <= min(yeses) <= max(yeses) == 200
+    assert np.ptp(result.table("channel", analysis="thresholds").recall) < 0.005
+    found = frame.sort_values("score", ascending=False).outcome.cumsum().to_numpy()
+    assert result.table(analysis="gains").true_positives.tolist() == found[199::200].tolist()
+    budgets = result.table(analysis="budgets")
+    assert budgets.index.tolist() == ["5%", "7.5%", "10%", "15%", "20%"]
+    assert budgets.true_positives.tolist() == found[[99, 149, 199, 299, 399]].tolist()
+    assert budgets.lift["10%"] == pytest.approx(result.table().lift.item())

@@ -1,5 +1,7 @@
 """When does the model not know? Bars are set on calibration cases and checked on the others."""
 
+import math
+
 import numpy as np
 from msgspec.structs import replace
 
@@ -8,12 +10,13 @@ from report_gen.analyses.core.comparisons import Gaps, to_comparisons
 from report_gen.analyses.core.grouping import Grouping, by_column, whole, whole_and_columns
 from report_gen.analyses.core.measured import Measured, Values
 from report_gen.analyses.core.split_half import halves
+from report_gen.analyses.cutoffs.disclosure import FEWEST_TO_SET, disclosable, in_tiny_groups
 from report_gen.analyses.tasks.binary.tallies import BinaryTallies
 from report_gen.cases import Cases, Column
-from report_gen.results import FEWEST_SHOWN, At, Comparison, Figure
+from report_gen.results import At, Comparison, Figure
 from report_gen.results.abstention import CLASSES, ENOUGH_PER_GROUP, Abstention, Bar, Shortfall
 from report_gen.stats import conformal
-from report_gen.stats.arrays import Floats, Ints, code_type, divide
+from report_gen.stats.arrays import Flags, Floats, Ints, code_type, divide
 from report_gen.stats.quantiles import Ordered, fewest_for_coverage
 
 CHECK = "coverage-gap", "coverage"
@@ -33,9 +36,12 @@ def abstention(
         checked_cases=int(checked.count.sum()),
         halved=calibration is None,
     )
-    if present < needed:
-        return Measured([], _untested(cases)), replace(facts, shortfall=Shortfall(needed, present))
-    study = _Study(setting, checked, coverage)
+    if (effective := _effective_size(setting)) < needed:
+        shortfall = Shortfall(
+            math.ceil(needed * present / effective) if present else needed, present
+        )
+        return Measured([], _untested(cases)), replace(facts, shortfall=shortfall)
+    study = _Study(setting, checked, coverage, _tiny_rows(setting, calibration or cases))
     measured, facts = study.overall(), replace(facts, bar=study.bar, neglected=study.neglected)
     if study.bar is None:
         measured.comparisons = _untested(cases)
@@ -46,6 +52,21 @@ def abstention(
         if has_enough:
             facts = replace(facts, enough_per_group=(*facts.enough_per_group, column.name))
     return measured, facts
+
+
+def _effective_size(cases: Cases) -> float:
+    if cases.weight is None or not len(cases):
+        return float(cases.count.sum())
+    return round(float(cases.mass.sum() ** 2 / (cases.mass @ cases.weight)), 9)
+
+
+def _tiny_rows(setting: Cases, whole_table: Cases) -> Flags | None:
+    """The calibration rows whose score is that of a case in a tiny group of their table."""
+    assert setting.score is not None and whole_table.score is not None
+    tiny = in_tiny_groups(whole_table)
+    if tiny is None:
+        return None
+    return np.isin(setting.score, np.setdiff1d(whole_table.score[tiny], whole_table.score[~tiny]))
 
 
 def _untested(cases: Cases, reason: str = TOO_FEW) -> list[Comparison]:
@@ -59,21 +80,27 @@ def _untested(cases: Cases, reason: str = TOO_FEW) -> list[Comparison]:
 class _Calibration:
     """The cases that set the bars, from the least surprising to the most."""
 
-    def __init__(self, cases: Cases, coverage: float) -> None:
+    def __init__(self, cases: Cases, coverage: float, tiny: Flags | None) -> None:
         assert cases.score is not None
         surprise = conformal.surprise(cases.score, cases.positive)
         self._order = np.argsort(surprise, kind="stable")
         self._surprise, self._count = surprise[self._order], cases.count[self._order]
+        self._weight = None if cases.weight is None else cases.weight[self._order]
+        self._tiny = None if tiny is None else tiny[self._order][::-1]
         self.cases, self._coverage = cases, coverage
 
     def bars(self, codes: Ints, size: int) -> Values:
-        ordered = Ordered(self._surprise, self._count, codes[self._order], size)
+        ordered = Ordered(self._surprise, self._count, codes[self._order], size, self._weight)
         why = np.where(ordered.sizes, TOO_FEW, "no-calibration-cases")
         bars = conformal.bars(ordered, self._coverage)
+        if size > 1:
+            bars[ordered.sizes < FEWEST_TO_SET] = np.nan
+        if self._tiny is not None:
+            bars = disclosable(bars, 1 - self._surprise[::-1], self._tiny)
         return Values(bars, ordered.sizes.astype(float), None, why.tolist())
 
     def group_bars(self, name: str, grouping: Grouping) -> Values:
-        """Groups are matched by label. A tiny group's bar would be one person's score."""
+        """Groups are matched by label."""
         size = len(grouping)
         place = {group[name]: code for code, group in enumerate(grouping.groups)}
         codes = np.full(len(self.cases), size, code_type(size + 1))
@@ -82,14 +109,14 @@ class _Calibration:
                 places = [place.get(label, size) for label in column.labels]
                 codes = np.array(places, codes.dtype).take(column.codes)
         bars, n, _, why = self.bars(codes, size + 1)
-        return Values(np.where(n < FEWEST_SHOWN, np.nan, bars)[:size], n[:size], None, why[:size])
+        return Values(bars[:size], n[:size], None, why[:size])
 
 
 class _Study:
     """The single bar, the bar per class, and which of them to use."""
 
-    def __init__(self, setting: Cases, checked: Cases, coverage: float) -> None:
-        self._calibration, self._checked = _Calibration(setting, coverage), checked
+    def __init__(self, setting: Cases, checked: Cases, coverage: float, tiny: Flags | None) -> None:
+        self._calibration, self._checked = _Calibration(setting, coverage, tiny), checked
         self._promise = coverage
         self._bars = {
             "single": self._calibration.bars(np.zeros(len(setting), np.int8), 1),
@@ -109,8 +136,10 @@ class _Study:
             self.bar = "per_class" if "per_class" in possible else None
 
     def shortfall(self, needed: int) -> Shortfall:
-        sizes = self._bars["per_class"].n
-        return Shortfall(needed, int(sizes.min()), CLASSES[sizes.argmin()])
+        bars, sizes, _, _ = self._bars["per_class"]
+        lacking = np.where(np.isnan(bars), sizes, np.inf).argmin()
+        present = int(sizes[lacking])
+        return Shortfall(max(needed, FEWEST_TO_SET, present + 1), present, CLASSES[lacking])
 
     def overall(self) -> Measured:
         single = self._overall["single"]
@@ -154,8 +183,8 @@ class _Study:
         sizes = self._bars[self.bar].n.astype(int)
         weights = np.ones((len(covered.n), 1))
         if self.bar == "per_class":
-            classes = [answers.rate("coverage", name).n for name in CLASSES]
-            weights = divide(classes, covered.n, 0.5).T
+            classes = [answers.rate("coverage", name).mass for name in CLASSES]
+            weights = divide(classes, covered.mass, 0.5).T
         rank, size = conformal.blend(weights, conformal.rank_for(sizes, self._promise), sizes)
         design = np.maximum(covered.design_effect, own.design_effect)
         low, high = covered.wilson()

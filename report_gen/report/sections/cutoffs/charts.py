@@ -43,7 +43,7 @@ def _panels(view: View, groups: Sequence[Group]) -> list[Panel]:
     return panels
 
 
-def earnings_chart(view: View, curve: Sequence[tuple[int, float]]) -> Chart:
+def earnings_chart(view: View, curve: Sequence[tuple[float, float]]) -> Chart:
     w = view.words
     audited, best = ((sum(p), earned(view, p)) for p in (price(view, AUDITED), price(view, BEST)))
     # With a rare outcome, the loss from saying yes to everyone would flatten all that matters.

@@ -1,7 +1,6 @@
 """The ways of setting cut-offs, what each would give, and the tables that set them side by side."""
 
 from collections.abc import Mapping, Sequence
-from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from typing import NamedTuple
 
 from report_gen.report.blocks import Cell, Table
@@ -11,7 +10,7 @@ from report_gen.results import Estimate, Figure, Group
 from report_gen.results.cutoffs import CutOffRule, net_value, rule_at
 
 KEY = "cutoffs"
-_DIGITS = 3
+ALL_DIGITS = 17
 
 
 class Option(NamedTuple):
@@ -39,13 +38,10 @@ def figures(view: View, option: Option, group: Group | None = None) -> Mapping[s
 
 
 def cutoff(view: View, option: Option, group: Group | None = None) -> str:
-    """Rounded towards yes, so that the printed cut-off still finds what the exact one does."""
-    if not isinstance(figure := figures(view, option, group).get("threshold"), Estimate):
-        return ""
-    exact = Decimal(str(figure.value))
-    step = Decimal(10) ** min(exact.adjusted() + 1 - _DIGITS, 0)
-    rounding = ROUND_CEILING if view.audit.scoring.lower_is_positive else ROUND_FLOOR
-    return view.words.score(float((exact / step).to_integral_value(rounding) * step), _DIGITS)
+    """With the digits that give the counts beside it. A run of format 1 has only the exact one."""
+    row = figures(view, option, group)
+    figure = row.get("printed_threshold") or row.get("threshold")
+    return view.words.score(figure.value, ALL_DIGITS) if isinstance(figure, Estimate) else ""
 
 
 def price(view: View, option: Option, group: Group | None = None) -> Price:

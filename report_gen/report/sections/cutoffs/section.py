@@ -21,7 +21,7 @@ _MOST_GROUPS, _MOST_COLUMNS = 8, 2
 
 def cutoffs_part(view: View) -> Part:
     w, facts = view.words, view.audit.cutoffs
-    if facts is None or is_useless(view):
+    if facts is None or is_useless(view) or view.audit.scoring.top:
         return Part()
     gaps = [finding for finding in view.flagged if finding.code in GAPS]
     gaps.sort(key=lambda gap: (bool(view.waived_until([gap])), len(gap.group)))

@@ -1,0 +1,1 @@
+"""Where could the threshold be, and at what price?"""

@@ -1,0 +1,137 @@
+"""The figures of a threshold, shared or each group's own."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from report_gen.analyses.core.grouping import Grouping
+from report_gen.analyses.core.measured import Values, rate_values, to_figures
+from report_gen.analyses.cutoffs.disclosure import FEWEST_TO_SET, disclosable
+from report_gen.analyses.tasks.binary.tallies import RATES, BinaryTallies
+from report_gen.cases import Cases
+from report_gen.results import At, Figure
+from report_gen.results.cutoffs import net_value
+from report_gen.settings import Settings
+from report_gen.stats import quantiles
+from report_gen.stats.arrays import Flags, Floats, pick
+from report_gen.stats.cutoffs import shortest_above
+from report_gen.stats.means import Mean
+
+
+@dataclass(frozen=True)
+class Option:
+    """What one way of deciding gives in each group."""
+
+    recall: Mean
+    false_positives: Mean
+
+    @property
+    def yeses(self) -> Floats:
+        return self.recall.weighted_total + self.false_positives.weighted_total
+
+
+class Pricer:
+    """`tiny` marks the rows whose scores must not become a threshold."""
+
+    def __init__(
+        self, cases: Cases, grouping: Grouping, settings: Settings, tiny: Flags | None
+    ) -> None:
+        assert cases.score is not None
+        self._cases, self._score, self._settings, self._tiny = cases, cases.score, settings, tiny
+        self._tallies, self._codes = BinaryTallies(cases, grouping), grouping.codes
+        self._positives: quantiles.Ordered | None = None
+
+    def reaching(self, recall: float) -> tuple[Floats, Option]:
+        """Each group's strictest threshold that reaches this recall on these cases."""
+        return self._own(self._scores_of_positives().keeping(recall))
+
+    def assuring(self, recall: float, design_effect: Floats) -> tuple[Floats, Option]:
+        """Each group's threshold that reaches this recall on new cases, with 95% confidence."""
+        scores = self._scores_of_positives()
+        independent = quantiles.assured_rank(
+            (scores.sizes / design_effect + 1e-9).astype(int), recall
+        )
+        return self._own(scores.lowest((independent * design_effect + 1e-9).astype(int)))
+
+    def shared(self, cutoff: float) -> float:
+        """`cutoff`, or the next one down that may be shown."""
+        return float(disclosable(np.array([cutoff]), self._score, self._tiny)[0])
+
+    def decide(self, yes: Flags) -> Option:
+        table = self._tallies.count(self._cases.positive * np.int8(2) + yes, 4)
+        rates = (RATES[name] for name in ("recall", "false_positive_rate"))
+        return Option(*(self._tallies.share(table, rate.hits, rate.among) for rate in rates))
+
+    def describe(self, cutoff: Floats, option: Option, at: At) -> list[Figure]:
+        """A group with no threshold has no rates. Its price is that of today's decisions."""
+        positives = option.recall.n
+        why = np.where(positives == 0, "no-positives", "too-few-positives")
+        figures = self._thresholds(Values(cutoff, positives, None, why.tolist()), at)
+        for metric, rate in (
+            ("recall", rate_values(option.recall)),
+            ("false_positive_rate", rate_values(option.false_positives)),
+        ):
+            known = rate._replace(
+                value=np.where(np.isnan(cutoff), np.nan, rate.value),
+                reason=np.where(np.isnan(cutoff), why, "no-negatives").tolist(),
+            )
+            figures += self._figures(metric, known, at)
+        return figures + self.price(option, at)
+
+    def describe_shared(self, cutoff: float, at: At) -> list[Figure]:
+        threshold = Values(np.array([cutoff]), self._tallies.size, None, "no-yeses")
+        return self._thresholds(threshold, at) + self.price(self.decide(self._score >= cutoff), at)
+
+    def price(self, option: Option, at: At) -> list[Figure]:
+        """All cases together are priced at the sum of the option's groups."""
+        size = self._tallies.size
+        found, wrong = option.recall.weighted_total, option.false_positives.weighted_total
+        if len(size) == 1:
+            found, wrong = found.sum(keepdims=True), wrong.sum(keepdims=True)
+        return [
+            figure
+            for metric, total in totals(found, wrong, self._settings).items()
+            for figure in self._figures(metric, Values(total, size), at)
+        ]
+
+    def _scores_of_positives(self) -> quantiles.Ordered:
+        if self._positives is None:
+            cases, rows = self._cases, np.flatnonzero(self._cases.positive)
+            self._positives = quantiles.Ordered(
+                self._score.take(rows),
+                pick(cases.count, rows),
+                self._codes.take(rows),
+                len(self._tallies.grouping),
+                None if cases.weight is None else cases.weight.take(rows),
+            )
+        return self._positives
+
+    def _own(self, cutoff: Floats) -> tuple[Floats, Option]:
+        cutoff = np.where(self._scores_of_positives().sizes < FEWEST_TO_SET, np.nan, cutoff)
+        cutoff = disclosable(cutoff, self._score, self._tiny)
+        yes = self._score >= cutoff.take(self._codes)
+        if (without := np.isnan(cutoff)).any():
+            yes |= without.take(self._codes) & self._cases.decision
+        return cutoff, self.decide(yes)
+
+    def _thresholds(self, exact: Values, at: At) -> list[Figure]:
+        """As the user writes scores: exact, and with the fewest digits that decide alike."""
+        place = np.searchsorted(self._score, exact.value)
+        below = np.where(place > 0, self._score.take(place - 1), -np.inf)
+        printed = np.array(list(map(shortest_above, below.tolist(), exact.value.tolist())))
+        sign = self._cases.scoring.sign
+        return [
+            *self._figures("threshold", exact._replace(value=sign * exact.value), at),
+            *self._figures("printed_threshold", exact._replace(value=sign * printed), at),
+        ]
+
+    def _figures(self, metric: str, values: Values, at: At) -> list[Figure]:
+        return to_figures("thresholds", self._tallies, metric, values, at)
+
+
+def totals(found: Floats, wrong: Floats, settings: Settings) -> dict[str, Floats]:
+    """The price of a way of deciding, by metric."""
+    price = {"yeses": found + wrong, "true_positives": found, "false_positives": wrong}
+    if settings.cost_per_yes is not None:
+        price["net_value"] = np.asarray(net_value(found, found + wrong, settings), float)
+    return price
