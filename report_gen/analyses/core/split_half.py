@@ -5,20 +5,24 @@ every audit. A row with count k is split exactly as k rows would be, and a clust
 """
 
 from dataclasses import replace
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from report_gen.cases import Cases, Column
+from report_gen.cases import Binary, Column, Decided, Scored, values_of
 from report_gen.stats.arrays import Ints, compact
 from report_gen.stats.hashing import hash_rows
 
 MOST_DEALT = 1 << 25
 """More cases than this are split by a coin, as dealing them out takes a byte for each."""
 
+AnyCases = TypeVar("AnyCases", bound=Scored)
 
-def halves(cases: Cases) -> tuple[Cases, Cases]:
+
+def halves(cases: AnyCases) -> tuple[AnyCases, AnyCases]:
     """Both stay sorted. The first is empty where there is only one case, or one cluster."""
-    random = np.random.default_rng(_seed(cases))
+    random = np.random.default_rng(seed_of(cases))
     if cases.cluster is None:
         first = _deal_cases(cases, random)
     else:
@@ -27,16 +31,20 @@ def halves(cases: Cases) -> tuple[Cases, Cases]:
     return _with_counts(cases, first), _with_counts(cases, cases.count - first)
 
 
-def _seed(cases: Cases) -> int:
+def seed_of(cases: Scored) -> int:
+    """A seed that depends on the scores and outcomes, and not on the order of the rows."""
+    assert cases.outcome is not None
+    score = _answers(cases) if cases.score is None else (cases.score + 0.0).view(np.int64) >> 28
     # Only a score's leading bits count, as another processor may round the last ones differently.
-    score = cases.decision if cases.score is None else (cases.score + 0.0).view(np.int64) >> 28
-    hashes = hash_rows([2 * score + cases.positive], len(cases))
+    outcome = values_of(cases.outcome)
+    parts = [2 * score + outcome] if isinstance(cases.outcome, Binary) else [score, outcome]
+    hashes = hash_rows(parts, len(cases))
     return int(hashes @ cases.count.astype(np.uint64))
 
 
-def _deal_cases(cases: Cases, random: np.random.Generator) -> Ints:
+def _deal_cases(cases: Scored, random: np.random.Generator) -> Ints:
     """How many of each row's cases go to the first half."""
-    order = _settled_order(cases)
+    order = settled_order(cases)
     count = cases.count[order]
     total = int(count.sum())
     first = np.empty_like(count)
@@ -50,22 +58,32 @@ def _deal_cases(cases: Cases, random: np.random.Generator) -> Ints:
     return first
 
 
-def _settled_order(cases: Cases) -> Ints:
+def settled_order(cases: Scored) -> Ints:
     """By score, then outcome, then all else. So the columns audited do not move the bar."""
     key = np.zeros(len(cases), np.uint64)
     if cases.score is not None:
         np.cumsum(cases.score[1:] != cases.score[:-1], out=key[1:])
     if key[-1] == len(cases) - 1:
         return np.arange(len(cases))
-    others = [cases.decision, cases.weight, *cases.groups, *cases.search.values()]
+    assert cases.outcome is not None
+    outcome, is_binary = values_of(cases.outcome), isinstance(cases.outcome, Binary)
+    others = [_answers(cases), cases.weight, *cases.groups, *cases.search.values()]
+    others += [] if is_binary else [outcome]
     columns = (c.codes if isinstance(c, Column) else c for c in others if c is not None)
     used = int(key[-1]).bit_length() + 1
-    key = (2 * key + cases.positive) << np.uint64(64 - used)
+    key = (2 * key + (outcome if is_binary else False)) << np.uint64(64 - used)
     key |= hash_rows(columns, len(cases)) >> np.uint64(used)
     if cases.count.sum() > MOST_DEALT:
         return np.lexsort((cases.count, key))
     return np.argsort(key)
 
 
-def _with_counts(cases: Cases, count: Ints) -> Cases:
+def _answers(cases: Scored) -> NDArray[Any]:
+    """The decision, the predicted class or the estimate."""
+    given = cases.decision if isinstance(cases, Decided) else cases.predicted or cases.score
+    assert given is not None
+    return values_of(given)
+
+
+def _with_counts(cases: AnyCases, count: Ints) -> AnyCases:
     return replace(cases, count=count).take(np.flatnonzero(count))
