@@ -5,6 +5,7 @@ from typing import Literal
 
 import msgspec
 
+from report_gen.results.causes import FindingKey
 from report_gen.results.figures import At, Group, group_key
 from report_gen.results.history import Followed
 from report_gen.results.refits import Repeat
@@ -61,6 +62,6 @@ class Finding(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
         return self.gap.p if self.gap else 1.0
 
 
-def check_key(check: Finding | Comparison | Followed | Repeat) -> Hashable:
+def check_key(check: Finding | FindingKey | Comparison | Followed | Repeat) -> Hashable:
     """The same for one question in every month and split."""
     return check.code, group_key(check.group), frozenset(check.at.items())

@@ -1,0 +1,25 @@
+"""Fill in what audits of earlier formats did not store."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, TypeVar
+
+from msgspec.structs import replace
+
+from report_gen.results.sorting_causes import sort_into_causes
+from report_gen.settings.protected import protected_columns
+
+if TYPE_CHECKING:
+    from report_gen.results.audit import Audit
+
+Stored = TypeVar("Stored", bound="Audit")
+
+
+def migrated(audit: Stored) -> Stored:
+    """Format 1 has no causes: they come from its findings. Nothing that it stored is changed."""
+    if audit.format > 1:
+        return audit
+    settings, features = audit.settings, audit.model.features if audit.model else ()
+    protected = protected_columns(settings, (*settings.groups, *settings.search, *features))
+    causes = sort_into_causes(audit.findings, audit.scoring.kind, protected)
+    return replace(audit, protected=protected, causes=causes)
