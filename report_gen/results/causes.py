@@ -38,7 +38,7 @@ class Band(msgspec.Struct, frozen=True):
 class Cause(msgspec.Struct, frozen=True, kw_only=True):
     """One fact behind one or more flagged findings.
 
-    `code` and `group` are those of the finding that tells it best, which is the first of `explains`.
+    The first of `explains` is the finding that tells it best, and has the same `code`.
     """
 
     nature: Nature

@@ -140,7 +140,7 @@ def _add_to_faults(faults: list[Cause], finding: Finding) -> None:
 
 
 def _add_as_symptom(faults: list[Cause], finding: Finding) -> bool:
-    """With no cases to try a correction on, a fault takes the gap that it makes in its own group."""
+    """With no cases to correct, a fault takes the gap that it would make in its own group."""
     for place, fault in enumerate(faults):
         is_inside = bool(fault.group) and group_key(fault.group) <= group_key(finding.group)
         if is_inside and _SYMPTOMS.get(fault.direction) == finding.code:
