@@ -11,9 +11,9 @@ from report_gen.settings.options import Settings
 
 _ENGLISH = """
     sex gender female male transgender sexual sexuality lgbt lgbtq pregnant pregnancy marital
-    married race racial ethnic ethnicity hispanic indigenous caste religion religious nationality
-    citizen citizenship immigrant migrant foreign birthplace age agegroup ageband dob birth birthdate
-    birthyear elderly disability disabled handicap veteran
+    married race racial ethnic ethnicity hispanic indigenous caste religion religious
+    nationality citizen citizenship immigrant migrant foreign birthplace age agegroup ageband
+    dob birth birthdate birthyear elderly disability disabled handicap veteran
 """
 _SPANISH = """
     sexo genero mujer embarazo embarazada casado casada raza etnia etnico etnica etnicidad indigena
