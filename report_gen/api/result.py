@@ -12,6 +12,7 @@ from report_gen.pipeline.restyle import LOOK, restyled
 from report_gen.publish import disk
 from report_gen.publish.manifest import refuse_run_folder
 from report_gen.results import Audit, Finding
+from report_gen.results.causes import Cause
 from report_gen.results.remedies import Remedy
 from report_gen.results.tables import wide_rows
 from report_gen.settings import FORMATS, load_settings
@@ -39,6 +40,11 @@ class Result:
     @property
     def flagged(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.status == "flagged"]
+
+    @property
+    def causes(self) -> list[Cause]:
+        """What lies behind the flagged findings, in the report's order."""
+        return list(self.audit.causes)
 
     @property
     def remedies(self) -> list[Remedy]:

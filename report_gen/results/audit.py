@@ -10,12 +10,14 @@ from report_gen.declarations import ScoreKind, Task, task_of
 from report_gen.errors import DataError, SettingsError
 from report_gen.results.abstention import Abstention
 from report_gen.results.approval import Approval
+from report_gen.results.causes import Cause, Correction
 from report_gen.results.challenger import Challenge
 from report_gen.results.cutoffs import CutOffs
 from report_gen.results.figures import Figure
 from report_gen.results.findings import Finding
 from report_gen.results.history import History
 from report_gen.results.ledger import Ledger
+from report_gen.results.migrations import migrated
 from report_gen.results.refits import ModelFacts
 from report_gen.results.remedies import Remedy
 from report_gen.results.weak_spots import Search
@@ -65,6 +67,12 @@ class Audit(msgspec.Struct, frozen=True, kw_only=True):
     search: Search | None = None
     history: History | None = None
     approval: Approval | None = None
+    protected: tuple[str, ...] = ()
+    """The group, searched and feature columns that are about who people are."""
+    causes: tuple[Cause, ...] = ()
+    """In the report's order. Each flagged finding is in exactly one."""
+    correction: Correction | None = None
+    """The fitted terms, where a fault was found."""
     remedies: tuple[Remedy, ...] = ()
     logo: str | None = None
     """A `data:` URI, so that the report can be drawn again from this alone."""
@@ -86,7 +94,7 @@ class Audit(msgspec.Struct, frozen=True, kw_only=True):
             stored = path.read_bytes()
             if (found := msgspec.json.decode(stored, type=_Header).format) > FORMAT:
                 raise DataError(f"{path} has format {found}. Upgrade report-gen to open it.")
-            return msgspec.json.decode(stored, type=cls)
+            return migrated(msgspec.json.decode(stored, type=cls))
         except OSError as error:
             raise SettingsError(f"Cannot read {path}: {error.strerror}.") from None
         except msgspec.DecodeError as error:

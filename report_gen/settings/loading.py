@@ -16,6 +16,7 @@ import msgspec
 from report_gen.errors import SettingsError
 from report_gen.resources import ASSETS
 from report_gen.settings.options import BASELINE, FORMATS, MOST_GROUP_COLUMNS, OPTIONS, Settings
+from report_gen.settings.protected import with_protected_groups
 
 _PLURALS = {"searches": "search", "unknowns": "unknown"}
 _REPLACES = {
@@ -63,7 +64,7 @@ def load_settings(
     except msgspec.ValidationError as error:
         raise SettingsError(_explain(error, values)) from None
     _check_language(settings.language)
-    return settings
+    return with_protected_groups(settings)
 
 
 def missing_option(settings: Settings) -> tuple[str, str] | None:

@@ -3,6 +3,7 @@
 from report_gen.pipeline.questions import (
     abstention,
     approval,
+    causes,
     challenger,
     cutoffs,
     groups,
@@ -19,6 +20,7 @@ QUESTIONS = (
     Question("abstention", ("binary",), abstention.measure),
     Question("challenger", ("binary", "challenger"), challenger.measure),
     Question("weak_spots", ("binary", "search"), weak_spots.measure),
+    Question("causes", (), causes.measure),
     Question("history", ("binary", "period"), history.measure),
     Question("refits", ("binary", "model"), refits.measure),
     Question("approval", (), approval.measure),

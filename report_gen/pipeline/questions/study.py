@@ -12,6 +12,7 @@ from report_gen.pipeline.scored import AuditInput
 from report_gen.pipeline.sources import Progress, Sources
 from report_gen.results import Audit
 from report_gen.settings import Settings
+from report_gen.settings.protected import protected_columns
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,17 @@ class Study:
         """For a question that needs `binary`."""
         assert isinstance(self.scored.cases, Cases)
         return self.scored.cases
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The group, searched and feature columns."""
+        cases, modelled = self.scored.cases, self.scored.modelled
+        features = modelled.facts.features if modelled else ()
+        return (*(column.name for column in cases.groups), *cases.search, *features)
+
+    @property
+    def protected(self) -> tuple[str, ...]:
+        return protected_columns(self.settings, self.columns)
 
     def offers(self, need: str) -> bool:
         """A need is a task (which implies outcomes), `outcomes`, a kind of score or an option."""
