@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from report_gen import DataError, SettingsError
+from report_gen.inputs.parse import dates
 
 LATER = date(2027, 1, 1)
 
@@ -51,6 +52,61 @@ def test_day_or_month_first(column, refused):
         assert span(loaded) == ("2026-01-20", last)
     with refused(SettingsError, "--date-format"):
         column(d=typed, options={"date": "d", "date_format": "DD/MM/YYYY"})
+
+
+DECEMBER = pd.date_range("2026-12-01", "2026-12-28")
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    ["%y-%m-%d", "%y/%m/%d", "%y.%m.%d", "%y %m %d", "%y-%b-%d", "%y%b%d", "%y%m%d", "%d%m%y"],
+)
+@pytest.mark.parametrize("time", ["", " 10:30"])
+def test_a_short_year_is_never_guessed_to_be_last(column, refused, pattern, time):
+    typed = DECEMBER.strftime(pattern) + time
+    with refused(DataError, "--date-format"):
+        column(d=typed, options={"date": "d"})
+    loaded = column(d=typed, options={"date": "d", "date_format": pattern})
+    assert span(loaded) == ("2026-12-01", "2026-12-28")
+
+
+@pytest.mark.parametrize(
+    ("typed", "pattern", "days"),
+    [
+        (["26-12-13", "26-12-14"], "%y-%m-%d", ("2026-12-13", "2026-12-14")),
+        (["13/12/26", "14/12/26"], "%d/%m/%y", ("2026-12-13", "2026-12-14")),
+        (["26-dic-13", "26-dic-14"], "%y-%b-%d", ("2026-12-13", "2026-12-14")),
+        (["99-12-13", "00-01-14"], "%y-%m-%d", ("1999-12-13", "2000-01-14")),
+        (["200101", "200201"], "%y%m%d", ("2020-01-01", "2020-02-01")),
+        (["200101", "200201"], "%Y%m", ("2001-01-01", "2002-01-01")),
+    ],
+)
+def test_the_message_offers_the_format_that_settles_a_short_year(
+    column, refused, typed, pattern, days
+):
+    with refused(DataError, "line 2", "--date-format", pattern):
+        column(d=typed, options={"date": "d"})
+    assert span(column(d=typed, options={"date": "d", "date_format": pattern})) == days
+
+
+@pytest.mark.parametrize("pattern", ["%d/%m/%y", "%m/%d/%y", "%d-%b-%y", "%b %d, %y"])
+def test_a_short_year_is_last_where_the_column_shows_it(column, monkeypatch, pattern):
+    monkeypatch.setattr(dates, "today", lambda: LATER)
+    typed = pd.date_range("2026-12-01", "2026-12-31").strftime(pattern)
+    assert span(column(d=typed, options={"date": "d"})) == ("2026-12-01", "2026-12-31")
+
+
+@pytest.mark.parametrize("stray", ["26-11-31", "14/12/2026"])
+def test_one_stray_date_does_not_put_the_year_last(column, refused, stray):
+    with refused(DataError, "--date-format %y-%m-%d"):
+        column(d=[*DECEMBER.strftime("%y-%m-%d"), stray], options={"date": "d"})
+
+
+def test_a_format_is_followed_to_the_digit(column, refused):
+    loaded = column(d=[11226, 131226], options={"date": "d", "date_format": "%d%m%y"})
+    assert span(loaded) == ("2026-12-01", "2026-12-13")
+    with refused(DataError, "2026-12-13"):
+        column(d=["2026-01-12", "2026-12-13"], options={"date": "d", "date_format": "%Y-%d-%m"})
 
 
 @pytest.mark.parametrize("wrong", ["soon", "31/02/2026", "03/15/2026", "12", "2026-13-01"])

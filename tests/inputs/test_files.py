@@ -14,7 +14,10 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+import xlsxwriter
 import xlwt
+from odf.opendocument import OpenDocumentSpreadsheet
+from odf.table import CoveredTableCell, Table, TableCell, TableRow
 
 from report_gen import DataError, SettingsError
 from report_gen.inputs import limits
@@ -40,6 +43,22 @@ def workbook(path, **sheets):
             sheet.append(row)
     book.save(path)
     return book
+
+
+def open_document(path, rows):
+    """A cell is a value, its attributes, or None where a merged cell covers it."""
+    book, sheet = OpenDocumentSpreadsheet(), Table(name="cases")
+    for cells in rows:
+        sheet.addElement(row := TableRow())
+        for cell in cells:
+            if isinstance(cell, str):
+                cell = {"valuetype": "string", "stringvalue": cell}
+            elif isinstance(cell, int | float):
+                cell = {"valuetype": "float", "value": cell}
+            row.addElement(CoveredTableCell() if cell is None else TableCell(**cell))
+    book.spreadsheet.addElement(sheet)
+    book.save(path)
+    return path
 
 
 SAVED = {
@@ -228,6 +247,37 @@ def test_workbook_cells_keep_their_meaning(read, refused, tmp_path):
     workbook(path, cases=[*rows, [], [1, "high", 1]])
     with refused(DataError, "sheet 'cases', row 5", "'high'"):
         read(path)
+
+
+@pytest.mark.parametrize("writer", ["xlsxwriter", "openpyxl", "odf"])
+def test_formulas_that_were_never_calculated(read, refused, tmp_path, writer):
+    path, formula = tmp_path / "cases.xlsx", '=IF(B2>0.5,"high","low")'
+    if writer == "odf":
+        open_document(path, [CELLS[0], *([{"formula": formula}, *row[1:]] for row in CELLS[1:])])
+    else:
+        with pd.ExcelWriter(path, engine=writer) as book:
+            FRAME[["g"]].to_excel(book, sheet_name="notes")
+            FRAME.assign(g=formula).to_excel(book, sheet_name="cases", index=False)
+    with refused(DataError, "column 'g'", "row 2", "never calculated"):
+        read(path, groups="g")
+    assert read(path).rows.score.tolist() == [0.25, 0.75, 0.5]
+
+
+def test_formulas_with_their_results(read, tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "cases.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_formula("B1", "=TODAY()")
+        sheet.write_row(1, 0, CELLS[0])
+        for (row, column), value in np.ndenumerate(np.array(CELLS[1:], object)):
+            sheet.write_formula(row + 2, column, "=Z1", None, value)
+    assert_clean(read(path, groups="g"))
+
+
+def test_merged_cells_of_an_open_document(read, tmp_path):
+    merged = {"valuetype": "string", "stringvalue": "Lima", "numberrowsspanned": 2}
+    rows = [["Title"], ["p", "g", "y"], [0.1, merged, 1], [0.2, None, 0], [0.3, {}, 0]]
+    (group,) = read(open_document(tmp_path / "cases.ods", rows), groups="g").rows.groups
+    assert [group.labels[code] for code in group.codes] == ["Lima", "Lima", ""]
 
 
 def test_json_keys_may_be_missing_or_of_mixed_kinds(read):

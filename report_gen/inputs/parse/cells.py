@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from report_gen import arrow
 from report_gen.errors import DataError
 from report_gen.inputs.parse.text import quoted
+from report_gen.inputs.parse.typed import as_text
 from report_gen.stats.arrays import Flags, Floats, Ints, code_type, compact
 
 
@@ -75,7 +76,7 @@ class Cells:
         return DataError(f"{self.title}, {where}: {self.shown(row)} {problem}")
 
     def shown(self, row: int) -> str:
-        text = _as_text(self.values.slice(row, 1).combine_chunks())[0].as_py()
+        text = as_text(self.values.slice(row, 1).combine_chunks())[0].as_py()
         return quoted(text) if text.strip() else "an empty cell"
 
     def take(self, rows: Ints) -> Self:
@@ -88,7 +89,7 @@ class Cells:
     def distinct(self) -> Distinct:
         try:
             encoded = _encoded(self.values)
-            dictionary = _as_text(encoded.chunk(0).dictionary)
+            dictionary = as_text(encoded.chunk(0).dictionary)
         except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
             raise DataError(
                 f"{self.title} holds {self.values.type}. It needs one text or number in each row."
@@ -102,30 +103,10 @@ class Cells:
 
 
 def _encoded(values: pa.ChunkedArray) -> pa.ChunkedArray:
-    if not pa.types.is_dictionary(values.type):
-        return _widened(values).dictionary_encode()
-    return values.unify_dictionaries()
-
-
-def _widened(values: pa.ChunkedArray) -> pa.ChunkedArray:
-    if pa.types.is_null(values.type):
-        return values.cast(pa.string())
-    return values.cast(pa.float32()) if pa.types.is_float16(values.type) else values
-
-
-def _as_text(values: pa.Array) -> pa.Array:
-    """As a spreadsheet shows them: 3.0 is `3`, and NaN is empty."""
-    if pa.types.is_dictionary(values.type):
-        values = values.dictionary_decode()
-    texts = values.cast(pa.string())
-    if pa.types.is_boolean(values.type):
-        texts = pc.utf8_capitalize(texts)
-    elif pa.types.is_timestamp(values.type):
-        texts = pc.replace_substring_regex(texts, r" 00:00:00(\.0+)?$|\.0+$", "")
-    elif pa.types.is_floating(values.type):
-        numbers = arrow.to_numpy(values, float, np.nan)
-        whole = (np.abs(numbers) < 2**63) & (numbers == np.floor(numbers))
-        digits = arrow.from_numpy(np.where(whole, numbers, 0).astype(np.int64)).cast(pa.string())
-        texts = pc.if_else(arrow.from_numpy(whole), digits, texts)
-        texts = pc.if_else(pc.is_nan(values), arrow.scalar(""), texts)
-    return pc.coalesce(texts, arrow.scalar(""))
+    kind = values.type
+    if pa.types.is_dictionary(kind):
+        return values.unify_dictionaries()
+    is_rare = pa.types.is_null(kind) or pa.types.is_float16(kind) or pa.types.is_decimal(kind)
+    if is_rare or isinstance(kind, pa.BaseExtensionType):  # Arrow cannot encode all of these
+        values = pa.chunked_array(map(as_text, values.chunks), pa.string())
+    return values.dictionary_encode()

@@ -1,4 +1,4 @@
-"""Dates as people write them. Day-first or month-first is settled by the whole column."""
+"""Dates as people write them. The order of their parts is settled by the whole column."""
 
 import datetime
 import re
@@ -14,7 +14,8 @@ from report_gen import arrow
 from report_gen.errors import SettingsError
 from report_gen.inputs.parse.cells import Cells, Distinct
 from report_gen.inputs.parse.text import NULL_MARKS, fold
-from report_gen.settings import Settings
+from report_gen.settings import Settings, today
+from report_gen.stats.arrays import Flags
 
 Days = NDArray[np.datetime64]
 Date = datetime.date
@@ -52,9 +53,15 @@ def read_days(cells: Cells, settings: Settings) -> Days:
     texts = found.texts.to_pylist()
     blank = np.array([text in ("", *NULL_MARKS) for text in texts])
     readings = np.array([_readings(text, pattern) for text in texts], "datetime64[D]")
-    day_first, month_first = readings.T
+    day_first, month_first, year_first = readings.T
     failures = [np.isnat(days) & ~blank for days in (day_first, month_first)]
     best = int(failures[1].sum() < failures[0].sum())
+    if (
+        not pattern
+        and (open_year := _year_may_be_first(readings[:, best], year_first, blank)).any()
+    ):
+        wrong = open_year[found.codes]
+        raise cells.fault(wrong, _short_year_problem(texts[found.codes[wrong.argmax()]]))
     if failures[best].any():
         nowhere = failures[0] & failures[1]
         wrong = nowhere if nowhere.any() else failures[best]
@@ -67,6 +74,38 @@ def read_days(cells: Cells, settings: Settings) -> Days:
         )
     days: Days = readings[:, best][found.codes]
     return days
+
+
+def _year_may_be_first(year_last: Days, year_first: Days, blank: Flags) -> Flags:
+    """The dates, such as `26-12-13`, whose year the column leaves open.
+
+    The year is last if the other reading gives a date that is impossible, or well into the future,
+    and does not also draw the dates closer together. It is never taken to be first unasked.
+    """
+    differs: Flags = ~blank & (year_last != year_first)
+    doubtful = differs & ~np.isnat(year_first)
+    if not doubtful.any():
+        return doubtful
+    last, first, year = year_last[doubtful], year_first[doubtful], np.timedelta64(366, "D")
+    is_impossible = np.isnat(year_first[differs]).any() and not np.ptp(last) > np.ptp(first) + year
+    horizon = np.datetime64(today()) + year
+    is_future = last.max() <= horizon < first.max() and np.ptp(last) < np.ptp(first)
+    return np.zeros_like(doubtful) if is_impossible or is_future else doubtful
+
+
+def _short_year_problem(text: str) -> str:
+    if text.isdigit():
+        formats = "%Y%m, %y%m%d or %d%m%y"
+    else:
+        mark = next((mark for mark in "-/. " if mark in text), "")
+        has_name = any(map(str.isalpha, text))
+        orders = ("ybd", "dby") if has_name else ("ymd", "dmy", "mdy")
+        *others, last = (mark.join(f"%{part}" for part in order) for order in orders)
+        formats = f"{', '.join(others)} or {last}"
+    return (
+        "could have a year of two digits first or last, and no other date settles it. "
+        f"Say how it is written, with --date-format {formats}."
+    )
 
 
 def _checked(pattern: str | None) -> str | None:
@@ -125,35 +164,65 @@ def _without_times(found: Distinct) -> Distinct:
     return found.rewritten(texts)
 
 
-def _readings(text: str, pattern: str | None) -> tuple[Date | None, Date | None]:
-    """The date with the day first, and with the month first."""
+def _readings(text: str, pattern: str | None) -> tuple[Date | None, ...]:
+    """The date with the day first, with the month first, and with the year first."""
     if pattern and (day := _in_format(text, pattern)):
-        return day, day
+        return day, day, day
     text = fold(text)
-    if match := re.fullmatch(r"(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{4}|\d\d)", text):
-        first, second, year = map(int, match.groups())
-        if not pattern:
-            return _date(year, second, first), _date(year, first, second)
-        order = "".join(re.findall("%([dmyY])", pattern)).lower()
-        day = {"dmy": _date(year, second, first), "mdy": _date(year, first, second)}.get(order)
-    else:
-        day = _year_first(text) or _excel_serial(text) or _with_month_name(text)
-    return day, day
+    if parts := _three_parts(text):
+        is_certain = parts[1] in _MONTHS and len(parts[2]) == 4
+        orders = [_order_in(pattern)] * 3 if pattern and not is_certain else ["dmy", "mdy", "ymd"]
+        return tuple(_in_order(parts, order) for order in orders)
+    day = _excel_serial(text) or _with_month_name(text)
+    if not (pattern and _order_in(pattern) == "ydm"):
+        day = _with_long_year(text) or day
+    if day and not pattern and re.fullmatch(r"\d{6}", text):  # a month, or else a day
+        return day, day, _date(text[:2], text[2:4], text[4:])
+    return day, day, day
+
+
+def _three_parts(text: str) -> list[str] | None:
+    """Of a date whose first part may be its day, month or year: `14/03/26` or `14-mar-26`."""
+    if match := re.fullmatch(r"(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{4}|\d\d?)", text):
+        return list(match.groups())
+    match = re.fullmatch(r"(\d\d?)[-/. ]*([a-z]+)[-/. ]*(\d{4}|\d\d)", text)
+    return list(match.groups()) if match and match[2] in _MONTHS else None
+
+
+def _order_in(pattern: str) -> str:
+    parts = re.findall("%([dmbByY])", pattern)
+    return "".join(parts).lower().replace("b", "m")
+
+
+def _in_order(parts: list[str], order: str) -> Date | None:
+    if parts[1] in _MONTHS:
+        parts = [parts[0], str(_MONTHS[parts[1]]), parts[2]]
+        order = "dmy" if order == "mdy" else order
+    if sorted(order) != ["d", "m", "y"]:
+        return None
+    return _date(*(parts[order.index(part)] for part in "ymd"))
 
 
 def _in_format(text: str, pattern: str) -> Date | None:
+    if text.isdigit() and re.fullmatch("(%[dmyY])+", pattern):
+        # A column of numbers loses its leading zero, and 11226 would be read as 11 February.
+        width = len(pattern) + 2 * pattern.count("Y")
+        if len(text) not in (width - 1, width) or (len(text) < width and pattern[1] == "Y"):
+            return None
+        text = text.zfill(width)
     with suppress(ValueError):
         return datetime.datetime.strptime(text, pattern).date()
     return None
 
 
-def _year_first(text: str) -> Date | None:
+def _with_long_year(text: str) -> Date | None:
     match = re.fullmatch(r"(\d{4})[-/.年] ?(\d\d?)(?:[-/.月] ?(\d\d?)日?|月)?", text)
-    match = match or re.fullmatch(r"((?:19|20)\d\d)(\d\d)(\d\d)?", text)
+    match = match or re.fullmatch(r"(19[5-9]\d|20\d\d)(\d\d)()", text)
+    match = match or re.fullmatch(r"((?:19|20)\d\d)(\d\d)(\d\d)", text)
     if match:
-        return _date(int(match[1]), int(match[2]), int(match[3] or 1))
+        return _date(match[1], match[2], match[3] or 1)
     match = re.fullmatch(r"(\d\d?)[-/](\d{4})", text)
-    return _date(int(match[2]), int(match[1]), 1) if match else None
+    return _date(match[2], match[1], 1) if match else None
 
 
 def _excel_serial(text: str) -> Date | None:
@@ -169,14 +238,15 @@ def _with_month_name(text: str) -> Date | None:
         return None
     # The last name, as the Spanish `mar` may be a Tuesday before it.
     if len(numbers) == 1:
-        return _date(int(numbers[0]), months[-1], 1) if len(numbers[0]) == 4 else None
+        return _date(numbers[0], months[-1], 1) if len(numbers[0]) == 4 else None
     day, year = numbers[::-1] if len(numbers[0]) == 4 else numbers
-    return _date(int(year), months[-1], int(day))
+    return _date(year, months[-1], day)
 
 
-def _date(year: int, month: int, day: int) -> Date | None:
-    if year < 100:
-        year += 2000 if year < 69 else 1900
+def _date(year: str, month: str | int, day: str | int) -> Date | None:
+    if len(year) not in (2, 4):
+        return None
+    century = 0 if len(year) == 4 else 2000 if int(year) < 69 else 1900
     with suppress(ValueError):
-        return Date(year, month, day)
+        return Date(century + int(year), int(month), int(day))
     return None

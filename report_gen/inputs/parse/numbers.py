@@ -10,6 +10,7 @@ from report_gen import arrow
 from report_gen.inputs import limits
 from report_gen.inputs.parse.cells import Cells, Distinct
 from report_gen.inputs.parse.text import NULL_MARKS, fold
+from report_gen.inputs.parse.typed import as_float
 from report_gen.settings import Settings
 from report_gen.stats.arrays import Flags, Floats, Ints
 
@@ -76,15 +77,8 @@ def read_counts(cells: Cells, settings: Settings) -> Ints:
 def plain_numbers(values: pa.ChunkedArray) -> Floats | None:
     """The quick way, for typed numbers and for bare digits with a proven decimal mark."""
     kind = values.type
-    if pa.types.is_float32(kind) or pa.types.is_decimal(kind):
-        # By way of the shortest text: widened bit by bit, 0.7 would fall under a threshold of 0.7.
-        parts = [
-            values.slice(start, 1 << 18).cast(pa.string()).cast(pa.float64())
-            for start in range(0, len(values), 1 << 18)
-        ]
-        return np.concatenate([arrow.to_numpy(part, float, np.nan) for part in parts])
     if arrow.is_number(kind) or pa.types.is_boolean(kind):
-        return arrow.to_numpy(values, float, np.nan)
+        return arrow.to_numpy(as_float(values), float, np.nan)
     if not (pa.types.is_string(kind) or pa.types.is_large_string(kind)):
         return None
     first = values.slice(0, 1000)

@@ -17,7 +17,7 @@ from report_gen.inputs.sources.database import Address, Database
 from report_gen.inputs.sources.delimited import Delimited
 from report_gen.inputs.sources.engine import Engine, Spark
 from report_gen.inputs.sources.files import File, encoding_named
-from report_gen.inputs.sources.folder import open_folder
+from report_gen.inputs.sources.folders import open_folder
 from report_gen.inputs.sources.frames import ArrowFrame, PandasFrame, Parquet
 from report_gen.inputs.sources.records import Records
 from report_gen.settings import Settings
@@ -62,7 +62,7 @@ def _open_file(file: File, settings: Settings, wanted: Collection[str]) -> Sourc
     if start.startswith(b"PAR1"):
         return Parquet(file)
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        from report_gen.inputs.sources.workbook import Workbook
+        from report_gen.inputs.sources.workbooks.reader import Workbook
 
         return Workbook(file, settings.sheet, wanted)
     encoding = encoding_named(settings.encoding)

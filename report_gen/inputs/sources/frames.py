@@ -23,7 +23,7 @@ class ArrowFrame(Source):
         self.not_features = saved_index(table.schema)
 
     def read(self, positions: Sequence[int], varied: Collection[int] = ()) -> list[pa.ChunkedArray]:
-        return [_without_views(self._table.column(place)) for place in positions]
+        return [without_views(self._table.column(place)) for place in positions]
 
     def whole(self) -> pa.Table:
         return self._table
@@ -46,7 +46,7 @@ class Parquet(Source):
     def read(self, positions: Sequence[int], varied: Collection[int] = ()) -> list[pa.ChunkedArray]:
         repetitive = [self.header[place] for place in positions if place not in varied]
         table = self._read(positions, repetitive)
-        return [_without_views(table.column(self.header[place])) for place in positions]
+        return [without_views(table.column(self.header[place])) for place in positions]
 
     def whole(self) -> pa.Table:
         return self._read(range(len(self.header)), [])
@@ -58,7 +58,7 @@ class Parquet(Source):
         except (OSError, pa.ArrowInvalid) as error:
             raise self._file.damaged(error) from None
         table = pa.Table.from_batches(batches, opened.schema_arrow)
-        return [_without_views(column) for column in table.columns]
+        return [without_views(column) for column in table.columns]
 
     def frame(self, positions: Sequence[int]) -> pd.DataFrame:
         return ArrowFrame(self._read(positions, [])).frame(range(len(positions)))
@@ -107,7 +107,7 @@ def from_series(series: pd.Series[Any]) -> pa.ChunkedArray:
         values = None
     if values is None or isinstance(values.type, pa.BaseExtensionType) or _has_moments(series):
         return from_objects(series.astype(object).where(series.notna(), None).tolist())
-    return _without_views(
+    return without_views(
         values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values])
     )
 
@@ -119,11 +119,13 @@ def _has_moments(series: pd.Series[Any]) -> bool:
     return series.dtype == object and pd.api.types.infer_dtype(series) == "datetime"
 
 
-def _without_views(values: pa.ChunkedArray) -> pa.ChunkedArray:
+def without_views(values: pa.ChunkedArray) -> pa.ChunkedArray:
     """Polars hands over string views, which few of Arrow's functions take."""
     kind = values.type
     if pa.types.is_string_view(kind):
         return values.cast(pa.large_string())
+    if pa.types.is_binary_view(kind):
+        return values.cast(pa.large_binary())
     if pa.types.is_dictionary(kind) and pa.types.is_string_view(kind.value_type):
         return values.cast(pa.dictionary(pa.int32(), pa.string(), kind.ordered))
     return values

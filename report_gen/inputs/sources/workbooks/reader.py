@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
+from xml.etree.ElementTree import ParseError
 from xml.parsers.expat import ExpatError
 
 import pyarrow as pa
@@ -23,7 +24,10 @@ from report_gen.inputs.parse.names import find_header, positions_of
 from report_gen.inputs.parse.text import listed, quoted
 from report_gen.inputs.sources.base import Source, from_objects
 from report_gen.inputs.sources.files import File
-from report_gen.inputs.sources.workbook_size import refuse_oversized
+from report_gen.inputs.sources.workbooks.markup import Markup, Merge
+from report_gen.inputs.sources.workbooks.size import refuse_oversized
+
+_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, ExpatError, ParseError)
 
 
 @dataclass(frozen=True)
@@ -43,8 +47,10 @@ class Workbook(Source):
             refuse_oversized(file)
             with file.raw() as stream:
                 book = CalamineWorkbook.from_filelike(stream)
-            self._sheet, rows = self._choose(book, sheet, wanted)
-        except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, ExpatError) as error:
+            markup = Markup(file)
+            self._sheet, rows = self._choose(book, markup, sheet, wanted)
+            self._uncalculated = markup.uncalculated(self._sheet.name, self._sheet.header_row)
+        except _DAMAGE as error:
             raise DataError(
                 f"{self.name} cannot be opened as a workbook ({error}). If it is cut off or has a "
                 "password, save it again; if it is a zip archive, unpack it."
@@ -64,11 +70,24 @@ class Workbook(Source):
     def place(self, row: int) -> str:
         return f"sheet {quoted(self._sheet.name)}, row {self._rows[row][0]:,}"
 
+    def sample(self, rows: int) -> list[pa.ChunkedArray]:
+        return [
+            from_objects([] if place in self._uncalculated else self._cells(place)[:rows])
+            for place in range(len(self.header))
+        ]
+
     def _cells(self, place: int) -> list[Any]:
+        if place in self._uncalculated:
+            raise DataError(
+                f"{self.name}, column {quoted(self.header[place])}, sheet "
+                f"{quoted(self._sheet.name)}, row {self._uncalculated[place] + 1:,}: the formula "
+                "was never calculated, so the file does not hold its result. Open the workbook in "
+                "a spreadsheet program, recalculate all of it and save it, or write values."
+            )
         return [None if row[place] == "" else row[place] for _, row in self._rows]
 
     def _choose(
-        self, book: CalamineWorkbook, name: str | None, wanted: Collection[str]
+        self, book: CalamineWorkbook, markup: Markup, name: str | None, wanted: Collection[str]
     ) -> tuple[_Sheet, list[list[Any]]]:
         sheets = [s for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
         if name is not None:
@@ -81,7 +100,7 @@ class Workbook(Source):
         best: list[_Sheet] = []
         best_rows: list[list[Any]] = []
         for sheet in sheets:
-            if not (rows := _rows(book, sheet.name)):
+            if not (rows := _rows(book, markup, sheet.name)):
                 continue
             row, held = find_header([_texts(row) for row in rows[: limits.TITLE_ROWS + 1]], wanted)
             visible = sheet.visible == SheetVisibleEnum.Visible
@@ -106,14 +125,16 @@ def _merit(sheet: _Sheet, wanted: Collection[str]) -> tuple[int, bool, int]:
     return sheet.held, sheet.visible, 0 if has_all else sheet.cells
 
 
-def _rows(book: CalamineWorkbook, name: str) -> list[list[Any]]:
+def _rows(book: CalamineWorkbook, markup: Markup, name: str) -> list[list[Any]]:
+    merges: Sequence[Merge]
     try:
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merges = sheet.merged_cell_ranges
     except MergedCellsNotSupported:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        sheet, merges = book.get_sheet_by_name(name, load_merged_cells=False), markup.merges[name]
     rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
     # A label merged down over several rows is stored in the first alone.
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in merges:
         for row in rows[top + 1 : bottom + 1]:
             if left < len(row) and any(map(_is_filled, row)):
                 row[left] = rows[top][left]

@@ -2,12 +2,13 @@
 
 import re
 import zipfile
+from collections import defaultdict
 from typing import IO
-from xml.parsers import expat
 
 from report_gen.errors import DataError
 from report_gen.inputs import limits
 from report_gen.inputs.sources.files import File
+from report_gen.inputs.sources.workbooks.markup import column_number, open_document_cells
 
 
 def refuse_oversized(file: File) -> None:
@@ -33,33 +34,17 @@ def _cells_spanned(archive: zipfile.ZipFile, name: str) -> int:
     if name != "content.xml" and not re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
         return 0
     with archive.open(name) as part:
-        return _OpenDocumentSpan(part).cells if name == "content.xml" else _excel_span(part)
+        return _open_document_span(part) if name == "content.xml" else _excel_span(part)
 
 
-class _OpenDocumentSpan:
-    """One element can stand for any number of equal rows or cells."""
-
-    def __init__(self, content: IO[bytes]) -> None:
-        self.cells = self._row = self._column = self._width = 0
-        parser = expat.ParserCreate()
-        parser.StartElementHandler = self._element
-        parser.ParseFile(content)
-
-    def _element(self, name: str, attributes: dict[str, str]) -> None:
-        if name == "table:table":
-            self._row = self._width = 0
-        elif name == "table:table-row":
-            self._row += _repeats(attributes.get("table:number-rows-repeated", ""))
-            self._column = 0
-        elif name.endswith("table-cell"):
-            self._column += _repeats(attributes.get("table:number-columns-repeated", ""))
-            if "office:value-type" in attributes:
-                self._width = max(self._width, self._column)
-                self.cells = max(self.cells, self._row * self._width)
-
-
-def _repeats(text: str) -> int:
-    return int(text[:20]) if text.isdecimal() else 1
+def _open_document_span(content: IO[bytes]) -> int:
+    widths: dict[str, int] = defaultdict(int)
+    most = 0
+    for cell in open_document_cells(content):
+        if "office:value-type" in cell.attributes:
+            widths[cell.sheet] = max(widths[cell.sheet], cell.columns.stop)
+            most = max(most, cell.rows.stop * widths[cell.sheet])
+    return most
 
 
 def _excel_span(sheet: IO[bytes]) -> int:
@@ -72,9 +57,5 @@ def _excel_span(sheet: IO[bytes]) -> int:
         if filled:
             letters, digits = zip(*filled, strict=True)
             height = max(height, *map(int, set(digits)))
-            width = max(width, *map(_column_number, set(letters)))
+            width = max(width, *map(column_number, set(letters)))
     return height * width
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(letters[::-1]))
