@@ -10,6 +10,8 @@ import pytest
 from report_gen.inputs import limits
 
 POSTGRES = os.environ.get("REPORT_GEN_TEST_POSTGRES")
+SPARK_CONNECT = os.environ.get("REPORT_GEN_TEST_SPARK_CONNECT")
+"""Set it, with `pyspark[connect]` installed, to reach a local Spark through Spark Connect."""
 _SQL_TYPES = {
     "double": "float8",
     "float": "real",
@@ -39,7 +41,8 @@ def database():
 
 @pytest.fixture(scope="session")
 def session(tmp_path_factory):
-    _needs_servers()
+    if not SPARK_CONNECT:
+        _needs_servers()
     os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
     from pyspark.sql import SparkSession
 
@@ -49,7 +52,10 @@ def session(tmp_path_factory):
         "spark.sql.shuffle.partitions": "2",
         "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
     }
-    spark = SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()
+    if SPARK_CONNECT:
+        settings["spark.connect.grpc.binding.address"] = "127.0.0.1"
+    start = SparkSession.builder.remote if SPARK_CONNECT else SparkSession.builder.master
+    spark = start("local[2]").config(map=settings).getOrCreate()
     yield spark
     spark.stop()
 

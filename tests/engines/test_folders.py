@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import report_gen
+from report_gen import inputs
 from report_gen.errors import DataError, SettingsError
 from report_gen.inputs import limits
 from tests.support import HEALTHY_OPTIONS, command, healthy
@@ -54,6 +55,15 @@ def test_a_missing_extra_is_named(in_duckdb, monkeypatch):
     monkeypatch.setitem(sys.modules, "duckdb", None)
     with pytest.raises(SettingsError, match=r"pip install '\.\[duckdb\]'"):
         report_gen.audit(**in_duckdb(pa.table(healthy(300))), **HEALTHY_OPTIONS)
+
+
+def test_a_frame_that_answers_to_any_attribute_is_no_sparse_matrix():
+    class Lazy:  # as Spark Connect's, which checks a column's name only when the query runs
+        def __getattr__(self, name):
+            return object()
+
+    frame = Lazy()
+    assert inputs.with_arrays(frame, {"outcome": "y"})[0] is frame
 
 
 def test_a_small_folder_loads_no_engine(tmp_path):

@@ -30,7 +30,8 @@ CELLS = [list(FRAME), *FRAME.to_numpy().tolist()]
 def assert_clean(loaded):
     rows, (group,) = loaded.rows, loaded.rows.groups
     assert [group.labels[code] for code in group.codes] == ["Lima", "Junín", "Lima"]
-    assert (rows.score.tolist(), rows.outcome.tolist()) == ([0.25, 0.75, 0.5], [1, 0, 0])
+    assert rows.score.tolist() == [0.25, 0.75, 0.5]
+    assert rows.outcome.positive.tolist() == [1, 0, 0]
     assert (loaded.ledger.rows_read, loaded.ledger.left_out) == (3, ())
 
 

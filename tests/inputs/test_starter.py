@@ -52,6 +52,6 @@ def test_a_spanish_export(tmp_path, customers, key):
 
 
 def test_suggestions(tmp_path):
-    assert inputs.suggest(SALES, Settings(), "outcome").endswith("--outcome is 'compro'.")
-    assert inputs.suggest(SALES, Settings(), "score").endswith("--score is 'prob'.")
-    assert inputs.suggest(tmp_path / "absent.csv", Settings(), "score") == ""
+    assert inputs.suggestion(SALES, Settings(), "outcome").endswith("--outcome is 'compro'.")
+    assert inputs.suggestion(SALES, Settings(), "score").endswith("--score is 'prob'.")
+    assert inputs.suggestion(tmp_path / "absent.csv", Settings(), "score") == ""
