@@ -121,7 +121,7 @@ def _in_place(parts: Parts, positions: list[int], connection: Any) -> tuple[str,
 
 
 def _copied(stored: Stored, positions: list[int], copy: Path) -> tuple[str, dict[int, str]]:
-    """For parts that differ, or hold deleted rows: the columns as a small folder would give them."""
+    """For parts that differ, or hold deleted rows: the columns as a small folder gives them."""
     import pyarrow.parquet
 
     names = [f"_{place}" for place in positions]
