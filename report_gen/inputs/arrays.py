@@ -75,7 +75,8 @@ def _is_name(item: Any) -> bool:
 
 
 def _is_matrix(data: Any) -> bool:
-    return isinstance(data, np.ndarray | list | dict) or hasattr(data, "toarray")
+    # Of the type, as a frame takes any attribute for the name of a column.
+    return isinstance(data, np.ndarray | list | dict) or hasattr(type(data), "toarray")
 
 
 def _items(option: str, value: Any) -> list[Any]:
