@@ -1,5 +1,6 @@
 """Sources in, `Audit` out. Nothing is written."""
 
+import dataclasses
 import datetime
 import os
 from collections.abc import Sequence
@@ -8,6 +9,8 @@ from pathlib import PurePath
 from msgspec.structs import replace
 
 from report_gen.analyses.core.measured import Measured
+from report_gen.analyses.disclosure.folding import folded
+from report_gen.analyses.disclosure.publishing import publishable
 from report_gen.checks import judge
 from report_gen.pipeline.history.stored_months import known_groups
 from report_gen.pipeline.preflight import check_settings
@@ -49,6 +52,8 @@ def run_audit(
 
     known = known or known_groups(earlier, settings, day)
     scored = load_scored(sources, settings, known, progress, day)
+    safe = folded(scored.cases)
+    scored = dataclasses.replace(scored, cases=safe.rows)
     study = Study(scored, sources, settings, earlier, day, progress)
     measured, conclusions = Measured(), []
     facts: dict[str, object] = {}
@@ -59,6 +64,8 @@ def run_audit(
             facts |= {} if answer.facts is None else {question.key: answer.facts}
             conclusions += [answer.conclude] if answer.conclude else []
 
+    measured = publishable(measured, safe)
+
     cluster = scored.cases.cluster
     audit = Audit(
         version=__version__,
@@ -68,6 +75,7 @@ def run_audit(
         data=scored.ledger,
         scoring=scored.cases.scoring,
         clusters=len(compact(cluster.codes, len(cluster.values))[0]) if cluster else None,
+        folds=safe.folds,
         logo=logo,
         # All tests are judged at once, so that false alarms are controlled over the whole report.
         findings=judge(measured.comparisons, settings.sizes),

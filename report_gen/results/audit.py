@@ -13,6 +13,7 @@ from report_gen.results.approval import Approval
 from report_gen.results.causes import Cause, Correction
 from report_gen.results.challenger import Challenge
 from report_gen.results.cutoffs import CutOffs
+from report_gen.results.disclosure import Fold
 from report_gen.results.figures import Figure
 from report_gen.results.findings import Finding
 from report_gen.results.history import History
@@ -60,6 +61,8 @@ class Audit(msgspec.Struct, frozen=True, kw_only=True):
     clusters: int | None = None
     pairs_skipped: tuple[tuple[str, str], ...] = ()
     """Pairs of columns with too many combinations to measure."""
+    folds: tuple[Fold, ...] = ()
+    """Cases that are counted with another group, as their own would follow by subtraction."""
     model: ModelFacts | None = None
     cutoffs: CutOffs | None = None
     abstention: Abstention | None = None

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 import msgspec
 
 Group = dict[str, str]
+GroupKey = frozenset[tuple[str, str]]
 At = dict[str, str | int]
 
 FEWEST_SHOWN = 5
@@ -63,7 +64,7 @@ class FigureIndex:
         return figure if isinstance(figure, Estimate) else None
 
 
-def group_key(group: Group) -> frozenset[tuple[str, str]]:
+def group_key(group: Group) -> GroupKey:
     """A pair is the same whichever column comes first."""
     return frozenset(group.items())
 

@@ -66,7 +66,7 @@ def _weight_in_share(sums: Sums, all_groups: Sums) -> Floats:
     """The one weight that would give a share its linearised variance.
 
     A group with few hits or misses may have drawn none of the heavy ones, so each side is given
-    one more case, of the weight that is typical of that side over all groups.
+    two more cases, of the weight that is typical of that side over all groups.
     """
     sides = sums.total, sums.n - sums.total
     every = all_groups.n.sum(axis=1)
@@ -77,14 +77,14 @@ def _weight_in_share(sums: Sums, all_groups: Sums) -> Floats:
     )
     level = divide(sums.n[MASS], usual_mass, 1)
     hit, miss = (
-        _with_one_more(s[SQUARED_WEIGHT], s[MASS], level * divide(p[SQUARED_WEIGHT], p[MASS], 1))
+        _padded(s[SQUARED_WEIGHT], s[MASS], level * divide(p[SQUARED_WEIGHT], p[MASS], 1))
         for s, p in zip(sides, pooled, strict=True)
     )
     return (1 - sums.value) * hit + sums.value * miss
 
 
 def _weight_in_mean(sums: Sums, all_groups: Sums) -> Floats:
-    """The same for any other mean: one more case of typical weight and typical residual."""
+    """The same for any other mean: two more cases of typical weight and typical residual."""
     every = all_groups.n.sum(axis=1)
     all_spread = spread_of(*(part[MASS] for part in all_groups[:3])).sum()
     kish = divide(every[SQUARED_WEIGHT], every[MASS], 1)
@@ -94,8 +94,9 @@ def _weight_in_mean(sums: Sums, all_groups: Sums) -> Floats:
     squared = np.where(
         variance > 0, divide(sums.squared_residuals, variance, 0), sums.squared_weights
     )
-    return _with_one_more(squared, sums.n[MASS], level * typical)
+    return _padded(squared, sums.n[MASS], level * typical)
 
 
-def _with_one_more(squared_weights: Floats, weights: Floats, more: Floats) -> Floats:
-    return divide(squared_weights + more**2, weights + more, 1)
+def _padded(squared_weights: Floats, weights: Floats, typical: Floats) -> Floats:
+    """Σw² / Σw, with two more cases of a typical weight."""
+    return divide(squared_weights + 2 * typical**2, weights + 2 * typical, 1)

@@ -36,6 +36,7 @@ def reason_name(w: Words, reason: str) -> str:
         "too-few-cases": w.say("too few"),
         "too-few-of-a-class": w.say("too few"),
         "too-few-clusters": w.say("too few clusters"),
+        "withheld": w.say("withheld"),
         "no-cases": w.say("no {cases}"),
         "no-positives": w.say("no {positives}"),
         "no-negatives": w.say("no {negatives}"),

@@ -1,0 +1,1 @@
+"""Disclosure control: no figure of a tiny group or combination follows by subtraction."""
