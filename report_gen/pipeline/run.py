@@ -72,12 +72,20 @@ def earlier_audits(sources: Sources, settings: Settings) -> list[Audit]:
     return _latest_of_each(others, settings)
 
 
-def file_input(source: object) -> Input | None:
-    """None for what is not a file: a database, a frame, the built-in model."""
+def input_file(source: object) -> Path | None:
+    """The file that holds an input: for a run folder, its audit.
+
+    None for what is not a file: a database, a frame, the built-in model.
+    """
     if not isinstance(source, str | os.PathLike) or source == BASELINE:
         return None
-    path = Path(source)
-    return Input(path.name, checksums.of_file(path)) if path.is_file() else None
+    path = Path(source).expanduser()
+    path = path / AUDIT if (path / MANIFEST).is_file() else path
+    return path if path.is_file() else None
+
+
+def file_input(source: object) -> Input | None:
+    return Input(path.name, checksums.of_file(path)) if (path := input_file(source)) else None
 
 
 def _period(audit: Audit) -> str:

@@ -1,5 +1,6 @@
 """A small monthly job, as a user would set it up: a table, `audit.toml` and an output folder."""
 
+import hashlib
 import json
 import random
 
@@ -61,3 +62,20 @@ class Job:
 
 def snapshot(folder):
     return {path.name: (path.read_bytes(), path.stat().st_mtime_ns) for path in folder.iterdir()}
+
+
+def sha256(path):
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def edit(path, change):
+    stored = json.loads(path.read_text())
+    change(stored)
+    path.write_text(json.dumps(stored))
+
+
+def forge(folder, change):
+    """Edits a run's audit, and its manifest to match."""
+    stored = folder / "audit.json"
+    edit(stored, change)
+    edit(folder / "manifest.json", lambda m: m["outputs"].update({stored.name: sha256(stored)}))

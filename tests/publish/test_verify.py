@@ -1,29 +1,20 @@
-import hashlib
 import json
 import pickle
 import shutil
+import subprocess
 
 import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
 
+import report_gen
 from report_gen import DataError, SettingsError, __version__
 from report_gen.pipeline.commands.verify import verify
 from report_gen.pipeline.sources import Sources
-from tests.publish.monthly import snapshot
+from tests.publish.monthly import edit, forge, sha256, snapshot
 from tests.support import command, healthy
 
 SAME = "every finding come out the same again"
-
-
-def sha256(path):
-    return hashlib.sha256(path.read_bytes()).hexdigest()
-
-
-def edit(path, change):
-    stored = json.loads(path.read_text())
-    change(stored)
-    path.write_text(json.dumps(stored))
 
 
 def said(folder, *sources, **options):
@@ -93,13 +84,11 @@ def test_other_data_is_a_change(job):
 
 def test_the_data_exposes_a_figure_edited_together_with_the_manifest(job):
     folder = job.publish()
-    stored = folder / "audit.json"
 
     def flatter(audit):
         next(e for e in audit["estimates"] if e["metric"] == "recall")["value"] = 0.99
 
-    edit(stored, flatter)
-    edit(folder / "manifest.json", lambda m: m["outputs"].update({stored.name: sha256(stored)}))
+    forge(folder, flatter)
     assert "Unchanged" in said(folder)
     with pytest.raises(DataError, match=r"recall \(all cases\) value: 0.99 in the run, 0\."):
         said(folder, job.data)
@@ -126,9 +115,7 @@ def test_history_is_checked_against_the_revisions_that_the_run_read(job):
     job.export("2026-12")
     assert SAME in said(december, job.data)
     shutil.rmtree(november)
-    assert "not checked, as they rest on runs missing or changed: churn-2026-11" in said(
-        december, job.data
-    )
+    assert "rests on runs missing or changed (churn-2026-11)" in said(december, job.data)
 
 
 def test_a_pickle_is_loaded_only_if_trusted_and_the_audited_one(job, monkeypatch):
@@ -157,4 +144,68 @@ def test_bands_that_came_from_a_lost_run_are_kept(tmp_path):
         done = command("run", data, *flags, "--name", "m", "--period", month, "--out", tmp_path)
         assert done.exit_code == 0
     shutil.rmtree(tmp_path / "m-2020-01")
-    assert "own" in said(tmp_path / "m-2020-02", data)
+    assert "runs missing or changed (m-2020-01)" in said(tmp_path / "m-2020-02", data)
+
+
+def test_a_deleted_finding_is_a_change_but_a_kind_of_figure_added_since_is_not(job):
+    folder = job.publish()
+
+    def without(part, unwanted):
+        return lambda audit: audit.update({part: [e for e in audit[part] if not unwanted(e)]})
+
+    forge(folder, without("estimates", lambda figure: figure["metric"] == "gini"))
+    assert SAME in said(folder, job.data)
+    forge(folder, without("findings", lambda finding: finding["group"] == {"shop": "A"}))
+    with pytest.raises(DataError, match=r"\(shop=A\): absent in the run"):
+        said(folder, job.data)
+
+
+@pytest.mark.parametrize("named_by", ["", "audit.json"])
+def test_an_edited_run_is_refused_wherever_it_is_read(job, named_by):
+    job.tables = '[[require]]\nmetric = "recall"\nat_least = 0.99\n'
+    folder = job.publish()
+    stored, run = folder / "audit.json", folder / named_by
+    stored.write_text(stored.read_text().replace('"not_met"', '"met"'))
+    for arguments in (
+        ["render", run, "--format", "json", "--out", job.out],
+        ["decide", run, job.data, "--to", job.folder / "new.csv"],
+    ):
+        done = command(*arguments)
+        assert (done.exit_code, "audit.json was changed" in done.stderr) == (3, True)
+    for read in (report_gen.load, lambda run: report_gen.decide(run, job.data)):
+        with pytest.raises(DataError, match="was changed"):
+            read(run)
+    assert job.folders() == [folder.name]
+
+
+def test_a_folder_needs_its_manifest_and_a_lone_file_does_not(job, caplog):
+    job.export("2026-11")
+    folder = job.publish(period="2026-11")
+    (folder / "manifest.json").unlink()
+    with pytest.raises(DataError, match=r"has no manifest\.json"):
+        report_gen.load(folder)
+    assert report_gen.load(shutil.copy(folder / "audit.json", job.folder)).audit.name == "churn"
+    job.export("2026-12")
+    assert not job.run().audit.history.earlier
+    assert "has no manifest.json" in caplog.text
+
+
+def test_a_deleted_report_or_an_added_note_does_not_stop_a_run_being_read(job, quick_pdf):
+    folder = job.publish(format="pdf")
+    (folder / "notes.txt").touch()
+    (folder / "churn-2026-12.pdf").unlink()
+    assert report_gen.load(folder).audit.name == "churn"
+
+
+def test_a_clone_whose_line_ends_git_rewrote_verifies(job, tmp_path_factory):
+    job.tables = '[[require]]\nmetric = "recall"\nat_least = 0.1\n'
+    job.export("2026-11")
+    job.run(period="2026-11")
+    job.export("2026-12")
+    folder, clone = job.publish(format="html"), tmp_path_factory.mktemp("clone")
+    git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    for step in ("init", "add .", "commit -m Runs", f"-c core.autocrlf=true clone . {clone}"):
+        subprocess.run([*git, *step.split()], cwd=job.folder, check=True, capture_output=True)
+    cloned = clone / folder.relative_to(job.folder)
+    assert (cloned / "audit.json").read_bytes().endswith(b"\r\n")
+    assert SAME in said(cloned, clone / "scored.csv")

@@ -1,47 +1,84 @@
-"""Where two audits differ, in lines that a person reads."""
+"""Where a stored audit differs from the same audit computed again."""
 
 import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
-import msgspec
+from report_gen.results import Group
 
-from report_gen.results import Audit
+Json = dict[str, Any]
 
-_NOT_FIGURES = ("version", "name", "date", "settings", "logo")
-
-
-def comparable(audit: Audit) -> dict[str, Any]:
-    """The audit as plain values, with each figure and finding under a name that a person reads."""
-    values = msgspec.json.decode(audit.to_json())
-    del values["data"]["source"]  # a file may be renamed
-    named = {_label(entry): entry for entry in values.pop("estimates") + values.pop("findings")}
-    return named | {key: value for key, value in values.items() if key not in _NOT_FIGURES}
+_NOT_COMPUTED = ("format", "version", "name", "date", "settings", "logo")
+_LISTS = ("estimates", "findings")
 
 
-def own_month(audit: Audit) -> dict[str, Any]:
-    figures = msgspec.json.decode(msgspec.json.encode(audit.estimates))
-    return {_label(figure): figure for figure in figures if figure["analysis"] != "history"}
+class Difference(NamedTuple):
+    key: str
+    """`estimates.<analysis>.<metric>.<field>`, `findings.<code>.<field>`, or for anything else
+    its path in `audit.json`, without list positions. The field of a whole entry that only one
+    side has, or of a figure that is now withheld, is `absent`."""
+    group: Group
+    sentence: str
 
 
-def _label(entry: dict[str, Any]) -> str:
-    place = [f"{key}={value}" for key, value in (entry["group"] | entry["at"]).items()]
+def differences(stored: Json, fresh: Json) -> Iterator[Difference]:
+    """Compares what was stored. Keys and kinds of figure that only `fresh` has are additions."""
+    for part in _LISTS:
+        yield from _in_entries(part, stored[part], fresh[part])
+    for key, value in stored.items():
+        if key not in (*_LISTS, *_NOT_COMPUTED):
+            yield from _in_values(value, fresh.get(key), key, key, {})
+
+
+def _in_entries(part: str, stored: list[Json], fresh: list[Json]) -> Iterator[Difference]:
+    then = {_identity(entry): entry for entry in stored}
+    now = {_identity(entry): entry for entry in fresh}
+    for identity, entry in then.items():
+        if entry != (again := now.get(identity)):
+            if again and (entry.get("kind"), again.get("kind")) == ("estimate", "unavailable"):
+                again = None
+            key = _key(part, entry) + ("" if again else ".absent")
+            yield from _in_values(entry, again, key, _label(entry), entry["group"])
+    # A kind of entry that the run has for other groups was deleted from it, not added since.
+    kinds = {(kind, len(group)) for kind, group in then}
+    for (kind, group), entry in now.items():
+        if (kind, group) not in then and (kind, len(group)) in kinds:
+            key = f"{_key(part, entry)}.absent"
+            yield from _in_values(None, entry, key, _label(entry), entry["group"])
+
+
+def _identity(entry: Json) -> tuple[object, frozenset[object]]:
+    kind = entry.get("analysis") or entry["code"], entry["metric"], frozenset(entry["at"].items())
+    return kind, frozenset(entry["group"].items())
+
+
+def _key(part: str, entry: Json) -> str:
+    kind = entry.get("code") or f"{entry['analysis']}.{entry['metric']}"
+    return f"{part}.{kind}"
+
+
+def _label(entry: Json) -> str:
+    place = [f"{key}={value}" for key, value in (*entry["group"].items(), *entry["at"].items())]
     kind = entry.get("analysis") or entry["code"]
     return f"{kind} {entry['metric']} ({', '.join(place) or 'all cases'})"
 
 
-def differences(stored: Any, fresh: Any, place: str = "") -> Iterator[str]:
+def _in_values(stored: Any, fresh: Any, key: str, place: str, group: Group) -> Iterator[Difference]:
     if isinstance(stored, list) and isinstance(fresh, list):
-        stored, fresh = dict(enumerate(stored)), dict(enumerate(fresh))
-    if isinstance(stored, dict) and isinstance(fresh, dict):
-        for key in stored | fresh:
-            yield from differences(stored.get(key), fresh.get(key), f"{place} {key}".lstrip())
+        then, now = dict(enumerate(stored)), dict(enumerate(fresh))
+        for index in then | now:
+            yield from _in_values(then.get(index), now.get(index), key, f"{place} {index}", group)
+    elif isinstance(stored, dict) and isinstance(fresh, dict):
+        group = stored.get("group", group)
+        for name, value in stored.items():
+            yield from _in_values(value, fresh.get(name), f"{key}.{name}", f"{place} {name}", group)
     elif not _same(stored, fresh):
-        yield f"{place}: {_shown(stored)} in the run, {_shown(fresh)} now."
+        sentence = f"{place}: {_shown(stored)} in the run, {_shown(fresh)} now."
+        yield Difference(key, group, sentence)
 
 
 def _same(stored: object, fresh: object) -> bool:
-    if isinstance(stored, float) and isinstance(fresh, float):
+    if isinstance(stored, float) and isinstance(fresh, int | float):
         # Another processor may round the last digits differently.
         return math.isclose(stored, fresh, rel_tol=1e-9, abs_tol=1e-12)
     return stored == fresh

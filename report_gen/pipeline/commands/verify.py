@@ -1,20 +1,25 @@
 """Check a run folder against its manifest and, given the data, its figures against a new audit."""
 
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
+import msgspec
 from msgspec.structs import replace
 
 from report_gen.errors import DataError, SettingsError
 from report_gen.pipeline.audit import run_audit
-from report_gen.pipeline.commands.differences import comparable, differences, own_month
-from report_gen.pipeline.run import file_input
+from report_gen.pipeline.commands.differences import Difference, differences
+from report_gen.pipeline.commands.method_changes import CHANGES, settings_as_then
+from report_gen.pipeline.run import input_file
 from report_gen.pipeline.sources import Sources
-from report_gen.publish import archive
+from report_gen.publish import archive, checksums
 from report_gen.publish.folders import AUDIT
 from report_gen.publish.manifest import NOTICE, Manifest, installed_versions, refuse_changes
 from report_gen.results import Audit
 from report_gen.settings.options import BASELINE, SIDE_INPUTS
+
+_FROM_EARLIER_RUNS = ("estimates.history", "estimates.reference", "estimates.drift")
 
 
 def verify(run: Path, sources: Sources | None, *, trust_model: bool = False) -> list[str]:
@@ -55,12 +60,12 @@ def _check_inputs(manifest: Manifest, sources: Sources) -> list[str]:
     """Comes before the audit, so that a model is not loaded unless it is the audited one."""
     same, changes = [], []
     for role in ("data", *SIDE_INPUTS):
-        recorded, given = manifest.inputs.get(role), file_input(getattr(sources, role))
-        if recorded and given and given.sha256 == recorded.sha256:
+        recorded, given = manifest.inputs.get(role), input_file(getattr(sources, role))
+        if recorded and given and checksums.matches(given, recorded.sha256):
             same.append(given.name)
         elif recorded and given:
             changes.append(
-                f"{role}: {given.name} has SHA-256 {given.sha256[:12]}..., "
+                f"{role}: {given.name} has SHA-256 {checksums.of_file(given)[:12]}..., "
                 f"and the run read {recorded.name or 'a table'} with {recorded.sha256[:12]}..."
             )
     refuse_changes("These are not the inputs that were audited:", changes)
@@ -73,20 +78,37 @@ def _check_figures(
     earlier, lost = _earlier_runs(folder, manifest)
     paths = {role: str(path) for role in SIDE_INPUTS if (path := getattr(sources, role))}
     settings = replace(audit.settings, name=audit.name, trust_model=trust_model, **paths)
+    settings = replace(settings, **settings_as_then(audit))
     known = audit.data.groups if lost else ()  # a lost run may have set the labels and bands
     # The day of the run settles which month was last, and which waivers still held.
     again = run_audit(sources, settings, earlier=earlier, known=known, day=audit.date)
-    stored, fresh = comparable(audit), comparable(again)
-    checked = f"All {len(audit.estimates):,} figures and every finding come out the same again."
-    if lost and any(differences(stored, fresh)):
-        stored, fresh = own_month(audit), own_month(again)
-        checked = (
-            f"The month's own {len(stored):,} figures come out the same again. Its findings and "
-            f"history were not checked, as they rest on runs missing or changed: {', '.join(lost)}."
-        )
-    changes = list(differences(stored, fresh))
-    refuse_changes("The figures do not come out the same:", changes, _other_causes(manifest, lost))
-    return [checked]
+    # As stored, not as loaded: loading fills in what an older format did not have.
+    stored, fresh = map(msgspec.json.decode, ((folder / AUDIT).read_bytes(), again.to_json()))
+    del stored["data"]["source"]  # a file may be renamed
+    if input_file(sources.data):
+        del stored["data"]["fingerprint"]  # compared already, whatever its line ends
+
+    changed, not_compared = [], Counter[str]()
+    for difference in differences(stored, fresh):
+        if method := next((m for m in CHANGES if m.covers(audit, difference)), None):
+            not_compared[f"{method.what}, as the method has changed since the run"] += 1
+        elif lost and _may_rest_on_earlier_runs(difference):
+            not_compared[f"what rests on runs missing or changed ({', '.join(lost)})"] += 1
+        else:
+            changed.append(difference.sentence)
+    refuse_changes("The figures do not come out the same:", changed, _other_causes(manifest, lost))
+    if not not_compared:
+        return [f"All {len(audit.estimates):,} figures and every finding come out the same again."]
+    return [
+        "The figures and findings come out the same again, but for these, which are not compared:",
+        *(f"  {what}: {n:,} value{'s' * (n > 1)}." for what, n in not_compared.items()),
+    ]
+
+
+def _may_rest_on_earlier_runs(difference: Difference) -> bool:
+    """All tests are judged together, so one month less can move any finding."""
+    own = difference.key.startswith(("estimates.", "data.", "scoring.", "approval.rules"))
+    return not own or difference.key.startswith(_FROM_EARLIER_RUNS)
 
 
 def _earlier_runs(folder: Path, manifest: Manifest) -> tuple[list[Audit], list[str]]:
