@@ -9,9 +9,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from report_gen import report
-from report_gen.errors import MailError, ReportGenError
+from report_gen.errors import ReportGenError, first_exit_code
 from report_gen.inputs.clean.period import chosen_month
 from report_gen.pipeline.audit import audit_name, run_audit
+from report_gen.pipeline.mailing import mail_run
 from report_gen.pipeline.sources import Progress, Sources, no_progress
 from report_gen.publish import archive, checksums, disk
 from report_gen.publish.folders import AUDIT, file_in, next_folder, stem_of
@@ -24,7 +25,7 @@ from report_gen.publish.manifest import (
 )
 from report_gen.resources import ASSETS, TEMPLATES
 from report_gen.results import Audit
-from report_gen.settings import FORMATS, Mail, Settings, today
+from report_gen.settings import FORMATS, Settings, today
 from report_gen.settings.options import BASELINE, SIDE_INPUTS
 
 log = logging.getLogger("report_gen")
@@ -48,12 +49,12 @@ def run(sources: Sources, settings: Settings, progress: Progress = no_progress) 
         manifest = _manifest(audit, settings, _side_inputs(sources), others)
         files, manifest = _publish(audit, settings, manifest, _period(audit), progress)
         audit = replace(audit, date=manifest.date)  # that of the folder, where one was reused
-        mail_error = None
-        if settings.send and settings.mail:
+        unsent = None
+        if settings.send:
             progress("Mailing the report", 0, 1)
-            mail_error = _mail(files[0], audit, manifest, settings.mail)
-    exit_code = audit.exit_code or (MailError.exit_code if mail_error else 0)
-    return Published(files, audit, exit_code, mail_error)
+            unsent = mail_run(files[0], audit, manifest, settings)
+    exit_code = first_exit_code([audit.exit_code, unsent.exit_code if unsent else 0])
+    return Published(files, audit, exit_code, str(unsent) if unsent else None)
 
 
 def redraw(audit: Audit, settings: Settings) -> list[Path]:
@@ -164,16 +165,3 @@ def _formats(audit: Audit, settings: Settings) -> list[str]:
     wanted = {*settings.format, "json", *(["pdf"] if settings.send else [])}
     formats: list[str] = [format for format in FORMATS if format in wanted]
     return [*formats, "md"] if audit.settings.require else formats
-
-
-def _mail(pdf: Path, audit: Audit, manifest: Manifest, mail: Mail) -> str | None:
-    from report_gen.publish.mail import deliver  # smtplib and ssl are slow to load
-
-    try:
-        deliver(pdf, manifest, mail, lambda again: report.letter(audit, correction=again))
-    except MailError as error:
-        return (
-            f"The report was written, but the mail failed. {error}\n"
-            "Run the same command again to send it to those who do not have it."
-        )
-    return None

@@ -51,20 +51,20 @@ def of_trees(folders: Iterable[Path]) -> str:
         }
         for folder in folders
     ]
-    return _of_value(trees)
+    return of_value(trees)
 
 
 def of_report(audit: Audit, look: str) -> str:
     """What a reader is told. Neither the day of the run nor rows of other months change that."""
     settings = replace(audit.settings, period=audit.data.period)  # however the month was named
     data = replace(audit.data, source="", fingerprint="", rows_read=0, rows_outside_period=0)
-    return _of_value([replace(audit, date=datetime.date.min, settings=settings, data=data), look])
+    return of_value([replace(audit, date=datetime.date.min, settings=settings, data=data), look])
 
 
 def of_figures(audit: Audit) -> str:
     """What was measured on which data, whatever its language and look."""
-    return _of_value(replace(audit, date=datetime.date.min, settings=Settings(), logo=None))
+    return of_value(replace(audit, date=datetime.date.min, settings=Settings(), logo=None))
 
 
-def _of_value(value: object) -> str:
+def of_value(value: object) -> str:
     return of_bytes(msgspec.json.encode(value))

@@ -1,3 +1,4 @@
+import base64
 import socket
 import ssl
 from email import message_from_bytes, policy
@@ -5,7 +6,7 @@ from email import message_from_bytes, policy
 import pytest
 import trustme
 from aiosmtpd.controller import Controller
-from aiosmtpd.smtp import AuthResult
+from aiosmtpd.smtp import MISSING, AuthResult
 
 from tests.publish.monthly import PASSWORD, Job
 
@@ -37,6 +38,10 @@ class Inbox:
         self.messages = []
         self.recipients = []
         self.logins = []
+        self.greetings = []
+        self.token = None
+        self.answer_to_login = None
+        self.hangs_up = False
         self.unknown_users = set()
         self.answer_to_data = "250 OK"
         self.answer_to_quit = "221 Bye"
@@ -47,6 +52,24 @@ class Inbox:
             return AuthResult(success=True)
         complaint = f"535 {credentials.password.decode()} is wrong"
         return AuthResult(success=False, handled=False, message=complaint)
+
+    async def auth_XOAUTH2(self, server, arguments):
+        """As Google describes it: a bad token gets a second challenge, then the refusal."""
+        inline = arguments[1:]
+        login = base64.b64decode(inline[0]) if inline else await server.challenge_auth("")
+        if login == f"user=reports\x01auth=Bearer {self.token}\x01\x01".encode():
+            self.logins.append(b"token")
+            return AuthResult(success=True)
+        assert await server.challenge_auth('{"status":"401"}') == b""
+        complaint = f"535 5.7.8 {base64.b64encode(login)[:60].decode()} is not accepted"
+        return AuthResult(success=False, handled=False, message=complaint)
+
+    async def handle_AUTH(self, server, session, envelope, arguments):
+        self.greetings.append(session.host_name)
+        if self.answer_to_login and self.hangs_up:
+            await server.push(self.answer_to_login)
+            server.transport.close()
+        return self.answer_to_login or MISSING
 
     async def handle_RCPT(self, server, session, envelope, address, options):
         if address in self.unknown_users:
@@ -69,8 +92,8 @@ def serve(job):
     """Starts an SMTP server on loopback, points the job at it, and returns its inbox."""
     controllers = []
 
-    def start(security="starttls", certified_for="127.0.0.1"):
-        authority, inbox = trustme.CA(), Inbox()
+    def start(security="starttls", certified_for="127.0.0.1", authority=None, **extra):
+        authority, inbox = authority or trustme.CA(), Inbox()
         authority.cert_pem.write_to_path(job.folder / "ca.pem")
         context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
         authority.issue_cert(certified_for).configure_cert(context)
@@ -82,8 +105,9 @@ def serve(job):
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
         controller = Controller(
-            inbox, "127.0.0.1", port, authenticator=inbox.authenticate, **options
+            inbox, "127.0.0.1", port, authenticator=inbox.authenticate, **options, **extra
         )
+        inbox.context = context
         controller.start()
         controllers.append(controller)
         job.mail |= {"port": port, "security": security, "ca_file": "ca.pem"}

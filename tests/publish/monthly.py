@@ -79,3 +79,11 @@ def forge(folder, change):
     stored = folder / "audit.json"
     edit(stored, change)
     edit(folder / "manifest.json", lambda m: m["outputs"].update({stored.name: sha256(stored)}))
+
+
+def failure(job, **options):
+    """Sends, expects the report to be kept, and returns the message."""
+    published = job.run(send=True, **options)
+    assert published.exit_code == 6
+    assert all(path.is_file() for path in published.files)
+    return published.mail_error

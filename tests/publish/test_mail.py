@@ -5,21 +5,14 @@ import pytest
 
 from report_gen import SettingsError, report
 from report_gen.publish import disk
-from tests.publish.monthly import PASSWORD
+from tests.publish.monthly import PASSWORD, failure
+from tests.support import command
 
 pytestmark = [
     pytest.mark.usefixtures("quick_pdf"),
     pytest.mark.filterwarnings("ignore:Session.login_data"),  # aiosmtpd's use of its own attribute
 ]
 EVERYONE = ["owner@example.com", "board@example.com"]
-
-
-def failure(job, **options):
-    """Sends, expects the report to be kept, and returns the message."""
-    published = job.run(send=True, **options)
-    assert published.exit_code == 6
-    assert all(path.is_file() for path in published.files)
-    return published.mail_error
 
 
 @pytest.mark.parametrize("security", ["starttls", "tls"])
@@ -33,7 +26,7 @@ def test_the_letter_and_the_pdf_arrive_encrypted_and_logged_in(job, serve, secur
     assert message["Subject"] == letter.subject
     assert message["From"].addresses[0].display_name == "Risk, Models"
     assert message["To"].addresses[1].display_name == "Dirección"
-    assert message.get_body().get_content().split() == letter.body.split()
+    assert message.get_body(["plain"]).get_content().split() == letter.body.split()
     assert attachment.get_filename() == "churn-2026-12.pdf"
     assert attachment.get_content() == published.files[0].read_bytes()
 
@@ -79,6 +72,53 @@ def test_a_table_that_only_gained_later_rows_is_not_mailed_again(job, serve):
     job.export("2026-11", "2026-12")
     assert job.run(send=True, period="2026-11").exit_code == 0
     assert len(inbox.messages) == 1
+
+
+def test_a_rolling_export_that_loses_a_day_of_august_corrects_nothing(job, serve):
+    inbox = serve()
+    job.export(*(f"2026-{month:02}" for month in range(8, 13)))
+    before = job.run(send=True).audit
+    lines = job.data.read_text().splitlines(keepends=True)
+    job.data.write_text("".join(line for line in lines if not line.startswith("2026-08-01")))
+    after = job.run(send=True)
+    assert after.audit.estimates != before.estimates
+    assert (after.exit_code, len(inbox.messages)) == (0, 1)
+
+
+def keep_days(job, wanted):
+    job.export("2026-11", "2026-12")
+    header, *rows = job.data.read_text().splitlines(keepends=True)
+    job.data.write_text("".join([header, *(row for row in rows if wanted(row[:10]))]))
+
+
+@pytest.mark.parametrize(
+    "wanted",
+    [
+        lambda day: day < "2026-12-03",
+        lambda day: day < "2026-12-21",
+        lambda day: not "2026-12-01" <= day < "2026-12-16",
+    ],
+)
+def test_a_plainly_incomplete_month_is_mailed_only_when_asked(job, serve, wanted):
+    inbox = serve()
+    keep_days(job, wanted)
+    arguments = "run", "--config", job.config(), "--period", "2026-12", "--send", "--quiet"
+    done = command(*arguments)
+    assert (done.exit_code, inbox.messages, job.folders()) == (3, [], ["churn-2026-12"])
+    assert "2026-12 is incomplete: it has no cases from 2026-12-" in done.stderr
+    assert (command(*arguments, "--send-incomplete").exit_code, len(inbox.messages)) == (0, 1)
+
+
+def test_a_month_that_has_not_ended_is_not_mailed(job, serve, monkeypatch):
+    inbox = serve()
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1798502400")  # 2026-12-29
+    assert (job.run(send=True).exit_code, inbox.messages) == (3, [])
+
+
+def test_a_holiday_does_not_hold_the_mail(job, serve):
+    inbox = serve()
+    keep_days(job, lambda day: day < "2026-12-25")
+    assert (job.run(send=True).exit_code, len(inbox.messages)) == (0, 1)
 
 
 def test_stale_data_is_not_mailed_under_a_new_date(job, serve, monkeypatch, caplog):
@@ -212,6 +252,14 @@ def test_a_rule_outranks_a_failed_mail_but_does_not_hide_it(job, serve, at_least
         {"security": "none"},
         {"password": PASSWORD},
         {"password_env": PASSWORD},
+        {"host": ""},
+        {"to": ["a@exam☃ple..com"]},
+        {"sendmail": True},
+        {"sendmail": "/bin/true"},
+        {"client_id": "app", "token_url": "https://127.0.0.1/token"},
+        {"auth": "oauth", "client_id": "app"},
+        {"auth": "oauth", "client_id": "app", "token_url": "http://127.0.0.1/token"},
+        {"auth": "oauth", "token_env": PASSWORD},
     ],
 )
 def test_wrong_mail_settings_are_refused_before_any_work(job, wrong):

@@ -50,7 +50,7 @@ def test_it_opens_whole_and_draws(path, tmp_path):
 
 
 def test_its_settings_and_findings_fit_the_schema(path):
-    old = json.loads(path.read_text(encoding="utf-8"))
+    old = json.loads(report_gen.load(path).audit.to_json())
     jsonschema.validate(old | {"estimates": old["estimates"][::25]}, json.loads(schema_text()))
 
 
@@ -62,7 +62,7 @@ def test_its_run_folder_verifies_and_decides(tmp_path):
 def test_its_settings_file_means_what_it_meant():
     settings = load_settings({}, STORED / "audit.toml")
     assert settings.for_record() == report_gen.load(RUN).audit.settings
-    assert (settings.target_recall, settings.coverage, settings.splits) == (0.8, 0.8, 10)
+    assert (settings.recall_aim, settings.coverage, settings.splits) == (0.8, 0.8, 10)
 
 
 @pytest.fixture

@@ -7,10 +7,11 @@ from email.message import EmailMessage
 from email.utils import formatdate
 from pathlib import Path
 
+from report_gen.publish.receipts import Receipt, Receipts
+
 from report_gen.errors import MailError
 from report_gen.publish import checksums, smtp
 from report_gen.publish.manifest import Manifest
-from report_gen.publish.receipts import Receipt, Receipts
 from report_gen.settings import Mail
 
 log = logging.getLogger("report_gen")
