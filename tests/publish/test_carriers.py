@@ -201,7 +201,8 @@ def test_sendmail_gets_the_message_once_after_each_kind_of_failure(job, install)
     del job.mail["timeout"]
     taken = job.folder / "taken"
     install(
-        f"print(*sys.argv[1:], file=(f := open({str(taken)!r}, 'x'))); f.write(sys.stdin.read()); f.close()"
+        f"with open({str(taken)!r}, 'x') as file:\n"
+        "    print(' '.join(sys.argv[1:]), sys.stdin.read(), sep='\\n', file=file)"
     )
     published = [job.run(send=True) for _ in range(2)]
     assert [run.exit_code for run in published] == [0, 0]

@@ -98,3 +98,18 @@ def test_a_saved_file_is_replaced_whole_or_left_alone(tmp_path):
         disk.replace_file(path.parent, b"a folder is in the way")
     assert sorted(tmp_path.rglob("*")) == [path.parent, path]
     assert path.read_bytes() == b"second"
+
+
+@pytest.mark.parametrize("typed", [True, False])
+def test_an_accented_name_in_an_ascii_locale(job, typed):
+    config = job.config()
+    if not typed:
+        config.write_text(config.read_text().replace('"churn"', '"Año"'), encoding="utf-8")
+    ascii_locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    arguments = ["run", "--config", config, "--format", "json", *["--name", "Año"] * typed]
+    done = subprocess.run(
+        [sys.executable, "-m", "report_gen", *arguments],
+        env=os.environ | ascii_locale,
+        capture_output=True,
+    )
+    assert (done.returncode, done.stderr, job.folders()) == (0, b"", ["Año-2027-01-01"])

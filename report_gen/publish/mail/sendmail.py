@@ -1,5 +1,6 @@
 """Hand one message to the machine's own `sendmail`."""
 
+import email.policy
 import os
 import shutil
 import subprocess
@@ -21,7 +22,7 @@ class Session(NamedTuple):
 
     def send(self, message: EmailMessage, recipients: Sequence[str]) -> dict[str, str]:
         """Nobody is refused singly: the program queues the message for all, or fails."""
-        policy = message.policy.clone(utf8=not "".join([self.sender, *recipients]).isascii())
+        policy = email.policy.default.clone(utf8=not "".join([self.sender, *recipients]).isascii())
         # -i: a line with one dot does not end the message. --: no address is taken for an option.
         command = [self.program, "-i", "-f", self.sender, "--", *recipients]
         content = message.as_bytes(policy=policy)

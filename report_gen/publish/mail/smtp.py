@@ -122,7 +122,8 @@ def _explain(error: Exception, mail: Mail, secrets: list[str]) -> str:
             cause = credentials.without_secrets(str(error), secrets).rstrip(".")
             return f"could not take the message: {cause}. Check port and security."
         case _:
-            return f"cannot be reached: {getattr(error, 'strerror', None) or error}. Check host and port."
+            cause = getattr(error, "strerror", None) or str(error)
+            return f"cannot be reached: {cause}. Check host and port."
 
 
 def _login_advice(answer: str, mail: Mail) -> str:
