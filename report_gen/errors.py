@@ -1,5 +1,7 @@
 """Failures that a user can act on. Each message names the cause and the remedy."""
 
+from collections.abc import Iterable
+
 
 class ReportGenError(Exception):
     """A fault in the program or the machine, and the base of every other error."""
@@ -27,6 +29,11 @@ class MailError(ReportGenError):
 
 class AlreadyRunningError(ReportGenError):
     exit_code = 75
+
+
+def first_exit_code(codes: Iterable[int]) -> int:
+    """The one to exit with, where several apply."""
+    return min(codes, key=(1, 2, 3, 75, 4, 5, 6, 0).index, default=0)
 
 
 def first_line(text: str) -> str:

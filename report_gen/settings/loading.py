@@ -109,6 +109,7 @@ def check_for_audit(settings: Settings) -> None:
             (s.value_per_positive is None) != (s.cost_per_yes is None)
         ),
         "--send needs a [mail] table in the settings file.": s.send and not s.mail,
+        "--send-incomplete needs --send.": s.send_incomplete and not s.send,
         f"At most {MOST_GROUP_COLUMNS} group columns can be audited at once.": (
             len(s.groups) > MOST_GROUP_COLUMNS
         ),

@@ -143,6 +143,9 @@ class Settings(TomlTable, frozen=True, kw_only=True):
         Annotated[int, Meta(ge=0, le=36500)], flag("DAYS", "Outcomes take this long to be known.")
     ] = 0
     send: Annotated[bool, flag("", "Mail the report.", never_in_file=True)] = False
+    send_incomplete: Annotated[
+        bool, flag("", "With --send: even where the period lacks many days.", never_in_file=True)
+    ] = False
 
     table: Annotated[Text, flag("NAME", "The table, where DATA is a database URL.")] = None
     encoding: Annotated[Text, flag("NAME", "The text encoding, where it is not UTF-8.")] = None
@@ -199,7 +202,7 @@ class Settings(TomlTable, frozen=True, kw_only=True):
         }
         blank = Settings()
         private = ("data", "out", "quiet", "send", "mail", "logo", "templates", "trust_model")
-        dropped = {name: getattr(blank, name) for name in (*private, "format")}
+        dropped = {name: getattr(blank, name) for name in (*private, "format", "send_incomplete")}
         return msgspec.structs.replace(self, **files, **dropped)
 
     def for_new_rows(self) -> Self:
