@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csc_array
 
 from report_gen.stats.arrays import Flags, Floats, Ints, sum_by
 
-_NOISE = 1e-7
-_MOST_STEPS = 5000
+_NOISE = 1e-6
 
 
 @dataclass(frozen=True)
@@ -33,24 +33,28 @@ class Sets:
         return np.bincount(self.ids[:, atoms].ravel(), minlength=self.count).astype(float)
 
 
-def determined(sets: Sets, published: Flags, secrets: Sets) -> Flags:
+def determined(sets: Sets, published: Flags, secrets: Sets, most_steps: int = 20_000) -> Flags:
     """Which of `secrets` have a sum that the `published` sets give away.
 
     A random change to the atoms is projected, by conjugate gradients, onto the changes that leave
-    every published sum as it is. A secret that this does not move is determined.
+    every published sum as it is. A secret that this does not move is determined. So are all, where
+    the projection does not settle: the sums then all but determine every atom.
     """
-    change: Floats = np.random.default_rng(0).standard_normal(int(sets.ids.shape[1]))
-    scale = published / np.maximum(sets.totals(np.ones(len(change))), 1)
-    direction, before = np.zeros(sets.count), 1.0
-    for _ in range(_MOST_STEPS):
-        moved = sets.totals(change)
+    partitions, atoms = sets.ids.shape
+    entries = np.ones(sets.ids.size), sets.ids.T.ravel(), np.arange(atoms + 1) * partitions
+    sums = csc_array(entries, (sets.count, atoms)).tocsr()[np.flatnonzero(published)]
+    change: Floats = np.random.default_rng(0).standard_normal(int(atoms))
+    scale = 1 / np.maximum(sums.sum(axis=1), 1)
+    direction, before = np.zeros(len(scale)), 1.0
+    for _ in range(most_steps):
+        moved = sums @ change
         if (now := float(moved @ (scale * moved))) < _NOISE**3:
-            break
+            unmoved: Flags = np.abs(secrets.totals(change)) < _NOISE
+            return unmoved
         direction = scale * moved + now / before * direction
-        step, before = direction[sets.ids].sum(axis=0), now
+        step, before = sums.T @ direction, now
         change -= now / (step @ step) * step
-    unmoved: Flags = np.abs(secrets.totals(change)) < _NOISE
-    return unmoved
+    return np.ones(secrets.count, bool)
 
 
 def to_withhold(

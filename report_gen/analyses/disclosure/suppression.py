@@ -20,6 +20,7 @@ from report_gen.stats.spans import Sets, determined, to_withhold
 
 _MOST_AT_ONCE = 1000
 """Sets in one factorisation, whose time grows with the cube of this."""
+_MOST_STEPS = 4000
 _TELLING = 0.01
 """A combination with a p under this is the last to be withheld, as it may hold a fault."""
 
@@ -74,7 +75,7 @@ def _protect(sets: Sets, published: Flags, claims: _Claims, secrets: Sets, guard
     """Takes combinations out of `published` until none of the secrets to `guard` follows."""
     sizes, is_pair, order = claims
     guarded = guard & ~determined(sets, published & ~is_pair, secrets)
-    while (exposed := guarded & determined(sets, published, secrets)).any():
+    while (exposed := guarded & determined(sets, published, secrets, _MOST_STEPS)).any():
         atoms = _near(sets, sizes, is_pair, exposed[secrets.ids].sum(axis=0) > 0)
         near = sets.over(atoms)
         turns = order[(published & (near.totals(np.ones(len(atoms))) > 0))[order]]
