@@ -9,6 +9,8 @@ from report_gen.results import Audit
 class Letter(NamedTuple):
     subject: str
     body: str
+    html: str
+    """The body's twin."""
 
 
 def render(audit: Audit, format: str, *, templates: Path | None = None) -> bytes:
@@ -34,7 +36,7 @@ def render(audit: Audit, format: str, *, templates: Path | None = None) -> bytes
 
 
 def summary(audit: Audit) -> str:
-    """Page one's status and findings, as plain text."""
+    """Page one's verdict, causes and actions, as plain text."""
     from report_gen.report.document import compose
     from report_gen.report.writers.plain import to_summary
 

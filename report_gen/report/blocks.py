@@ -8,6 +8,8 @@ from report_gen.declarations.kinds import Nature
 from report_gen.report.charts.canvas import Chart
 from report_gen.results import Finding, Group
 
+Tone = Literal["calm", "unsure", "alarm"]
+
 
 @dataclass(frozen=True)
 class Text:
@@ -16,7 +18,7 @@ class Text:
     """Runs into the paragraph, in bold."""
     link: str = ""
     """The key of a section, shown as its page number."""
-    style: Literal["plain", "note", "aside", "warning", "flagged"] = "plain"
+    style: Literal["plain", "note", "aside", "warning", "flagged", "item"] = "plain"
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,7 @@ class Item:
 class Headline:
     headline: str
     detail: str = ""
-    tone: Literal["calm", "unsure", "alarm"] = "calm"
+    tone: Tone = "calm"
     link: str = ""
 
 
@@ -187,7 +189,9 @@ class Overview:
     sound: str = ""
     """The headline where nothing is wrong, in up to 14 words."""
     chart: Chart | None = None
-    """Drawn where the first story has none."""
+    """Drawn where there is no story to tell."""
+    in_practice: Text | None = None
+    """The figures as counts. It is in the appendix, and on a page one that has room."""
 
 
 @dataclass
@@ -216,5 +220,7 @@ class Part:
     """What the audit cannot tell, and page one must say. Up to 16 words each."""
     limits: list[str] = field(default_factory=list)
     """What else it cannot tell. The report lists them all, and page one the first if it fits."""
+    appendix: list[Section] = field(default_factory=list)
+    """Further tables, which need no line in the body."""
     method: list[Text] = field(default_factory=list)
     glossary: list[Text] = field(default_factory=list)

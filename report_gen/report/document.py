@@ -1,10 +1,12 @@
 """Asks each question in turn, and gathers the answers into one report."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from report_gen.report.blocks import Part, Section
-from report_gen.report.front.page import Front, Room, front_page
+from report_gen.report.blocks import Block, Part, Section, Text
+from report_gen.report.front.page import Front, all_limits, front_page
 from report_gen.report.sections import QUESTIONS, appendix_sections
+from report_gen.report.sections.overview.section import overview_part
 from report_gen.report.view import View
 from report_gen.report.words.language import capitalised, plain
 from report_gen.results import Audit
@@ -22,14 +24,48 @@ class Document:
 
 def compose(audit: Audit) -> Document:
     view = View(audit)
-    parts = [question(view) for question in QUESTIONS]
-    sections = [section for part in parts for section in part.sections]
-    if audit.settings.short:
-        sections = [section for section in sections if section.has_findings]
-    else:
-        sections += appendix_sections(view, parts)
+    parts = [question(view) for question in (overview_part, *QUESTIONS)]
     w, period = view.words, audit.data.period
     when = w.month(period) if period else w.day(audit.date)
     from_file = capitalised(audit.name.replace("_", " "))
     title = plain(w.own.name or audit.settings.name or from_file)
-    return Document(view, title, when, parts, front_page(view, parts, Room()), sections)
+    kicker = [audit.settings.organisation or "", w.say("Model audit"), when]
+    front = front_page(view, parts, f"{' · '.join(filter(None, kicker))} {title}")
+    return Document(view, title, when, parts, front, _sections(view, parts, front))
+
+
+def _sections(view: View, parts: Sequence[Part], front: Front) -> list[Section]:
+    w, every = view.words, [section for part in parts for section in part.sections]
+    body = _as_on_page_one([section for section in every if not section.quiet], front)
+    if view.settings.short:
+        return [section for section in body if section.has_findings]
+    question, quiet = w.say("What else was checked?"), [s for s in every if s.quiet]
+    if quiet:
+        body.append(Section("other-checks", question, w.say("In brief"), _one_line_each(quiet)))
+    limits: list[Block] = [Text(limit, style="item") for limit in all_limits(view, parts)]
+    body.append(Section("limits", question, w.say("What this audit cannot tell"), limits))
+    moved = [replace(section, question=w.say("Appendix"), new_page=False) for section in quiet]
+    return [*body, *moved, *appendix_sections(view, parts)]
+
+
+def _as_on_page_one(sections: Sequence[Section], front: Front) -> list[Section]:
+    """Questions in the order in which page one refers to them, after the page that is signed."""
+    blocks = (*front.attention, *front.decision.blocks, *front.verdicts, *front.lines)
+    questions = {section.key: section.question for section in sections}
+    order = [section.question for section in sections if section.new_page]
+    order += [questions[link] for b in blocks if (link := getattr(b, "link", "")) in questions]
+    order += questions.values()
+    return sorted(sections, key=lambda section: order.index(section.question))
+
+
+def _one_line_each(sections: Sequence[Section]) -> list[Block]:
+    return [
+        Text(
+            section.heading.removesuffix(".") + ".",
+            section.question
+            if not place or sections[place - 1].question != section.question
+            else "",
+            section.key,
+        )
+        for place, section in enumerate(sections)
+    ]

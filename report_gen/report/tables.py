@@ -1,11 +1,12 @@
 """Figures as table cells and chart panels, with their ranges, flags and warnings."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from report_gen.declarations import METRICS
 from report_gen.declarations.groups import GAP_CODES
-from report_gen.report.blocks import Block, Cell, Table, Text
+from report_gen.report.blocks import Block, Cell, KeyFigure, Table, Text
 from report_gen.report.charts.canvas import round_ticks
 from report_gen.report.charts.dots import Dot, Panel
 from report_gen.report.view import FEW_CASES, THIN, THIN_FIGURE, View
@@ -14,6 +15,7 @@ from report_gen.results import FEWEST_SHOWN, Estimate, Figure, Group, Unavailabl
 
 _LONGEST_IN_TABLE = 80
 _NARROWEST_NAMES = 10
+_ROUGH = 0.05
 CHECK_OF = {metric: code for code, metric in GAP_CODES.items()}
 
 
@@ -31,12 +33,30 @@ def figure_cell(
     return Cell(look.text, "" if inline else small, small if inline else "", style=look.style)
 
 
+def key_figure(view: View, estimate: Estimate | None, meaning: str) -> KeyFigure | None:
+    """A share, for page one. Its range is written where it is uncertain by over 5 points."""
+    if estimate is None:
+        return None
+    w, metric, dot = view.words, estimate.metric, to_dot(estimate)
+    is_rough = dot and max(dot.high - dot.value, dot.value - dot.low) > _ROUGH
+    span = view.plausibly(estimate) if is_rough else ""
+    if estimate.n < THIN_FIGURE:
+        span = "; ".join(filter(None, [span, w.say("of only {n}", n=estimate.n)]))
+    unit = w.say("in {scale}", scale=view.out_of(metric))
+    return KeyFigure(view.figure(estimate), unit, meaning, span, metric)
+
+
 def count_cell(view: View, cases: float) -> Cell:
     return Cell(view.words.number(cases), badge=view.words.say("few") if cases < FEW_CASES else "")
 
 
 def size_cell(view: View, group: Group) -> Cell:
-    return count_cell(view, view.count("cases", group))
+    """Under sampling weights: the weighted cases, and under them the rows."""
+    w, rows = view.words, view.count("cases", group)
+    if not view.settings.weight:
+        return count_cell(view, rows)
+    under = w.say_n("{n} row", "{n} rows", rows)
+    return replace(count_cell(view, rows), text=w.number(view.mass(group)), under=under)
 
 
 def head_cell(view: View, metric: str) -> Cell:
@@ -139,14 +159,17 @@ def performance_panel(view: View, groups: Sequence[Group], metric: str) -> Panel
 
 def describe_spread(view: View, groups: Sequence[Group], metric: str) -> str:
     """For a chart's alternative text."""
-    estimates = sorted(
-        filter(None, (view.estimate(metric, g) for g in groups)), key=lambda e: e.value
-    )
+    return describe(view, filter(None, (view.estimate(metric, group) for group in groups)))
+
+
+def describe(view: View, figures: Iterable[Estimate]) -> str:
+    """The lowest and the highest of one metric's estimates, in a sentence."""
+    estimates = sorted(figures, key=lambda estimate: estimate.value)
     if not estimates:
         return ""
     return view.words.say(
         "{metric}: from {low} for {first} to {high} for {last}.",
-        metric=metric_name(view.words, metric).plain,
+        metric=metric_name(view.words, estimates[0].metric).plain,
         low=view.figure(estimates[0]),
         first=view.name(estimates[0].group),
         high=view.figure(estimates[-1]),

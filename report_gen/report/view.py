@@ -9,15 +9,16 @@ from functools import cached_property
 from string import digits
 
 from report_gen.declarations import METRICS
-from report_gen.report.words.language import NO_WORDS, YES_WORDS, Words, plain, shortened, spoken
+from report_gen.report.words.language import NO_WORDS, YES_WORDS, Words, plain
+from report_gen.report.words.names import shortened, shortened_apart, spoken
 from report_gen.results import Audit, Estimate, FigureIndex, Finding, Group
 from report_gen.results.figures import group_key
-from report_gen.results.ledger import BLANK
+from report_gen.results.ledger import BLANK, RARE
+from report_gen.results.verdict import FEW_CASES as FEW_CASES
 
-FEW_CASES = 100
 THIN_FIGURE = 30
 THIN = "*"
-MOST_ROWS = 12
+MOST_ROWS, MOST_APPENDIX_ROWS = 12, 20
 _LIKE_BASE_RATE = ("base_rate", "mean_score", "calibration_gap", "selection_rate")
 _MEANINGLESS_ALONE = {"yes", "no", "si", "sí", "true", "false", "other", "otro", "none", "unknown"}
 
@@ -33,6 +34,7 @@ class View:
             key=lambda finding: (-round(finding.cases_harmed or 0), finding.p),
         )
         """Those that harm the most cases come first."""
+        self._banded = {each.column for each in audit.data.groups if each.edges is not None}
         self._findings: dict[object, list[Finding]] = {}
         for finding in audit.findings:
             self._findings.setdefault(group_key(finding.group), []).append(finding)
@@ -46,8 +48,20 @@ class View:
         return self.figures.estimate(metric, group)
 
     def count(self, metric: str = "cases", group: Group | None = None) -> int:
+        """A count of `performance`. `cases` is the evidence, so it ignores sampling weights."""
         estimate = self.estimate(metric, group)
-        return int(estimate.value) if estimate else 0
+        if metric == "cases":
+            estimate = estimate or self.figures.estimate(metric, group, "selection")
+            return estimate.n if estimate else 0
+        return round(estimate.value) if estimate else 0
+
+    def mass(self, group: Group | None = None, analysis: str = "performance") -> float:
+        """The cases that the rows stand for, which is more than `count` under sampling weights."""
+        estimate = self.figures.estimate("cases", group, analysis)
+        return estimate.value if estimate else self.count("cases", group)
+
+    def labels(self, column: str) -> tuple[str, ...]:
+        return next((each.labels for each in self.audit.data.groups if each.column == column), ())
 
     def findings(self, group: Group) -> list[Finding]:
         return self._findings.get(group_key(group), [])
@@ -91,7 +105,13 @@ class View:
         return [groups[index] for index in sorted(kept)]
 
     def column(self, column: str) -> str:
-        return _isolated(shortened(plain(self.words.labels.get(column, column))))
+        """Its name, which says so where its numbers are cut into bands."""
+        name = _isolated(shortened(plain(self.words.labels.get(column, column))))
+        return self.words.say("{column} band", column=name) if column in self._banded else name
+
+    def spoken(self, column: str) -> str:
+        """Its name as words, for the middle of a sentence."""
+        return _isolated(shortened(plain(self.words.labels.get(column) or spoken(column))))
 
     def label(self, group: Group, *, whole: bool = False) -> str:
         """For a table or a chart that already says which column it is about."""
@@ -100,8 +120,9 @@ class View:
         if len(group) > 1:
             return self.name(group)
         (value,) = group.values()
-        text = self.words.say("(blank)") if value == BLANK else plain(value)
-        return _isolated(text if whole else shortened(text))
+        w = self.words
+        text = {BLANK: w.say("(blank)"), RARE: w.say("(rare values)")}.get(value) or plain(value)
+        return _isolated(text if whole else self._short_labels.get(value) or shortened(text))
 
     def row_label(self, group: Group, *, named: bool = False) -> str:
         """For a chart with no table beside it to warn of a small group."""
@@ -124,7 +145,7 @@ class View:
         for column, value in group.items():
             if not self._stands_alone(value):
                 is_band = value == BLANK or value[0] in "<>≤≥" or bool(set(value) & set("–-"))
-                return f"{self.column(column)} {'' if is_band else '= '}{self.label(group)}"
+                return f"{self.spoken(column)}{' ' if is_band else ' = '}{self.label(group)}"
         return self.label(group)
 
     def full_name(self, group: Group) -> str:
@@ -143,8 +164,8 @@ class View:
         if len(group) > 1:
             return w.say("{cases} in {name}", name=self.name(group))
         ((column, value),) = group.items()
-        about, label = shortened(plain(w.labels.get(column) or spoken(column))), self.label(group)
-        labels = {text.lower() for each in self.groups(column) for text in each.values()} - {BLANK}
+        about, label = self.spoken(column), self.label(group)
+        labels = {text.lower() for text in self.labels(column)} - {BLANK}
         is_flag = labels <= YES_WORDS | NO_WORDS
         if value == BLANK:
             return w.say("{cases} with {column} blank", column=about)
@@ -212,6 +233,10 @@ class View:
         outward = math.floor(low * steps), math.ceil(high * steps)
         first, last = (self.words.number(end / 10**decimals, decimals) for end in outward)
         return first, last
+
+    @cached_property
+    def _short_labels(self) -> dict[str, str]:
+        return shortened_apart(self._label_uses)
 
     @cached_property
     def _label_uses(self) -> Counter[str]:

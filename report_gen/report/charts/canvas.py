@@ -32,6 +32,7 @@ class Chart:
     caption: str = ""
     marks: dict[tuple[Shape, Ink], list[Sequence[Point]]] = field(default_factory=dict)
     labels: list[Label] = field(default_factory=list)
+    width: float = FULL_WIDTH
 
     def mark(self, shape: Shape, ink: Ink, points: Sequence[Point]) -> None:
         self.marks.setdefault((shape, ink), []).append(points)
@@ -47,7 +48,7 @@ class Chart:
     ) -> None:
         """One line, centred on `at` from top to bottom, and cut short beyond `room`."""
         left = at[0] - room * {"left": 0, "centre": 0.5, "right": 1}[align]
-        box = left / FULL_WIDTH, at[1] / self.height, room / FULL_WIDTH
+        box = left / self.width, at[1] / self.height, room / self.width
         self.labels.append(Label(text, after, style, align, *(round(100 * x, 2) for x in box)))
 
 

@@ -9,6 +9,7 @@ from report_gen.report.charts.dots import Dot
 
 _TITLE, _PLOT, _TICKS, _AXIS, _GUTTER = 20, 62, 20, 30, 22
 _MOST_TICKS = 4
+_SPARK_WIDTH, _SPARK_HEIGHT = 130, 26
 
 
 class Series(NamedTuple):
@@ -54,3 +55,24 @@ def _draw(plot: Plot, series: Series) -> None:
         if dot:
             ends = (month, dot.low), (month, dot.high)
             plot.estimate((month, dot.value), *ends, flagged=dot.flagged, few=few)
+
+
+def sparkline(
+    values: Sequence[float | None], reference: float | None, alt: str, *, flagged: bool
+) -> Chart | None:
+    """A line with no axis, ending in a dot. None with fewer than two values."""
+    known = [(place, value) for place, value in enumerate(values) if value is not None]
+    if len(known) < 2:
+        return None
+    levels = [value for _, value in known] + ([] if reference is None else [reference])
+    low, high = min(levels), max(levels)
+    # A scale fitted to the values alone would make mere noise look like a collapse.
+    margin = max(0, 0.3 * max(map(abs, levels)) - (high - low)) / 2 or 1e-9
+    chart = Chart(_SPARK_HEIGHT, alt, width=_SPARK_WIDTH)
+    scales = (0, len(values) - 1), (low - margin, high + margin)
+    plot = Plot(chart, 1, 4, _SPARK_WIDTH - 6, _SPARK_HEIGHT - 8, *scales)
+    if reference is not None:
+        plot.mark("dashes", "muted", *((x, reference) for x in plot.x))
+    plot.mark("line", "accent", *known)
+    plot.mark(*(("diamond", "flagged") if flagged else ("dot", "accent")), known[-1])
+    return chart

@@ -10,7 +10,7 @@ from matplotlib.colors import to_rgb
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 
-from report_gen.report.charts.canvas import FULL_WIDTH, Chart, Point, Shape
+from report_gen.report.charts.canvas import Chart, Point, Shape
 from report_gen.report.colours import FLAGGED, tint
 
 _INKS = {"flagged": FLAGGED, "muted": "#5b6675", "grid": "#d9dee5"}
@@ -35,7 +35,7 @@ def to_svg(chart: Chart, accent: str) -> bytes:
     text = io.StringIO()
     inks = _INKS | {"accent": accent}
     from_the_top = Affine2D().scale(1, -1).translate(0, chart.height)
-    renderer = RendererSVG(FULL_WIDTH, chart.height, text, metadata=_NO_METADATA)  # type: ignore[no-untyped-call]
+    renderer = RendererSVG(chart.width, chart.height, text, metadata=_NO_METADATA)  # type: ignore[no-untyped-call]
     for shape, ink in sorted(chart.marks, key=lambda key: list(_STROKES).index(key[0])):
         colour = to_rgb(tint(inks[ink], 0.6) if shape == "range" else inks[ink])
         pen = renderer.new_gc()

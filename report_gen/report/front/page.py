@@ -1,139 +1,227 @@
-"""Page one, which stands alone: can I rely on it, for whom not, and what must I decide."""
+"""Page one, which stands alone: is something wrong, is it getting worse, who should do what."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from report_gen.report.blocks import Block, Decision, Heading, Headline, Part, Text
-from report_gen.report.front.attention import attention
-from report_gen.report.front.chart import front_chart
-from report_gen.report.front.status import status
-from report_gen.report.skill import skill
-from report_gen.report.view import THIN, THIN_FIGURE, View
+from report_gen.report.blocks import (
+    Block,
+    Decision,
+    Heading,
+    Headline,
+    KeyFigure,
+    Overview,
+    Part,
+    Story,
+    Text,
+)
+from report_gen.report.charts.canvas import Chart
+from report_gen.report.charts.months import sparkline
+from report_gen.report.front import stories as telling
+from report_gen.report.front.budget import Budget
+from report_gen.report.front.content import Content, content
+from report_gen.report.view import View
 from report_gen.report.words.language import capitalised, plain
 
-
-class Room(NamedTuple):
-    """How much page one may show."""
-
-    scale: float = 1.0
-    items: int = 3
-    chart_rows: int = 10
-    in_practice: bool = True
+_MOST_TOLD = _MOST_ACTIONS = 3
+_LONGEST_PURPOSE = 200
 
 
-class KeyFigure(NamedTuple):
+class ShownFigure(NamedTuple):
     value: str
     unit: str
     meaning: str
     range: str
+    line: Chart | None = None
+    note: str = ""
+    worse: bool = False
 
 
 @dataclass(frozen=True)
 class Front:
-    scale: float
+    """Users' templates read these fields, so none may be renamed."""
+
     scope: str
+    label: str
+    """The verdict in a few words."""
     verdicts: list[Headline]
+    """The verdict, with the trend as its detail; then the approval rules."""
+    direction: str
     warnings: list[Text]
-    figures: list[KeyFigure]
+    figures: list[ShownFigure]
     in_practice: list[Block]
     attention: list[Block]
+    """The causes under their headings, with the chart of the first."""
     chart: list[Block]
-    decision: Decision | None
+    """The broadest view, where no cause has a chart."""
+    decision: Decision
     lines: list[Text]
-    limits: list[Block]
+    limits: list[Text]
+    cause: str
+    """The first cause, in one sentence."""
+    action: str
+    """The first thing to do, and who does it."""
+    has_room: bool
+    """For the contents."""
+    scale: float = 1.0
 
 
-def front_page(view: View, parts: Sequence[Part], room: Room) -> Front:
-    w = view.words
-    items = [item for part in parts for item in part.items]
-    # There is nothing to decide about the cut-offs of a model that may be guessing.
-    decisions = [part.decision for part in parts if skill(view) in ("sound", "weak")]
-    decision = next(filter(None, decisions), None)
-    limits = [limit for part in parts for limit in part.limits]
-    if not (view.settings.train or (view.audit.model and view.audit.model.baseline)):
-        limits.append(
-            w.say(
-                "The figures come from one sample, and assume that the model never saw these "
-                "{cases} in training."
-            )
-        )
-    own = status(view, items, decision is not None)
+class _Draft:
+    """Each paragraph starts as its lead, or unseen, and is filled in if the budget allows."""
+
+    def __init__(self, budget: Budget) -> None:
+        self.budget, self._shown = budget, dict[Text, Text]()
+
+    def must(self, *texts: Text) -> None:
+        for text in texts:
+            self._shown[text] = replace(text, text="") if text.lead else text
+            self.budget.spend(self._shown[text])
+
+    def must_in_full(self, *texts: Text) -> None:
+        self.budget.spend(*texts)
+        self._shown |= {text: text for text in texts}
+
+    def lead(self, *texts: Text) -> None:
+        for text in texts:
+            if text not in self._shown and self.budget.take(short := replace(text, text="")):
+                self._shown[text] = short
+
+    def fill(self, *texts: Text) -> None:
+        for text in texts:
+            if self._shown.get(text, text) != text and self.budget.take(text.text):
+                self._shown[text] = text
+
+    def whole(self, *texts: Text) -> None:
+        self._shown |= {text: text for text in texts if self.budget.take(text)}
+
+    def kept(self, texts: Sequence[Text]) -> list[Text]:
+        return [self._shown[text] for text in texts if text in self._shown]
+
+
+def front_page(view: View, parts: Sequence[Part], masthead: str) -> Front:
+    """`masthead` is the text above the scope, which counts towards the page's length."""
+    w, budget = view.words, Budget()
+    overview = next((part.overview for part in parts if part.overview), None) or _bare(view)
+    said, draft = content(view, parts, overview.sound), _Draft(budget)
+    told, asides, rest = _divided(said)
+    causes = [_paragraph(view, story) for story in told]
+    notes = [telling.as_aside(w, story) for story in asides]
+    notes += [telling.the_rest(view, rest)] if rest else []
+    actions = [telling.action_text(w, action) for action in said.actions[:_MOST_ACTIONS]]
+    lines = [] if said.moot else [line for part in parts for line in part.lines]
+    rules = [Text(said.rules.detail, said.rules.headline, said.rules.link)] if said.rules else []
+    figures = [_shown(figure, parts) for figure in overview.figures]
+    scope, to_do = f"{overview.scope} {_weighted(view)}".strip(), w.say("What to do")
+    cannot_tell = w.say("What this cannot tell.")
+    limits = [limit for part in parts for limit in part.key_limits]
+    spare = [] if limits else all_limits(view, parts)[:1]
+
+    budget.spend(masthead, scope, said.label, said.headline, to_do, *limits)
+    budget.spend(Text(said.trend.text, link=said.trend.link), *(" ".join(f[:4]) for f in figures))
+    budget.spend(*(figure.note for figure in figures), *{telling.heading(w, s) for s in told})
+    budget.spend(Text("", cannot_tell, "limits"))
+    draft.must(*rules, *said.warnings, *causes, *actions[:1])
+    draft.must_in_full(*notes)
+
+    draft.fill(*causes[:1], *rules, *said.warnings[:1], *actions[:1])
+    chart = next((story.chart for story in told[:1] if story.chart), None)
+    if chart is None and not said.moot and not told:
+        chart = overview.chart
+    chart = chart if chart and budget.take(chart) else None
+    draft.lead(*actions[1:2])
+    limits += [limit for limit in spare if budget.take(limit)]
+    draft.whole(*lines[:1])
+    purpose = _purpose(view)
+    scope = f"{purpose} {scope}".strip() if budget.take(purpose) else scope
+    draft.fill(*causes[1:2], *actions[1:2], *said.warnings[1:])
+    draft.lead(*actions[2:])
+    draft.whole(*lines[1:])
+    draft.fill(*causes[2:], *actions[2:])
+    practice = [overview.in_practice] if overview.in_practice and not told else []
+    draft.whole(*practice)
+
+    verdict = Headline(said.headline, said.trend.text, said.tone, said.trend.link)
     return Front(
-        scale=room.scale,
-        scope=_scope(view),
-        verdicts=[*(part.verdict for part in parts if part.verdict), own],
-        warnings=[warning for part in parts for warning in part.warnings],
-        figures=_key_figures(view),
-        in_practice=_in_practice(view) if room.in_practice else [],
-        attention=attention(view, items, room.items),
-        chart=front_chart(view, room.chart_rows) if room.chart_rows else [],
-        decision=decision,
-        lines=[line for part in parts for line in part.lines],
-        limits=[Heading(w.say("What this audit cannot tell")), Text(" ".join(limits))]
-        * bool(limits),
+        scope=scope,
+        label=said.label,
+        verdicts=[verdict]
+        + [replace(said.rules, detail=text.text) for text in draft.kept(rules) if said.rules],
+        direction=said.trend.direction,
+        warnings=draft.kept(said.warnings),
+        figures=figures,
+        in_practice=[*draft.kept(practice)],
+        attention=_under_headings(view, told, draft.kept(causes), chart),
+        chart=[chart] if chart and not told else [],
+        decision=Decision(to_do, [*draft.kept(actions)]),
+        lines=draft.kept([*notes, *lines]),
+        limits=[Text(" ".join(limits), cannot_tell, "limits")],
+        cause=told[0].lead if told else "",
+        action=actions[0].lead,
+        has_room=budget.words >= 70 and budget.numbers >= 10,
     )
 
 
-def _scope(view: View) -> str:
-    w, scoring, settings = view.words, view.audit.scoring, view.settings
-    positives = view.count("true_positives") + view.count("false_negatives")
-    outcome = f"{view.column(settings.outcome or '')} = {plain(view.audit.data.positive)[:40]}"
-    sentences = [
-        w.say_n(
-            "{total} {cases}, among them {n} {positive}{meaning}.",
-            "{total} {cases}, among them {n} {positives}{meaning}.",
-            positives,
-            total=w.number(view.count()),
-            meaning="" if w.nouns.positives else f" ({outcome})",
-        )
-    ]
-    if scoring.kind != "decision" and scoring.threshold is not None:
-        cut = w.score(scoring.threshold, 10)
-        sentences.append(
-            w.say("The cut-off is {cut}: that score or less is a yes.", cut=cut)
-            if scoring.lower_is_positive
-            else w.say("The cut-off is {cut}: that score or more is a yes.", cut=cut)
-        )
-    if purpose := plain(w.own.purpose or settings.purpose or ""):
-        purpose = purpose if len(purpose) <= 200 else f"{purpose[:199]}…"
-        sentences.insert(0, capitalised(purpose) + ("" if purpose[-1] in ".!?…" else "."))
-    return " ".join(sentences)
+def all_limits(view: View, parts: Sequence[Part]) -> list[str]:
+    """All that the audit cannot tell."""
+    w, audit = view.words, view.audit
+    limits = [limit for part in parts for limit in part.key_limits]
+    if not view.columns:
+        limits.append(w.say("No groups were named, so it cannot say for whom it works worse."))
+    limits += [limit for part in parts for limit in part.limits]
+    if not (view.settings.train or (audit.model and audit.model.baseline)):
+        limits.append(w.say("Whether the model saw these {cases} in training."))
+    return [*limits, w.say("Whether outcomes were recorded alike for every group.")]
 
 
-def _key_figures(view: View) -> list[KeyFigure]:
-    w = view.words
-    meanings = {
-        "recall": w.say("{positives} are found"),
-        "false_positive_rate": w.say("{negatives} get a wrong yes"),
-        "precision": w.say("yeses are right"),
-        "auc": w.say("pairs rank the {positive} above the {negative} (chance: 50)"),
-    }
-    if any(isinstance(noun, str) for noun in (w.nouns.positives, w.nouns.negatives)):  # no singular
-        meanings["auc"] = w.say("pairs are put in the right order (chance: 50)")
-    figures = []
-    for metric, meaning in meanings.items():
-        if estimate := view.estimate(metric):
-            value, span = view.figure(estimate), view.plausibly(estimate)
-            if estimate.n < THIN_FIGURE:
-                value += THIN
-                span += "; " + w.say("*of only {n}", n=estimate.n)
-            unit = w.say("in {scale}", scale=view.out_of(metric))
-            figures.append(KeyFigure(value, unit, meaning, span))
-    return figures
+def _divided(said: Content) -> tuple[list[Story], list[Story], list[Story]]:
+    """The stories that get a paragraph, those that get a line, and those that are only counted."""
+    if said.moot:
+        return [], [], said.stories
+    chosen, rest = said.stories[:_MOST_TOLD], said.stories[_MOST_TOLD:]
+    asides = [story for story in chosen[1:] if telling.is_aside(story)]
+    return [story for story in chosen if story not in asides], asides, rest
 
 
-def _in_practice(view: View) -> list[Block]:
-    w = view.words
-    found, wrong, missed = map(view.count, ("true_positives", "false_positives", "false_negatives"))
-    if not 0 < found + wrong < view.count():
-        return []
-    text = w.say(
-        "Its yeses were right {found} times and wrong {wrong} times, and it missed {missed} of the "
-        "{positives}. As many yeses at random would be right about {blind} times.",
-        found=w.number(found),
-        wrong=w.number(wrong),
-        missed=w.number(missed),
-        blind=w.number((found + wrong) * (found + missed) / view.count()),
-    )
-    return [Text(text, w.say("In practice."))]
+def _paragraph(view: View, story: Story) -> Text:
+    lead = f"{story.lead} {telling.accepted_until(view, story)}".strip()
+    return Text(story.text, lead, story.link, "plain" if telling.is_aside(story) else "flagged")
+
+
+def _under_headings(
+    view: View, stories: Sequence[Story], paragraphs: Sequence[Text], chart: Chart | None
+) -> list[Block]:
+    by_heading: dict[str, list[Block]] = {}
+    for story, paragraph in zip(stories, paragraphs, strict=True):
+        blocks = by_heading.setdefault(telling.heading(view.words, story), [])
+        blocks += [paragraph, chart] if chart and story is stories[0] else [paragraph]
+    return [block for name, blocks in by_heading.items() for block in (Heading(name), *blocks)]
+
+
+def _shown(figure: KeyFigure, parts: Sequence[Part]) -> ShownFigure:
+    shown = ShownFigure(figure.value, figure.unit, figure.meaning, figure.range)
+    course = next((p.courses[figure.metric] for p in parts if figure.metric in p.courses), None)
+    if course is None:
+        return shown
+    alt = ": ".join(filter(None, [capitalised(figure.meaning), course.note]))
+    line = sparkline(course.values, course.reference, alt, flagged=course.worse)
+    return shown._replace(line=line, note=course.note, worse=course.worse)
+
+
+def _bare(view: View) -> Overview:
+    w, cases = view.words, view.count() or view.audit.data.rows_audited
+    scope = w.say_n("{n} {case} in all.", "{n} {cases} in all.", cases)
+    return Overview(scope, sound=w.say("The model works overall."))
+
+
+def _weighted(view: View) -> str:
+    if not view.settings.weight:
+        return ""
+    rows = view.audit.data.rows_audited
+    return view.words.say_n("Weighted, from {n} row.", "Weighted, from {n} rows.", rows)
+
+
+def _purpose(view: View) -> str:
+    purpose = plain(view.words.own.purpose or view.settings.purpose or "")
+    if len(purpose) > _LONGEST_PURPOSE:
+        purpose = f"{purpose[: _LONGEST_PURPOSE - 1]}…"
+    return purpose and capitalised(purpose) + ("" if purpose[-1] in ".!?…" else ".")

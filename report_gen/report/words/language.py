@@ -3,9 +3,9 @@
 import datetime
 import gettext
 import re
-import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cache
 
 from babel import Locale, UnknownLocaleError, dates, lists, numbers
@@ -13,12 +13,15 @@ from msgspec.structs import replace
 
 from report_gen.declarations.kinds import Message
 from report_gen.errors import SettingsError
+from report_gen.report.words.names import capitalised, plain, shortened, spoken
 from report_gen.resources import ASSETS
+from report_gen.results.period import Period
 from report_gen.settings import Noun, Nouns, Settings, Translation
+
+__all__ = ["NO_WORDS", "YES_WORDS", "Words", "capitalised", "plain"]
 
 YES_WORDS = frozenset({"1", "1.0", "true", "t", "yes", "y", "si", "sí", "s", "verdadero"})
 NO_WORDS = frozenset({"0", "0.0", "false", "no", "none", "falso", "ninguno"})
-_LONGEST_NAME = 32
 _FEMININE_IN_SPANISH = re.compile(
     r"""(no[ -])?
     (?!(días|mapas|problemas|sistemas|programas|temas|síntomas|\w{3,}istas)\b(?<!entrevistas))
@@ -58,6 +61,7 @@ class Words:
         self.own = settings.translations.get(self.language, Translation())
         self.labels = settings.labels | self.own.labels
         self.nouns = self.own.nouns if self.own.nouns != Nouns() else settings.nouns
+        self.happened = plain(self.nouns.happened or "")
         self.terms: dict[str, Term] = {}
         self._name("case", "cases", self.nouns.cases, Noun(self.say("cases"), self.say("case")))
         positives, negatives = self._by_outcome(settings.outcome, positive)
@@ -152,8 +156,15 @@ class Words:
     def score(self, value: float, digits: int = 3) -> str:
         """A score or a cut-off on any scale, to `digits` significant digits or all whole ones."""
         rounded = float(f"{value:.{digits}g}") if abs(value) < 10**digits else round(value)
-        pattern = "#,##0.00##########" if 0 < abs(value) < 1 else "#,##0.############"
-        return numbers.format_decimal(rounded, pattern, locale=self.locale).replace("-", "−")
+        if 0 < abs(rounded) < 1e-9:
+            mantissa, exponent = repr(rounded).split("e")
+            return f"{self._decimal(Decimal(mantissa), '0.#')}e{exponent}".replace("-", "−")
+        pattern = "#,##0.00" if 0 < abs(value) < 1 else "#,##0.#"
+        return self._decimal(Decimal(repr(rounded)), pattern).replace("-", "−")
+
+    def _decimal(self, value: Decimal, pattern: str) -> str:
+        """With every digit that it has."""
+        return numbers.format_decimal(value, pattern, self.locale, decimal_quantization=False)
 
     def percent(self, value: float) -> str:
         return numbers.format_percent(
@@ -169,8 +180,13 @@ class Words:
         return dates.format_date(day, pattern, locale=self.locale)
 
     def month(self, period: str, *, short: bool = False) -> str:
-        """`period` is as `2026-12`."""
-        first = datetime.datetime.strptime(period, "%Y-%m")
+        """`period` is as `2026-12`, `2026-Q4` or `2026`."""
+        parsed = Period.parse(period)
+        first = parsed.first_day
+        if parsed.unit == "year":
+            return str(first.year)
+        if parsed.unit == "quarter":
+            return dates.format_skeleton("yQQQ", first, locale=self.locale)
         return dates.format_skeleton("yMMM" if short else "yMMMM", first, locale=self.locale)
 
     def listed(self, items: Sequence[str], most: int | None = None, *, either: bool = False) -> str:
@@ -188,34 +204,6 @@ def _spanish_conjunction(following: str, either: bool) -> str:
     if either:
         return "u" if re.match(r"\W*(h?[oó]|8|11\b)", following.lower()) else "o"
     return "e" if re.match(r"\W*h?[ií](?![aeo])", following.lower()) else "y"
-
-
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
-def spoken(name: str) -> str:
-    """A column's name as words: `InternetService` and `internet_service` are "internet service"."""
-    words = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|_", " ", plain(name)).split()
-    if len(words) < 2:
-        return plain(name)
-    return " ".join(word if word.isupper() else word.lower() for word in words)
-
-
-def shortened(text: str) -> str:
-    """Long names often differ only at their end, so the middle goes."""
-    if len(text) <= _LONGEST_NAME:
-        return text
-    return f"{text[: _LONGEST_NAME - 12].rstrip()}…{text[-11:].lstrip()}"
-
-
-def plain(text: str) -> str:
-    """Users' text on one line, without the control characters that a page cannot hold."""
-    spaced = " ".join(unicodedata.normalize("NFC", text).split())
-    return "".join(c for c in spaced if unicodedata.category(c) != "Cc" and c not in _OVERRIDES)
-
-
-_OVERRIDES = frozenset(map(chr, [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]))
 
 
 @cache

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from report_gen.declarations import CHECKS, METRICS
+from report_gen.declarations.kinds import Nature
 from report_gen.report.words.language import Words, capitalised, plain
 
 
@@ -19,6 +20,16 @@ def metric_name(w: Words, metric: str) -> MetricName:
 
 def check_name(w: Words, code: str) -> str:
     return w.translate(CHECKS[code].name)
+
+
+def nature_name(w: Words, nature: Nature) -> str:
+    return {
+        "fault": w.say("fault"),
+        "limit": w.say("limit"),
+        "trade-off": w.say("trade-off"),
+        "change": w.say("change"),
+        "unexplained": w.say("unexplained"),
+    }[nature]
 
 
 def status_name(w: Words, status: str) -> str:

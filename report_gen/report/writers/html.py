@@ -31,9 +31,9 @@ def to_notebook(document: Document) -> str:
     return fill("notebook.html", document, None, medium="screen")
 
 
-def fill(name: str, document: Document, templates: Path | None, medium: str) -> str:
+def fill(name: str, document: Document, templates: Path | None, medium: str, **more: str) -> str:
     environment = _environment(templates)
-    environment.globals |= _values(document) | {"medium": medium}
+    environment.globals |= _values(document) | {"medium": medium, **more}
     try:
         return environment.get_template(name).render()
     except Exception as error:
@@ -87,9 +87,7 @@ def _contents(document: Document) -> dict[str, Any]:
     contents: dict[str, str] = {}
     for section in document.sections:
         contents.setdefault(section.question, section.key)
-    front = document.front
-    extras = front.warnings[1:] or front.verdicts[1:] or front.lines[3 - len(front.warnings) :]
-    is_calm = not (front.attention or front.decision or extras)
+    is_calm = document.front.has_room and not any(s.new_page for s in document.sections[:1])
     following = (section for section in document.sections if is_calm or not section.new_page)
     return {
         "contents": list(contents.items()),

@@ -1,4 +1,4 @@
-"""Prints the page. Page one is tightened until it fits its one sheet."""
+"""Prints the page."""
 
 import logging
 import re
@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from report_gen.report.document import Document
-from report_gen.report.front.fitting import fits
 from report_gen.report.writers import archival
 from report_gen.report.writers.html import fill
 from report_gen.report.writers.printer import complaints, typesetter
@@ -17,6 +16,8 @@ _LOG = logging.getLogger("report_gen")
 _NO_GLYPH = re.compile(r"\.notdef glyph .*\(U\+([0-9A-F]+)\)$")
 _ONLY_SLOWER = "Using fontTools instead of HarfBuzz-Subset"
 _BOX = "□"
+_SCALES = (1.0, 0.88, 0.7)
+"""Page one fits by its length. Only very long names or a user's template need smaller type."""
 
 
 def to_pdf(document: Document, templates: Path | None = None) -> bytes:
@@ -34,20 +35,13 @@ def to_pdf(document: Document, templates: Path | None = None) -> bytes:
 def _print(
     document: Document, templates: Path | None, missing: set[str]
 ) -> tuple[bytes, list[str]]:
-    def laid_out(document: Document) -> Any:
-        page = fill("report.html", document, templates, medium="print")
-        return lay_out(_boxed(page, missing) if missing else page)
-
     with complaints() as records, typesetter(pdf_variant=archival.VARIANT) as lay_out:
-        for attempt, front in enumerate(fits(document)):
-            # After a spill, page one is tried alone, which is far quicker.
-            if attempt and _spills(laid_out(replace(document, front=front, sections=[]))):
-                continue
-            printed = laid_out(replace(document, front=front))
+        for scale in _SCALES:
+            scaled = replace(document, front=replace(document.front, scale=scale))
+            page = fill("report.html", scaled, templates, medium="print")
+            printed = lay_out(_boxed(page, missing) if missing else page)
             if not _spills(printed):
                 break
-        else:
-            printed = laid_out(replace(document, front=front))
         pdf = archival.write(printed, document.view.audit)
     messages = (re.sub(r"data:\S{40,}", "data:…", record.getMessage()) for record in records)
     return pdf, list(dict.fromkeys(messages))

@@ -4,13 +4,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from report_gen.declarations import METRICS
+from report_gen.report.blocks import Text
 from report_gen.report.document import Document
+from report_gen.report.front import stories
 from report_gen.report.sections.approval import rules
 from report_gen.report.sections.sample import left_out_name
 from report_gen.report.view import FEW_CASES, View
 from report_gen.report.words.language import capitalised
 from report_gen.report.words.sheets import analysis_name, place_name, place_value
-from report_gen.report.words.vocabulary import check_name, metric_name, reason_name, status_name
+from report_gen.report.words.vocabulary import (
+    check_name,
+    metric_name,
+    nature_name,
+    reason_name,
+    status_name,
+)
 from report_gen.results import Figure, Finding, Group, Unavailable
 from report_gen.results.findings import check_key
 from report_gen.results.ledger import BLANK
@@ -60,8 +68,14 @@ def sheets(document: Document) -> list[Sheet]:
         [w.say("Organisation"), view.settings.organisation or ""],
         [w.say("Owner"), view.settings.owner or ""],
         [w.say("Data"), front.scope],
+        [w.say("Verdict"), front.label],
         *([w.say("Result"), f"{v.headline} {v.detail}".strip()] for v in front.verdicts),
         *([w.say("Warning"), f"{text.lead} {text.text}".strip()] for text in front.warnings),
+        *(
+            [front.decision.heading, f"{text.lead} {text.text}".strip()]
+            for text in front.decision.blocks
+            if isinstance(text, Text)
+        ),
         [w.say("Ranges"), w.say("“Low” and “high” bound the plausible range (about 95%).")],
         *([sheet.name, sheet.note] for sheet in tables),
     ]
@@ -70,27 +84,29 @@ def sheets(document: Document) -> list[Sheet]:
 
 
 def _findings(document: Document) -> Sheet:
+    """One row a cause, as page one orders them."""
     view, w = document.view, document.view.words
-    items = [item for part in document.parts for item in part.items]
-    rows: list[list[Value]] = [
-        [
-            item.title,
-            f"{item.evidence} {item.cause}".strip(),
-            w.say("Accepted until {day}.", day=w.day(until)) if until else item.action,
-        ]
-        for item in sorted(items, key=lambda item: -item.cases_harmed)
-        for until in [view.waived_until(item.findings)]
-    ]
-    lines = (line for line in document.front.lines if line.style == "flagged")
-    rows += [[line.lead, line.text] for line in lines]
-    if view.flagged and not rows:
-        rows = [[w.say("What is flagged is listed in the sheet “{name}”.", name=w.say("Checks"))]]
-    heads = {w.say("Finding"): 40, w.say("Evidence"): 70, w.say("What to do"): 40}
+    rows: list[list[Value]] = []
+    for story in stories.all_stories(view, document.parts):
+        action = stories.action_for(story, document.parts)
+        step = stories.action_text(w, action) if action else Text("")
+        explained = (f"{check_name(w, f.code)}: {view.full_name(f.group)}" for f in story.findings)
+        rows.append(
+            [
+                story.lead,
+                story.text,
+                stories.accepted_until(view, story) or f"{step.lead} {step.text}".strip(),
+                nature_name(w, story.nature),
+                "; ".join(dict.fromkeys(explained)),
+            ]
+        )
+    heads = {w.say("Finding"): 40, w.say("Evidence"): 50, w.say("What to do"): 50}
+    heads |= {w.say("Kind"): 14, w.say("Flagged checks that it explains"): 60}
     return Sheet(
         w.say("Findings"),
         [Column(head, width, wraps=True) for head, width in heads.items()],
         rows or [[w.say("No check is flagged.")]],
-        note=w.say("What is flagged, in words. Those that harm the most {cases} come first."),
+        note=w.say("Each cause in words, with the flagged checks that it explains."),
     )
 
 

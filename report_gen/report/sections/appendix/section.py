@@ -2,51 +2,50 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import get_args
 
-from report_gen.declarations import METRICS
-from report_gen.declarations.groups import GAP_CODES
+from report_gen.declarations import CHECKS, METRICS
 from report_gen.report.blocks import Block, Cell, Heading, Part, Section, Table, Text
-from report_gen.report.sections.appendix.method import glossary, method, record
-from report_gen.report.sections.groups.section import were_compared
+from report_gen.report.front.stories import accepted_until, all_stories
+from report_gen.report.sections.appendix.method import method, record
 from report_gen.report.sections.sample import row_account
 from report_gen.report.skill import is_useless, skill
-from report_gen.report.tables import figure_cell, rest_note, table_note
-from report_gen.report.view import View
-from report_gen.report.words.vocabulary import check_name, metric_name, reason_name, status_name
-from report_gen.results import Finding, Group, Status
+from report_gen.report.tables import rest_note
+from report_gen.report.view import MOST_APPENDIX_ROWS, View
+from report_gen.report.words.vocabulary import check_name, reason_name, status_name
+from report_gen.results import Finding, Status
 
 _STATUSES: tuple[Status, ...] = get_args(Status)
-_PER_GROUP = (*GAP_CODES, "coverage-gap")
-_COUNTS = ("true_positives", "false_positives", "false_negatives", "true_negatives")
-_FURTHER = ("precision", "ks", "gini", "brier")
-_MOST_ROWS = 20
 
 
 def appendix_sections(view: View, parts: Sequence[Part]) -> list[Section]:
-    w = view.words
-    every = view.single_groups
-    shown = view.shown(every, _MOST_ROWS)
-    note = rest_note(view, len(shown), len(every))
-    checks: list[Block] = [_against_chance(view), _tally(view)]
-    if any(were_compared(view, column) for column in view.columns) and not is_useless(view):
-        checks += [Heading(w.say("Group by group")), _matrix(view, shown, note)]
-    contents: dict[str, tuple[str, Sequence[Block]]] = {
-        "checks": (w.say("Every check and its outcome"), checks),
-        "figures": (w.say("Further figures"), [_further(view, [{}, *shown], note)]),
+    w, appendix = view.words, view.words.say("Appendix")
+    practice = [p.overview.in_practice for p in parts if p.overview and p.overview.in_practice]
+    checks: list[Block] = [*_against_chance(view), *practice[:1]]
+    checks += [
+        Text(accepted_until(view, story), story.lead, story.link, "flagged")
+        for story in all_stories(view, parts)
+    ]
+    checks += [_tally(view), *_matrix(view)] if view.audit.findings else []
+    closing: dict[str, tuple[str, Sequence[Block]]] = {
         "data": (w.say("What was read, merged and left out"), row_account(view)),
-        "method": (w.say("Method"), [*method(view), *(t for p in parts for t in p.method)]),
-        "glossary": (w.say("Glossary"), [*glossary(view), *(t for p in parts for t in p.glossary)]),
+        "method": (w.say("Method"), [*(t for p in parts for t in p.method), *method(view)]),
+        "glossary": (w.say("Glossary"), [text for part in parts for text in part.glossary]),
         "record": (w.say("What was audited, exactly"), [record(view)]),
     }
-    return [
-        Section(key, w.say("Appendix"), heading, list(blocks))
-        for key, (heading, blocks) in contents.items()
+    sections = [
+        Section("checks", appendix, w.say("Every check and its outcome"), checks),
+        *(replace(section, question=appendix) for part in parts for section in part.appendix),
+        *(Section(key, appendix, heading, [*blocks]) for key, (heading, blocks) in closing.items()),
     ]
+    return [section for section in sections if section.blocks]
 
 
-def _against_chance(view: View) -> Text:
+def _against_chance(view: View) -> list[Text]:
     w = view.words
+    if not view.audit.data.has_outcomes:
+        return []
     answer = {
         "reversed": w.say("No, it is worse."),
         "none": w.say("Not measurably."),
@@ -54,7 +53,7 @@ def _against_chance(view: View) -> Text:
         "weak": w.say("Yes, by a little."),
         "sound": w.say("Yes."),
     }[skill(view)]
-    return Text(answer, w.say("Is the model better than chance?"))
+    return [Text(answer, w.say("Is the model better than a blind guess?"))]
 
 
 def _tally(view: View) -> Table:
@@ -74,27 +73,31 @@ def _tally(view: View) -> Table:
     ]
     head = [Cell(w.say("Check")), *(Cell(status_name(w, status)) for status in statuses)]
     note = w.say(
-        "Flagged: too large to be chance, and large enough to matter. Clear: worse by less than "
-        "{rate} in 100, or {auc} for ranking. Cannot tell: neither. The counts include "
-        "combinations and levels of the score.",
-        rate=w.score(200 * view.settings.sizes.rate),
-        auc=w.score(200 * view.settings.sizes.auc),
+        "Flagged: too large to be chance, and large enough to matter. Clear: any gap is less than "
+        "twice the size that matters. Cannot tell: neither. The counts include combinations."
     )
     return Table(head, rows, (46,), note=note)
 
 
-def _matrix(view: View, groups: Sequence[Group], note: str) -> Table:
-    w = view.words
-    applies = {f.code for g in groups for f in view.findings(g) if f.status != "not_applicable"}
-    codes = [code for code in _PER_GROUP if code in applies]
+def _matrix(view: View) -> list[Block]:
+    """Each group's outcome in each check that compares it with the others."""
+    w, every = view.words, view.single_groups
+    groups = view.shown(every, MOST_APPENDIX_ROWS)
+    tested = {f.code for group in groups for f in view.findings(group) if f.gap and not f.at}
+    codes = [code for code, check in CHECKS.items() if code in tested and check.nature != "change"]
+    if not codes or is_useless(view):
+        return []
     rows = [
         [Cell(view.full_name(group)), *(_outcome(view, view.finding(c, group)) for c in codes)]
         for group in groups
     ]
     head = [Cell(""), *(Cell(check_name(w, code)) for code in codes)]
-    legend = w.say("“Up to”: the check cannot tell, and a gap of so many in 100 could be hiding.")
+    legend = w.say(
+        "“Up to”: the check cannot tell, and a gap so large could be hiding. Rates are in 100."
+    )
     hiding = any(f.could_hide for group in groups for f in view.findings(group))
-    return Table(head, rows, (28,), words=True, note=f"{legend * hiding} {note}".strip())
+    note = f"{legend * hiding} {rest_note(view, len(groups), len(every))}".strip()
+    return [Heading(w.say("Group by group")), Table(head, rows, (28,), words=True, note=note)]
 
 
 def _outcome(view: View, finding: Finding | None) -> Cell:
@@ -104,20 +107,8 @@ def _outcome(view: View, finding: Finding | None) -> Cell:
     if finding.reason:
         return Cell(reason_name(w, finding.reason), style="muted")
     if finding.could_hide is not None:
-        return Cell(w.say("up to {n}", n=w.share(finding.could_hide)), style="muted")
+        is_rate = METRICS[finding.metric].unit in ("share", "points")
+        size = w.share(finding.could_hide) if is_rate else w.score(finding.could_hide)
+        return Cell(w.say("up to {n}", n=size), style="muted")
     flagged = finding.status == "flagged"
     return Cell(status_name(w, finding.status), style="flagged" if flagged else "plain")
-
-
-def _further(view: View, groups: Sequence[Group], note: str) -> Table:
-    w, kind = view.words, view.audit.scoring.kind
-    metrics = [m for m in (*_COUNTS, *_FURTHER) if METRICS[m].applies_to(kind)]
-    rows = [
-        [Cell(view.full_name(group)), *(figure_cell(view, figures[m]) for m in metrics)]
-        for group in groups
-        for figures in [view.figures.row(group)]
-    ]
-    head = [Cell(""), *(Cell(metric_name(w, metric).plain) for metric in metrics)]
-    units = w.say("The first four columns count {cases}; the fifth, precision, is out of 100.")
-    widths = (20, 9, 9, 9, 9) if len(metrics) > 6 else (28,)
-    return Table(head, rows, widths, note=table_note(view, rows, f"{units} {note}"))

@@ -1,0 +1,126 @@
+"""All that page one has to say, in order of weight, before any of it is cut to length."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from report_gen.report.blocks import Action, Headline, Part, Story, Text, Tone, Trend
+from report_gen.report.front.grounds import Wording, wording
+from report_gen.report.front.stories import action_for, all_stories, answers, is_aside
+from report_gen.report.view import View
+from report_gen.results.verdict import DOUBTS, UNUSABLE, VERDICTS, grounds
+
+_SAID_ELSEWHERE = ("too-few", "one-sided", "not-compared", "rows-left-out", "no-outcomes")
+"""Beside a weightier ground, the warnings and limits of the sections cover these."""
+
+
+@dataclass(frozen=True)
+class Content:
+    label: str
+    headline: str
+    tone: Tone
+    trend: Trend
+    rules: Headline | None
+    warnings: list[Text]
+    stories: list[Story]
+    """Every one, whether or not it is worth telling."""
+    moot: bool
+    """The model cannot be used at all, so the stories are only counted."""
+    actions: list[Action]
+
+
+def content(view: View, parts: Sequence[Part], sound: str) -> Content:
+    """`sound` is the headline where nothing speaks against the model."""
+    w, held = view.words, grounds(view.audit, view.figures)
+    first = held[0] if held else ""
+    stories = all_stories(view, parts)
+    rules = next((part.verdict for part in parts if part.verdict), None)
+    worded = {ground: words for ground in held if (words := wording(view, ground))}
+    moot = any(ground in UNUSABLE and ground != "weak" for ground in held) or first == "too-good"
+
+    if first in worded:
+        label, headline = worded[first][:2]
+        if first == "no-outcomes" and stories:
+            headline = f"{stories[0].headline} {headline}"
+    elif stories:
+        label, headline = _label(view, first, stories), _headline(first, stories, parts)
+    elif rules and first:
+        is_met = first == "rule-undecided"
+        label = w.say("Cannot tell yet") if is_met else w.say("Rule not met")
+        headline, rules = rules.headline, replace(rules, headline="")
+    else:
+        label, headline = w.say("No fault found"), sound
+
+    others = [words for g, words in worded.items() if g != first and g not in _SAID_ELSEWHERE]
+    warnings = [Text("", words.headline, words.action.link, "warning") for words in others]
+    trend = next((part.trend for part in parts if part.trend), None)
+    return Content(
+        label=label,
+        headline=headline,
+        tone=_tone(held, stories),
+        trend=trend or Trend("first", w.say("First report: nothing to compare with.")),
+        rules=rules,
+        warnings=[*warnings, *(warning for part in parts for warning in part.warnings)],
+        stories=stories,
+        moot=moot,
+        actions=_actions(view, held, worded, [] if moot else stories, [] if moot else parts),
+    )
+
+
+def _tone(held: Sequence[str], stories: Sequence[Story]) -> Tone:
+    if not held:
+        return "calm"
+    is_grave = "rule-not-met" in held or any(story.protected for story in stories)
+    return "alarm" if VERDICTS[held[0]] == "fault" or is_grave else "unsure"
+
+
+def _label(view: View, ground: str, stories: Sequence[Story]) -> str:
+    w = view.words
+    if ground == "fault":
+        return w.say("Fault found")
+    if ground == "drop":
+        return w.say("Worse than before")
+    if all(map(is_aside, stories)):
+        return w.say("No fault found, but uneven")
+    return w.say("Something has changed") if stories[0].nature == "change" else w.say("Uneven")
+
+
+def _headline(ground: str, stories: Sequence[Story], parts: Sequence[Part]) -> str:
+    """The first story's, and that of the verdict's own ground if a protected gap came before it."""
+    first, nature = stories[0], {"fault": "fault", "drop": "change"}.get(ground)
+    deciding = next((story for story in stories if story.nature == nature), first)
+    if deciding is not first:
+        return f"{first.headline} {deciding.headline}"
+    action = action_for(first, parts)
+    return f"{first.headline} {action.ready if action else ''}".strip()
+
+
+def _actions(
+    view: View,
+    held: Sequence[str],
+    worded: dict[str, Wording],
+    stories: Sequence[Story],
+    parts: Sequence[Part],
+) -> list[Action]:
+    w = view.words
+    if held and held[0] in DOUBTS:  # nothing else is worth doing on such data
+        return [words.action for ground, words in worded.items() if ground in DOUBTS]
+    urgent = [words.action for g, words in worded.items() if g in UNUSABLE or g == held[0]]
+    standing = [story for story in stories if not view.waived_until(story.findings)]
+    offered = [action for part in parts for action in part.actions]
+    actions = [*urgent, *filter(None, (action_for(story, parts) for story in standing))]
+    approval = view.audit.approval
+    if approval and approval.status == "not_met":
+        what = w.say("do not approve it without a fix or a waiver.")
+        actions.insert(min(1, len(actions)), Action("you", what))
+    elif approval and approval.status == "undecided":
+        actions.append(Action("you", w.say("wait for more {cases} before approving it.")))
+    if "too-few" not in held[:1]:
+        waived = [story for story in stories if story not in standing]
+        actions += [a for a in offered if not any(answers(a, story) for story in waived)]
+    if "check-dropped" in worded:
+        actions.append(worded["check-dropped"].action)
+    if not actions:
+        is_calm = not held
+        what = w.say("nothing needs changing now.") if is_calm else w.say("keep watching it.")
+        actions.append(Action("you", what))
+    return list({(action.who, action.what): action for action in actions}.values())

@@ -1,0 +1,1 @@
+"""How well does the model work as a whole? The opening of page one."""

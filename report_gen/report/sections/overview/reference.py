@@ -1,0 +1,89 @@
+"""The appendix of a yes/no model: its further figures, its methods and its glossary."""
+
+from collections.abc import Sequence
+
+from report_gen.declarations import METRICS
+from report_gen.report.blocks import Cell, Section, Table, Text
+from report_gen.report.tables import figure_cell, rest_note, table_note
+from report_gen.report.view import MOST_APPENDIX_ROWS, View
+from report_gen.report.words.language import plain
+from report_gen.report.words.vocabulary import metric_name
+from report_gen.results import Group
+
+_COUNTS = ("true_positives", "false_positives", "false_negatives", "true_negatives")
+_FURTHER = ("precision", "ks", "gini", "brier")
+
+
+def further_figures(view: View) -> Section:
+    w, every = view.words, view.single_groups
+    shown = view.shown(every, MOST_APPENDIX_ROWS)
+    table = _further(view, [{}, *shown], rest_note(view, len(shown), len(every)))
+    return Section("figures", w.say("Appendix"), w.say("Further figures"), [table])
+
+
+def _further(view: View, groups: Sequence[Group], note: str) -> Table:
+    w, kind = view.words, view.audit.scoring.kind
+    metrics = [m for m in (*_COUNTS, *_FURTHER) if METRICS[m].applies_to(kind)]
+    rows = [
+        [Cell(view.full_name(group)), *(figure_cell(view, figures[m]) for m in metrics)]
+        for group in groups
+        for figures in [view.figures.row(group)]
+    ]
+    head = [Cell(""), *(Cell(metric_name(w, metric).plain) for metric in metrics)]
+    units = w.say("The first four columns count {cases}; the fifth, precision, is out of 100.")
+    widths = (20, 9, 9, 9, 9) if len(metrics) > 6 else (28,)
+    return Table(head, rows, widths, note=table_note(view, rows, f"{units} {note}"))
+
+
+def method(view: View) -> list[Text]:
+    w, sizes = view.words, view.settings.sizes
+    ranges = w.say(
+        "Each range holds the true figure about 95 times in 100. Rates use Wilson's range, widened "
+        "for very rare events; the AUC uses a score range with DeLong's variance. Nothing is "
+        "resampled, so the same data always gives the same figures."
+    )
+    flags = w.say(
+        "Each group is compared with the others of its column, given 10 {cases} on both sides: "
+        "rates by Fisher's exact test, ranking against the other groups' own AUCs, and scores by "
+        "an exact binomial test. Holm's correction holds the chance of any false alarm in the "
+        "whole report to 5%. A gap must also matter: {auc} in 100 for ranking, and {rate} in 100 "
+        "for the rest, or less for a rate near 0 or 100. Right answers and the share of yeses are "
+        "not tested, as they follow how common {positives} are.",
+        auc=w.score(100 * sizes.auc),
+        rate=w.score(100 * sizes.rate),
+    )
+    return [Text(ranges, w.say("Ranges.")), Text(flags, w.say("Flags."))]
+
+
+def glossary(view: View) -> list[Text]:
+    w, kind = view.words, view.audit.scoring.kind
+    entries = {
+        w.say("{Positives}, {negatives}."): w.say(
+            "The {cases} where {outcome} turned out to be {value}, and the rest.",
+            outcome=view.column(view.settings.outcome or ""),
+            value=plain(view.audit.data.positive or ""),
+        ),
+        w.say("Yes, no, cut-off."): w.say(
+            "The model's answer. It says yes where its score reaches the cut-off."
+        ),
+        w.say("Likely."): w.say("The range in which the true figure probably lies."),
+        w.say("{Positives} found (recall)."): w.say("Of the {positives}, those that got a yes."),
+        w.say("{False_alarms} (false positive rate)."): w.say(
+            "Of the {negatives}, those that got a yes."
+        ),
+    }
+    if kind != "decision":
+        entries[w.say("Pairs in order (AUC).")] = w.say(
+            "Take one {positive} and one {negative} at random: how often the model ranks them the "
+            "right way round. It does not depend on the cut-off."
+        )
+        entries[w.say("KS, Gini.")] = w.say(
+            "Two more measures of ranking, 0 for chance and 1 for perfect. KS is the widest gap "
+            "between the shares of {positives} and of {negatives} that any cut-off lets through. "
+            "Gini is twice the AUC, less 1."
+        )
+    if kind == "probability":
+        entries[w.say("Brier score.")] = w.say(
+            "The mean squared distance between score and outcome. Lower is better."
+        )
+    return [Text(text, term) for term, text in entries.items()]

@@ -1,0 +1,155 @@
+"""What a yes/no model does, and its three key figures, with or without outcomes."""
+
+from report_gen.report.blocks import KeyFigure, Overview, Part, Text
+from report_gen.report.sections.overview.charts import overall_ranges, rate_by_group
+from report_gen.report.sections.overview.reference import further_figures, glossary, method
+from report_gen.report.tables import key_figure
+from report_gen.report.view import View
+from report_gen.results.cutoffs import Budget
+
+
+def overview_part(view: View) -> Part:
+    if view.audit.scoring.task != "binary":
+        return Part()
+    if not view.audit.data.has_outcomes:
+        return Part(overview=_before_outcomes(view))
+    part = _one_sided(view) if view.audit.data.outcomes_only_for else _with_outcomes(view)
+    part.appendix, part.method = [further_figures(view)], method(view)
+    part.glossary = glossary(view)
+    return part
+
+
+def _rule(view: View) -> str:
+    """How a case comes to get a yes."""
+    w, scoring = view.words, view.audit.scoring
+    if top := scoring.top:
+        budget = Budget.parse(top)
+        size = w.percent(budget.share) if budget.share else w.number(budget.cases or 0)
+        return w.say("The top {size} by score are {acted}.", size=size)
+    if scoring.kind == "decision" or scoring.threshold is None:
+        return ""
+    cut = w.score(scoring.threshold, 17)
+    if scoring.lower_is_positive:
+        return w.say("{Cases} scoring {cut} or less are {acted}.", cut=cut)
+    return w.say("{Cases} scoring {cut} or more are {acted}.", cut=cut)
+
+
+def _with_outcomes(view: View) -> Part:
+    w = view.words
+    positives = view.count("true_positives") + view.count("false_negatives")
+    total = w.number(view.mass())
+    if w.nouns.happened:
+        counts = w.say(
+            "Of {total} {cases}, {n} {happened}.",
+            total=total,
+            n=w.number(positives),
+            happened=w.happened,
+        )
+    else:
+        counts = w.say_n(
+            "{total} {cases} include {n} {positive}.",
+            "{total} {cases} include {n} {positives}.",
+            positives,
+            total=total,
+        )
+    figures = [
+        key_figure(view, view.estimate("recall"), w.say("{positives} are {acted}")),
+        key_figure(view, view.estimate("precision"), w.say("of those {acted} are {positives}")),
+        _worth(view),
+    ]
+    caption = w.say("{Positives} {acted}, in 100")
+    overview = Overview(
+        f"{_rule(view)} {counts}".strip(),
+        list(filter(None, figures)),
+        _sound(view),
+        rate_by_group(view, "recall", "performance", caption) or overall_ranges(view),
+        _in_practice(view),
+    )
+    return Part(overview=overview)
+
+
+def _worth(view: View) -> KeyFigure | None:
+    w, settings = view.words, view.settings
+    precision, rate = view.estimate("precision"), view.estimate("base_rate")
+    if settings.value_per_positive is not None and settings.cost_per_yes is not None:
+        found, wrong = view.count("true_positives"), view.count("false_positives")
+        net = found * settings.value_per_positive - (found + wrong) * settings.cost_per_yes
+        meaning = w.say("lost, after costs") if net < 0 else w.say("earned, after costs")
+        return KeyFigure(w.number(abs(net)), settings.currency or "", meaning, metric="net_value")
+    if not (precision and rate and rate.value):
+        return None
+    lift = precision.value / rate.value
+    value = w.number(lift, 0 if lift >= 10 else 1)
+    return KeyFigure(value, w.say("times"), w.say("as good as picking at random"), metric="lift")
+
+
+def _sound(view: View) -> str:
+    """A model can be free of faults and still disappoint whoever acts on it."""
+    w, recall, precision = view.words, view.estimate("recall"), view.estimate("precision")
+    misses, errs = (e is not None and e.value < 0.5 for e in (recall, precision))
+    if misses and errs:
+        return w.say("It beats chance, but misses most {positives} and is often wrong.")
+    if misses:
+        return w.say("It beats chance, but misses most {positives}.")
+    if errs:
+        return w.say("It beats chance, but most {yeses} are {false_alarms}.")
+    if view.columns:
+        return w.say("The model works, and no group is shown to do worse.")
+    return w.say("The model works overall.")
+
+
+def _in_practice(view: View) -> Text | None:
+    w = view.words
+    found, wrong, missed = map(view.count, ("true_positives", "false_positives", "false_negatives"))
+    if not 0 < found + wrong < view.mass():
+        return None
+    text = w.say(
+        "{Positives} found: {found}; missed: {missed}. {False_alarms}: {wrong}. Picking as many "
+        "at random would find about {blind}.",
+        found=w.number(found),
+        wrong=w.number(wrong),
+        missed=w.number(missed),
+        blind=w.number((found + wrong) * (found + missed) / view.mass()),
+    )
+    return Text(text, w.say("In practice."))
+
+
+def _selected(view: View) -> Overview:
+    """All that is known of every decided case, whether or not it has an outcome."""
+    w = view.words
+    rate = view.figures.estimate("selection_rate", analysis="selection")
+    counts = w.say_n("{n} {case} in all.", "{n} {cases} in all.", round(view.mass({}, "selection")))
+    caption = w.say("{Cases} {acted}, in {scale}", scale=view.out_of("selection_rate"))
+    return Overview(
+        f"{_rule(view)} {counts}".strip(),
+        list(filter(None, [key_figure(view, rate, w.say("{cases} are {acted}"))])),
+        chart=rate_by_group(view, "selection_rate", "selection", caption),
+    )
+
+
+def _before_outcomes(view: View) -> Overview:
+    w, selected = view.words, _selected(view)
+    meanings = {
+        "recall": w.say("{positives} would be {acted} (an estimate)"),
+        "precision": w.say("of those {acted} would be {positives} (an estimate)"),
+    }
+    estimated = (
+        key_figure(view, view.figures.estimate(metric, analysis="estimated"), meaning)
+        for metric, meaning in meanings.items()
+    )
+    figures = [*selected.figures, *filter(None, estimated)]
+    return Overview(selected.scope, figures, chart=selected.chart)
+
+
+def _one_sided(view: View) -> Part:
+    """Recall would be 100 or 0 by construction, so it is not shown."""
+    w, selected, rate = view.words, _selected(view), view.estimate("base_rate")
+    if view.audit.data.outcomes_only_for == "yes":
+        meaning = w.say("of those {acted} are {positives}")
+        limit = w.say("Only those who got a yes have outcomes, so missed {positives} are unknown.")
+    else:
+        meaning = w.say("of the rest are {positives}")
+        limit = w.say("Only those who got a no have outcomes, so {false_alarms} are unknown.")
+    figures = [*selected.figures, *filter(None, [key_figure(view, rate, meaning)])]
+    overview = Overview(selected.scope, figures, chart=selected.chart)
+    return Part(overview=overview, key_limits=[limit])

@@ -1,0 +1,176 @@
+"""The audit in one word, and the grounds for it. It is `sound` only where there are none."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Literal
+
+from report_gen.declarations import CHECKS, METRICS
+from report_gen.declarations.history import DROP
+from report_gen.results.figures import Estimate, FigureIndex
+from report_gen.results.findings import Finding
+
+if TYPE_CHECKING:
+    from report_gen.results.audit import Audit
+
+Verdict = Literal["fault", "unsure", "uneven", "sound"]
+Skill = Literal["reversed", "none", "unproven", "weak", "sound"]
+
+DOUBTS = ("incomplete", "stale", "too-good", "leak")
+UNUSABLE = ("reversed", "no-skill", "always-yes", "never-yes", "weak")
+RESERVATIONS = (
+    "too-few",
+    "one-sided",
+    "not-compared",
+    "rule-undecided",
+    "check-dropped",
+    "rows-left-out",
+)
+VERDICTS: dict[str, Verdict] = {
+    **dict.fromkeys(DOUBTS, "unsure"),
+    **dict.fromkeys((*UNUSABLE, "fault", "drop"), "fault"),
+    "no-outcomes": "unsure",
+    "flagged": "uneven",
+    "rule-not-met": "uneven",
+    **dict.fromkeys(RESERVATIONS, "unsure"),
+}
+"""Every ground, with the verdict that it gives. The first that holds decides."""
+
+FEW_CASES = 100
+WIDEST_TELLING = 0.2
+"""A check that could be hiding a larger gap in a rate than this gives no comfort."""
+_WEAK_AUC = 0.6
+_MANY_LEFT_OUT = 0.2
+
+
+def verdict_of(audit: Audit) -> Verdict:
+    return next((VERDICTS[ground] for ground in grounds(audit)), "sound")
+
+
+def grounds(audit: Audit, figures: FigureIndex | None = None) -> list[str]:
+    """All that speaks against a calm report, weightiest first. Waivers change none of it."""
+    figures = figures or FigureIndex(e for e in audit.estimates if not e.group)
+    cases, level = _cases(figures), skill(audit, figures)
+    flagged = [finding for finding in audit.findings if finding.status == "flagged"]
+    rules = {result.status for result in audit.approval.rules} if audit.approval else set()
+    history, known = audit.history, audit.data.has_outcomes
+    one_sided = bool(audit.data.outcomes_only_for)
+    lost = sum(e.cases for e in audit.data.left_out if not e.group and e.reason.startswith("blank"))
+    holds = {
+        "incomplete": audit.data.missing_days,
+        "stale": history and history.repeats,
+        "too-good": _is_too_good(audit, figures),
+        "leak": audit.model and audit.model.leaks,
+        "reversed": level == "reversed",
+        "no-skill": level == "none",
+        **dict(_threshold_faults(audit, figures)),
+        "weak": level == "weak",
+        "fault": any(cause.nature == "fault" for cause in audit.causes),
+        "drop": any(finding.code == DROP for finding in flagged),
+        "no-outcomes": not known,
+        "flagged": flagged,
+        "rule-not-met": "not_met" in rules,
+        "too-few": known and (cases < FEW_CASES or (level == "unproven" and not one_sided)),
+        "one-sided": one_sided,
+        "not-compared": known and audit.data.groups and not any(map(_is_telling, audit.findings)),
+        "rule-undecided": "undecided" in rules,
+        "check-dropped": history and history.unlike and not history.earlier,
+        "rows-left-out": known and not one_sided and lost > _MANY_LEFT_OUT * (lost + cases),
+    }
+    return [ground for ground in VERDICTS if holds.get(ground)]
+
+
+def skill(audit: Audit, figures: FigureIndex) -> Skill:
+    """How the model stands against one that ignores the case: chance, or always the mean."""
+    measured = _SKILL[audit.scoring.task](audit, figures)
+    if measured is None:
+        return "unproven"
+    value, low, high = measured
+    level: Skill = "weak" if value < _WEAK_AUC else "sound"
+    if high < 0.5:
+        level = "reversed" if audit.scoring.task == "binary" else "none"
+    elif low <= 0.5:
+        level = "none" if high < _WEAK_AUC else "unproven"
+    # On one side of a threshold the scores vary little, so even a good model ranks badly there.
+    is_clear = level in ("sound", "reversed") or not audit.data.outcomes_only_for
+    return level if is_clear else "unproven"
+
+
+_Interval = tuple[float, float, float]
+"""A value and its confidence interval, on the AUC's scale: 0.5 is no skill, and 1 is perfect."""
+
+
+def _interval(estimate: Estimate | None, no_skill: float = 0.5) -> _Interval | None:
+    if estimate is None or estimate.low is None or estimate.high is None or no_skill >= 1:
+        return None
+    ends = estimate.value, estimate.low, estimate.high
+    value, low, high = (0.5 + (end - no_skill) / (1 - no_skill) / 2 for end in ends)
+    return value, low, high
+
+
+def _binary_skill(audit: Audit, figures: FigureIndex) -> _Interval | None:
+    """The AUC or, without a score, the balanced accuracy."""
+    if audit.scoring.kind != "decision":
+        return _interval(figures.estimate("auc"))
+    found, wrong = (_interval(figures.estimate(m)) for m in ("recall", "false_positive_rate"))
+    if not (found and wrong):
+        return None
+    value, low, high = ((1 + found[i] - wrong[j]) / 2 for i, j in ((0, 0), (1, 2), (2, 1)))
+    return value, low, high
+
+
+def _multiclass_skill(audit: Audit, figures: FigureIndex) -> _Interval | None:
+    """The macro recall, which is one over the number of classes for any blind guess."""
+    classes = sum(bool(figures.estimate("recall", at={"class": c})) for c in audit.data.classes)
+    return _interval(figures.estimate("macro_recall"), 1 / max(classes, 1))
+
+
+def _regression_skill(audit: Audit, figures: FigureIndex) -> _Interval | None:
+    """R², on a root scale, as a few hundredths of the variance are already of use."""
+    r2 = figures.estimate("r2")
+    if r2 is None or r2.low is None or r2.high is None:
+        return None
+    ends = r2.value, r2.low, r2.high
+    value, low, high = (0.5 + (end**0.5 if end > 0 else end) / 2 for end in ends)
+    return value, low, high
+
+
+_SKILL = {"binary": _binary_skill, "multiclass": _multiclass_skill, "regression": _regression_skill}
+
+
+def _cases(figures: FigureIndex) -> int:
+    cases = figures.estimate("cases")
+    return cases.n if cases else 0
+
+
+def _is_too_good(audit: Audit, figures: FigureIndex) -> bool:
+    """All but perfect, beyond luck: the outcome was probably derived from the model's answer."""
+    measured = _SKILL[audit.scoring.task](audit, figures)
+    if measured is None or measured[1] < 0.85:
+        return False
+    return measured[0] >= (0.99999 if audit.scoring.task == "regression" else 0.9995)
+
+
+def _threshold_faults(audit: Audit, figures: FigureIndex) -> Iterator[tuple[str, bool]]:
+    """Nearly one answer for all, whatever the outcome. A rare outcome or a budget is not that."""
+    if audit.scoring.task != "binary" or audit.settings.top:
+        return
+    if audit.data.outcomes_only_for or not audit.data.has_outcomes:
+        if yeses := figures.estimate("selection_rate", analysis="selection"):
+            yield "always-yes", yeses.value >= 0.999 and not audit.data.outcomes_only_for
+            yield "never-yes", yeses.value == 0 and yeses.n >= FEW_CASES
+        return
+    rates = map(figures.estimate, ("selection_rate", "recall", "false_positive_rate"))
+    yeses, found, wrong = rates
+    if yeses and found and wrong:
+        yield "always-yes", yeses.value >= 0.98 and wrong.value >= 0.95
+        yield "never-yes", yeses.value <= 0.01 and found.value <= 0.02
+
+
+def _is_telling(finding: Finding) -> bool:
+    """A test of one group against the others that could have shown a large gap."""
+    if len(finding.group) != 1 or not finding.gap or CHECKS[finding.code].question != "groups":
+        return False
+    is_rate = METRICS[finding.metric].unit in ("share", "points")
+    widest = WIDEST_TELLING if is_rate else 4 * (finding.size_that_matters or 0)
+    return (finding.could_hide or 0) <= widest
