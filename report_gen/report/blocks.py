@@ -52,6 +52,18 @@ class Table:
 Block = Text | Heading | Table | Chart
 
 
+def printed(block: Block) -> str:
+    """All the words that it shows."""
+    if isinstance(block, Text):
+        return f"{block.lead} {block.text}"
+    if isinstance(block, Chart):
+        return " ".join([block.caption, *(f"{each.text} {each.after}" for each in block.labels)])
+    if isinstance(block, Table):
+        cells = (cell for row in (block.head, *block.rows) for cell in row)
+        return " ".join([block.note, *(f"{c.badge} {c.text} {c.after} {c.under}" for c in cells)])
+    return block.text
+
+
 @dataclass(frozen=True)
 class Section:
     key: str

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from report_gen.report.blocks import Block, Part, Section, Text
+from report_gen.report.blocks import Block, Part, Section, Text, printed
 from report_gen.report.front.page import Front, all_limits, front_page
 from report_gen.report.sections import QUESTIONS, appendix_sections
 from report_gen.report.sections.overview.section import overview_part
-from report_gen.report.view import View
+from report_gen.report.view import FOLDED, View
 from report_gen.report.words.language import capitalised, plain
 from report_gen.results import Audit
 
@@ -31,7 +31,8 @@ def compose(audit: Audit) -> Document:
     title = plain(w.own.name or audit.settings.name or from_file)
     kicker = [audit.settings.organisation or "", w.say("Model audit"), when]
     front = front_page(view, parts, f"{' · '.join(filter(None, kicker))} {title}")
-    return Document(view, title, when, parts, front, _sections(view, parts, front))
+    sections = [_explained(view, section) for section in _sections(view, parts, front)]
+    return Document(view, title, when, parts, front, sections)
 
 
 def _sections(view: View, parts: Sequence[Part], front: Front) -> list[Section]:
@@ -46,6 +47,14 @@ def _sections(view: View, parts: Sequence[Part], front: Front) -> list[Section]:
     body.append(Section("limits", question, w.say("What this audit cannot tell"), limits))
     moved = [replace(section, question=w.say("Appendix"), new_page=False) for section in quiet]
     return [*body, *moved, *appendix_sections(view, parts)]
+
+
+def _explained(view: View, section: Section) -> Section:
+    """With the meaning of the dagger, where a group's name in it has one."""
+    texts = map(printed, section.blocks if view.audit.folds else ())
+    if not any(FOLDED in text for text in (section.heading, *texts)):
+        return section
+    return replace(section, blocks=[*section.blocks, Text(view.folded_note(), style="note")])
 
 
 def _as_on_page_one(sections: Sequence[Section], front: Front) -> list[Section]:

@@ -17,7 +17,7 @@ from report_gen.results.ledger import BLANK, RARE
 from report_gen.results.verdict import FEW_CASES as FEW_CASES
 
 THIN_FIGURE = 30
-THIN = "*"
+THIN, FOLDED = "*", "†"
 MOST_ROWS, MOST_APPENDIX_ROWS = 12, 20
 _LIKE_BASE_RATE = ("base_rate", "mean_score", "calibration_gap", "selection_rate")
 _MEANINGLESS_ALONE = {"yes", "no", "si", "sí", "true", "false", "other", "otro", "none", "unknown"}
@@ -122,7 +122,15 @@ class View:
         (value,) = group.values()
         w = self.words
         text = {BLANK: w.say("(blank)"), RARE: w.say("(rare values)")}.get(value) or plain(value)
-        return _isolated(text if whole else self._short_labels.get(value) or shortened(text))
+        text = text if whole else self._short_labels.get(value) or shortened(text)
+        return _isolated(text) + FOLDED * self.has_folded(group)
+
+    def has_folded(self, group: Group) -> bool:
+        """Whether its figures take in the cases of a group that is too small to show."""
+        return any(group.get(fold.column) == fold.into for fold in self.audit.folds)
+
+    def folded_note(self) -> str:
+        return FOLDED + self.words.say("Includes a few {cases} from groups too small to show.")
 
     def row_label(self, group: Group, *, named: bool = False) -> str:
         """For a chart with no table beside it to warn of a small group."""

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from report_gen.report.blocks import Text
+from report_gen.report.blocks import Text, printed
 from report_gen.report.charts.canvas import Chart
 
 MOST_WORDS, MOST_NUMBERS = 250, 45
@@ -35,7 +35,5 @@ class Budget:
 def _printed(piece: str | Text | Chart) -> str:
     if isinstance(piece, Text):
         diamond, page = "◆" * (piece.style == "flagged"), "Page 1" * bool(piece.link)
-        return f"{diamond} {piece.lead} {piece.text} {page}"
-    if isinstance(piece, Chart):
-        return " ".join([piece.caption, *(f"{each.text} {each.after}" for each in piece.labels)])
-    return piece
+        return f"{diamond} {printed(piece)} {page}"
+    return piece if isinstance(piece, str) else printed(piece)

@@ -14,13 +14,14 @@ from report_gen.report.blocks import (
     Part,
     Story,
     Text,
+    printed,
 )
 from report_gen.report.charts.canvas import Chart
 from report_gen.report.charts.months import sparkline
 from report_gen.report.front import stories as telling
 from report_gen.report.front.budget import Budget
 from report_gen.report.front.content import Content, content
-from report_gen.report.view import View
+from report_gen.report.view import FOLDED, View
 from report_gen.report.words.language import capitalised, plain
 
 _MOST_TOLD = _MOST_ACTIONS = 3
@@ -120,6 +121,8 @@ def front_page(view: View, parts: Sequence[Part], masthead: str) -> Front:
     budget.spend(Text(said.trend.text, link=said.trend.link), *(" ".join(f[:4]) for f in figures))
     budget.spend(*(figure.note for figure in figures), *{telling.heading(w, s) for s in told})
     budget.spend(Text("", cannot_tell, "limits"))
+    footnote = Text(view.folded_note(), style="note")
+    budget.spend(*[footnote] * bool(view.audit.folds))
     draft.must(*rules, *said.warnings, *causes, *actions[:1])
     draft.must_in_full(*notes)
 
@@ -140,6 +143,8 @@ def front_page(view: View, parts: Sequence[Part], masthead: str) -> Front:
     practice = [overview.in_practice] if overview.in_practice and not told else []
     draft.whole(*practice)
 
+    shown = [*draft.kept([*rules, *said.warnings, *causes, *actions, *notes, *lines]), chart]
+    has_dagger = FOLDED in " ".join([said.headline, *limits, *map(printed, filter(None, shown))])
     verdict = Headline(said.headline, said.trend.text, said.tone, said.trend.link)
     return Front(
         scope=scope,
@@ -154,7 +159,7 @@ def front_page(view: View, parts: Sequence[Part], masthead: str) -> Front:
         chart=[chart] if chart and not told else [],
         decision=Decision(to_do, [*draft.kept(actions)]),
         lines=draft.kept([*notes, *lines]),
-        limits=[Text(" ".join(limits), cannot_tell, "limits")],
+        limits=[Text(" ".join(limits), cannot_tell, "limits"), *[footnote] * has_dagger],
         cause=told[0].lead if told else "",
         action=actions[0].lead,
         has_room=budget.words >= 70 and budget.numbers >= 10,

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from os.path import commonprefix
 
 _LONGEST_NAME = 32
 
@@ -36,8 +35,9 @@ def shortened_apart(labels: Iterable[str]) -> dict[str, str]:
     short: dict[str, str] = {}
     for same in (same for same in alike.values() if len(same) > 1):
         texts = list(map(plain, same))
-        shared = commonprefix(texts)
-        start = max(shared.rfind(" ") + 1, len(shared) - 8)
+        columns = enumerate(zip(*texts, strict=False))
+        shared = next((n for n, letters in columns if len(set(letters)) > 1), 0)
+        start = max(texts[0].rfind(" ", 0, shared) + 1, shared - 8)
         forms = [f"{text[:10].rstrip()}…{text[start : start + 20].rstrip()}…" for text in texts]
         short |= dict(zip(same, forms if len(set(forms)) == len(forms) else texts, strict=True))
     return short

@@ -1,6 +1,6 @@
 """What the workbook holds: page one in words, every check, and every figure."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from report_gen.declarations import METRICS
@@ -230,22 +230,28 @@ def _figures(view: View, figures: Sequence[Figure], name: str, note: str) -> She
 
     def cells(row: WideRow) -> list[Value]:
         at = (place_value(view, key, row.at[key]) if key in row.at else None for key in places)
-        own = view.figures.row(row.group, figures[0].analysis, row.at).values()
+        notes = _notes(view, row, figures[0].analysis, names)
         numbers = map(Number, row.values.values(), formats)
-        return [*_group_cells(view, row.group), *at, *numbers, _notes(view, row, own, names)]
+        return [*_group_cells(view, row.group), *at, *numbers, notes]
 
     columns.append(Column(w.say("Notes"), 60))
     return Sheet(name, columns, list(map(cells, wide)), frozen, note)
 
 
-def _notes(view: View, row: WideRow, figures: Iterable[Figure], names: dict[str, str]) -> str:
+def _notes(view: View, row: WideRow, analysis: str, names: dict[str, str]) -> str:
     """The warning of a small group, and why a cell is empty."""
     w, lacking = view.words, dict[str, list[str]]()
-    for figure in figures:
+    for figure in view.figures.row(row.group, analysis, row.at).values():
         if isinstance(figure, Unavailable):
             lacking.setdefault(reason_name(w, figure.reason), []).append(names[figure.metric])
     notes = [f"{capitalised(why)}: {w.listed(which, 3)}." for why, which in lacking.items()]
-    if 0 < (row.values.get("cases") or view.count("cases", row.group)) < FEW_CASES:
+    own = view.figures.estimate("cases", row.group, analysis, row.at)
+    cases = own.n if own else view.count("cases", row.group)
+    if view.has_folded(row.group):
+        notes.append(w.say("Includes a few {cases} from groups too small to show."))
+    if view.settings.weight and own:
+        notes.append(w.say("Rows: {n}.", n=w.number(cases)))
+    if 0 < cases < FEW_CASES:
         notes.insert(0, w.say("Fewer than {n} {cases}.", n=FEW_CASES))
     return " ".join(notes)
 

@@ -54,7 +54,7 @@ def _with_outcomes(view: View) -> Part:
         )
     figures = [
         key_figure(view, view.estimate("recall"), w.say("{positives} are {acted}")),
-        key_figure(view, view.estimate("precision"), w.say("of those {acted} are {positives}")),
+        key_figure(view, view.estimate("precision"), _right_yeses(view)),
         _worth(view),
     ]
     caption = w.say("{Positives} {acted}, in 100")
@@ -66,6 +66,13 @@ def _with_outcomes(view: View) -> Part:
         _in_practice(view),
     )
     return Part(overview=overview)
+
+
+def _right_yeses(view: View) -> str:
+    w = view.words
+    if w.happened:
+        return w.say("of those {acted} {happened}", happened=w.happened)
+    return w.say("of those {acted} are {positives}")
 
 
 def _worth(view: View) -> KeyFigure | None:
@@ -145,7 +152,7 @@ def _one_sided(view: View) -> Part:
     """Recall would be 100 or 0 by construction, so it is not shown."""
     w, selected, rate = view.words, _selected(view), view.estimate("base_rate")
     if view.audit.data.outcomes_only_for == "yes":
-        meaning = w.say("of those {acted} are {positives}")
+        meaning = _right_yeses(view)
         limit = w.say("Only those who got a yes have outcomes, so missed {positives} are unknown.")
     else:
         meaning = w.say("of the rest are {positives}")
