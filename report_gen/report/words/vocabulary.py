@@ -58,7 +58,6 @@ def reason_name(w: Words, reason: str) -> str:
         "too-few-calibration-cases": w.say("too few"),
         "no-calibration-cases": w.say("too few"),
         "needs-earlier-months": w.say("needs earlier months"),
-        "withheld": w.say("withheld"),
         "needs-score": w.say("needs a score"),
         "needs-probability": w.say("needs a probability"),
     }.get(reason, w.say("not available"))
