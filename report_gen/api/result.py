@@ -15,6 +15,7 @@ from report_gen.results import Audit, Finding
 from report_gen.results.causes import Cause
 from report_gen.results.remedies import Remedy
 from report_gen.results.tables import wide_rows
+from report_gen.results.verdict import Verdict
 from report_gen.settings import FORMATS, load_settings
 from report_gen.settings.options import READING
 
@@ -40,6 +41,11 @@ class Result:
     @property
     def flagged(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.status == "flagged"]
+
+    @property
+    def verdict(self) -> Verdict:
+        """`fault`, `uneven`, `unsure` or `sound`."""
+        return self.audit.verdict
 
     @property
     def causes(self) -> list[Cause]:

@@ -21,6 +21,7 @@ from report_gen.pipeline.restyle import read_logo
 from report_gen.pipeline.scored import load_scored
 from report_gen.pipeline.sources import Progress, Sources, no_progress
 from report_gen.results import Audit, GroupIdentity
+from report_gen.results.verdict import verdict_of
 from report_gen.settings import Settings, today
 from report_gen.settings.rule_checks import check_rules
 from report_gen.stats.arrays import compact
@@ -84,4 +85,4 @@ def run_audit(
     audit = replace(audit, **facts)
     for conclude in conclusions:
         audit = conclude(audit)
-    return audit
+    return replace(audit, verdict=verdict_of(audit))

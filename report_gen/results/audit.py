@@ -21,6 +21,7 @@ from report_gen.results.ledger import Ledger
 from report_gen.results.migrations import migrated
 from report_gen.results.refits import ModelFacts
 from report_gen.results.remedies import Remedy
+from report_gen.results.verdict import Verdict
 from report_gen.results.weak_spots import Search
 from report_gen.settings import Settings
 
@@ -55,6 +56,8 @@ class Audit(msgspec.Struct, frozen=True, kw_only=True):
     version: str
     name: str
     date: datetime.date
+    verdict: Verdict = "unsure"
+    """Set last, by `verdict_of`."""
     settings: Settings
     data: Ledger
     scoring: Scoring

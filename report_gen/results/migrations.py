@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 from msgspec.structs import replace
 
 from report_gen.results.sorting_causes import sort_into_causes
+from report_gen.results.verdict import verdict_of
 from report_gen.settings.protected import protected_columns
 
 if TYPE_CHECKING:
@@ -16,10 +17,11 @@ Stored = TypeVar("Stored", bound="Audit")
 
 
 def migrated(audit: Stored) -> Stored:
-    """Format 1 has no causes: they come from its findings. Nothing that it stored is changed."""
+    """Format 1 has no causes or verdict: they come from its findings. What it stored is kept."""
     if audit.format > 1:
         return audit
     settings, features = audit.settings, audit.model.features if audit.model else ()
     protected = protected_columns(settings, (*settings.groups, *settings.search, *features))
     causes = sort_into_causes(audit.findings, audit.scoring.kind, protected)
-    return replace(audit, protected=protected, causes=causes)
+    audit = replace(audit, protected=protected, causes=causes)
+    return replace(audit, verdict=verdict_of(audit))

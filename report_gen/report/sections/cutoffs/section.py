@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from report_gen.report.blocks import Block, Heading, Part, Section, Text
-from report_gen.report.front.status import WIDEST_TELLING
 from report_gen.report.sections.cutoffs import decision as asking
 from report_gen.report.sections.cutoffs import options
 from report_gen.report.sections.cutoffs.charts import trade_off_chart
@@ -15,6 +14,7 @@ from report_gen.report.view import View
 from report_gen.results import Finding, Group
 from report_gen.results.cutoffs import GAPS, CutOffs
 from report_gen.results.figures import distinct_groups
+from report_gen.results.verdict import WIDEST_TELLING
 
 _MOST_GROUPS, _MOST_COLUMNS = 8, 2
 
