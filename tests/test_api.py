@@ -1,3 +1,4 @@
+import inspect
 import json
 
 import numpy as np
@@ -151,3 +152,15 @@ def test_search_and_unknown_may_be_written_in_the_plural():
         ("region",),
         ("pending",),
     )
+
+
+def test_findings_and_causes_make_a_frame():
+    result = report_gen.audit(SALES, **SALES_OPTIONS)
+    table = pd.DataFrame(result.flagged)
+    assert table.code.tolist() == [finding.code for finding in result.flagged]
+    assert table.group[0] == result.flagged[0].group
+    assert pd.DataFrame(result.causes).nature.tolist() == [c.nature for c in result.causes]
+
+
+def test_the_signature_shows_the_keywords():
+    assert {"outcome", "groups", "config"} <= set(inspect.signature(report_gen.audit).parameters)

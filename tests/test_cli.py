@@ -43,7 +43,7 @@ def test_propublicas_finding_is_on_page_one(tmp_path):
 
 def test_a_scored_table_loads_nothing_heavy(tmp_path):
     loaded = modules_after("run", SALES, *SALES_FLAGS, "--format", "json", "--out", tmp_path)
-    assert stored(tmp_path)["format"] == 1
+    assert stored(tmp_path)["format"] == 2
     assert not loaded & set(HEAVY)
 
 
@@ -141,3 +141,9 @@ def test_a_failed_rule_is_explained_when_the_mail_fails_too(tmp_path, monkeypatc
     ran = command("run", SALES, *SALES_FLAGS, "--config", config, "--send", "--out", tmp_path)
     assert ran.exit_code == 4
     assert "The server is down." in ran.stderr and "An approval rule is not met." in ran.stderr
+
+
+@pytest.mark.parametrize("flag", ["--config", "--score", "--challenger", "--threshold", "--out"])
+def test_an_option_given_twice_is_refused(flag):
+    result = command("run", SALES, flag, "1", f"{flag}=2")
+    assert (result.exit_code, f"{flag} was given twice" in result.stderr) == (2, True)

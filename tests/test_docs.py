@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from scripts import options_table, schema
+from scripts import keywords, options_table, schema
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -14,6 +14,10 @@ def test_the_table_of_options_is_current():
 
 def test_the_published_schema_is_current():
     assert schema.PATH.read_text() == schema.schema_text()
+
+
+def test_the_keywords_for_editors_are_current():
+    assert keywords.PATH.read_text() == keywords.source()
 
 
 def anchors(page):

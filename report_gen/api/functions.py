@@ -1,8 +1,10 @@
 import os
+from inspect import Parameter, Signature
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from report_gen import inputs
+from report_gen.api.keywords import Keywords
 from report_gen.api.result import Result
 from report_gen.errors import SettingsError
 from report_gen.pipeline.audit import run_audit
@@ -16,12 +18,15 @@ _COLUMNS = [key for key, option in OPTIONS.items() if option.value == "COL" and 
 _SOURCES = ("data", *SIDE_INPUTS)
 
 
-def audit(data: Any = None, *, config: PathLike | None = None, **options: Any) -> Result:
+def audit(
+    data: Any = None, *, config: PathLike | None = None, **keywords: Unpack[Keywords]
+) -> Result:
     """Audit a frame or a file. The keywords are the options of `report-gen run`.
 
     An array can stand in for a column's name. `model` takes the fitted object. `train` and
     `calibration` take a frame or `(X, y)`; without a model, `calibration` needs `(X, y, scores)`.
     """
+    options: dict[str, Any] = dict(keywords)
     if options.get("send"):
         raise SettingsError("Mail is sent only by the command: report-gen run --send.")
     reading = load_settings({key: options.get(key) for key in READING}, config)
@@ -47,6 +52,19 @@ def audit(data: Any = None, *, config: PathLike | None = None, **options: Any) -
 
         earlier = earlier_audits(sources, settings)
     return Result(run_audit(sources, settings, earlier=earlier), settings.templates, sources.model)
+
+
+# Notebooks complete from the signature, and do not look into `Unpack`.
+audit.__signature__ = Signature(  # type: ignore[attr-defined]
+    [
+        Parameter("data", Parameter.POSITIONAL_OR_KEYWORD, default=None),
+        *(
+            Parameter(key, Parameter.KEYWORD_ONLY, default=None)
+            for key in ("config", *Keywords.__annotations__)
+        ),
+    ],
+    return_annotation=Result,
+)
 
 
 def load(run: PathLike) -> Result:

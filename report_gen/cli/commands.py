@@ -19,8 +19,30 @@ PATH = click.Path(path_type=Path)
 DEBUG_HINT = "Run it again with REPORT_GEN_DEBUG=1 to see where it failed."
 
 
+class OnceEach(click.Command):
+    """Refuses an option that is given twice with different values, where click keeps the last."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        single = [
+            p for p in self.params if isinstance(p, click.Option) and not (p.multiple or p.is_flag)
+        ]
+        collecting = [
+            click.Option([*p.opts, str(p.name)], multiple=True) if p in single else p
+            for p in self.params
+        ]
+        typed, _, _ = (
+            click.Command(self.name, params=collecting).make_parser(ctx).parse_args(args[:])
+        )
+        for option in single:
+            if isinstance(values := typed.get(str(option.name)), list) and len(set(values)) > 1:
+                raise click.UsageError(f"{option.opts[0]} was given twice. Give it once.", ctx)
+        return super().parse_args(ctx, args)
+
+
 class Commands(click.Group):
     """Ends every failure with a few lines and its exit code."""
+
+    command_class = OnceEach
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -6,6 +6,7 @@ import msgspec
 
 from report_gen.declarations.kinds import Nature
 from report_gen.results.figures import At, Group
+from report_gen.results.record import Record
 
 Direction = Literal["too_high", "too_low", "too_sure", "too_timid", "uneven", "ranking"]
 """How a fault's scores are wrong.
@@ -35,7 +36,7 @@ class Band(msgspec.Struct, frozen=True):
     high: float
 
 
-class Cause(msgspec.Struct, frozen=True, kw_only=True):
+class Cause(Record, frozen=True, kw_only=True):
     """One fact behind one or more flagged findings.
 
     The first of `explains` is the finding that tells it best, and has the same `code`.

@@ -8,6 +8,7 @@ import msgspec
 from report_gen.results.causes import FindingKey
 from report_gen.results.figures import At, Group, group_key
 from report_gen.results.history import Followed
+from report_gen.results.record import Record
 from report_gen.results.refits import Repeat
 
 Status = Literal["flagged", "clear", "inconclusive", "not_applicable"]
@@ -40,7 +41,7 @@ class Comparison(msgspec.Struct, frozen=True, gc=False):
     reason: str | None = None
 
 
-class Finding(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
+class Finding(Record, frozen=True, gc=False, omit_defaults=True):
     """A check's answer. For a combination, `gap` is the less harmful of its two."""
 
     code: str

@@ -6,6 +6,7 @@ from typing import Literal
 import msgspec
 
 from report_gen.results.figures import Group
+from report_gen.results.record import Record
 
 RemedyKey = Literal["recalibrate", "cut-off", "per-group", "challenger", "own-model", "review"]
 
@@ -44,7 +45,7 @@ class Effect(msgspec.Struct, frozen=True):
     after: float
 
 
-class Remedy(msgspec.Struct, frozen=True, kw_only=True):
+class Remedy(Record, frozen=True, kw_only=True):
     key: RemedyKey
     recommended: bool = False
     reason: Reason | None = None

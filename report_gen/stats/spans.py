@@ -47,7 +47,7 @@ def determined(sets: Sets, published: Flags, secrets: Sets, most_steps: int = 20
     scale = 1 / np.maximum(sums.sum(axis=1), 1)
     direction, before = np.zeros(len(scale)), 1.0
     for _ in range(most_steps):
-        moved = sums @ change
+        moved = np.asarray(sums @ change)
         if (now := float(moved @ (scale * moved))) < _NOISE**3:
             unmoved: Flags = np.abs(secrets.totals(change)) < _NOISE
             return unmoved
