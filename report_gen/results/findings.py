@@ -5,6 +5,7 @@ from typing import Literal
 
 import msgspec
 
+from report_gen.declarations import CHECKS
 from report_gen.results.causes import FindingKey
 from report_gen.results.figures import At, Group, group_key
 from report_gen.results.history import Followed
@@ -12,6 +13,11 @@ from report_gen.results.record import Record
 from report_gen.results.refits import Repeat
 
 Status = Literal["flagged", "clear", "inconclusive", "not_applicable"]
+
+FALSE_ALARMS = 0.05
+"""The share of reports on a faultless model that may raise any alarm."""
+FAULT_LEVEL = 0.025
+"""The part of that which the selection of faults spends."""
 
 
 class Gap(msgspec.Struct, frozen=True, gc=False):
@@ -39,6 +45,10 @@ class Comparison(msgspec.Struct, frozen=True, gc=False):
     cases: int
     gaps: tuple[Gap, ...] = ()
     reason: str | None = None
+    established: bool = False
+    """A fault that the stepwise selection found. That has allowed for false alarms already."""
+    cases_harmed: float | None = None
+    """Where it is not the gap times its cases."""
 
 
 class Finding(Record, frozen=True, gc=False, omit_defaults=True):
@@ -66,3 +76,8 @@ class Finding(Record, frozen=True, gc=False, omit_defaults=True):
 def check_key(check: Finding | FindingKey | Comparison | Followed | Repeat) -> Hashable:
     """The same for one question in every month and split."""
     return check.code, group_key(check.group), frozenset(check.at.items())
+
+
+def is_over_months(check: Finding | FindingKey | Comparison) -> bool:
+    """A change since earlier months, or a check of several months pooled."""
+    return CHECKS[check.code].question == "history" or "months" in check.at

@@ -111,7 +111,7 @@ def _is_protected(cause: Cause, protected: Collection[str]) -> bool:
     return any(_is_of_this_model(k.code) and not k.group.keys().isdisjoint(protected) for k in keys)
 
 
-def _direction(finding: Finding) -> Direction | None:
+def direction_of(finding: Finding) -> Direction | None:
     if finding.gap is None:
         return None
     above = finding.gap.size > 0
@@ -129,7 +129,7 @@ def _direction(finding: Finding) -> Direction | None:
 
 def _add_to_faults(faults: list[Cause], finding: Finding) -> None:
     """It joins the fault of its own group, or of a wider one that errs the same way."""
-    direction = _direction(finding)
+    direction = direction_of(finding)
     for place, fault in enumerate(faults):
         is_alike = fault.direction == direction and CHECKS[finding.code].question != "weak_spots"
         is_inside = bool(fault.group) and group_key(fault.group) < group_key(finding.group)

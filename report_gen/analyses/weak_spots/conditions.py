@@ -1,11 +1,12 @@
 """The conditions that the search may put on a column, and the rows that meet one."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 
 import numpy as np
 
-from report_gen.cases import Column
+from report_gen.cases import Column, Rows
 from report_gen.results.ledger import BLANK
 from report_gen.results.weak_spots import Condition
 from report_gen.stats.arrays import Flags, Floats, Ints, sum_by
@@ -48,6 +49,12 @@ def binned(name: str, values: Column | Floats, count: Ints) -> Binned:
     if isinstance(values, Column):
         return _labels(name, values, count)
     return _numbers(name, values, count)
+
+
+def members(rows: Rows, conditions: Iterable[Condition]) -> Flags:
+    """The rows that meet all the conditions."""
+    columns: dict[str, Column | Floats] = {g.name: g for g in rows.groups} | dict(rows.search)
+    return np.asarray(np.all([meets(c, columns[c.column]) for c in conditions], axis=0))
 
 
 def meets(condition: Condition, values: Column | Floats) -> Flags:

@@ -1,26 +1,40 @@
-"""What lies behind the flagged findings?"""
+"""Where are the scores at fault, and what lies behind the other flagged findings?"""
 
 from msgspec.structs import replace
 
+from report_gen.analyses.causes.diagnosis import diagnose
+from report_gen.analyses.causes.faults import find_faults
+from report_gen.analyses.core.measured import Measured
 from report_gen.errors import SettingsError
 from report_gen.pipeline.questions.study import Answer, Study
 from report_gen.results import Audit
-from report_gen.results.sorting_causes import sort_into_causes
+from report_gen.results.sorting_causes import Diagnosis, sort_into_causes
 from report_gen.settings.protected import is_among
 
 
 def measure(study: Study) -> Answer:
-    protected = study.protected
     for name in study.settings.not_protected:
         if not is_among(name, study.columns):
             raise SettingsError(
                 f"--not-protected {name} is not a group, searched or feature column of this audit."
             )
+    if study.offers("binary") and study.offers("score"):
+        return _of_yes_and_no(study)
+    return Answer(conclude=lambda audit: with_causes(study, audit))
 
-    def sort(audit: Audit) -> Audit:
-        causes = sort_into_causes(
-            audit.findings, audit.scoring.kind, protected, study.settings.yes_is
-        )
-        return replace(audit, causes=causes, protected=protected)
 
-    return Answer(conclude=sort)
+def with_causes(study: Study, audit: Audit, diagnosis: Diagnosis | None = None) -> Audit:
+    protected, yes_is = study.protected, study.settings.yes_is
+    causes = sort_into_causes(audit.findings, audit.scoring.kind, protected, yes_is, diagnosis)
+    return replace(audit, causes=causes, protected=protected)
+
+
+def _of_yes_and_no(study: Study) -> Answer:
+    faults = find_faults(study.cases, study.settings.sizes)
+
+    def conclude(audit: Audit) -> Audit:
+        spots = audit.search.spots if audit.search else ()
+        diagnosis, correction = diagnose(faults, audit.findings, spots)
+        return replace(with_causes(study, audit, diagnosis), correction=correction)
+
+    return Answer(Measured([], faults.comparisons), conclude=conclude)

@@ -1,0 +1,1 @@
+"""Faults in the scores, found one at a time, and the findings that each explains."""

@@ -1,0 +1,227 @@
+"""Which flagged findings of a yes/no model does each fault explain?"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+from msgspec.structs import replace
+
+from report_gen.analyses.calibration import by_score_bin
+from report_gen.analyses.causes.bands import bands_of
+from report_gen.analyses.causes.correction import keeping_the_order
+from report_gen.analyses.causes.counterfactuals import Counterfactual
+from report_gen.analyses.causes.faults import Faults
+from report_gen.analyses.causes.score_tests import groups_among
+from report_gen.analyses.causes.stepwise import ALL, Place, responsible
+from report_gen.analyses.core.grouping import by_column, by_pair
+from report_gen.analyses.weak_spots.conditions import members
+from report_gen.declarations import CHECKS
+from report_gen.declarations.kinds import Nature
+from report_gen.declarations.weak_spots import WEAK_SPOT
+from report_gen.results import Finding, Group
+from report_gen.results.causes import Cause, Correction
+from report_gen.results.figures import group_key
+from report_gen.results.findings import check_key, is_over_months
+from report_gen.results.sorting_causes import Diagnosis, cause_of, direction_of, explaining
+from report_gen.results.weak_spots import Spot
+from report_gen.stats.arrays import Flags, Floats, sum_by
+from report_gen.stats.ranges import Z
+
+_MIRRORS = {"recall-gap": "false-positive-gap", "false-positive-gap": "recall-gap"}
+_UNDER_IMPLIED_Z = 3.5
+"""Strict, as the test is made only after the budget of false alarms has been spent."""
+
+
+def diagnose(
+    faults: Faults, findings: Iterable[Finding], spots: Sequence[Spot] = ()
+) -> tuple[Diagnosis, Correction | None]:
+    """The correction is None where no fitted fault is among the causes."""
+    flagged = [f for f in findings if f.status == "flagged" and _can_be_explained(f)]
+    if not flagged:
+        return Diagnosis(), None
+    evidence = _Attribution(faults, flagged, spots)
+    explained = evidence.explained()
+    taken = {check_key(finding) for own in explained.values() for finding in own}
+    natures = {
+        check_key(finding): nature
+        for finding in flagged
+        if check_key(finding) not in taken and (nature := evidence.nature(finding))
+    }
+    causes = [evidence.cause(place, own) for place, own in explained.items()]
+    return Diagnosis(causes, natures), evidence.correction if causes else None
+
+
+def _can_be_explained(finding: Finding) -> bool:
+    is_own = CHECKS[finding.code].question in ("groups", "calibration", "abstention", "weak_spots")
+    return is_own and not is_over_months(finding)
+
+
+class _Attribution:
+    def __init__(self, faults: Faults, flagged: list[Finding], spots: Sequence[Spot]) -> None:
+        self._faults, self._flagged, self._cases = faults, flagged, faults.tests.cases
+        self._strata, model = faults.tests.fit(faults.fitted)
+        self.correction = keeping_the_order(model.correction)
+        self._spots = {group_key(spot.group): spot for spot in spots}
+        self._yeses = float(np.sum(self._strata.row_mass, where=self._cases.decision))
+        self._worlds: dict[frozenset[Place], Counterfactual] = {}
+        # The overall term, and those of groups that merely lack its fault, go together.
+        groups = groups_among(faults.fitted)
+        self._terms: dict[Place, list[int]] = defaultdict(list)
+        for term, place in enumerate([*groups, ALL][: len(self.correction.terms)]):
+            self._terms[place if place in faults.established else ALL].append(term)
+
+    def explained(self) -> dict[Place, list[Finding]]:
+        """For each fault, its own findings and then the others that it explains."""
+        if not self._faults.fitted:
+            return {}
+        by_key = {check_key(finding): finding for finding in self._flagged}
+        owner = {
+            check_key(c): place for place, own in self._faults.established.items() for c in own
+        }
+        for key, finding in by_key.items():
+            if key not in owner and (place := self._responsible(finding)) is not None:
+                owner[key] = place
+        for key, finding in by_key.items():
+            if key not in owner and (mirror := self._mirror(finding)) in owner:
+                owner[key] = owner[mirror]
+        explained: dict[Place, list[Finding]] = defaultdict(list)
+        for key, place in owner.items():
+            explained[place].append(by_key[key])
+        # An overall term that is too small to matter is a cause only if a fault would lack one.
+        if ALL in explained and ALL not in self._faults.established:
+            own = sorted(explained.pop(ALL), key=lambda finding: len(finding.group))
+            if own := [finding for finding in own if CHECKS[finding.code].nature == "fault"]:
+                explained[ALL] = own
+        return explained
+
+    def cause(self, place: Place, findings: list[Finding]) -> Cause:
+        if place != ALL and (spot := self._spot_behind(findings[0])):
+            return explaining(cause_of("fault", [spot], direction_of(spot)), findings)
+        tests, (number, code) = self._faults.tests, place
+        group, direction = tests.groupings[number].groups[code], direction_of(findings[0])
+        if place not in self._faults.established:
+            sides = {finding.gap.size > 0 for finding in findings if finding.gap}
+            direction = "uneven" if len(sides) > 1 else "too_high" if True in sides else "too_low"
+        bands = bands_of(tests, place)
+        return replace(cause_of("fault", findings, direction), group=group, bands=bands)
+
+    def nature(self, finding: Finding) -> Nature | None:
+        """Where the cases show a gap to be other than its check declares."""
+        gap = finding.gap
+        assert gap is not None
+        if finding.code == "ranking-gap":
+            implied = self._world(self._terms).implied_auc(self._own(finding))
+            least = max(-gap.size / 2, _UNDER_IMPLIED_Z * (gap.high - gap.low) / (2 * Z))
+            return "fault" if implied - gap.value > least else None
+        if finding.code in _MIRRORS and not self._follows_the_score:
+            own = self._own(finding)
+            by_score = (self._world(()).gap(finding.metric, own, r) for r in self._rests(finding))
+            return "unexplained" if all((g or 0) / gap.size < 0.5 for g in by_score) else None
+        return None
+
+    def _responsible(self, finding: Finding) -> Place | None:
+        assert finding.gap is not None
+        places, size = list(self._terms), finding.gap.size
+        own = self._own(finding)
+        for rest in self._rests(finding):
+
+            def harm(applied: Iterable[Place], rest: Floats = rest) -> float:
+                if finding.metric == "auc":  # an overall term is no reason for a gap between groups
+                    return self._world({*applied, ALL}).implied_auc(own)
+                gap = self._world(applied).gap(finding.metric, own, rest) or 0
+                is_level = CHECKS[finding.code].nature == "fault"
+                return abs(gap) if is_level else gap * float(np.sign(size))
+
+            before, after = harm(()), harm(places)
+            # Each fault's part: the mean of correcting it first and correcting it last.
+            each = [harm(set(places) - {place}) - harm([place]) for place in places]
+            gap = abs(size) if finding.metric == "auc" else max(abs(size), before)
+            if (which := responsible(gap, before - after, each)) is not None:
+                return places[which]
+        return None
+
+    def _mirror(self, finding: Finding) -> Hashable:
+        """Of two groups, one's missed positives are the other's excess of false positives."""
+        if finding.code not in _MIRRORS or len(finding.group) != 1:
+            return None
+        groupings = self._faults.tests.groupings
+        groups = next(g.groups for g in groupings if finding.group in g.groups)
+        others = [group for group in groups if group != finding.group]
+        mirror = replace(finding, code=_MIRRORS[finding.code], group=others[0])
+        return check_key(mirror) if len(others) == 1 else None
+
+    def _spot_behind(self, lead: Finding) -> Finding | None:
+        """A weak spot that holds the group's fault: the rest of the group has little of it."""
+        own, world = self._own(lead), self._world([ALL])
+        whole = world.gap(lead.metric, own, self._strata.mass - own)
+        for finding in self._flagged if whole and self._spots else ():
+            if finding.code == WEAK_SPOT and self._responsible(finding) is None:
+                left = self._mass_of(self._rows_of(lead.group) & ~self._rows_of_spot(finding))
+                without = world.gap(lead.metric, left, self._strata.mass - own) or 0
+                if whole and without / whole < 0.5:
+                    return finding
+        return None
+
+    def _world(self, applied: Iterable[Place]) -> Counterfactual:
+        places = frozenset(applied) & self._terms.keys()
+        if (key := frozenset(places)) not in self._worlds:
+            terms = sorted(term for place in places for term in self._terms[place])
+            self._worlds[key] = Counterfactual(self._strata, self.correction, terms, self._yeses)
+        return self._worlds[key]
+
+    @cached_property
+    def _follows_the_score(self) -> bool:
+        decision = self._cases.decision
+        return not (decision[:-1] > decision[1:]).any()
+
+    def _own(self, finding: Finding) -> Floats:
+        if finding.code == WEAK_SPOT:
+            return self._mass_of(self._rows_of_spot(finding))
+        if "bin" in finding.at:
+            return self._bins[int(finding.at["bin"]) - 1]
+        return self._mass(finding.group)
+
+    def _rests(self, finding: Finding) -> list[Floats]:
+        own, group = self._own(finding), finding.group
+        is_pair = len(group) == 2 and finding.code != WEAK_SPOT
+        parents = [{column: label} for column, label in group.items()] if is_pair else [{}]
+        return [self._mass(parent) - own for parent in parents]
+
+    def _mass(self, group: Group) -> Floats:
+        if group and group_key(group) not in self._masses:
+            self._count(sorted(group))
+        return self._masses[group_key(group)] if group else self._strata.mass
+
+    @cached_property
+    def _masses(self) -> dict[Hashable, Floats]:
+        return {}
+
+    def _count(self, names: list[str]) -> None:
+        """One pass over the rows serves every flagged group of these columns, and every parent."""
+        first, *second = map(self._cases.column, names)
+        grouping = by_pair(first, second[0]) if second else by_column(first)
+        assert grouping is not None
+        needed = {
+            frozenset((name, finding.group[name]) for name in names)
+            for finding in self._flagged
+            if finding.group.keys() >= set(names)
+        }
+        wanted = {key: i for i, g in enumerate(grouping.groups) if (key := group_key(g)) in needed}
+        masses = self._strata.masses(grouping.codes, len(grouping), list(wanted.values()))
+        self._masses.update(zip(wanted, masses, strict=True))
+
+    @cached_property
+    def _bins(self) -> list[Floats]:
+        bins = by_score_bin(self._cases)
+        return list(self._strata.masses(bins.codes, len(bins), range(len(bins))))
+
+    def _mass_of(self, rows: Flags) -> Floats:
+        return sum_by(self._strata.codes[rows], self._strata.row_mass[rows], len(self._strata))
+
+    def _rows_of(self, group: Group) -> Flags:
+        columns = [(self._cases.column(name), label) for name, label in group.items()]
+        return np.asarray(np.all([c.codes == c.labels.index(label) for c, label in columns], 0))
+
+    def _rows_of_spot(self, finding: Finding) -> Flags:
+        return members(self._cases, self._spots[group_key(finding.group)].conditions)

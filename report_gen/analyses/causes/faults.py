@@ -1,0 +1,150 @@
+"""Find the faults of a yes/no model's scores, and state each as a comparison."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtr
+
+from report_gen.analyses.causes.score_tests import (
+    FEWEST_IN_A_COMBINATION,
+    Effects,
+    ScoreTests,
+    groups_among,
+)
+from report_gen.analyses.causes.stepwise import ALL, Place, Step, one_at_a_time
+from report_gen.analyses.core.comparisons import FEWEST_TESTED
+from report_gen.analyses.core.grouping import by_pair, coarsest_pairs
+from report_gen.cases import Cases
+from report_gen.declarations import METRICS
+from report_gen.declarations.causes import CALIBRATION, SAME_SCORE, SLOPE
+from report_gen.results import Comparison
+from report_gen.results.findings import Gap
+from report_gen.settings import Sizes
+from report_gen.stats.ranges import Z
+
+_SHARES = {"level": 0.74, "slope": 0.2, "shape": 0.03, "pair level": 0.02, "pair slope": 0.01}
+_SHARES_OF_A_RANKING = {"level": 0.98, "pair level": 0.02}
+_MOST_PAIRS = 10
+_OVERALL_Z = 3.2
+"""Once an overall term is fitted, this tells which of its parts is beyond chance."""
+
+
+@dataclass(frozen=True)
+class Faults:
+    tests: ScoreTests
+    fitted: tuple[Place, ...]
+    established: dict[Place, list[Comparison]]
+    """The fitted places that are at fault, each with its larger part first."""
+
+    @property
+    def comparisons(self) -> list[Comparison]:
+        """For `judge`: a ranking's same-score gaps, and what was established."""
+        found = [c for comparisons in self.established.values() for c in comparisons]
+        return [*_same_score_gaps(self.tests), *found]
+
+
+def find_faults(cases: Cases, sizes: Sizes) -> Faults:
+    """For cases with a score."""
+    tests = ScoreTests(cases, sizes)
+    shares = _SHARES_OF_A_RANKING if tests.is_ranking else _SHARES
+    steps = one_at_a_time(tests.tests, shares)
+    if _add_pairs(tests, steps):
+        steps = one_at_a_time(tests.tests, shares)
+    fitted = tuple(step.place for step in steps)
+    found = {s.place: _of_group(tests, fitted, s) for s in steps if groups_among([s.place])}
+    if len(found) < len(fitted):
+        found[ALL] = _of_all_cases(tests, fitted)
+    by_harm = {
+        place: sorted(own, key=lambda comparison: -(comparison.cases_harmed or 0))
+        for place, own in found.items()
+        if own
+    }
+    return Faults(tests, fitted, by_harm)
+
+
+def _add_pairs(tests: ScoreTests, steps: list[Step]) -> bool:
+    """A group's fault may lie in only a part of it, so its column's combinations get a turn."""
+    cases, before = tests.cases, len(tests.groupings)
+    faulted = {cases.groups[p.grouping - 1].name for p in groups_among([s.place for s in steps])}
+    pairs = [p for p in coarsest_pairs(cases.groups) if faulted & {p[0].name, p[1].name}]
+    room = int(cases.count.sum()) // FEWEST_IN_A_COMBINATION
+    tests.groupings += filter(None, (by_pair(*pair, room) for pair in pairs[:_MOST_PAIRS]))
+    return len(tests.groupings) > before
+
+
+def _of_group(tests: ScoreTests, fitted: tuple[Place, ...], step: Step) -> list[Comparison]:
+    """A group that only lacks the fault of all the others gets a term, but is not at fault."""
+    number, code = step.place
+    others = tuple(place for place in fitted if place != step.place)
+    found = []
+    for family, p in step.p.items():
+        part = family.removeprefix("pair ")
+        beyond, own = (tests.effects(f, number)[part] for f in (others, groups_among(others)))
+        if beyond.coefficient[code] * own.coefficient[code] > 0:
+            found += _established(tests, fitted, step.place, part, own, p)
+    return found
+
+
+def _of_all_cases(tests: ScoreTests, fitted: tuple[Place, ...]) -> list[Comparison]:
+    return [
+        comparison
+        for part, own in tests.effects(groups_among(fitted), ALL.grouping).items()
+        if (z := abs(own.z[0])) > _OVERALL_Z
+        for comparison in _established(tests, fitted, ALL, part, own, float(2 * ndtr(-z)))
+    ]
+
+
+def _established(
+    tests: ScoreTests, fitted: tuple[Place, ...], place: Place, part: str, own: Effects, p: float
+) -> Iterator[Comparison]:
+    """Nothing where it is too small to matter."""
+    number, code = place
+    change = float(abs(own.coefficient[code]) * own.reach[code])
+    if change < tests.size_that_matters(own)[code]:
+        return
+    group, n = tests.groupings[number].groups[code], int(tests.evidence(number, part).cases[code])
+    if part == "level":
+        gap = _level_gap(own, code, p, n, tests.is_ranking)
+        names = (
+            (SAME_SCORE, "same_score_gap") if tests.is_ranking else (CALIBRATION, "calibration_gap")
+        )
+        yield Comparison(names[0], group, {}, names[1], n, (gap,), None, True, change * n)
+        return
+    terms = tests.fit(tuple(dict.fromkeys((*groups_among(fitted), place))))[1].correction.terms
+    slope = next(term.slope for term in terms if term.group == group)
+    margin = Z * float(own.error[code])
+    gap = Gap(1 + slope, 1, slope, slope - margin, slope + margin, p, n)
+    least = METRICS["calibration_slope"].size_that_matters
+    if least and abs(slope) >= least(tests.sizes, gap.value, gap.reference):
+        yield Comparison(
+            CALIBRATION, group, SLOPE, "calibration_slope", n, (gap,), None, True, change * n
+        )
+
+
+def _level_gap(effects: Effects, code: int, p: float, n: int, is_ranking: bool) -> Gap:
+    observed, implied = float(effects.observed[code]), float(effects.implied[code])
+    value, reference = (observed, implied) if is_ranking else (implied, observed)
+    size, margin = value - reference, Z * float(effects.error[code] * effects.reach[code])
+    return Gap(value, reference, size, max(size - margin, -1), min(size + margin, 1), p, n)
+
+
+def _same_score_gaps(tests: ScoreTests) -> Iterator[Comparison]:
+    """Each group's rate, against that of the other groups at this group's scores."""
+    for number in range(1, 1 + len(tests.cases.groups)) if tests.is_ranking else ():
+        effects, evidence = tests.effects((), number)["level"], tests.evidence(number, "level")
+        groups, p = tests.groupings[number].groups, 2 * ndtr(-np.abs(effects.z))
+        reasons = np.select(
+            [
+                np.full(len(groups), len(groups) == 1),
+                evidence.fewest_cases < FEWEST_TESTED,
+                evidence.fewest_clusters < FEWEST_TESTED,
+                np.isnan(p),
+            ],
+            ["no-other-group", "too-few-cases", "too-few-clusters", "no-like-cases"],
+            "",
+        )
+        for code, (group, reason) in enumerate(zip(groups, reasons.tolist(), strict=True)):
+            n = int(evidence.cases[code])
+            gaps = () if reason else (_level_gap(effects, code, float(p[code]), n, True),)
+            yield Comparison(SAME_SCORE, group, {}, "same_score_gap", n, gaps, reason or None)

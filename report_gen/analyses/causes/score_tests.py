@@ -1,0 +1,235 @@
+"""Score tests of each group's level and slope on the log-odds, given the terms fitted so far."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+from scipy.special import chdtrc, ndtr, ndtri
+
+from report_gen.analyses.causes.correction import Fit, covariate, fit
+from report_gen.analyses.causes.stepwise import ALL, Place, Tests
+from report_gen.analyses.causes.strata import Strata
+from report_gen.analyses.core.comparisons import FEWEST_TESTED
+from report_gen.analyses.core.grouping import Grouping, whole_and_columns
+from report_gen.analyses.core.tallies import Tallies
+from report_gen.cases import Cases
+from report_gen.results.causes import Correction, Term
+from report_gen.settings import Sizes
+from report_gen.stats.arrays import Flags, Floats, divide
+from report_gen.stats.means import Mean
+from report_gen.stats.saddlepoint import tail_z
+
+SHAPE = Place(-1, 0)
+"""A bend in the calibration curve of all cases."""
+FEWEST_IN_A_COMBINATION = 50
+_LEAST_OVERLAP = 0.15
+"""With less of its information left after the fitted terms, a group has no like cases to match."""
+_VISIBLE = 2.0
+
+
+class Effects(NamedTuple):
+    """The level or the slope of every group of a grouping, by one Newton step from the fit."""
+
+    z: Floats
+    coefficient: Floats
+    error: Floats
+    """The coefficient's standard error."""
+    reach: Floats
+    """The mean change in a case's chance, for each unit of the coefficient."""
+    expected: Floats
+    observed: Floats
+
+    @property
+    def implied(self) -> Floats:
+        """Of a level: the rate that the group's scores stand for, were it like the other cases."""
+        return np.clip(self.observed - self.coefficient * self.reach, 0, 1)
+
+
+class _Evidence(NamedTuple):
+    """For each group: what variances are multiplied by inside and outside it, and its size."""
+
+    inside: Floats
+    outside: Floats
+    cases: Floats
+    fewest_cases: Floats
+    fewest_clusters: Floats
+
+
+class ScoreTests:
+    """Probabilities start from themselves; a ranking from a smooth curve of outcome on score."""
+
+    def __init__(self, cases: Cases, sizes: Sizes) -> None:
+        assert cases.score is not None
+        self.cases, self.sizes = cases, sizes
+        self.groupings: list[Grouping] = whole_and_columns(cases)
+        self.is_ranking = cases.scoring.kind != "probability"
+        self.parts = ("level",) if self.is_ranking else ("level", "slope")
+        self._base = Strata.of(cases)
+        self._blank = Correction(floor=None if self.is_ranking else _floor(cases.score))
+        self._knots = _knots(covariate(self._blank, self._base.score), self._base)
+        self.strata, self.fit = cache(self._strata), cache(self._fit)
+        self.effects, self.evidence = cache(self._effects), cache(self._evidence)
+        self._tallies = cache(lambda grouping: Tallies(cases, self.groupings[grouping]))
+
+    def tests(self, fitted: tuple[Place, ...]) -> list[Tests]:
+        tested = []
+        for number in range(self.is_ranking, len(self.groupings)):
+            is_pair = len(self.groupings[number].parents) > 1
+            for part, effects in self.effects(fitted, number).items():
+                change = np.abs(effects.coefficient) * effects.reach
+                z = np.where(self._is_eligible(fitted, number, part), effects.z, np.nan)
+                matters = change >= self.size_that_matters(effects)
+                tested.append(Tests(number, f"pair {part}" if is_pair else part, z, matters))
+        return tested if self.is_ranking else [*tested, self._shape(fitted)]
+
+    def size_that_matters(self, effects: Effects) -> Floats:
+        """The least mean change to a group's chances that counts."""
+        rate = effects.implied if self.is_ranking else effects.expected
+        return np.minimum(self.sizes.rate, self.sizes.relative * np.minimum(rate, 1 - rate))
+
+    def _strata(self, groups: tuple[Place, ...]) -> Strata:
+        if not groups:
+            return self._base
+        *earlier, (number, code) = groups
+        return self.strata(tuple(earlier)).split(self.groupings[number].codes == code)
+
+    def _fit(self, fitted: tuple[Place, ...]) -> tuple[Strata, Fit]:
+        """The groups' terms come in the order of `fitted`, and the overall one last."""
+        groups = groups_among(fitted)
+        strata = self.strata(groups)
+        terms = [Term(self.groupings[number].groups[code], 0) for number, code in groups]
+        members = list(strata.members)
+        if len(groups) < len(fitted):
+            terms.append(Term({}, 0))
+            members.append(np.ones(len(strata), bool))
+        knots = self._knots if self.is_ranking or SHAPE in fitted else ()
+        form = replace(self._blank, knots=knots, terms=tuple(terms))
+        return strata, fit(form, strata.score, members, strata.mass * strata.positive, strata.mass)
+
+    def _effects(self, fitted: tuple[Place, ...], number: int) -> dict[str, Effects]:
+        (strata, model), grouping = self.fit(fitted), self.groupings[number]
+        chunks: dict[str, list[Effects]] = {part: [] for part in self.parts}
+        first = 0
+        for table in strata.tables(grouping.codes, len(grouping)):
+            rows = slice(first, first := first + len(table))
+            for part in self.parts:
+                evidence = _Evidence(*(each[rows] for each in self.evidence(number, part)))
+                chunks[part].append(_effects(table, strata, model, part, evidence))
+        return {
+            part: Effects(*map(np.concatenate, zip(*effects, strict=True)))
+            for part, effects in chunks.items()
+        }
+
+    def _evidence(self, number: int, part: str) -> _Evidence:
+        """Design effects are those of the first residuals, which a fault can only inflate."""
+        cases, tallies = self.cases, self._tallies(number)
+        parents = tallies.grouping.parents[:1]
+        if cases.cluster is None and cases.weight is None:
+            size, ones = tallies.size, np.ones(len(tallies.size))
+            fewest = np.minimum(size, size.sum() - size) if parents else size
+            return _Evidence(ones, ones, size, fewest, fewest)
+        strata, model = self.fit(())
+        residual = (strata.positive - model.chance).take(strata.codes)
+        if part == "slope":
+            x = covariate(self._blank, strata.score).take(strata.codes)
+            weight = cases.mass * (model.chance * (1 - model.chance)).take(strata.codes)
+            centre = divide(tallies.total(weight * x), tallies.total(weight), 0)
+            residual *= x - centre.take(tallies.grouping.codes)
+        sums = tallies.sums(residual)
+        own = tallies.mean_from(sums)
+        rest = tallies.rest_from(sums, np.zeros(len(own.n), int)) if parents else own
+        mean_weight = own.mass.sum() / own.n.sum()
+
+        def inflation(mean: Mean) -> Floats:
+            return mean.design_effect * divide(mean.mass, mean.n * mean_weight, 1)
+
+        fewest = np.minimum(own.n, rest.n), np.minimum(own.clusters, rest.clusters)
+        return _Evidence(inflation(own), inflation(rest), own.n, *fewest)
+
+    def _is_eligible(self, fitted: tuple[Place, ...], number: int, part: str) -> Flags:
+        size = len(self.groupings[number])
+        if number == ALL.grouping:
+            # It must show in all cases together, or it would stand in for several groups' faults.
+            at_first, now = (self.effects(given, number)[part].z for given in ((), fitted))
+            return at_first * np.sign(now) > _VISIBLE if fitted else np.ones(1, bool)
+        if len(self.groupings[number].parents) > 1:
+            return self.evidence(number, part).cases >= FEWEST_IN_A_COMBINATION
+        if size != 2 or not (self.is_ranking or groups_among(fitted) != fitted):
+            return np.ones(size, bool)
+        # Beside an overall term, two groups mirror each other.
+        if self.is_ranking:
+            named = np.argmin(self.evidence(number, part).cases)
+        else:
+            named = np.argmax(np.abs(self.effects((), number)[part].coefficient))
+        return np.asarray(np.arange(2) == named)
+
+    def _shape(self, fitted: tuple[Place, ...]) -> Tests:
+        """A likelihood-ratio test of the curve against a straight line."""
+        evidence = [self.evidence(ALL.grouping, part) for part in self.parts]
+        z = np.nan
+        if SHAPE not in fitted and len(self._knots) > 3 and evidence[0].fewest_clusters[0] >= 50:
+            groups = groups_among(fitted)
+            straight, bent = (self.fit((*groups, p))[1].log_likelihood for p in (ALL, SHAPE))
+            deviance = 2 * max(bent - straight, 0) / max(each.inside[0] for each in evidence)
+            z = min(-ndtri(chdtrc(len(self._knots) - 1, deviance) / 2), np.sqrt(deviance))
+        return Tests(SHAPE.grouping, "shape", np.array([z]), np.zeros(1, bool))
+
+
+def groups_among(places: Sequence[Place]) -> tuple[Place, ...]:
+    return tuple(place for place in places if place.grouping > ALL.grouping)
+
+
+def _effects(table: Floats, strata: Strata, model: Fit, part: str, evidence: _Evidence) -> Effects:
+    chance = model.chance
+    information = table * (chance * (1 - chance))
+    factor = np.ones_like(table)
+    if part == "slope":
+        x = covariate(model.correction, strata.score)
+        factor = x - divide(information @ x, information.sum(axis=1), 0)[:, np.newaxis]
+    excess = (table * factor) @ (strata.positive - chance)
+    whole = (information * factor**2).sum(axis=1)
+    shared = (information * factor) @ model.design
+    taken = (shared * np.linalg.solve(model.information, shared.T).T).sum(axis=1)
+    left = np.clip(1 - divide(taken, whole, 1), 0, 1)
+    share = information.sum(axis=1) / max(strata.mass @ (chance * (1 - chance)), 1e-300)
+    is_testable = (
+        (np.minimum(evidence.fewest_cases, evidence.fewest_clusters) >= FEWEST_TESTED)
+        & (left > np.maximum(_LEAST_OVERLAP * (1 - share), 1e-3))
+        & (whole > 1e-9 * information.sum(axis=1))
+    )
+    inflation = left * evidence.inside + (1 - left) * evidence.outside
+    scale = np.where(is_testable, divide(1, inflation * left, 0), 0)
+    z = tail_z(excess * scale, table * scale[:, np.newaxis], chance, factor)
+    mass = table.sum(axis=1)
+    return Effects(
+        np.where(is_testable, z, np.nan),
+        divide(excess, whole * left, 0),
+        np.sqrt(divide(inflation, whole * left, 0)),
+        (information * np.abs(factor)).sum(axis=1) / mass,
+        table @ (chance if model.design.size else strata.score) / mass,
+        table @ strata.positive / mass,
+    )
+
+
+def _floor(score: Floats) -> float:
+    """Only moves scores of exactly 0 or 1: to a power of ten under the nearest other score."""
+    inside = score[np.searchsorted(score, 0, "right") : np.searchsorted(score, 1)]
+    nearest = min(inside[0], 1 - inside[-1]) if len(inside) else 1
+    return float(10.0 ** np.clip(np.floor(np.log10(nearest)), -9, -3))
+
+
+def _knots(x: Floats, strata: Strata) -> tuple[float, ...]:
+    """At quantiles that are evenly spaced in normal scores; more of them with more outcomes."""
+    total = strata.mass.sum()
+    positives = strata.mass @ strata.positive
+    knots = int(np.clip(np.cbrt(min(positives, total - positives)) + 1.01, 3, 14))
+    reach = min(-ndtri(min(FEWEST_TESTED / total, 0.1)), 3)
+    quantiles = ndtr(np.linspace(-reach, reach, knots)) + 1e-9
+    places = np.unique(np.quantile(x, quantiles, weights=strata.mass, method="inverted_cdf"))
+    if len(distinct := np.unique(x)) <= knots + 2:
+        places = distinct
+    # Rounded, so that no knot is one case's score.
+    step = np.diff(places).min() if len(places) > 1 else 1
+    return tuple(np.round(places, min(int(np.ceil(-np.log10(step))) + 1, 300)).tolist())

@@ -1,0 +1,106 @@
+"""Forward selection of faults, for any kind of outcome.
+
+The caller supplies score tests given the terms fitted so far. The strongest that survives the
+correction and matters is fitted, and the rest are tested again.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import log_ndtr
+
+from report_gen.results.findings import FAULT_LEVEL
+from report_gen.stats.arrays import Flags, Floats
+
+MOST_STEPS = 12
+
+
+class Place(NamedTuple):
+    """Group `code` of the caller's grouping number `grouping`."""
+
+    grouping: int
+    code: int
+
+
+ALL = Place(0, 0)
+"""All cases. A term here, or at a negative grouping, is fitted even where it is too small to
+matter: otherwise the riskiest group would take the blame for it."""
+
+
+class Tests(NamedTuple):
+    """One kind of term, tested in every group of a grouping."""
+
+    grouping: int
+    family: str
+    """Tests of one family share its part of the false alarms equally."""
+    z: Floats
+    """NaN where the group cannot be tested, or is fitted already."""
+    matters: Flags
+
+
+class Step(NamedTuple):
+    place: Place
+    p: dict[str, float]
+    """By family: those of its tests that stand and matter, given all the other steps."""
+
+
+def one_at_a_time(
+    test: Callable[[tuple[Place, ...]], Sequence[Tests]], shares: Mapping[str, float]
+) -> list[Step]:
+    """The places to fit, strongest first. `shares` divides `FAULT_LEVEL` among the families."""
+    test = cache(test)
+    counts: Counter[str] = Counter()
+    for tests in test(()):
+        counts[tests.family] += int(np.isfinite(tests.z).sum())
+    bars = {f: math.log(FAULT_LEVEL * share / max(counts[f], 1)) for f, share in shares.items()}
+
+    def extended(fitted: tuple[Place, ...]) -> tuple[Place, ...]:
+        while len(fitted) < MOST_STEPS:
+            passing = [c for c in _passing(test(fitted), bars) if c.place not in fitted]
+            if not passing:
+                break
+            # Rounded, so that the order of the rows cannot break a tie.
+            fitted += (max(passing, key=lambda candidate: round(candidate.margin, 6)).place,)
+        return fitted
+
+    def given_the_others(place: Place) -> Step | None:
+        others = test(tuple(other for other in fitted if other != place))
+        own = [candidate for candidate in _passing(others, bars) if candidate.place == place]
+        return Step(place, {c.family: c.p for c in own if c.matters}) if own else None
+
+    fitted = extended(())
+    for place in fitted:  # an early step may only have stood in for later ones
+        if given_the_others(place) is None:
+            fitted = tuple(other for other in fitted if other != place)
+    fitted = extended(fitted)
+    return [given_the_others(place) or Step(place, {}) for place in fitted]
+
+
+def responsible(gap: float, closed_by_all: float, closed_by_each: Sequence[float]) -> int | None:
+    """Which fault a gap belongs to: the one that closes most, if together they close over half."""
+    if not closed_by_each or closed_by_all <= abs(gap) / 2:
+        return None
+    return int(np.argmax(closed_by_each))
+
+
+class _Candidate(NamedTuple):
+    place: Place
+    family: str
+    p: float
+    margin: float
+    """By how much its log p clears its family's bar."""
+    matters: bool
+
+
+def _passing(tested: Sequence[Tests], bars: Mapping[str, float]) -> Iterator[_Candidate]:
+    for tests in tested:
+        log_p = math.log(2) + log_ndtr(-np.abs(np.nan_to_num(tests.z)))
+        margin = bars[tests.family] - log_p
+        passes = (margin >= 0) & (tests.matters | (tests.grouping <= ALL.grouping))
+        for code in np.flatnonzero(passes).tolist():
+            place, p = Place(tests.grouping, code), math.exp(log_p[code])
+            yield _Candidate(place, tests.family, p, float(margin[code]), bool(tests.matters[code]))

@@ -1,0 +1,99 @@
+"""Rows that are alike in score bin, outcome and fitted groups form a stratum.
+
+Every fit and test runs on a few hundred strata, so the rows are only passed over to count them.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import ndtr
+
+from report_gen.cases import Cases
+from report_gen.stats.arrays import Flags, Floats, Ints, code_type, compact, sum_by
+
+_EDGES = ndtr(np.linspace(-4, 4, 200))
+"""Quantiles that are evenly spaced in normal scores, so that the tails get narrow bins."""
+_LARGE_TIE = 0.01
+_MOST_CELLS = 1 << 21
+
+
+@dataclass(frozen=True)
+class Strata:
+    """Row i is in stratum `codes[i]`. The other arrays have an entry for each stratum."""
+
+    codes: Ints
+    row_mass: Floats | Ints
+    """Of each row. Weights are scaled to a mean of 1."""
+    score: Floats
+    """The mean of its score bin."""
+    positive: Flags
+    mass: Floats
+    members: tuple[Flags, ...] = ()
+
+    @classmethod
+    def of(cls, cases: Cases) -> Self:
+        assert cases.score is not None
+        mass = cases.mass
+        if cases.weight is not None:
+            mass = mass * (cases.count.sum() / mass.sum())
+        starts = _bin_starts(cases.score, mass)
+        bins = np.arange(len(starts), dtype=np.int16)
+        codes = np.repeat(2 * bins, np.diff(starts, append=len(cases))) + cases.positive
+        mean = np.add.reduceat(cases.score * mass, starts) / np.add.reduceat(mass, starts)
+        # Rounding must not move the mean of tied scores off their value.
+        mean = np.clip(mean, cases.score[starts], cases.score[np.append(starts[1:], 0) - 1])
+        positive = np.tile([False, True], len(starts))
+        return cls(codes, mass, np.repeat(mean, 2), positive, sum_by(codes, mass, len(positive)))
+
+    def __len__(self) -> int:
+        return len(self.mass)
+
+    def split(self, member: Flags) -> Self:
+        """Each stratum divided into the rows of one more group, and the others."""
+        size = 2 * len(self)
+        used, codes = compact(self.codes.astype(code_type(size)) * 2 + member, size)
+        before, inside = np.divmod(used, 2)
+        return type(self)(
+            codes,
+            self.row_mass,
+            self.score[before],
+            self.positive[before],
+            sum_by(codes, self.row_mass, len(used)),
+            (*(old[before] for old in self.members), inside == 1),
+        )
+
+    def tables(self, codes: Ints, groups: int) -> Iterator[Floats]:
+        """The mass of each group in each stratum, a row a group, in chunks that fit in memory."""
+        if groups == 1:
+            yield self.mass[np.newaxis]
+            return
+        width, step = len(self), max(_MOST_CELLS // len(self), 1)
+        cells = codes.astype(np.intp)
+        cells *= width
+        cells += self.codes
+        for first in range(0, groups, step):
+            size = min(step, groups - first) * width
+            if step >= groups:
+                yield sum_by(cells, self.row_mass, size).reshape(-1, width)
+            else:
+                rows = (codes >= first) & (codes < first + step)
+                part = sum_by(cells[rows] - first * width, self.row_mass[rows], size)
+                yield part.reshape(-1, width)
+
+    def masses(self, codes: Ints, groups: int, wanted: Sequence[int]) -> Floats:
+        """The rows of `tables` for a few of the groups."""
+        place = np.full(groups, len(wanted), code_type(len(wanted) + 1))
+        place[list(wanted)] = np.arange(len(wanted))
+        return np.concatenate(list(self.tables(place.take(codes), len(wanted) + 1)))[:-1]
+
+
+def _bin_starts(score: Floats, mass: Floats | Ints) -> Ints:
+    """The first row of each bin. Ties stay together, and a large tie has a bin to itself."""
+    through = np.cumsum(mass)
+    edges = score[np.searchsorted(through, _EDGES * through[-1])]
+    first, end = np.searchsorted(score, edges), np.searchsorted(score, edges, "right")
+    is_large = through[end - 1] - through[first] + mass[first] > _LARGE_TIE * through[-1] * 1.000001
+    starts = np.unique(np.concatenate([[0], first, end[is_large]]))
+    return starts[starts < len(score)]
