@@ -2,12 +2,14 @@
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from scipy.special import expit
 
 import report_gen
 from report_gen.checks import judge
+from report_gen.checks.judging import SHARES, _levels
 from report_gen.results import Comparison
-from report_gen.results.findings import Gap
+from report_gen.results.findings import FAULT_LEVEL, Gap
 from report_gen.settings import Sizes
 from tests.support import HEALTHY_OPTIONS, healthy
 
@@ -46,12 +48,27 @@ def test_a_flag_needs_evidence_harm_and_size(metric, tested, status):
     assert statuses(comparison(tested, metric=metric)) == [status]
 
 
-def test_combinations_are_a_family_of_their_own_at_one_percent():
-    single, quiet = comparison(gap(-0.2, p=0.03)), gap(0, p=0.9)
+def test_combinations_are_a_family_of_their_own():
+    single, quiet = comparison(gap(-0.2, p=0.02)), gap(0, p=0.9)
     assert statuses(single, *[comparison(quiet, quiet)] * 50)[0] == "flagged"
     assert statuses(single, comparison(quiet))[0] == "inconclusive"
-    assert statuses(comparison(gap(-0.2, p=0.009), gap(-0.2))) == ["flagged"]
-    assert statuses(comparison(gap(-0.2, p=0.011), gap(-0.2))) == ["inconclusive"]
+    assert statuses(single, comparison(gap(-0.2, p=0.0039), gap(-0.2)))[1] == "flagged"
+    assert statuses(single, comparison(gap(-0.2, p=0.004), gap(-0.2)))[1] == "inconclusive"
+
+
+def test_the_families_together_spend_five_percent():
+    for families in ({"threshold"}, {"threshold", "other"}, set(SHARES)):
+        assert sum(_levels(families).values()) + FAULT_LEVEL == pytest.approx(0.05)
+    assert _levels(set(SHARES))["threshold"] == pytest.approx(0.01)
+
+
+def test_an_established_fault_flags_its_group_once_with_the_plain_figures():
+    plain = Comparison("calibration-gap", {"a": "x"}, {}, "calibration_gap", 500, (gap(0.1, 0.2),))
+    found = replace(plain, gaps=(gap(0.12, 0.001),), established=True)
+    (finding,) = judge([plain, found], Sizes())
+    assert (finding.status, finding.gap) == ("flagged", gap(0.1, 0.001))
+    (masked,) = judge([replace(plain, gaps=(gap(0.01, 0.8),)), found], Sizes())
+    assert (masked.status, masked.gap) == ("flagged", gap(0.12, 0.001))
 
 
 def test_a_combination_must_stand_out_from_both_parents_or_be_clear_of_both():
@@ -63,7 +80,7 @@ def test_an_unsettled_gap_says_what_could_hide_and_what_would_settle_it():
     visible, quiet = comparison(gap(-0.2, p=0.03, margin=0.18)), comparison(gap(0, p=1))
     found = judge([visible, quiet], Sizes())[0]
     assert found.could_hide == pytest.approx(0.38)
-    assert found.cases_to_settle == 2200  # 1000 × ((0.84 + 2.33) / 2.17)², rounded up
+    assert found.cases_to_settle == 2400  # 1000 × ((0.84 + 2.50) / 2.17)², rounded up
 
 
 def test_groups_that_differ_only_in_base_rate_get_no_ranking_or_calibration_gap():

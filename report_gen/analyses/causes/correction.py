@@ -79,10 +79,10 @@ def fit(
     """Penalised maximum likelihood, by Newton's method with step halving."""
     x, has_slopes = covariate(correction, score), correction.floor is not None
     knots = len(correction.knots)
-    columns = [np.interp(x, correction.knots, unit) for unit in np.eye(knots)]
+    columns: list[Floats] = [np.interp(x, correction.knots, unit) for unit in np.eye(knots)]
     ridge = [_HEIGHT_PENALTY] * knots
     for member in members:
-        columns += [member * 1.0, member * x][: 1 + has_slopes]
+        columns += [member.astype(float), member * x][: 1 + has_slopes]
         ridge += [_LEVEL_PENALTY, _SLOPE_PENALTY][: 1 + has_slopes]
     design = np.array(columns).reshape(len(columns), len(x)).T
     bends = np.diff(np.eye(knots, len(ridge)), 2, axis=0)

@@ -26,6 +26,7 @@ from report_gen.stats.ranges import Z
 _SHARES = {"level": 0.74, "slope": 0.2, "shape": 0.03, "pair level": 0.02, "pair slope": 0.01}
 _SHARES_OF_A_RANKING = {"level": 0.98, "pair level": 0.02}
 _MOST_PAIRS = 10
+_HINT_Z = 3.0
 _OVERALL_Z = 3.2
 """Once an overall term is fitted, this tells which of its parts is beyond chance."""
 
@@ -48,9 +49,8 @@ def find_faults(cases: Cases, sizes: Sizes) -> Faults:
     """For cases with a score."""
     tests = ScoreTests(cases, sizes)
     shares = _SHARES_OF_A_RANKING if tests.is_ranking else _SHARES
+    _add_pairs(tests)
     steps = one_at_a_time(tests.tests, shares)
-    if _add_pairs(tests, steps):
-        steps = one_at_a_time(tests.tests, shares)
     fitted = tuple(step.place for step in steps)
     found = {s.place: _of_group(tests, fitted, s) for s in steps if groups_among([s.place])}
     if len(found) < len(fitted):
@@ -63,21 +63,24 @@ def find_faults(cases: Cases, sizes: Sizes) -> Faults:
     return Faults(tests, fitted, by_harm)
 
 
-def _add_pairs(tests: ScoreTests, steps: list[Step]) -> bool:
-    """A group's fault may lie in only a part of it, so its column's combinations get a turn."""
-    cases, before = tests.cases, len(tests.groupings)
-    faulted = {cases.groups[p.grouping - 1].name for p in groups_among([s.place for s in steps])}
-    pairs = [p for p in coarsest_pairs(cases.groups) if faulted & {p[0].name, p[1].name}]
+def _add_pairs(tests: ScoreTests) -> None:
+    """A fault may lie in only a part of a group, so a column that hints at one is combined."""
+    cases = tests.cases
+    hinting = {
+        column.name
+        for number, column in enumerate(cases.groups, 1)
+        if any((np.abs(part.z) > _HINT_Z).any() for part in tests.effects((), number).values())
+    }
+    pairs = [p for p in coarsest_pairs(cases.groups) if hinting & {p[0].name, p[1].name}]
     room = int(cases.count.sum()) // FEWEST_IN_A_COMBINATION
     tests.groupings += filter(None, (by_pair(*pair, room) for pair in pairs[:_MOST_PAIRS]))
-    return len(tests.groupings) > before
 
 
 def _of_group(tests: ScoreTests, fitted: tuple[Place, ...], step: Step) -> list[Comparison]:
     """A group that only lacks the fault of all the others gets a term, but is not at fault."""
     number, code = step.place
     others = tuple(place for place in fitted if place != step.place)
-    found = []
+    found: list[Comparison] = []
     for family, p in step.p.items():
         part = family.removeprefix("pair ")
         beyond, own = (tests.effects(f, number)[part] for f in (others, groups_among(others)))
