@@ -4,6 +4,7 @@ from typing import TypeVar
 
 from report_gen.declarations import (
     abstention,
+    causes,
     challenger,
     cutoffs,
     groups,
@@ -15,7 +16,7 @@ from report_gen.declarations.kinds import Check, Metric, ScoreKind, Task, task_o
 
 __all__ = ["CHECKS", "METRICS", "Check", "Metric", "ScoreKind", "Task", "task_of"]
 
-_QUESTIONS = (groups, cutoffs, abstention, challenger, weak_spots, refits, history)
+_QUESTIONS = (groups, causes, cutoffs, abstention, challenger, weak_spots, refits, history)
 _Declared = TypeVar("_Declared", Metric, Check)
 
 

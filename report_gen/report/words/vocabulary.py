@@ -54,6 +54,7 @@ def reason_name(w: Words, reason: str) -> str:
         "no-yeses": w.say("no yeses"),
         "one-class": w.say("one outcome"),
         "no-other-group": w.say("no other group"),
+        "no-like-cases": w.say("no other {cases} with such scores"),
         "too-few-positives": w.say("too few"),
         "too-few-calibration-cases": w.say("too few"),
         "no-calibration-cases": w.say("too few"),
