@@ -1,25 +1,68 @@
 """A second model on the same cases."""
 
 from report_gen.declarations.kinds import (
+    SIGNED_SHARE,
     Check,
+    Floors,
     Message,
     Metric,
     gap_in_auc,
 )
 
-METRICS = {
+
+def _gap_in_error(sizes: Floors, value: float, reference: float) -> float:
+    """A share of the current model's error."""
+    return sizes.rate * reference
+
+
+def _gap_in_accuracy(sizes: Floors, value: float, reference: float) -> float:
+    """As for the AUC, or fewer points where hardly any answer is wrong."""
+    return min(sizes.auc, sizes.relative * (1 - reference))
+
+
+_DIFFERENCES = {
     "auc_difference": Metric(
         Message("Change in pairs in order"),
         "points",
         "score",
         "higher",
-        ruled_in="challenger",
         size_that_matters=gap_in_auc,
     ),
+    "recall_difference": Metric(
+        Message("Change in {positives} found"), "points", "decision", "higher"
+    ),
+    "false_positive_rate_difference": Metric(
+        Message("Change in {false_alarms}"), "points", "decision", "lower"
+    ),
+    "selection_rate_difference": Metric(Message("Change in {yeses}"), "points", "decision"),
+    "brier_difference": Metric(
+        Message("Change in Brier score"), "decimal", "probability", "lower", limits=SIGNED_SHARE
+    ),
+    "net_value_difference": Metric(Message("Change in net value"), "money", "decision", "higher"),
+    "mae_difference": Metric(
+        Message("Change in average error"),
+        "amount",
+        "amount",
+        "lower",
+        size_that_matters=_gap_in_error,
+    ),
+    "accuracy_difference": Metric(
+        Message("Change in right answers"),
+        "points",
+        "class",
+        "higher",
+        size_that_matters=_gap_in_accuracy,
+    ),
+    "switch_rate": Metric(Message("Decided differently"), "share", "decision"),
+}
+
+METRICS = {
+    **{key: metric._replace(ruled_in="challenger") for key, metric in _DIFFERENCES.items()},
+    "switched": Metric(Message("{Cases} decided differently"), "count", "decision"),
 }
 
 CHECKS = {
     "challenger-gap": Check(
-        Message("Challenger ranks worse"), "auc_difference", "challenger", "limit"
+        Message("Second model does worse"), "auc_difference", "challenger", "limit"
     ),
 }

@@ -1,4 +1,4 @@
-"""The built-in model: a logistic regression on every sensible column."""
+"""The built-in model: a logistic or, for amounts, a linear regression on every sensible column."""
 
 import re
 from collections.abc import Mapping
@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
+from report_gen.cases import Classes, Numeric, Outcome
 from report_gen.models.model import Model
 from report_gen.results.refits import Unused
 
@@ -28,7 +29,7 @@ def unused_columns(table: pd.DataFrame, named: Mapping[str, Unused]) -> dict[str
     return {name: reason for name, reason in reasons.items() if reason}
 
 
-def encoded(table: pd.DataFrame) -> tuple[pd.DataFrame, Model]:
+def encoded(table: pd.DataFrame, outcome: Outcome) -> tuple[pd.DataFrame, Model]:
     """The table as floats, which fit several times faster than text, and the unfitted model."""
     numbers = [name for name in table.columns if table[name].dtype.kind in "iufM"]
     categories = [name for name in table.columns if name not in numbers]
@@ -38,9 +39,13 @@ def encoded(table: pd.DataFrame) -> tuple[pd.DataFrame, Model]:
         (make_pipeline(fill, StandardScaler()), numbers),
         (make_pipeline(commonest, OneHotEncoder(handle_unknown="ignore")), categories),
     )
-    pipeline = make_pipeline(prepare, LogisticRegression(max_iter=1000))
     floats = pd.DataFrame({name: _as_floats(table[name]) for name in table.columns})
-    return floats, Model(pipeline, tuple(table.columns), (0, 1), 1)
+    features = tuple(table.columns)
+    if isinstance(outcome, Numeric):
+        return floats, Model(make_pipeline(prepare, Ridge()), features)
+    labels = outcome.labels if isinstance(outcome, Classes) else ()
+    pipeline = make_pipeline(prepare, LogisticRegression(max_iter=1000))
+    return floats, Model(pipeline, features, tuple(range(len(labels) or 2)), labels)
 
 
 def _as_floats(values: "pd.Series[Any]") -> "pd.Series[Any]":

@@ -6,6 +6,7 @@ from typing import Any
 import joblib
 
 from report_gen.errors import DataError, ReportGenError, SettingsError, first_line
+from report_gen.models import boosters
 
 # Plain holders of settings and numbers, common in pipelines, that skops does not list. Trees are
 # not among them: compiled code follows their indices unchecked.
@@ -26,13 +27,15 @@ _ALSO_SAFE = {
 def open_model(path: Path, *, trusted: bool) -> Any:
     if not path.is_file():
         raise SettingsError(f"There is no model file {path}. Give a saved model, or `baseline`.")
-    is_skops = path.suffix.lower() == ".skops"
-    if not is_skops and not trusted:
+    is_skops, library = path.suffix.lower() == ".skops", boosters.library_that_wrote(path)
+    if not (is_skops or library or trusted):
         raise SettingsError(
             f"Loading {path.name} would run any code inside it, as every pickle or joblib file "
             "does. Add --trust-model if you know where it came from, or save the model as .skops."
         )
     try:
+        if library:
+            return boosters.open_native(path, library)
         return _open_skops(path, trusted) if is_skops else joblib.load(path)
     except ReportGenError:
         raise

@@ -1,22 +1,26 @@
 """Fit many clones, on every core once that is worth the time it takes to start processes."""
 
+import contextlib
+import io
 import time
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import joblib
 import pandas as pd
 from joblib.externals.loky.process_executor import TerminatedWorkerError
 from threadpoolctl import ThreadpoolController
 
-from report_gen.cases import Rows, positives_in
-from report_gen.models.anatomy import seeded_clone
-from report_gen.models.model import Model
+from report_gen.cases import Rows
+from report_gen.models import boosters
+from report_gen.models.anatomy import last_step
+from report_gen.models.cloning import seeded_clone
+from report_gen.models.model import Model, Output
 from report_gen.models.pooling import features_of
-from report_gen.stats.arrays import Flags, Floats, Ints
+from report_gen.stats.arrays import Floats, Ints
 
 WORTH_PROCESSES = 5.0
 """Seconds of fitting. Each process must first import scikit-learn."""
@@ -34,13 +38,22 @@ class Failure(NamedTuple):
     kind: str
 
 
-def fit_all(model: Model, rows: Rows, fits: list[Fit]) -> Iterator[Floats | Failure]:
-    """Each fit's scores, in order. They are the same in one process as in several."""
-    table, threads = features_of(rows), ThreadpoolController()
+class _Examples(NamedTuple):
+    """All that travels to another process."""
 
-    def here(fit: Fit) -> Floats | Failure:
+    table: pd.DataFrame
+    target: Any
+    weight: Floats | None
+
+
+def fit_all(model: Model, rows: Rows, fits: list[Fit]) -> Iterator[Output | Failure]:
+    """Each fit's output, in order. They are the same in one process as in several."""
+    examples = _Examples(features_of(rows), model.target_of(rows), rows.weight)
+    threads = ThreadpoolController()
+
+    def here(fit: Fit) -> Output | Failure:
         with threads.limit(limits=1):
-            return _attempt(model, table, positives_in(rows), fit)
+            return _attempt(model, examples, fit)
 
     done = 0
     if fits and joblib.cpu_count() > 1:
@@ -49,7 +62,7 @@ def fit_all(model: Model, rows: Rows, fits: list[Fit]) -> Iterator[Floats | Fail
         pace = (time.perf_counter() - started) / max(len(fits[0].train), 1)
         yield first
         if pace * sum(len(fit.train) for fit in fits[1:]) > WORTH_PROCESSES:
-            for result in _in_processes(model, table, positives_in(rows), fits[1:]):
+            for result in _in_processes(model, examples, fits[1:]):
                 done += 1
                 yield result
     yield from map(here, islice(fits, done, None))
@@ -64,15 +77,14 @@ def held_constant(table: pd.DataFrame, names: Iterable[str], like: pd.DataFrame)
     return table
 
 
-def _in_processes(
-    model: Model, table: pd.DataFrame, outcome: Flags, fits: list[Fit]
-) -> Iterator[Floats | Failure]:
+def _in_processes(model: Model, examples: _Examples, fits: list[Fit]) -> Iterator[Output | Failure]:
     """Stops early where the model cannot travel to another process."""
     done = 0
     try:
-        model = replace(model, estimator=seeded_clone(model.estimator))  # a fitted one can be huge
+        if boosters.library_of(last_step(model.estimator)) != "catboost":  # keeps its threshold
+            model = replace(model, estimator=seeded_clone(model.estimator))  # a fitted one is huge
         with joblib.parallel_config("loky", n_jobs=-1, inner_max_num_threads=1):
-            jobs = (joblib.delayed(_attempt)(model, table, outcome, fit) for fit in fits)
+            jobs = (joblib.delayed(_attempt)(model, examples, fit) for fit in fits)
             for result in joblib.Parallel(return_as="generator")(jobs):
                 done += 1
                 yield result
@@ -83,11 +95,16 @@ def _in_processes(
         return
 
 
-def _attempt(model: Model, table: pd.DataFrame, outcome: Flags, fit: Fit) -> Floats | Failure:
+def _attempt(model: Model, examples: _Examples, fit: Fit) -> Output | Failure:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            train = table.iloc[fit.train]
-            fitted = model.refitted(held_constant(train, fit.without, train), outcome[fit.train])
-            return fitted.unguarded_score(held_constant(table.iloc[fit.test], fit.without, train))
+        # Boosting libraries print as they learn.
+        with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
+            train, test = examples.table.iloc[fit.train], examples.table.iloc[fit.test]
+            fitted = model.refitted(
+                held_constant(train, fit.without, train),
+                examples.target[fit.train],
+                None if examples.weight is None else examples.weight[fit.train],
+            )
+            return fitted.unguarded_output(held_constant(test, fit.without, train))
     except Exception as error:  # a failed fit costs its own figures, not the report
         return Failure(type(error).__name__)

@@ -4,13 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
+from sklearn import ensemble, tree
 from sklearn.pipeline import Pipeline
-from sklearn.tree import DecisionTreeClassifier
 
-from report_gen.cases import Keys, Rows, positives_in
+from report_gen.cases import Keys, Rows
 from report_gen.models.model import Model
-from report_gen.models.pooling import features_of, joined_keys, stacked, value_codes
+from report_gen.models.pooling import features_of, joined_keys, outcomes_of, stacked, value_codes
 from report_gen.stats.arrays import Flags, Floats, Ints, sum_by
 from report_gen.stats.significance import fisher
 
@@ -19,6 +18,14 @@ _FINEST_FEATURES = 3
 _DROPPED = 10
 _FEWEST_LONE_LEAVES = 100
 _TREES_TRIED = 30
+_TREES = (
+    ensemble.RandomForestClassifier,
+    ensemble.RandomForestRegressor,
+    ensemble.ExtraTreesClassifier,
+    ensemble.ExtraTreesRegressor,
+    tree.DecisionTreeClassifier,
+    tree.DecisionTreeRegressor,
+)
 
 
 class Overlap(NamedTuple):
@@ -30,7 +37,7 @@ class Overlap(NamedTuple):
 def overlap(train: Rows, rows: Rows, *, ids_recur: bool = False) -> Overlap:
     """`ids_recur` where one identifier can be a new case each month."""
     columns = _columns(stacked([features_of(train), features_of(rows)]))
-    columns.append(np.concatenate([positives_in(train), positives_in(rows)]).astype(np.int8))
+    columns += _columns(pd.DataFrame(np.concatenate([outcomes_of(train), outcomes_of(rows)])))
     pattern, n = _patterns(columns), len(train)
     if train.identity and rows.identity:
         ids = joined_keys(train.identity, rows.identity).codes
@@ -69,10 +76,10 @@ def memorised(model: Model, rows: Rows) -> bool:
     estimator = model.estimator
     steps = estimator[:-1] if isinstance(estimator, Pipeline) and len(estimator) > 1 else None
     last = estimator[-1] if isinstance(estimator, Pipeline) else estimator
-    if not isinstance(last, RandomForestClassifier | ExtraTreesClassifier | DecisionTreeClassifier):
+    if not isinstance(last, _TREES):
         return False
-    trees = [tree.tree_ for tree in getattr(last, "estimators_", [last])[:_TREES_TRIED]]
-    lone = [np.flatnonzero(tree.n_node_samples == 1) for tree in trees]
+    trees = [each.tree_ for each in getattr(last, "estimators_", [last])[:_TREES_TRIED]]
+    lone = [np.flatnonzero(each.n_node_samples == 1) for each in trees]
     if sum(map(len, lone)) < _FEWEST_LONE_LEAVES or len(rows) > 3 * trees[0].n_node_samples[0]:
         return False
     if _patterns(_columns(features_of(rows))).max() < 0.9 * len(rows):

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from report_gen.cases import Binary, Column, Keys, Rows, positives_in
+from report_gen.cases import Binary, Classes, Column, Keys, Numeric, Outcome, Rows, values_of
 from report_gen.stats.arrays import Ints
 
 MOST_REPEATED = 5_000_000
@@ -19,6 +19,12 @@ MOST_REPEATED = 5_000_000
 def features_of(rows: Rows) -> pd.DataFrame:
     assert rows.features is not None
     return rows.features
+
+
+def outcomes_of(rows: Rows) -> Any:
+    """As flags, amounts or the codes of classes."""
+    assert rows.outcome is not None
+    return values_of(rows.outcome)
 
 
 def can_expand(*parts: Rows) -> bool:
@@ -38,13 +44,20 @@ def expanded(rows: Rows) -> Rows:
 
 
 def pooled(train: Rows, audited: Rows) -> Rows:
-    """The training rows, then the audited ones, with the columns that both have."""
+    """The training rows, then the audited ones, with the columns that both have.
+
+    Several classes must have the same labels in both.
+    """
     trained = {column.name: column for column in train.groups}
     cluster = None
     if train.cluster and audited.cluster:
         cluster = joined_keys(train.cluster, audited.cluster)
+    weight = None
+    if train.weight is not None and audited.weight is not None:
+        weight = np.concatenate([train.weight, audited.weight])
     return Rows(
-        outcome=Binary(np.concatenate([positives_in(train), positives_in(audited)])),
+        outcome=_joined_outcomes(train, audited),
+        weight=weight,
         count=np.concatenate([train.count, audited.count]),
         groups=tuple(_joined(trained[c.name], c) for c in audited.groups if c.name in trained),
         cluster=cluster,
@@ -72,6 +85,13 @@ def value_codes(values: "pd.Series[Any]") -> Ints:
         values = values.astype(str).where(values.notna())
     codes, distinct = pd.factorize(values, sort=True)
     return np.where(codes < 0, len(distinct), codes)
+
+
+def _joined_outcomes(train: Rows, audited: Rows) -> Outcome:
+    values = np.concatenate([outcomes_of(train), outcomes_of(audited)])
+    if isinstance(audited.outcome, Classes):
+        return Classes(values, audited.outcome.labels)
+    return Numeric(values) if isinstance(audited.outcome, Numeric) else Binary(values)
 
 
 def _joined(train: Column, audited: Column) -> Column:

@@ -1,14 +1,12 @@
 """Splits that keep the mix of outcomes, keep clusters whole, and ignore the order of the file."""
 
 import math
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.model_selection import train_test_split
 
-from report_gen.cases import Column, Keys, Rows, positives_in
-from report_gen.models.pooling import features_of, value_codes
+from report_gen.cases import Binary, Numeric, Rows, values_of
+from report_gen.models.pooling import features_of, outcomes_of, value_codes
 from report_gen.stats.arrays import Flags, Ints, compact
 
 HELD_OUT = 0.25
@@ -19,12 +17,16 @@ class Splitter:
 
     def __init__(self, rows: Rows, share: float) -> None:
         self._order = _content_order(rows)
-        self._strata = positives_in(rows)[self._order]
+        outcomes = outcomes_of(rows)[self._order]
+        self._strata = outcomes * (not isinstance(rows.outcome, Numeric))
         self._unit: Ints | None = None
         if rows.cluster is not None:
             _, self._unit = compact(rows.cluster.codes[self._order], len(rows.cluster.values))
-            rates = np.bincount(self._unit, self._strata) / np.bincount(self._unit)
-            self._strata = rates > positives_in(rows).mean()
+            rates = np.bincount(self._unit, outcomes) / np.bincount(self._unit)
+            self._strata = (rates > outcomes.mean()) & isinstance(rows.outcome, Binary)
+        # A class of one case cannot be on both sides, so it is dealt with the commonest.
+        _, strata, sizes = np.unique(self._strata, return_inverse=True, return_counts=True)
+        self._strata = np.where(sizes[strata] > 1, strata, sizes.argmax())
         units = len(self._strata)
         self._tested = min(max(math.ceil(round(share * units, 6)), 1), units - 1)
 
@@ -33,11 +35,11 @@ class Splitter:
         units = len(self._strata)
         if units < 2:
             return self._order, self._order[:0]
-        fewest = min(*np.bincount(self._strata, minlength=2), self._tested, units - self._tested)
+        can_stratify = 1 < len(np.unique(self._strata)) <= min(self._tested, units - self._tested)
         train, test = train_test_split(
             np.arange(units),
             test_size=self._tested,
-            stratify=self._strata if fewest >= 2 else None,
+            stratify=self._strata if can_stratify else None,
             random_state=seed,
         )
         if self._unit is None:
@@ -65,12 +67,5 @@ def unseen_earlier(earlier: Rows, train: Rows, audited: Rows) -> Flags:
 def _content_order(rows: Rows) -> Ints:
     """By each feature in turn, then the outcome, then whatever else tells rows apart."""
     keys = [value_codes(values) for _, values in features_of(rows).items()]
-    others: tuple[Column | Keys | NDArray[Any] | None, ...] = (
-        positives_in(rows),
-        *rows.groups,
-        rows.cluster,
-        rows.identity,
-    )
-    others += rows.prediction, *rows.search.values(), rows.challenger
-    columns = [c.codes if isinstance(c, Column | Keys) else c for c in others if c is not None]
-    return np.lexsort([*keys, *columns][::-1])
+    columns = [values_of(part) for _, part in rows.parts()]
+    return np.lexsort([*keys, *(column for column in columns if column.ndim == 1)][::-1])

@@ -1,4 +1,4 @@
-"""Where a second model ranks better or worse. Its figures are the analysis `challenger`."""
+"""Where a second model does better or worse. Its figures are the analysis `challenger`."""
 
 from typing import Literal
 
@@ -7,11 +7,20 @@ import msgspec
 from report_gen.results.figures import At, Group
 
 SHARED: At = {"model": "current"}
-"""Where some cases have no challenger score: the current model's figures on the others."""
+"""The current model's figures, on the cases that both models scored."""
+SWITCHES: tuple[At, At] = {"switch": "to_yes"}, {"switch": "to_no"}
+"""The cases that would get a yes from the challenger alone, and from the current model alone."""
 
 Standing = Literal[
-    "better", "possibly_better", "not_distinguishable", "possibly_worse", "worse", "untested"
+    "better",
+    "possibly_better",
+    "not_distinguishable",
+    "possibly_worse",
+    "worse",
+    "untested",
+    "reversed",
 ]
+"""`reversed`: its scores run the other way, so it was not compared."""
 
 
 class ChallengerResult(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -27,3 +36,7 @@ class Challenge(msgspec.Struct, frozen=True, omit_defaults=True):
     groups: tuple[ChallengerResult, ...]
     cases_unscored: int = 0
     """Audited cases without a challenger score, which are left out of this comparison alone."""
+    threshold: float | None = None
+    """In its own units. None where decisions were not compared."""
+    lower_is_positive: bool = False
+    """Whether a low score of the challenger was read as a yes."""

@@ -12,11 +12,14 @@ Effect = Literal["between", "helps", "hurts", "little", "unclear"]
 BetterModel = Literal["own", "shared", "no-gain", "unclear"]
 
 
-class Leak(msgspec.Struct, frozen=True):
-    """A feature that all but gives the outcome away, with the AUC that it reaches alone."""
+class Leak(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A feature that all but gives the outcome away. `low` and `high` bound the figure it has."""
 
     feature: str
-    auc: float
+    auc: float | None = None
+    """What it reaches alone. For several classes, the mean of each class against the rest."""
+    correlation: float | None = None
+    """For an amount: that of the ranks."""
     low: float
     high: float
 
@@ -40,7 +43,7 @@ class Unusual(msgspec.Struct, frozen=True):
 
 
 class Removal(msgspec.Struct, frozen=True, omit_defaults=True):
-    """What a group column does for the ranking; or `reason`, why that is not known."""
+    """What a group column does for the model; or `reason`, why that is not known."""
 
     column: str
     effect: Effect | None = None
@@ -48,7 +51,7 @@ class Removal(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class Specialist(msgspec.Struct, frozen=True, omit_defaults=True):
-    """Which model ranks a group better; or `reason`, why the group has no model of its own."""
+    """Which model is better for a group; or `reason`, why the group has no model of its own."""
 
     group: Group
     training_cases: int
@@ -63,6 +66,13 @@ class ModelFacts(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     method: str
     """What gave the scores: `predict_proba`, `decision_function` or `predict`."""
     positive_class: str
+    """Its own label for a yes. Empty for the other kinds of outcome."""
+    classes: tuple[str, ...] = ()
+    """Its own label for each of `Ledger.classes`."""
+    own_decisions: bool = False
+    """A yes is that of its `predict`. `Scoring.threshold` then only describes these cases."""
+    fitted_with_weights: bool | None = None
+    """Whether the baseline and the refits learnt with the sampling weights, if there are any."""
     features: tuple[str, ...]
     unused: dict[str, Unused] = {}
     """The columns that the baseline left out, and why."""
@@ -80,7 +90,7 @@ class ModelFacts(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     splits: int = 0
     """The repeated splits that could be fitted."""
     reproduced: bool = True
-    """False where a refit on the training rows ranks otherwise than the audited model. Removals
+    """False where a refit on the training rows does otherwise than the audited model. Removals
     and specialists are then compared with that refit."""
     skipped: dict[RefitStep, str] = {}
     """The parts that were not done, and why."""

@@ -178,5 +178,7 @@ def test_processes_give_the_same_figures_and_report_progress(result, monkeypatch
         progress=lambda *step: steps.append(step),
     )
     assert again.estimates == result.audit.estimates
-    refits = [(done, total) for task, done, total in steps if task == "Refitting the model"]
-    assert refits == [(done, 9) for done in range(10)]
+    for task, fits in (("Fitting variants of the model", 5), ("Refitting the model", 4)):
+        assert [step[1:] for step in steps if step[0] == task] == [
+            (n, fits) for n in range(fits + 1)
+        ]

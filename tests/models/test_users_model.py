@@ -8,7 +8,7 @@ import skops.io
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestClassifier, VotingClassifier
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import recall_score, roc_auc_score
 from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 from sklearn.pipeline import make_pipeline
@@ -133,8 +133,7 @@ def test_neither_the_model_nor_the_frames_nor_the_global_seed_change():
     ("model", "error", "words"),
     [
         (LogisticRegression(), SettingsError, "not fitted"),
-        (LinearRegression().fit(TRAIN[["x"]], TRAIN.y), SettingsError, "not a fitted classifier"),
-        (LogisticRegression().fit(TRAIN[["x"]], TRAIN.region), SettingsError, "3 classes"),
+        (StandardScaler().fit(TRAIN[["x"]]), SettingsError, "not a classifier or a regressor"),
         (LogisticRegression().fit(TRAIN[["x", "y"]], TRAIN.y), DataError, "takes the outcome"),
         (fitted(TRAIN[TRAIN.region != "East"]), DataError, "could not score"),
     ],

@@ -9,10 +9,11 @@ from scipy.special import stdtrit
 from report_gen.analyses.calibration import calibration
 from report_gen.analyses.core.grouping import Grouping, by_column, by_pair, whole
 from report_gen.analyses.core.measured import Values, to_figures
+from report_gen.analyses.core.tallies import Tallies
+from report_gen.analyses.main_metric import measure_model
 from report_gen.analyses.tasks.binary.gaps import compare
-from report_gen.analyses.tasks.binary.performance import values_of
 from report_gen.analyses.tasks.binary.tallies import BinaryTallies
-from report_gen.cases import Cases
+from report_gen.cases import Cases, Scored
 from report_gen.declarations import METRICS
 from report_gen.declarations.groups import GAP_CODES
 from report_gen.results import FEWEST_SHOWN, Comparison, Figure, Finding
@@ -25,13 +26,13 @@ from report_gen.stats.arrays import Floats, divide
 class Stability:
     """Takes the splits one at a time, and keeps only their figures."""
 
-    def __init__(self, audited: Cases, columns: Sequence[str], findings: Sequence[Finding]) -> None:
+    def __init__(
+        self, audited: Scored, columns: Sequence[str], findings: Sequence[Finding], decides: bool
+    ) -> None:
+        """Without `decides`, the decisions were given with the data, and no refit can make them."""
         self.splits = 0
-        self._columns = columns
-        self._audited = self._tallies(audited)
-        # A decision that was given, not made by a cut-off, cannot be made again by a refit.
-        decides = audited.scoring.threshold is not None
-        self._metrics = ("auc", "recall") if decides else ("auc",)
+        self._columns, self._decides = columns, decides
+        self._audited = self._measured(audited)
         self._values: dict[tuple[int, str], list[Floats]] = {}
         self._findings = {
             check_key(finding): finding
@@ -44,14 +45,12 @@ class Stability:
         self._tested: Counter[object] = Counter()
         self._held: Counter[object] = Counter()
 
-    def add(self, split: Cases) -> None:
+    def add(self, split: Scored) -> None:
         self.splits += 1
-        for place, (own, audited) in enumerate(
-            zip(self._tallies(split), self._audited, strict=True)
-        ):
-            for metric in self._metrics:
-                values = _aligned(own, metric, audited.grouping)
-                self._values.setdefault((place, metric), []).append(values)
+        for place, (tallies, measured) in enumerate(self._measured(split)):
+            for metric, values in measured.items():
+                aligned = _aligned(tallies.grouping, values, self._audited[place][0].grouping)
+                self._values.setdefault((place, metric), []).append(aligned)
         for comparison in self._comparisons(split):
             key = check_key(comparison)
             if comparison.gaps and (finding := self._findings.get(key)):
@@ -62,10 +61,10 @@ class Stability:
         """A figure's `n` is the number of splits in which it could be computed."""
         figures = []
         for (place, metric), rows in self._values.items():
-            tallies, values = self._audited[place], np.array(rows)
+            tallies, values = self._audited[place][0], np.array(rows)
             splits, mean, _ = _moments(values)
             summaries = {"mean": mean, "min": np.fmin.reduce(values), "max": np.fmax.reduce(values)}
-            applies = METRICS[metric].applies_to(tallies.cases.scoring.kind)
+            applies = metric != "auc" or tallies.cases.score is not None
             reason = "too-few-cases" if applies else "needs-score"
             for name, summary in summaries.items():
                 figures += to_figures(
@@ -83,26 +82,41 @@ class Stability:
         """Outside every split, and further from their mean than 19 in 20 new splits would be."""
         found = []
         for (place, metric), rows in self._values.items():
-            tallies, values = self._audited[place], np.array(rows)
-            audited = _aligned(tallies, metric, tallies.grouping)
+            (tallies, measured), values = self._audited[place], np.array(rows)
+            audited, lower_is_better = measured[metric], METRICS[metric].better == "lower"
             splits, mean, deviation = _moments(values)
             usual = stdtrit(np.maximum(splits - 1, 1), 0.975) * deviation
             usual *= np.sqrt(1 + divide(1, splits))
-            matters = sizes.auc if metric == "auc" else sizes.rate
+            matters = (
+                sizes.auc if metric == "auc" else sizes.rate * (mean if metric == "mae" else 1)
+            )
             outside = (audited < np.fmin.reduce(values)) | (audited > np.fmax.reduce(values))
             far = outside & (np.abs(audited - mean) > np.maximum(usual, matters))
             found += [
-                Unusual(tallies.grouping.groups[i], metric, bool(audited[i] > mean[i]))
+                Unusual(
+                    tallies.grouping.groups[i],
+                    metric,
+                    bool(audited[i] > mean[i]) != lower_is_better,
+                )
                 for i in np.flatnonzero(far)
             ]
         return tuple(found)
 
-    def _tallies(self, cases: Cases) -> list[BinaryTallies]:
+    def _measured(self, cases: Scored) -> list[tuple[Tallies[Scored], dict[str, Floats]]]:
         columns = [by_column(column) for column in cases.groups if column.name in self._columns]
-        return [BinaryTallies(cases, grouping) for grouping in (whole(cases), *columns)]
+        found = []
+        for grouping in (whole(cases), *columns):
+            tallies, measured = measure_model(cases, grouping)
+            if not self._decides:
+                measured.pop("recall", None)
+            shown = tallies.size >= FEWEST_SHOWN
+            found.append((tallies, {m: np.where(shown, v, np.nan) for m, v in measured.items()}))
+        return found
 
-    def _comparisons(self, split: Cases) -> Iterator[Comparison]:
+    def _comparisons(self, split: Scored) -> Iterator[Comparison]:
         """Only of the groupings and checks that found something."""
+        if not isinstance(split, Cases):
+            return
         asked: dict[tuple[str, ...], set[str]] = {}
         for finding in self._findings.values():
             if not finding.at:
@@ -129,10 +143,9 @@ def _holds(finding: Finding, gap: Gap) -> bool:
     return gap.size * finding.gap.size > 0 and abs(gap.size) >= finding.size_that_matters
 
 
-def _aligned(tallies: BinaryTallies, metric: str, audited: Grouping) -> Floats:
+def _aligned(grouping: Grouping, values: Floats, audited: Grouping) -> Floats:
     """One value for each audited group; NaN where these cases give none."""
-    values = np.where(tallies.size >= FEWEST_SHOWN, values_of(tallies, metric).value, np.nan)
-    labels = (tuple(group.values()) for group in tallies.grouping.groups)
+    labels = (tuple(group.values()) for group in grouping.groups)
     by_label = dict(zip(labels, values.tolist(), strict=True))
     return np.array([by_label.get(tuple(group.values()), np.nan) for group in audited.groups])
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
@@ -24,7 +25,16 @@ from report_gen.settings import Settings
 if TYPE_CHECKING:
     import pandas as pd
 
+FROM_TEXT = "report_gen.from_text"
+"""A key of a frame's `attrs`: its columns were typed here, as the file declares no types."""
+MISSING_MARKS = (
+    *("", "NA", "N/A", "n/a", "<NA>", "#NA", "#N/A", "#N/A N/A", "None", "NULL", "null"),
+    *("NaN", "nan", "-NaN", "-nan", "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN"),
+)
+"""What `pandas.read_csv` takes for missing by default."""
+
 _TRUTHS = {"true": True, "false": False, "verdadero": True, "falso": False, "": np.nan}
+_MISSING = f"^({'|'.join(map(re.escape, MISSING_MARKS))})$"
 _DATE_LIKE = r"\s*(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ]\w+[-/. ]\d\d(\d\d)?)([T ,].*)?"
 
 
@@ -45,7 +55,9 @@ def typed_features(
         else _typed(cells, decimal)
         for cells in columns
     }
-    return pd.DataFrame(typed, index=pd.RangeIndex(rows))
+    frame = pd.DataFrame(typed, index=pd.RangeIndex(rows))
+    frame.attrs[FROM_TEXT] = True
+    return frame
 
 
 def tidy_features(frame: pd.DataFrame, settings: Settings | None = None) -> pd.DataFrame:
@@ -77,7 +89,10 @@ def _tidied(cells: Cells, settings: Settings) -> NDArray[Any]:
 def _typed(cells: Cells, decimal: str | None) -> NDArray[Any]:
     if pa.types.is_timestamp(cells.values.type):
         return np.asarray(cells.values)
-    found = cells.distinct()
+    written = cells.distinct()
+    # Among numbers or truths these marks can only mean missing. Among texts they stay.
+    texts = pc.replace_substring_regex(written.texts, _MISSING, "")
+    found = Distinct(written.codes, texts)
     trimmed = pc.utf8_lower(pc.utf8_trim_whitespace(found.texts))
     if arrow.matches(trimmed, r"-?\d{1,18}").all():
         return arrow.to_numpy(trimmed.cast(pa.int64()), np.int64)[found.codes]
@@ -90,7 +105,7 @@ def _typed(cells: Cells, decimal: str | None) -> NDArray[Any]:
     if arrow.is_among(trimmed, list(_TRUTHS)).all():
         truths = [_TRUTHS[text] for text in trimmed.to_pylist()]
         return np.array(truths, object if np.nan in truths else bool)[found.codes]
-    return _text(found)
+    return _text(written)
 
 
 def _text(found: Distinct) -> NDArray[Any]:

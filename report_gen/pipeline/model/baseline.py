@@ -7,11 +7,11 @@ import msgspec
 import numpy as np
 
 from report_gen import inputs
-from report_gen.cases import positives_in
-from report_gen.errors import DataError
+from report_gen.cases import Binary, Rows
+from report_gen.errors import DataError, SettingsError
 from report_gen.models import baseline, pooling
 from report_gen.models.model import Model
-from report_gen.models.pooling import features_of
+from report_gen.models.pooling import features_of, outcomes_of
 from report_gen.models.splits import HELD_OUT, Splitter, unseen_earlier
 from report_gen.pipeline.model.tables import Tables
 from report_gen.results.refits import Unused
@@ -20,6 +20,11 @@ from report_gen.settings import Settings
 
 def fit_baseline(tables: Tables, settings: Settings) -> tuple[Model, Tables, dict[str, Unused]]:
     """Also gives the columns that it left out."""
+    if tables.audited.outcome is None and tables.train is None:
+        raise SettingsError(
+            "The baseline learns from outcomes, and these rows have none. Give rows that have "
+            "them with --train."
+        )
     tables, model, unused = _encoded(tables, settings)
     if not pooling.can_expand(tables.train or tables.audited):
         raise DataError(
@@ -31,7 +36,8 @@ def fit_baseline(tables: Tables, settings: Settings) -> tuple[Model, Tables, dic
     assert tables.train is not None
     train = pooling.expanded(tables.train)
     with warnings.catch_warnings(action="ignore"):
-        return model.refitted(features_of(train), positives_in(train)), tables, unused
+        fitted = model.refitted(features_of(train), model.target_of(train), train.weight)
+    return fitted, tables, unused
 
 
 def _encoded(tables: Tables, settings: Settings) -> tuple[Tables, Model, dict[str, Unused]]:
@@ -51,7 +57,9 @@ def _encoded(tables: Tables, settings: Settings) -> tuple[Tables, Model, dict[st
             f"The baseline has no column to learn from. Left out: {left_out}. "
             "Add columns that describe each case, or name some with --feature."
         )
-    table, model = baseline.encoded(table.drop(columns=list(unused)))
+    outcome = (tables.train or tables.audited).outcome
+    assert outcome is not None
+    table, model = baseline.encoded(table.drop(columns=list(unused)), outcome)
     ends = dict(zip(parts, np.cumsum([len(rows) for rows in parts.values()]), strict=True))
     encoded = tables.each(
         lambda name, rows: replace(rows, features=table.iloc[ends[name] - len(rows) : ends[name]])
@@ -64,16 +72,28 @@ def _held_back(tables: Tables) -> Tables:
     cases = pooling.expanded(tables.audited)
     learnt, tested = Splitter(cases, HELD_OUT).split(seed=0)
     train, audited = cases.take(learnt), cases.take(tested)
-    if any(len(np.unique(positives_in(side))) < 2 for side in (train, audited)):
-        positives = positives_in(cases).sum()
-        raise DataError(
-            f"With {len(cases):,} cases, {positives:,} of them positive, the baseline "
-            "cannot have both outcomes in the rows it learns from and in those audited. It needs "
-            "more cases of the rarer outcome" + (", in more clusters." if cases.cluster else ".")
-        )
+    if any(len(np.unique(outcomes_of(side))) < 2 for side in (train, audited)):
+        raise DataError(_too_few(cases))
     rows_audited = len(np.unique(pooling.case_rows(tables.audited)[tested]))
     ledger = msgspec.structs.replace(
         tables.ledger, rows_audited=rows_audited, rows_trained_on=len(tables.audited) - rows_audited
     )
     earlier = tables.earlier and tables.earlier.take(unseen_earlier(tables.earlier, train, audited))
-    return Tables(ledger, audited, earlier or None, tables.calibration, train)
+    # The rows without outcomes would be set beside only a quarter of those with one.
+    return replace(
+        tables, ledger=ledger, audited=audited, earlier=earlier or None, train=train, everyone=None
+    )
+
+
+def _too_few(cases: Rows) -> str:
+    ending = ", in more clusters." if cases.cluster else "."
+    if not isinstance(cases.outcome, Binary):
+        return (
+            f"With {len(cases):,} cases, the baseline cannot have outcomes that differ in the rows "
+            f"it learns from and in those audited. It needs more cases{ending}"
+        )
+    return (
+        f"With {len(cases):,} cases, {cases.outcome.positive.sum():,} of them positive, the "
+        "baseline cannot have both outcomes in the rows it learns from and in those audited. It "
+        f"needs more cases of the rarer outcome{ending}"
+    )

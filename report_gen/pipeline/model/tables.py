@@ -3,10 +3,12 @@
 import datetime
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
+
+import msgspec
 
 from report_gen import inputs
-from report_gen.cases import Rows
+from report_gen.cases import Classes, Loaded, Rows
 from report_gen.errors import SettingsError
 from report_gen.inputs.parse.names import positions_of
 from report_gen.inputs.table import Features
@@ -24,14 +26,31 @@ class Tables:
     earlier: Rows | None = None
     calibration: Rows | None = None
     train: Rows | None = None
+    everyone: Rows | None = None
+    """`Loaded.everyone`."""
+    incomplete: frozenset[str] = frozenset()
 
     def parts(self) -> dict[str, Rows]:
-        names = "audited", "earlier", "calibration", "train"
+        names = "audited", "earlier", "calibration", "train", "everyone"
         return {name: rows for name in names if (rows := getattr(self, name))}
 
     def each(self, change: Callable[[str, Rows], Rows]) -> Self:
-        changed = {name: change(name, rows) for name, rows in self.parts().items()}
-        return type(self)(self.ledger, **changed)
+        changed: dict[str, Any] = {name: change(name, rows) for name, rows in self.parts().items()}
+        return replace(self, **changed)
+
+    def loaded(self) -> Loaded:
+        return Loaded(self.audited, self.ledger, self.earlier, self.everyone, self.incomplete)
+
+    def with_classes(self, labels: tuple[str, ...]) -> Self:
+        """`labels` starts with those that the tables have."""
+
+        def relabelled(_: str, rows: Rows) -> Rows:
+            if not isinstance(rows.outcome, Classes):
+                return rows
+            return replace(rows, outcome=Classes(rows.outcome.codes, labels))
+
+        ledger = msgspec.structs.replace(self.ledger, classes=labels)
+        return replace(self.each(relabelled), ledger=ledger)
 
     def columns_named(self, names: Iterable[str | None]) -> list[str]:
         """The features that these options mean, however they spell them."""
@@ -66,7 +85,7 @@ def read_tables(
         sources.data, settings, known=known, day=day, features=features, text_features=text
     )
     known = data.ledger.groups
-    beside = {
+    beside: dict[str, Any] = {
         role: inputs.load(
             source, settings, role=role, known=known, features=features, text_features=text
         ).rows
@@ -74,4 +93,5 @@ def read_tables(
         if (source := getattr(sources, role)) is not None
     }
     tables = Tables(data.ledger, data.rows, data.earlier, **beside)
+    tables = replace(tables, everyone=data.everyone, incomplete=data.incomplete)
     return tables.each(lambda _, r: replace(r, features=features_of(r).rename(columns=str)))

@@ -28,7 +28,7 @@ def challenger_part(view: View) -> Part:
     result, brief, w = view.audit.challenger, comparison_in_brief(view), view.words
     if result is None or brief is None:
         return Part()
-    if result.overall.standing == "untested":
+    if result.overall.standing in ("untested", "reversed"):
         return Part(lines=[brief])
     blocks: list[Block] = [Text(" ".join([_overall(view), *_by_group(view, result)]))]
     duels = [result.overall, *_shown(view, result)]

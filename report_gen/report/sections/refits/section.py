@@ -57,7 +57,7 @@ def _warnings(view: View, facts: ModelFacts) -> list[Text]:
         text = w.say(
             "Alone it puts {n} pairs in 100 in the right order (plausibly {low} to {high}). If it "
             "is filled in after the outcome, the figures will not hold in use.",
-            n=w.share(worst.auc),
+            n=w.share(worst.auc or 0),
             low=w.share(worst.low),
             high=w.share(worst.high),
         )

@@ -1,0 +1,1 @@
+"""Does a second model do better on the same cases, and for whom?"""

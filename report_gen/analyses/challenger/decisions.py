@@ -1,0 +1,99 @@
+"""What would change in use: who is decided differently, what is found, and what it earns."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from report_gen.analyses.challenger.second import Second
+from report_gen.analyses.core.grouping import Grouping
+from report_gen.analyses.core.measured import Values, rate_values, to_figures
+from report_gen.analyses.core.paired import Paired, paired_means, paired_shares
+from report_gen.analyses.core.tallies import Tallies
+from report_gen.analyses.tasks.binary.performance import performance, values_of
+from report_gen.analyses.tasks.binary.tallies import BinaryTallies
+from report_gen.cases import Cases, Decided, Rows
+from report_gen.results import FEWEST_SHOWN, Figure, Scoring
+from report_gen.results.challenger import SHARED, SWITCHES
+from report_gen.results.cutoffs import net_value
+from report_gen.settings import Settings
+
+ANALYSIS = "challenger"
+
+
+def decision_figures(
+    cases: Decided, second: Second, grouping: Grouping, settings: Settings
+) -> list[Figure]:
+    """Every case has a score from both models."""
+    tallies, old, new = Tallies(cases, grouping), cases.decision, second.decision
+    pairs = [paired_shares(tallies, "selection_rate", old, new)]
+    figures = _switches(tallies, second)
+    if isinstance(cases, Cases):
+        pairs += _against_outcomes(tallies, cases, second, settings)
+        figures += performance(BinaryTallies(cases, grouping), ["precision"], ANALYSIS, SHARED)
+        switched = BinaryTallies(replace(cases, decision=new), grouping)
+        figures += performance(switched, ["precision"], ANALYSIS)
+    return figures + [figure for paired in pairs for figure in paired_figures(tallies, paired)]
+
+
+def calibration_figures(cases: Cases, second: Second, grouping: Grouping) -> list[Figure]:
+    current = BinaryTallies(cases, grouping)
+    figures = performance(current, ["calibration_gap"], ANALYSIS, SHARED)
+    if second.probability is not None:
+        scoring = Scoring("probability", None)
+        other = BinaryTallies(replace(cases, score=second.probability, scoring=scoring), grouping)
+        figures += performance(other, ["brier", "calibration_gap"], ANALYSIS)
+    change = Values(np.full(len(grouping), np.nan), current.size, None, "needs-probability")
+    if second.probability is not None and cases.scoring.kind == "probability":
+        assert cases.score is not None
+        errors = ((each - cases.positive) ** 2 for each in (cases.score, second.probability))
+        change = paired_means(current, "brier", *errors).change
+    figures += to_figures(ANALYSIS, current, "brier", values_of(current, "brier"), SHARED)
+    return figures + to_figures(ANALYSIS, current, "brier_difference", change)
+
+
+def paired_figures(tallies: Tallies[Rows], paired: Paired) -> list[Figure]:
+    return [
+        *to_figures(ANALYSIS, tallies, paired.metric, paired.first, SHARED),
+        *to_figures(ANALYSIS, tallies, paired.metric, paired.second),
+        *to_figures(ANALYSIS, tallies, paired.difference, paired.change),
+    ]
+
+
+def _against_outcomes(
+    tallies: Tallies[Decided], cases: Cases, second: Second, settings: Settings
+) -> Iterator[Paired]:
+    old, new, positive = cases.decision, second.decision, cases.positive
+    yield paired_shares(tallies, "recall", old, new, positive, "no-positives")
+    yield paired_shares(tallies, "false_positive_rate", old, new, ~positive, "no-negatives")
+    if settings.value_per_positive is not None and settings.cost_per_yes is not None:
+        earned = net_value(positive.astype(float), np.ones(len(cases)), settings)
+        per_case = paired_means(tallies, "net_value", old * earned, new * earned)
+        first, other, change = (
+            _times(values, tallies) for values in (per_case.first, per_case.second, per_case.change)
+        )
+        yield per_case._replace(first=first, second=other, change=change)
+
+
+def _times(mean: Values, tallies: Tallies[Decided]) -> Values:
+    """From a mean per case to the total of each group."""
+    assert mean.range is not None
+    low, high = (end * tallies.mass for end in mean.range)
+    return mean._replace(value=mean.value * tallies.mass, range=(low, high))
+
+
+def _switches(tallies: Tallies[Decided], second: Second) -> list[Figure]:
+    """The swap sets: the cases that would get a yes, and those that would lose theirs."""
+    cases = tallies.cases
+    differs = second.decision != cases.decision
+    figures = to_figures(ANALYSIS, tallies, "switch_rate", rate_values(tallies.mean_of(differs)))
+    for at, moved in zip(
+        SWITCHES, (differs & second.decision, differs & cases.decision), strict=True
+    ):
+        count = Values(tallies.total(cases.mass * moved), tallies.total(cases.count * moved))
+        figures += to_figures(ANALYSIS, tallies, "switched", count, at)
+        if isinstance(cases, Cases):
+            rate = rate_values(tallies.mean_of(cases.positive, moved), "too-few-cases")
+            rate = rate._replace(value=np.where(rate.n >= FEWEST_SHOWN, rate.value, np.nan))
+            figures += to_figures(ANALYSIS, tallies, "base_rate", rate, at)
+    return figures

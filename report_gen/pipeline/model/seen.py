@@ -1,0 +1,46 @@
+"""Rows that the model saw in training are refused, or kept out of the history."""
+
+import numpy as np
+
+from report_gen.cases import Rows
+from report_gen.errors import DataError
+from report_gen.models.model import Model
+from report_gen.models.overlap import memorised, overlap
+from report_gen.pipeline.model.tables import Tables
+from report_gen.settings import Settings
+
+
+def refuse_seen(model: Model, train: Rows | None, rows: Rows, role: str, settings: Settings) -> int:
+    """Gives the number of cases that equal a training row by coincidence."""
+    if rows.outcome is None:
+        return 0
+    remedy = "Every figure would flatter it. Use rows that were kept out of training."
+    if memorised(model, rows):
+        raise DataError(
+            f"The {role} rows include the model's training rows: they reach every leaf that its "
+            f"trees grew for a single row. {remedy}"
+        )
+    if train is None:
+        return 0
+    found = overlap(train, rows, ids_recur=settings.date is not None)
+    if found.established:
+        how = "by their --id" if found.by_id else "in every feature, beyond what chance explains"
+        raise DataError(
+            f"{found.cases:,} of the {int(rows.count.sum()):,} {role} cases match the model's "
+            f"training rows {how}. {remedy}"
+        )
+    return found.cases
+
+
+def unseen_months(tables: Tables) -> tuple[Rows | None, tuple[str, ...]]:
+    """The earlier rows without the months that the model was trained on, and those months."""
+    earlier, train = tables.earlier, tables.train
+    if earlier is None or earlier.month is None or earlier.outcome is None or train is None:
+        return earlier, ()
+    month = earlier.month
+    seen = [
+        code
+        for code in np.unique(month.codes)
+        if overlap(train, earlier.take(month.codes == code), ids_recur=True).established
+    ]
+    return earlier.take(~np.isin(month.codes, seen)) or None, tuple(month.labels[c] for c in seen)
