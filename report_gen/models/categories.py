@@ -132,7 +132,7 @@ def _knows_as_text(
 
 
 def _unlisted(name: str, table: pd.DataFrame, train: pd.DataFrame | None) -> pd.CategoricalDtype:
-    """The model knows its categories by their position alone, which one absent value would shift."""
+    """The model knows its categories by position alone, which one absent value would shift."""
     for source in (table, train):
         if source is not None and isinstance(kind := source[name].dtype, pd.CategoricalDtype):
             return kind

@@ -1,4 +1,4 @@
-"""XGBoost, LightGBM and CatBoost, with category columns from a CSV file and from their own files."""
+"""XGBoost, LightGBM and CatBoost: category columns from a CSV file, and their own model files."""
 
 import numpy as np
 import pandas as pd

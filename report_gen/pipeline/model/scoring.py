@@ -46,7 +46,7 @@ class Modelled:
 
     @property
     def is_one_of_several(self) -> bool:
-        """One of the model's classes is audited against the rest, which a refit cannot tell apart."""
+        """One of the model's classes is audited against the rest, so a refit lacks the others."""
         return self.scoring.task == "binary" and len(classes_of(self.model.estimator)) > 2
 
 
