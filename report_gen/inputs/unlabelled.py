@@ -18,7 +18,7 @@ from report_gen.inputs.sources import Dialect
 from report_gen.inputs.table import Features, open_for, read_table
 from report_gen.results import GroupIdentity
 from report_gen.settings import Settings
-from report_gen.stats.arrays import Floats
+from report_gen.stats.arrays import Flags, Floats
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,6 +36,8 @@ class Unlabelled:
     """NaN where blank; None where a model is to give the scores."""
     groups: tuple[Column, ...]
     features: pd.DataFrame | None
+    decision: Flags | None = None
+    """A model's own yes or no, where the run went by that."""
 
 
 def load_unlabelled(
