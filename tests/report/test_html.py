@@ -6,7 +6,8 @@ import pytest
 
 import report_gen
 from report_gen import report
-from tests.support import HEALTHY_OPTIONS, SALES, SALES_OPTIONS, healthy, text_of
+from report_gen.report.document import compose
+from tests.support import HEALTHY_OPTIONS, SALES, SALES_OPTIONS, healthy
 
 MARKUP = '<script>alert(1)</script>"><img src=x>{{ 7 * 7 }}'
 
@@ -60,7 +61,7 @@ def test_a_notebook_shows_page_one_apart_from_its_own_styles(result):
     ((tag, frame),) = elements(result._repr_html_())
     assert tag == "iframe"
     assert "sandbox" in frame
-    assert "What needs attention" in frame["srcdoc"]
+    assert "What to do" in frame["srcdoc"]
     assert "Bodega" in frame["srcdoc"]
     assert "Glossary" not in frame["srcdoc"]
     assert len(frame["srcdoc"]) < 50_000
@@ -71,12 +72,18 @@ def test_users_text_stays_text():
     words = dict.fromkeys(("name", "organisation", "owner", "purpose"), MARKUP)
     result = report_gen.audit(table, **HEALTHY_OPTIONS, **words, labels={"region": MARKUP})
     ((_, frame),) = elements(result._repr_html_())
-    for page in (report.render(result.audit, "html").decode(), frame["srcdoc"]):
+    mail = report.letter(result.audit, correction=False).html
+    for page in (report.render(result.audit, "html").decode(), frame["srcdoc"], mail):
         assert all(tag != "script" and a.get("src") != "x" for tag, a in elements(page))
         assert MARKUP in html.unescape(page)
 
 
-def test_the_contents_close_a_page_one_with_a_single_warning():
-    result = report_gen.audit(healthy(40), **HEALTHY_OPTIONS)
-    assert "Fewer than 100 cases." in text_of(result, page_one=True)
-    assert b'<nav class="on-page-one">' in report.render(result.audit, "html")
+def test_the_mail_has_an_html_twin_that_needs_no_style_sheet_or_picture(result):
+    subject, body, twin = report.letter(result.audit, correction=False)
+    front, found = compose(result.audit).front, elements(twin)
+    assert subject.startswith(front.label)
+    assert not {"style", "link", "img", "script", "table", "a"} & {tag for tag, _ in found}
+    figures = (figure.meaning for figure in front.figures)
+    for words in (front.verdicts[0].headline, front.cause, front.action, front.scope, *figures):
+        assert words in body
+        assert words in html.unescape(twin)

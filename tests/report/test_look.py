@@ -1,4 +1,5 @@
 import base64
+import html
 import io
 import json
 import re
@@ -12,8 +13,10 @@ from pypdf import PdfReader
 import report_gen
 from report_gen.errors import SettingsError
 from report_gen.report import colours
+from report_gen.report.document import compose
 from tests.support import (
     HEALTHY_OPTIONS,
+    ROOT,
     SALES,
     SALES_FLAGS,
     SALES_OPTIONS,
@@ -204,3 +207,25 @@ def test_a_broken_template_is_named(page, tmp_path, template, message):
 def test_a_missing_folder_of_templates_is_refused(page, tmp_path):
     with pytest.raises(SettingsError, match="does not exist"):
         page(templates=tmp_path / "nowhere")
+
+
+@pytest.mark.parametrize("name", ["front", "report", "contents", "section", "blocks"])
+def test_a_template_copied_from_the_first_release_still_works(tmp_path, name):
+    shutil.copy(ROOT / "tests" / "data" / "templates-1" / f"{name}.html", tmp_path)
+    result = report_gen.audit(SALES, **SALES_OPTIONS, require=[{"metric": "auc", "at_least": 0.6}])
+    front = compose(result.audit).front
+    text = html.unescape(result.save(tmp_path / "a.html", templates=tmp_path).read_text("utf-8"))
+    for words in (front.verdicts[0].headline, front.cause, front.action, 'id="glossary"'):
+        assert words in text
+
+
+def test_what_templates_can_see(page, tmp_path):
+    (tmp_path / "section.html").write_text(
+        "[{{ audit.settings.owner }}|{{ audit.estimates[0].metric }}|{{ document.title }}|"
+        "{{ document.when is string }}|{{ document.sections|length > 1 }}|{{ medium }}|"
+        "{{ accent }}|{{ ink }}|{{ section.key }}|{{ section.question }}|{{ section.heading }}|"
+        "{{ section.blocks|length }}|{{ document.front.label }}|{{ document.front.direction }}]"
+    )
+    start = "[Sales|cases|Model|True|True|screen|#1f5fa8|#1f5fa8|record|Appendix|"
+    expected = f"{start}What was audited, exactly|1|No fault found|first]"
+    assert expected in page(templates=tmp_path, short=False, owner="Sales")

@@ -12,7 +12,6 @@ from pypdf import PdfReader
 
 import report_gen
 from report_gen import report
-from report_gen.report.front import fitting
 from tests.support import HEALTHY_OPTIONS, SALES, SALES_OPTIONS, healthy, pdf_pages
 
 RULE = {"metric": "recall", "at_least": 0.2}
@@ -101,10 +100,10 @@ def test_contents_and_bookmarks_lead_to_the_right_pages(pdf, reader):
 
 def test_a_calm_page_one_has_room_for_the_contents(tmp_path):
     result = report_gen.audit(healthy(), **HEALTHY_OPTIONS | {"groups": ["channel"]})
-    first, second, *_ = pdf_pages(result.save(tmp_path / "a.pdf", paper="Letter"))
+    first, *others = pdf_pages(result.save(tmp_path / "a.pdf", paper="Letter"))
     assert "CONTENTS" in first
     assert "By channel:" not in first
-    assert "By channel:" in second
+    assert "By channel:" in " ".join(others)
 
 
 def test_what_is_up_for_approval_carries_its_figures(audit, reader):
@@ -113,13 +112,12 @@ def test_what_is_up_for_approval_carries_its_figures(audit, reader):
     assert next(reader.attachment_list).creation_date.date() == audit.date
 
 
-def test_page_one_is_tightened_when_the_estimate_was_wrong(tmp_path, monkeypatch):
-    monkeypatch.setattr(fitting, "_height", lambda front: 0)
-    (tmp_path / "custom.css").write_text(".scope { padding-bottom: 200pt }")
+def test_page_one_takes_smaller_type_where_a_template_leaves_it_less_room(tmp_path):
+    (tmp_path / "custom.css").write_text(".scope { padding-bottom: 260pt }")
     result = report_gen.audit(SALES, **SALES_OPTIONS | {"groups": ["segmento"]}, short=True)
     path = result.save(tmp_path / "a.pdf", templates=tmp_path)
     first, *others = pdf_pages(path)
-    assert "never saw these cases" in first
+    assert "What this cannot tell" in first
     assert "Bodega" in others[0]
     assert not PdfReader(path).attachments
 

@@ -105,21 +105,9 @@ def test_the_same_audit_gives_the_same_bytes(result, book):
     assert book.properties.modified == book.properties.created
 
 
-def test_a_flagged_challenger_is_told_once_in_every_summary():
-    frame = healthy(4000)
-    frame["new"] = frame.score.mask(frame.region == "East", 1 - frame.score)
-    result = report_gen.audit(frame, challenger="new", **HEALTHY_OPTIONS)
-    assert {finding.code for finding in result.flagged} == {"challenger-gap"}
-    (row,) = records(opened(result)["Findings"])
-    assert (told := row["Finding"].value).startswith("The challenger ranks worse")
-    assert repr(result).count(told) == 1
-    assert report.letter(result.audit, correction=False).body.count(told) == 1
-
-
-def test_flags_without_a_sentence_of_their_own_point_to_the_checks():
-    frame = healthy(4000).assign(outcome=np.arange(4000) % 2)
-    result = report_gen.audit(frame, outcome="outcome", score="score")
-    book = opened(result)
-    (row,) = records(book["Findings"])
-    assert result.flagged and "Checks" in book
-    assert row["Finding"].value == "What is flagged is listed in the sheet “Checks”."
+def test_the_findings_are_one_row_a_cause_and_explain_every_flag(result, book):
+    rows = records(book["Findings"])
+    assert len(rows) == len(result.causes)
+    explained = [row["Flagged checks that it explains"].value.split("; ") for row in rows]
+    assert sum(map(len, explained)) == len(result.flagged)
+    assert rows[0]["Finding"].value in repr(result)

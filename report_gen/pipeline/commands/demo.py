@@ -3,32 +3,38 @@
 from pathlib import Path
 from typing import Any
 
-from report_gen.pipeline.commands.demo_rows import MONTH, sales_csv
+from report_gen.pipeline.commands.demo_rows import MONTH, sales_csv, training_csv
 from report_gen.pipeline.sources import Sources
 from report_gen.settings.options import BASELINE
 
 _ENGLISH = {
     "name": "Demo purchase model",
-    "purpose": "An example on invented data: which sales visits end in a purchase.",
+    "purpose": "Picks sales leads to call (invented data).",
     "nouns": {
-        "cases": {"many": "visits", "one": "visit"},
+        "cases": {"many": "leads", "one": "lead"},
         "positives": {"many": "buyers", "one": "buyer"},
         "negatives": {"many": "non-buyers", "one": "non-buyer"},
         "happened": "bought",
+        "action": "called",
+        "yeses": {"many": "calls", "one": "call"},
+        "false_alarms": {"many": "wasted calls", "one": "wasted call"},
     },
     "labels": {"new_score": "new model"},
 }
 _SPANISH = {
     "name": "Modelo de compra de ejemplo",
-    "purpose": "Un ejemplo con datos inventados: qué visitas comerciales terminan en compra.",
+    "purpose": "Elige a quién llamar (datos inventados).",
     "nouns": {
-        "cases": {"many": "visitas", "one": "visita", "feminine": True},
+        "cases": {"many": "contactos", "one": "contacto"},
         "positives": {"many": "compradores", "one": "comprador"},
         "negatives": {"many": "no compradores", "one": "no comprador"},
         "happened": "compraron",
+        "action": "llamados",
+        "yeses": {"many": "llamadas", "one": "llamada", "feminine": True},
+        "false_alarms": {"many": "llamadas en vano", "one": "llamada en vano", "feminine": True},
     },
     "labels": {
-        "visit": "visita",
+        "lead": "contacto",
         "customer": "cliente",
         "date": "fecha",
         "segment": "segmento",
@@ -45,14 +51,16 @@ _SPANISH = {
 
 
 def demo_sources(folder: Path) -> tuple[Sources, dict[str, Any]]:
-    """Writes the table into `folder`, and gives the settings as keywords."""
-    path = folder / "demo_sales.csv"
+    """Writes the tables into `folder`, and gives the settings as keywords."""
+    path, train = folder / "demo_sales.csv", folder / "demo_training.csv"
+    train.write_text(training_csv(), encoding="utf-8")
     path.write_text(sales_csv(), encoding="utf-8")
-    return Sources(path, model=BASELINE), {
+    return Sources(path, model=BASELINE, train=train), {
         "model": BASELINE,
+        "train": str(train),
         "outcome": "bought",
         "groups": ["segment", "city", "channel"],
-        "ids": ["visit"],
+        "ids": ["lead"],
         "cluster": "customer",
         "date": "date",
         "period": MONTH,

@@ -1,7 +1,9 @@
-"""Invented sales visits, saved as untidily as real ones are.
+"""Invented sales leads, saved as untidily as real ones are.
 
-Planted: small shops (Bodega) buy far less often than wholesalers, so one cut-off misses their
-buyers; and the challenger knows that discounts put wholesalers off, which the baseline cannot.
+Planted:
+- a trade-off: small shops (Bodega) buy far less often, so one threshold misses their buyers;
+- a fault: from October, WhatsApp leads end in a sale more often than the model learnt;
+- a challenger that knows that discounts put wholesalers off, which the baseline cannot.
 """
 
 import csv
@@ -14,8 +16,10 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 MONTH = "2025-12"
-_VISITS = {"2025-09": 220, "2025-10": 220, "2025-11": 220, MONTH: 2400}
-_CUSTOMERS = 1500
+_YEAR, _LEADS_A_MONTH = 2025, 1800
+_TRAINING_LEADS_A_MONTH = 250
+_FAULT_FROM, _FAULT_SIZE = np.datetime64("2025-10-01"), 1.3
+_CUSTOMERS = 4000
 _REPEATED_ROWS = 40
 _PULL = {
     "segment": {"Bodega": -1.15, "Horeca": 0.45, "Mayorista": 1.1, "Minimarket": 0.3},
@@ -28,9 +32,19 @@ Columns = dict[str, NDArray[Any]]
 
 
 def sales_csv() -> str:
+    """The twelve months in which the model was used."""
+    return _table(_YEAR, _LEADS_A_MONTH)
+
+
+def training_csv() -> str:
+    """The year before, with other customers."""
+    return _table(_YEAR - 1, _TRAINING_LEADS_A_MONTH)
+
+
+def _table(year: int, leads_a_month: int) -> str:
     # NumPy promises this generator's stream for good, so the demo's figures stay the same.
-    random = RandomState(2025)
-    columns = _untidy(_visits(random), random)
+    random = RandomState(year)
+    columns = _untidy(_leads(year, leads_a_month, random), random)
     rows = np.column_stack(list(columns.values()))
     rows = np.concatenate([rows, rows[random.choice(len(rows), _REPEATED_ROWS, replace=False)]])
     text = io.StringIO()
@@ -40,16 +54,16 @@ def sales_csv() -> str:
     return text.getvalue()
 
 
-def _visits(random: RandomState) -> Columns:
-    months = np.repeat(np.array(list(_VISITS), "datetime64[M]"), list(_VISITS.values()))
+def _leads(year: int, leads_a_month: int, random: RandomState) -> Columns:
+    months = np.repeat(np.datetime64(f"{year}-01") + np.arange(12), leads_a_month)
     n, first_days = len(months), months.astype("datetime64[D]")
     customer = random.randint(_CUSTOMERS, size=n)
     columns: Columns = {
-        "visit": np.strings.mod("DEMO-%04d", np.arange(1, n + 1)),
-        "customer": np.strings.mod("Customer %04d", customer + 1),
+        "lead": np.strings.mod(f"DEMO-{year}-%05d", np.arange(1, n + 1)),
+        "customer": np.strings.mod(f"Customer {year}-%04d", customer + 1),
         "date": first_days + random.randint(((months + 1) - first_days).astype(int)),
     }
-    pull = np.zeros(n)
+    pull = np.full(n, -0.9)
     for name, pulls in _PULL.items():
         lasting = name in ("segment", "city")
         drawn = random.randint(len(pulls), size=_CUSTOMERS if lasting else n)
@@ -60,15 +74,17 @@ def _visits(random: RandomState) -> Columns:
     discount = random.choice([0, 0.05, 0.1, 0.15, 0.2], n)
     satisfaction = random.choice([1, 2, 3, 4, 5], n, p=[0.08, 0.14, 0.28, 0.3, 0.2])
     pull += 0.55 * (satisfaction - 3.4) + 0.03 * (units - 13)
-    pull += np.where(columns["segment"] == "Mayorista", -9, 9) * (discount - 0.1)
+    pull += np.where(columns["segment"] == "Mayorista", -5, 5) * (discount - 0.1)
     loyalty = random.normal(0, 0.4, _CUSTOMERS)[customer]
+    is_changed = (columns["channel"] == "WhatsApp") & (columns["date"] >= _FAULT_FROM)
+    chance = expit(pull + loyalty + _FAULT_SIZE * is_changed)
     return columns | {
         "units": units,
         "amount": units * random.lognormal(2.8, 0.3, n) * (1 - discount),
         "discount": discount,
         "satisfaction": satisfaction,
         "new_score": expit(pull + random.normal(0, 0.3, n)),
-        "bought": np.where(random.random_sample(n) < expit(pull + loyalty), "yes", "no"),
+        "bought": np.where(random.random_sample(n) < chance, "yes", "no"),
     }
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+from report_gen.report.blocks import Text
 from report_gen.report.document import Document
 from report_gen.report.sections.approval import rules
 from report_gen.report.sections.approval.section import MOST_GROUPS, facts, limits
@@ -44,6 +45,7 @@ def to_markdown(document: Document) -> str:
     extras = filter(None, [comparison_in_brief(view), spots_in_brief(view)])
     parts = [
         [f"## {_text(verdict.headline)}"],
+        _page_one(document),
         [f"- **{name}:** {_text(value)}" for name, value in facts(view)],
         [f"### {w.say('Rules')}"],
         [line for rule in result.rules for line in _rule_lines(view, rule)],
@@ -52,6 +54,15 @@ def to_markdown(document: Document) -> str:
         [_limits(view, result)],
     ]
     return "\n\n".join("\n".join(lines) for lines in parts) + "\n"
+
+
+def _page_one(document: Document) -> list[str]:
+    """Rules can be met while something else speaks against the model, so its verdict follows."""
+    front = document.front
+    lines = [f"**{front.label}.** {_text(front.verdicts[0].headline)}", ""]
+    told = (*front.warnings, *front.attention, *front.decision.blocks)
+    texts = (block for block in told if isinstance(block, Text))
+    return lines + [f"- **{_text(text.lead)}** {_text(text.text)}".rstrip() for text in texts]
 
 
 def _rule_lines(view: View, result: RuleResult) -> list[str]:

@@ -1,0 +1,140 @@
+"""Page one's length on real tables, and the body that follows it."""
+
+import re
+from dataclasses import replace
+
+import msgspec
+import pytest
+
+import report_gen
+from report_gen.pipeline.commands.demo import demo_sources
+from report_gen.pipeline.restyle import restyled
+from report_gen.report import document
+from report_gen.report.blocks import Part, Section, Text
+from report_gen.report.document import compose
+from report_gen.report.writers.pdf import to_pdf
+from tests.support import (
+    HEALTHY_OPTIONS,
+    SALES,
+    SALES_OPTIONS,
+    healthy,
+    pdf_pages,
+    published,
+    text_of,
+)
+
+CENSUS = {"outcome": "employed", "score": "predicted_probability", "prediction": "prediction"}
+CENSUS |= {"groups": ["SEX", "RAC1P"]}
+TABLES = {
+    "sales_scored.csv": SALES_OPTIONS,
+    "compas.csv": {
+        "outcome": "two_year_recid",
+        "score": "decile_score",
+        "threshold": 5,
+        "challenger": "v_decile_score",
+        "groups": ["race", "sex", "age_cat"],
+    },
+    "nba_games.csv": {
+        "outcome": "prob1_outcome",
+        "score": "prob1",
+        "date": "date",
+        "period": "2022-03",
+        "groups": ["team1"],
+    },
+    "telco_churn.csv": {
+        "outcome": "Churn",
+        "model": "baseline",
+        "splits": 0,
+        "groups": ["Contract", "InternetService", "SeniorCitizen"],
+    },
+    "german_credit.csv": {"outcome": "class", "positive": "2", "model": "baseline", "splits": 0},
+    "aSAH.csv": {
+        "outcome": "outcome",
+        "positive": "Poor",
+        "score": "wfns",
+        "threshold": 3,
+        "challenger": "s100b",
+    },
+    "census_reference.csv": CENSUS,
+}
+
+
+def length(text):
+    return len(text.split()), len(re.findall(r"\d+(?:[.,]\d+)*", text))
+
+
+def assert_short(audit):
+    """On paper each link is "Page 2": a word and a number more than on a screen."""
+    for language, link in (("en", "Details"), ("es", "Detalles")):
+        worded, _ = restyled(audit, {"language": language})
+        text = text_of(report_gen.Result(worded), page_one=True).replace(link, "Page 2")
+        words, numbers = length(text)
+        assert 60 < words <= 250, text
+        assert numbers <= 45, text
+
+
+def rules_for(options):
+    metric = "recall" if "score" in options or "model" in options else "cases"
+    each = [{"each": column} for column in options.get("groups", [])[:1]]
+    return [{"metric": metric, "at_least": 0.75, **where} for where in ({}, *each)]
+
+
+@pytest.mark.parametrize("with_rules", [False, True], ids=["plain", "rules"])
+@pytest.mark.parametrize("name", TABLES)
+def test_page_one_has_at_most_250_words_and_45_numbers(name, with_rules):
+    options = TABLES[name] | {"require": rules_for(TABLES[name]) * with_rules}
+    table = SALES if name == SALES.name else published(name)
+    assert_short(report_gen.audit(table, **options).audit)
+
+
+def test_the_demo_is_as_short_on_paper_and_needs_no_smaller_type(tmp_path, monkeypatch):
+    sources, options = demo_sources(tmp_path)
+    audit = report_gen.audit(sources.data, **options, splits=2, require=rules_for(options)).audit
+    assert_short(audit)
+    monkeypatch.setattr("report_gen.report.writers.pdf._SCALES", (1.0,))
+    for look in ({"paper": "A4"}, {"paper": "Letter", "language": "es"}):
+        whole = compose(restyled(audit, look)[0])
+        headings = [replace(section, blocks=[]) for section in whole.sections]
+        first = pdf_pages(to_pdf(replace(whole, sections=headings)))[0]
+        words, numbers = length(first)
+        assert words <= 250 and numbers <= 45
+        assert whole.front.limits[0].lead in first
+
+
+@pytest.fixture(scope="module")
+def faulty():
+    frame = healthy(6000)
+    frame.loc[frame.region == "North", "score"] *= 0.6
+    return report_gen.audit(frame, **HEALTHY_OPTIONS).audit
+
+
+def test_a_cause_that_no_section_words_is_told_by_its_declared_name(faulty, monkeypatch):
+    monkeypatch.setattr(document, "QUESTIONS", ())
+    front = compose(faulty).front
+    assert front.label == "Fault found"
+    assert front.verdicts[0].headline == front.cause == "Scores too high or low: North."
+    assert front.action == "Model team: find out why."
+
+
+def test_a_flagged_finding_without_a_cause_is_told_too(faulty, monkeypatch):
+    monkeypatch.setattr(document, "QUESTIONS", ())
+    front = compose(msgspec.structs.replace(faulty, causes=())).front
+    assert front.verdicts[0].tone != "calm"
+    assert front.cause
+
+
+def test_a_question_with_nothing_to_report_takes_a_line_and_goes_to_the_appendix(
+    faulty, monkeypatch
+):
+    quiet = Section("extra", "Any more?", "There is no more", [Text("A table.")], quiet=True)
+    monkeypatch.setattr(document, "QUESTIONS", (lambda view: Part([quiet]),))
+    sections = {section.key: section for section in compose(faulty).sections}
+    assert sections["other-checks"].blocks == [Text("There is no more.", "Any more?", "extra")]
+    assert (sections["extra"].question, sections["extra"].blocks) == ("Appendix", quiet.blocks)
+
+
+def test_the_body_starts_with_the_first_cause(faulty):
+    whole = compose(faulty)
+    link = next(block.link for block in whole.front.attention if isinstance(block, Text))
+    linked = next(section for section in whole.sections if section.key == link)
+    assert whole.sections[0].question == linked.question

@@ -1,0 +1,147 @@
+"""The verdict, and the rule that nothing is calm while something speaks against it."""
+
+import datetime
+import json
+import re
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+import report_gen
+from report_gen import report
+from report_gen.report.document import compose
+from report_gen.report.front.grounds import wording
+from report_gen.report.view import View
+from report_gen.results import Audit
+from report_gen.results.verdict import VERDICTS, grounds, verdict_of
+from tests.support import HEALTHY_OPTIONS, ROOT, SALES, SALES_OPTIONS, healthy, text_of
+
+CALM = re.compile(r"No fault found(?!, but)|nothing needs changing|The model works[,.] ?(and|$)")
+AUC = {"metric": "auc", "at_least": 0.95}
+
+
+def audit(frame, **options):
+    return report_gen.audit(frame, **(HEALTHY_OPTIONS | options))
+
+
+def shuffled(frame):
+    return frame.assign(outcome=frame.outcome.to_numpy()[::-1])
+
+
+def in_north(frame, factor):
+    return frame.assign(score=frame.score.mask(frame.region == "North", frame.score * factor))
+
+
+def weak(frame):
+    rng = np.random.default_rng(0)
+    score = 0.5 + (frame.score - 0.5) / 4
+    return frame.assign(score=score, outcome=(rng.random(len(frame)) < score).astype(int))
+
+
+def in_percent(frame):
+    return frame.assign(score=(100 * frame.score).mask(frame.index == 0, 0.31))
+
+
+def with_blank_scores(frame):
+    return frame.assign(score=frame.score.mask(frame.index % 4 == 1))
+
+
+CASES = {
+    "too-good": (lambda f: f.assign(outcome=(f.score >= 0.5) * 1), {}, "too good to be true"),
+    "reversed": (lambda f: f.assign(outcome=1 - f.outcome), {}, "points the wrong way"),
+    "no-skill": (shuffled, {}, "no better than a blind guess"),
+    "weak": (weak, {}, "only a little better"),
+    "always-yes": (in_percent, {"threshold": 0.5}, "cut-off is unusable: it says yes"),
+    "never-yes": (lambda f: f, {"threshold": 0.99}, "cut-off is unusable: it says no"),
+    "fault": (lambda f: in_north(f, 0.6), {}, "North"),
+    "rule-not-met": (lambda f: f, {"require": [AUC]}, "is not met"),
+    "too-few": (lambda f: f[:60], {}, "too few cases to judge"),
+    "not-compared": (lambda f: f.assign(region="A"), {"groups": ["region"]}, "not be compared"),
+    "rule-undecided": (lambda f: f, {"require": [AUC | {"at_least": 0.81}]}, "Cannot tell yet"),
+    "rows-left-out": (with_blank_scores, {}, "could not be audited"),
+}
+
+
+@pytest.mark.parametrize("ground", CASES)
+def test_each_ground_gives_its_verdict_and_leads_page_one_and_the_mail(ground):
+    change, options, words = CASES[ground]
+    result = audit(change(healthy(4000)), **options)
+    assert grounds(result.audit)[0] == ground
+    assert result.verdict == json.loads(result.audit.to_json())["verdict"] == VERDICTS[ground]
+    front, letter = compose(result.audit).front, report.letter(result.audit, correction=False)
+    assert words in f"{front.label} {front.verdicts[0].headline}"
+    assert front.verdicts[0].tone != "calm"
+    assert letter.subject.startswith(front.label)
+    for text in (text_of(result, page_one=True), *letter):
+        assert not CALM.search(text)
+
+
+def test_a_healthy_model_is_sound_and_calm():
+    result = audit(healthy(20_000))
+    front = compose(result.audit).front
+    assert (result.verdict, front.label, front.verdicts[0].tone) == (
+        "sound",
+        "No fault found",
+        "calm",
+    )
+    assert CALM.search(repr(result))
+
+
+def test_true_scores_under_one_threshold_are_uneven_and_not_at_fault():
+    assert report_gen.audit(SALES, **SALES_OPTIONS).verdict == "uneven"
+
+
+def test_an_outcome_that_is_the_decision_column_is_too_good():
+    frame = healthy(500)
+    result = report_gen.audit(
+        frame.assign(said=frame.outcome), outcome="outcome", prediction="said"
+    )
+    assert (result.verdict, grounds(result.audit)[0]) == ("unsure", "too-good")
+
+
+def test_a_handful_of_cases_can_be_perfect_by_luck():
+    frame = healthy(8).assign(score=np.linspace(0.1, 0.9, 8), outcome=[0] * 6 + [1] * 2)
+    assert "too-good" not in grounds(audit(frame, groups=[]).audit)
+
+
+@pytest.mark.parametrize(
+    ("intercept", "options"),
+    [(-5.5, {"threshold": 0.15}), (5.5, {"threshold": 0.85}), (0, {"top": "0.5%"})],
+    ids=["rare", "common", "budget"],
+)
+def test_few_yeses_or_few_noes_can_be_right(intercept, options):
+    result = audit(healthy(40_000, intercept=intercept), **options)
+    yeses = result.table().selection_rate.item()
+    assert min(yeses, 1 - yeses) < 0.01
+    assert not {"always-yes", "never-yes"} & set(grounds(result.audit))
+
+
+def test_a_waiver_changes_the_words_and_not_the_verdict():
+    waiver = {"reason": "Pilot", "by": "Risk", "expires": datetime.date(2999, 1, 1)}
+    result = audit(healthy(4000), require=[AUC], waive=[waiver | {"rule": "auc"}])
+    assert (result.exit_code, result.verdict) == (0, "uneven")
+    assert "waiver" in repr(result)
+    assert not CALM.search(repr(result))
+
+
+def test_data_in_doubt_comes_before_a_fault():
+    faulty = audit(in_north(healthy(4000), 0.6)).audit
+    days = datetime.date(2026, 12, 3), datetime.date(2026, 12, 31)
+    doubted = replace(faulty, data=replace(faulty.data, missing_days=days))
+    assert (faulty.verdict, verdict_of(doubted)) == ("fault", "unsure")
+    front = compose(doubted).front
+    assert front.label == "Data in doubt"
+    assert front.action.startswith("Data team: export the whole period")
+    assert "North" in front.cause
+
+
+def test_every_ground_has_words_or_is_told_by_a_story_or_the_rules():
+    view = View(audit(healthy(200)).audit)
+    told_otherwise = {"fault", "drop", "flagged", "rule-not-met", "rule-undecided"}
+    need_facts = {"incomplete", "stale", "leak"}
+    assert all(wording(view, ground) for ground in VERDICTS.keys() - told_otherwise - need_facts)
+
+
+def test_a_run_of_format_1_gets_a_verdict():
+    assert Audit.load(ROOT / "tests" / "data" / "format-1" / "sales-2026-12").verdict == "uneven"
