@@ -39,6 +39,7 @@ TABLES = {
         "score": "prob1",
         "date": "date",
         "period": "2022-03",
+        "name": "NBA forecasts",
         "groups": ["team1"],
     },
     "telco_churn.csv": {
@@ -47,7 +48,7 @@ TABLES = {
         "splits": 0,
         "groups": ["Contract", "InternetService", "SeniorCitizen"],
     },
-    "german_credit.csv": {"outcome": "class", "positive": "2", "model": "baseline", "splits": 0},
+    "german_credit.csv": {"outcome": "class", "positive": "0", "model": "baseline", "splits": 0},
     "aSAH.csv": {
         "outcome": "outcome",
         "positive": "Poor",

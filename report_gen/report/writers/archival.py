@@ -33,11 +33,13 @@ _ALSO_UA = """
 </rdf:RDF>"""
 
 
-def write(printed: Any, audit: Audit) -> bytes:
+def write(printed: Any, audit: Audit | None) -> bytes:
     """What is up for approval carries its figures along."""
-    day = datetime.datetime.combine(audit.date, datetime.time())
-    details = {"name": "audit.json", "relationship": "Source", "created": day, "modified": day}
-    attachments = [attachment(audit.to_json(), **details)] if audit.settings.require else []
+    attachments = []
+    if audit and audit.settings.require:
+        day = datetime.datetime.combine(audit.date, datetime.time())
+        details = {"name": "audit.json", "relationship": "Source", "created": day, "modified": day}
+        attachments.append(attachment(audit.to_json(), **details))
     pdf: bytes = printed.write_pdf(pdf_variant=VARIANT, attachments=attachments, finisher=_finish)
     return pdf
 

@@ -12,8 +12,9 @@ from report_gen.report.blocks import Table
 from report_gen.report.charts.canvas import Chart
 from report_gen.report.colours import for_marks, legible
 from report_gen.report.document import Document
-from report_gen.report.words.language import plain
+from report_gen.report.words.language import Words, plain
 from report_gen.resources import ASSETS, TEMPLATES
+from report_gen.settings import Settings
 
 _OPTIONS: dict[str, Any] = {
     "autoescape": True,
@@ -32,8 +33,12 @@ def to_notebook(document: Document) -> str:
 
 
 def fill(name: str, document: Document, templates: Path | None, medium: str, **more: str) -> str:
+    return rendered(name, templates, _values(document) | {"medium": medium, **more})
+
+
+def rendered(name: str, templates: Path | None, values: dict[str, Any]) -> str:
     environment = _environment(templates)
-    environment.globals |= _values(document) | {"medium": medium, **more}
+    environment.globals |= values
     try:
         return environment.get_template(name).render()
     except Exception as error:
@@ -61,16 +66,22 @@ def _environment(templates: Path | None) -> jinja2.Environment:
 
 
 def _values(document: Document) -> dict[str, Any]:
-    view, w = document.view, document.view.words
     return {
         "document": document,
-        "audit": view.audit,
-        "language": str(w.locale).replace("_", "-"),
+        "audit": document.view.audit,
         "keys": {section.key for section in document.sections},
         **_contents(document),
-        "organisation": plain(view.settings.organisation or ""),
-        "accent": legible(view.settings.accent),
-        "ink": for_marks(view.settings.accent),
+        **look_values(document.view.settings, document.view.words),
+    }
+
+
+def look_values(settings: Settings, w: Words) -> dict[str, Any]:
+    """What every template needs, whatever it lays out."""
+    return {
+        "language": str(w.locale).replace("_", "-"),
+        "organisation": plain(settings.organisation or ""),
+        "accent": legible(settings.accent),
+        "ink": for_marks(settings.accent),
         "web_font": _web_font,
         "words": {
             "audit": w.say("Model audit"),

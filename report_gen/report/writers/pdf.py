@@ -3,6 +3,7 @@
 import logging
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from report_gen.report.document import Document
 from report_gen.report.writers import archival
 from report_gen.report.writers.html import fill
 from report_gen.report.writers.printer import complaints, typesetter
+from report_gen.results import Audit
 
 _LOG = logging.getLogger("report_gen")
 _NO_GLYPH = re.compile(r"\.notdef glyph .*\(U\+([0-9A-F]+)\)$")
@@ -21,11 +23,20 @@ _SCALES = (1.0, 0.88, 0.7)
 
 
 def to_pdf(document: Document, templates: Path | None = None) -> bytes:
-    pdf, messages = _print(document, templates, set())
+    def page_at(scale: float) -> str:
+        scaled = replace(document, front=replace(document.front, scale=scale))
+        return fill("report.html", scaled, templates, medium="print")
+
+    return print_page(page_at, document.view.audit)
+
+
+def print_page(page_at: Callable[[float], str], audit: Audit | None) -> bytes:
+    """`page_at` gives the HTML with page one's type at a scale. `audit` may be attached."""
+    pdf, messages = _print(page_at, audit, set())
     if missing := {chr(int(m[1], 16)) for m in map(_NO_GLYPH.match, messages) if m}:
         _warn_of(sorted(missing))
         # A font's own stand-in for a missing glyph is not allowed in an archival PDF.
-        pdf, messages = _print(document, templates, missing)
+        pdf, messages = _print(page_at, audit, missing)
     for message in messages:
         level = logging.INFO if message.startswith(_ONLY_SLOWER) else logging.WARNING
         _LOG.log(level, "While drawing the PDF: %s", message)
@@ -33,16 +44,15 @@ def to_pdf(document: Document, templates: Path | None = None) -> bytes:
 
 
 def _print(
-    document: Document, templates: Path | None, missing: set[str]
+    page_at: Callable[[float], str], audit: Audit | None, missing: set[str]
 ) -> tuple[bytes, list[str]]:
     with complaints() as records, typesetter(pdf_variant=archival.VARIANT) as lay_out:
         for scale in _SCALES:
-            scaled = replace(document, front=replace(document.front, scale=scale))
-            page = fill("report.html", scaled, templates, medium="print")
+            page = page_at(scale)
             printed = lay_out(_boxed(page, missing) if missing else page)
             if not _spills(printed):
                 break
-        pdf = archival.write(printed, document.view.audit)
+        pdf = archival.write(printed, audit)
     messages = (re.sub(r"data:\S{40,}", "data:…", record.getMessage()) for record in records)
     return pdf, list(dict.fromkeys(messages))
 

@@ -4,7 +4,7 @@ import datetime
 import io
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any
 
@@ -14,24 +14,32 @@ from report_gen.report.colours import legible
 from report_gen.report.document import Document
 from report_gen.report.words.language import plain
 from report_gen.report.writers.sheets import Number, Sheet, sheets
+from report_gen.settings import Settings
 
 _LINE_HEIGHT = 15
 _NOT_IN_A_NAME = re.compile(r"[\[\]:*?/\\]")
 
 
 def to_workbook(document: Document) -> bytes:
-    file, settings = io.BytesIO(), document.view.settings
+    audit = document.view.audit
+    return write_sheets(sheets(document), document.title, audit.settings, audit.date)
+
+
+def write_sheets(
+    tables: Iterable[Sheet], title: str, settings: Settings, day: datetime.date
+) -> bytes:
+    file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         book.set_properties(
             {
-                "title": document.title,
+                "title": title,
                 "company": plain(settings.organisation or ""),
-                "created": datetime.datetime.combine(document.view.audit.date, datetime.time()),
+                "created": datetime.datetime.combine(day, datetime.time()),
             }
         )
         style = cache(lambda **look: book.add_format({"valign": "top", **look}))
         head = style(bold=True, text_wrap=True, color="white", bg_color=legible(settings.accent))
-        for sheet in sheets(document):
+        for sheet in tables:
             page = book.add_worksheet(_NOT_IN_A_NAME.sub("", sheet.name)[:31])
             _write_head(page, sheet, head)
             _write_rows(page, sheet, style)
