@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from report_gen import arrow
 from report_gen.errors import SettingsError
 from report_gen.inputs.parse.cells import Cells, Distinct
-from report_gen.inputs.parse.text import NULL_MARKS, fold
+from report_gen.inputs.parse.text import NULL_MARKS, fold, quoted
 from report_gen.settings import Settings, today
 from report_gen.stats.arrays import Flags
 
@@ -35,6 +35,8 @@ _MONTHS = {
     for name in names.split()
     for length in (3, 4, None)
 }
+_YEAR = r"19[5-9]\d|20\d\d"
+"""Of a month without a day, where other digits are a day and a short year: `Sep2726`."""
 _EXCEL_DAY_ZERO = Date(1899, 12, 30)
 _MOST_DAYS = 200_000
 
@@ -117,14 +119,14 @@ def _checked(pattern: str | None) -> str | None:
         if (read.year, read.month) == (example.year, example.month):
             return pattern
     raise SettingsError(
-        f"--date-format {pattern} does not give the year and the month. Write %d for the day, "
+        f"--date-format {quoted(pattern)} does not give the year and the month. Write %d for the day, "
         "%m for the month and %Y for the year, as in %d/%m/%Y."
     )
 
 
 def _problem(pattern: str | None, *, unreadable: bool) -> str:
     if pattern:
-        return f"is not a date in the --date-format {pattern}. Correct one or the other."
+        return f"is not a date in the --date-format {quoted(pattern)}. Correct one or the other."
     if unreadable:
         return "is not a date. Correct it, or say how it is written, as in --date-format %d/%m/%Y."
     return (
@@ -217,7 +219,7 @@ def _in_format(text: str, pattern: str) -> Date | None:
 
 def _with_long_year(text: str) -> Date | None:
     match = re.fullmatch(r"(\d{4})[-/.年] ?(\d\d?)(?:[-/.月] ?(\d\d?)日?|月)?", text)
-    match = match or re.fullmatch(r"(19[5-9]\d|20\d\d)(\d\d)()", text)
+    match = match or re.fullmatch(rf"({_YEAR})(\d\d)()", text)
     match = match or re.fullmatch(r"((?:19|20)\d\d)(\d\d)(\d\d)", text)
     if match:
         return _date(match[1], match[2], match[3] or 1)
@@ -238,7 +240,7 @@ def _with_month_name(text: str) -> Date | None:
         return None
     # The last name, as the Spanish `mar` may be a Tuesday before it.
     if len(numbers) == 1:
-        return _date(numbers[0], months[-1], 1) if len(numbers[0]) == 4 else None
+        return _date(numbers[0], months[-1], 1) if re.fullmatch(_YEAR, numbers[0]) else None
     day, year = numbers[::-1] if len(numbers[0]) == 4 else numbers
     return _date(year, months[-1], day)
 

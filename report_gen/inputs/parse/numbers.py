@@ -108,7 +108,8 @@ def parse(texts: pa.Array, decimal: str | None) -> Reading:
     texts = pc.utf8_trim_whitespace(texts)
     blank = arrow.is_among(texts, ["", *NULL_MARKS])
     if not (blank | arrow.matches(texts, r"-?[\d.,]+")).all():
-        texts = pc.utf8_normalize(texts, "NFKC")
+        # Normalised, the footnote mark of `0.5²` would become a digit.
+        texts = pc.utf8_normalize(pc.replace_substring_regex(texts, r"\p{No}", "?"), "NFKC")
         for pattern, replacement in _RESPELLINGS:
             texts = pc.replace_substring_regex(texts, pattern, replacement)
     fits = {mark: arrow.matches(texts, _pattern(mark)) for mark in _THOUSANDS}

@@ -21,7 +21,8 @@ def fold(text: str) -> str:
 
     In other scripts a mark makes another word.
     """
-    apart = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
+    visible = _INVISIBLE.sub("", text)
+    apart = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", visible).casefold())
     return _FULL_STOP.sub("", tidy(_LATIN_ACCENTS.sub("", apart)))
 
 
