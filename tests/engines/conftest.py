@@ -52,8 +52,6 @@ def session(tmp_path_factory):
         "spark.sql.shuffle.partitions": "2",
         "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
     }
-    if SPARK_CONNECT:
-        settings["spark.connect.grpc.binding.address"] = "127.0.0.1"
     start = SparkSession.builder.remote if SPARK_CONNECT else SparkSession.builder.master
     spark = start("local[2]").config(map=settings).getOrCreate()
     yield spark

@@ -8,7 +8,7 @@ import report_gen
 from report_gen import inputs
 from report_gen.errors import DataError
 from report_gen.inputs import limits
-from report_gen.inputs.warehouse import query, steps
+from report_gen.inputs.warehouse import query, score_grid
 from report_gen.results import FigureIndex
 from report_gen.settings import load_settings
 from tests.support import HEALTHY_OPTIONS, healthy, text_of
@@ -141,7 +141,7 @@ def test_every_score_lies_in_the_step_that_it_was_rounded_to(in_duckdb, shape):
     loaded = inputs.load(folder, settings)
     bounds, score = loaded.ledger.rounding, np.sort(score)
     rounded = np.sort(np.repeat(loaded.rows.score, loaded.rows.count))
-    low, high = steps.extent(bounds.steps, rounded)
+    low, high = score_grid.extent(bounds.steps, rounded)
     slack = 1e-14 * np.abs(score)
     assert np.all((low - slack <= score) & (score <= high + slack))
     assert np.all(np.abs(rounded - score) <= bounds.score + slack)

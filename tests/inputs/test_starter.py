@@ -1,3 +1,4 @@
+import re
 import tomllib
 from pathlib import Path
 
@@ -55,3 +56,67 @@ def test_suggestions(tmp_path):
     assert inputs.suggestion(SALES, Settings(), "outcome").endswith("--outcome is 'compro'.")
     assert inputs.suggestion(SALES, Settings(), "score").endswith("--score is 'prob'.")
     assert inputs.suggestion(tmp_path / "absent.csv", Settings(), "score") == ""
+
+
+@pytest.fixture
+def loans():
+    random = np.random.default_rng(0)
+    score = random.beta(1, 6, 600)
+    columns = {
+        "default": (random.random(600) < score).astype(int),
+        "pd": score,
+        "rating": np.array(["AA", "A", "BB", "B"])[np.searchsorted([0.05, 0.1, 0.3], score)],
+        "sample_weight": random.choice([0.05, 1], 600),
+        "branch": random.integers(101, 141, 600),
+        "age": random.integers(18, 80, 600),
+        "birth_date": pd.date_range("1960-01-01", periods=600),
+        "married": random.integers(0, 2, 600),
+    }
+    return pd.DataFrame(columns)
+
+
+def started(frame, folder):
+    """The settings as they are written, and with every proposal in a comment taken up."""
+    frame.to_csv(folder / "cases.csv", index=False)
+    write_starter(folder / "cases.csv", target := folder / "audit.toml", Settings())
+    text = target.read_text(encoding="utf-8")
+    target.write_text(re.sub(r"(?m)^# ([\w.]+ = )", r"\1", text), encoding="utf-8")
+    return tomllib.loads(text), load_settings({}, target)
+
+
+def test_a_credit_sample(loans, tmp_path):
+    written, taken_up = started(loans, tmp_path)
+    assert written == {
+        "data": "cases.csv",
+        "outcome": "default",
+        "score": "pd",
+        "weight": "sample_weight",
+        "grade": "rating",
+        "groups": ["branch", "age", "married"],
+        "protected": ["age", "married"],
+        "bands": ["age"],
+        "no_bands": ["branch"],
+    }
+    assert (taken_up.yes_is, taken_up.nouns.action) == ("bad", "declined")
+
+
+def test_a_doubtful_weight_or_grade_is_only_a_comment(loans, tmp_path):
+    loans = loans.rename(columns={"sample_weight": "weight"})
+    written, taken_up = started(loans.assign(rating=loans.rating.to_numpy()[::-1]), tmp_path)
+    assert not written.keys() & {"weight", "grade"} and "rating" in written["groups"]
+    assert (taken_up.weight, taken_up.grade) == ("weight", "rating")
+
+
+@pytest.mark.parametrize(
+    ("outcome", "language", "positives"),
+    [
+        ("Churn", "en", "leavers"),
+        ("compró", "es", "compradores"),
+        ("en_mora", "es", "morosos"),
+        ("isFraud", "en", "frauds"),
+        ("two_year_recid", "en", "reoffenders"),
+    ],
+)
+def test_nouns_follow_the_outcome_and_its_language(loans, tmp_path, outcome, language, positives):
+    _, taken_up = started(loans.rename(columns={"default": outcome}), tmp_path)
+    assert (taken_up.language, taken_up.nouns.positives) == (language, positives)

@@ -18,13 +18,14 @@ from report_gen.inputs.parse.outcomes import answer_key
 from report_gen.inputs.parse.text import NULL_MARKS, fold, listed, quoted, tidy, words
 from report_gen.inputs.sources import Source, open_source
 from report_gen.settings import Settings
-from report_gen.stats.arrays import Floats
+from report_gen.settings.protected import sounds_protected
+from report_gen.stats.arrays import Floats, Ints
 
 T = TypeVar("T")
 
 _SAMPLE_CELLS = 1_000_000
 _SAMPLE_COLUMNS = 500
-_MOST_GROUPS_PROPOSED = 30
+MOST_LABELS = 30
 _NAMES = {
     "outcome": "outcome target label actual truth true y result resultado real objetivo etiqueta "
     "churn churned default defaulted fraud fraude recid bought compro converted mora class baja",
@@ -33,7 +34,9 @@ _NAMES = {
     "prediction": "pred predicted prediction prediccion decision hat",
     "date": "date fecha day dia month mes period periodo time timestamp created",
     "group": "segment segmento sex sexo gender genero race raza ethnicity age edad region city "
-    "ciudad country pais channel canal zona group grupo",
+    "ciudad country pais channel canal zona group grupo branch store sucursal tienda agencia",
+    "weight": "weight weights wt wgt pw peso ponderador ponderacion expansion fnlwgt",
+    "grade": "grade rating tier calificacion grado",
     "count": "count n cases casos rows freq frequency",
     "id": "id uuid key dni ruc customer cliente account cuenta user usuario patient paciente",
 }
@@ -50,9 +53,16 @@ class Profile:
     """The spelling of each different answer, commonest first, where there are few."""
     numbers: Floats | None
     is_date: bool
+    codes: Ints
+    """Equal in the rows that have the same text, and -1 where blank."""
+    by_row: Floats | None
+    """`numbers`, with NaN for each blank."""
 
     def is_named(self, option: str) -> bool:
-        return not set(_NAMES[option].split()).isdisjoint(words(self.name))
+        return self.has_word(_NAMES[option]) or (option == "group" and sounds_protected(self.name))
+
+    def has_word(self, among: str) -> bool:
+        return not set(among.split()).isdisjoint(words(self.name))
 
     @property
     def is_yes_no(self) -> bool:
@@ -68,7 +78,7 @@ class Profile:
         if self.is_date or (self.numbers is not None and np.any(self.numbers % 1)):
             return False
         if self.is_named("id") and (self.numbers is None or is_named_as_code(self.name)):
-            return self.distinct > min(_MOST_GROUPS_PROPOSED, 0.5 * self.filled)
+            return self.distinct > min(MOST_LABELS, 0.5 * self.filled)
         return self.numbers is None and self.distinct > max(20, 0.9 * self.filled)
 
 
@@ -138,15 +148,16 @@ def _profile(cells: Cells, settings: Settings) -> Profile:
             answers.setdefault(answer_key(text), tidy(text))
     # An ambiguous column is still a number or a date. The audit will ask which.
     lenient = Settings(decimal=settings.decimal or ".", unknown=settings.unknown)
-    numbers = _attempt(read_numbers, cells, lenient)
+    numbers = by_row = _attempt(read_numbers, cells, lenient)
     is_date = any(
         _attempt(read_days, cells, Settings(date_format=pattern)) is not None
-        for pattern in (settings.date_format, "%d/%m/%Y")
+        for pattern in (settings.date_format, "%d/%m/%Y", "%m/%d/%Y", "%y/%m/%d")
     )
     if numbers is not None:
         numbers = numbers[~np.isnan(numbers)]
         is_date &= not set(_NAMES["date"].split()).isdisjoint(words(cells.name))
-    return Profile(cells.name, int(rows.sum()), distinct, answers, numbers, is_date)
+    codes = np.where(filled[found.codes], found.codes.astype(np.int64), -1)
+    return Profile(cells.name, int(rows.sum()), distinct, answers, numbers, is_date, codes, by_row)
 
 
 def _as_outcome(column: Profile) -> float:
@@ -160,6 +171,8 @@ def _as_outcome(column: Profile) -> float:
 def _as_score(column: Profile) -> float:
     if column.numbers is None or column.distinct < 3 or column.is_identifier:
         return 0
+    if column.is_named("weight") and not column.is_named("score"):
+        return 0
     return 3 * column.is_named("score") + 2 * column.is_probability
 
 
@@ -168,8 +181,17 @@ def _as_group(column: Profile) -> float:
         return 0
     if column.numbers is not None:
         return 2 * column.is_named("group")
-    few = column.distinct <= min(_MOST_GROUPS_PROPOSED, column.filled / 5)
+    few = column.distinct <= min(MOST_LABELS, column.filled / 5)
     return few * (1 + (not column.is_yes_no) + 2 * column.is_named("group"))
+
+
+def _as_weight(column: Profile) -> float:
+    return column.is_named("weight") and column.numbers is not None and column.numbers.min() >= 0
+
+
+def _as_date(column: Profile) -> float:
+    """A date of birth is not the day of the case."""
+    return (column.is_date and not sounds_protected(column.name)) * (1 + column.is_named("date"))
 
 
 def _as_identifier(column: Profile) -> float:
@@ -182,7 +204,9 @@ _FITS: dict[str, Callable[[Profile], float]] = {
     "challenger": _as_score,
     "prediction": lambda column: len(column.answers) == 2 and column.is_named("prediction"),
     "group": _as_group,
-    "date": lambda column: column.is_date * (1 + column.is_named("date")),
+    "date": _as_date,
+    "weight": _as_weight,
+    "grade": lambda column: column.is_named("grade") and 3 <= column.distinct <= MOST_LABELS,
     "count": lambda column: column.numbers is not None and column.is_named("count"),
     "id": _as_identifier,
     "cluster": _as_identifier,

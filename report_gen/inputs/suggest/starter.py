@@ -1,27 +1,34 @@
 """Settings to start from, proposed from a table's names and values."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from report_gen.errors import DataError
+from report_gen.inputs.clean.groups import MOST_UNBANDED
 from report_gen.inputs.clean.keys import read_keys
 from report_gen.inputs.parse.names import positions_of
 from report_gen.inputs.parse.text import listed
 from report_gen.inputs.sources import Engine, Source, open_source
-from report_gen.inputs.suggest.guessing import Profile, likeliest, profiles
+from report_gen.inputs.suggest.guessing import MOST_LABELS, Profile, likeliest, profiles
+from report_gen.inputs.suggest.vocabulary import EXAMPLE, subject_of
 from report_gen.inputs.table import read_table
 from report_gen.settings import Settings
 from report_gen.settings.options import BASELINE
+from report_gen.settings.protected import sounds_protected
 
 _GROUPS_PROPOSED = 4
+_AMOUNTS = "age edad birth nacimiento birthyear size"
+_SAMPLING = "sample sampling survey design pw fnlwgt muestral muestreo ponderador expansion"
 
 
 @dataclass(frozen=True)
 class Guess:
     key: str
     value: Any
+    """A dictionary stands for several keys of one TOML table."""
     why: str
     is_set: bool = True
     """False for what only the user can know, which is written as a comment."""
@@ -35,22 +42,102 @@ def propose(data: Any, settings: Settings) -> list[Guess]:
     if not left:
         raise DataError(f"{source.title} has no column with different values. Export it again.")
 
-    def pick(option: str, most: int = 1) -> tuple[list[Profile], str]:
+    def pick(option: str) -> tuple[list[Profile], str]:
         ranked = likeliest(option, left)
-        left[:] = [column for column in left if not any(column is c for c in ranked[:most])]
-        others = [column.name for column in ranked[most:]]
-        return ranked[:most], f" Other candidates: {listed(others, 4)}." if others else ""
+        left[:] = [column for column in left if not any(column is c for c in ranked[:1])]
+        return ranked[:1], _other_candidates(ranked[1:])
 
-    guesses = _outcome(*pick("outcome"))
-    guesses += _score(*pick("score"), pick("prediction")[0])
+    outcomes, others = pick("outcome")
+    guesses = _outcome(outcomes, others)
+    scores, others = pick("score")
+    guesses += _score(scores, others, pick("prediction")[0])
     for column in pick("date")[0]:
         guesses.append(Guess("date", column.name, "The day of each case; --period picks a month."))
     for column in pick("id")[0]:
         guesses.append(_identifier(source, column.name, settings))
-    groups, others = pick("group", _GROUPS_PROPOSED)
-    names = sorted((c.name for c in groups), key=lambda name: positions_of(name, source.header))
+    guesses += map(_weight, pick("weight")[0])
+    guesses += _grade(left, scores)
+    taken = [guess.value for guess in guesses if guess.key == "grade" and guess.is_set]
+    guesses += _groups(likeliest("group", left, taken), source)
+    return guesses + _words(outcomes)
+
+
+def _weight(column: Profile) -> Guess:
+    if column.has_word(_SAMPLING):
+        return Guess("weight", column.name, "Sampling weights: each row stands for this many.")
+    why = "Only if these are sampling weights, and not the weight of a person or a thing."
+    return Guess("weight", column.name, why, is_set=False)
+
+
+def _grade(columns: list[Profile], scores: list[Profile]) -> list[Guess]:
+    named = likeliest("grade", columns)
+    for column in (*named, *columns):
+        if scores and not sounds_protected(column.name) and _cuts_the_score(column, scores[0]):
+            why = "Rating grades: each of its values covers its own range of the score."
+            return [Guess("grade", column.name, why)]
+    why = "Only if these are the ordered grades that the model gives."
+    return [Guess("grade", column.name, why, is_set=False) for column in named[:1]]
+
+
+def _cuts_the_score(column: Profile, score: Profile) -> bool:
+    """Whether its values follow one another along the score, but for a few overrides."""
+    assert score.by_row is not None
+    known = (column.codes >= 0) & ~np.isnan(score.by_row)
+    if not 3 <= column.distinct <= min(MOST_LABELS, known.sum() / 10):
+        return False
+    codes, values = column.codes[known], score.by_row[known]
+    ranges = sorted(np.quantile(values[codes == c], [0.05, 0.95]).tolist() for c in set(codes))
+    return all(lower[1] <= upper[0] and lower != upper for lower, upper in pairwise(ranges))
+
+
+def _groups(ranked: list[Profile], source: Source) -> list[Guess]:
+    """Columns about who people are come first, and none of them is left out."""
+    protected = [column for column in ranked if sounds_protected(column.name)]
+    rest = [column for column in ranked if not sounds_protected(column.name)]
+    room = max(_GROUPS_PROPOSED - len(protected), 2)
+    groups, others = protected + rest[:room], _other_candidates(rest[room:])
+
+    def names(columns: list[Profile]) -> list[str]:
+        return sorted((c.name for c in columns), key=lambda name: positions_of(name, source.header))
+
     why = f"The audit looks within each value of these.{others}"
-    return [*guesses, Guess("groups", names, why, is_set=bool(names))]
+    numeric = [c for c in groups if c.numbers is not None and c.distinct > MOST_UNBANDED]
+    amounts = names([column for column in numeric if _holds_amounts(column)])
+    codes = [name for name in names(numeric) if name not in amounts]
+    details = [
+        Guess(
+            "protected",
+            names(protected),
+            "About who people are: audited, but no cut-off or correction by them is proposed. "
+            "Move a name to `not_protected` if it is not.",
+        ),
+        Guess("bands", amounts, "Numbers that look like amounts, to be cut into bands."),
+        Guess("no_bands", codes, "Numbers that look like codes: each is a group of its own."),
+    ]
+    return [Guess("groups", names(groups), why, bool(groups)), *(g for g in details if g.value)]
+
+
+def _holds_amounts(column: Profile) -> bool:
+    assert column.numbers is not None
+    return column.has_word(_AMOUNTS) or bool(np.any(column.numbers % 1))
+
+
+def _words(outcomes: list[Profile]) -> list[Guess]:
+    found = subject_of(outcomes[0].name) if outcomes else None
+    subject, language = found or (EXAMPLE, "en")
+    helps = 'Whether a yes helps ("good") or harms ("bad") whoever gets it. Only you can tell.'
+    nouns = "Your own words for the cases, the outcome and what is done after a yes. These are " + (
+        "guessed from the outcome's name." if found else "only an example."
+    )
+    guesses = [Guess("yes_is", subject.yes_is, helps, is_set=False)]
+    if language != "en":
+        why = "The report's language, which the nouns must be in."
+        guesses.append(Guess("language", language, why, is_set=False))
+    return [*guesses, Guess("nouns", subject.nouns(language), nouns, is_set=False)]
+
+
+def _other_candidates(columns: list[Profile]) -> str:
+    return f" Other candidates: {listed([c.name for c in columns], 4)}." if columns else ""
 
 
 def _outcome(found: list[Profile], others: str) -> list[Guess]:

@@ -28,7 +28,7 @@ def write_starter(data: Path, target: Path, settings: Settings) -> list[str]:
     for guess in guesses:
         entry = _entry(guess.key, guess.value)
         lines += ["", *(f"# {line}" for line in textwrap.wrap(guess.why, 96))]
-        lines.append(entry if guess.is_set else f"# {entry}")
+        lines.append(entry if guess.is_set else "# " + entry.replace("\n", "\n# "))
         said.append(
             f"{entry}  ({guess.why})" if guess.is_set else f"Not set: {guess.key}. {guess.why}"
         )
@@ -37,6 +37,8 @@ def write_starter(data: Path, target: Path, settings: Settings) -> list[str]:
 
 
 def _entry(key: str, value: Any) -> str:
+    if isinstance(value, dict):  # dotted, as a [table] would swallow the keys added below it
+        return "\n".join(_entry(f"{key}.{name}", item) for name, item in value.items())
     # JSON's strings, numbers and lists are TOML's too, but for one control character.
     return f"{key} = {json.dumps(value, ensure_ascii=False)}".replace("\x7f", "\\u007f")
 
