@@ -109,6 +109,18 @@ def test_a_challenger_has_a_bound_of_its_own(put):
     assert "Scores were rounded, which can move" in text_of(short, page_one=True)
 
 
+def test_no_challenger_score_crosses_its_own_threshold(in_duckdb):
+    rows = healthy(ROWS).assign(new=lambda rows: (rows.score * 850).mask(rows.index < 50, 612.3))
+    settings = load_settings(
+        {**HEALTHY_OPTIONS, "challenger": "new", "challenger_threshold": 612.3}
+    )
+    loaded = inputs.load(in_duckdb(pa.table(rows))["data"], settings)
+    assert loaded.ledger.challenger_rounding
+    for side in (np.greater, np.less):
+        tallied = loaded.rows.count[side(loaded.rows.challenger, 612.3)].sum()
+        assert tallied == side(rows.new, 612.3).sum()
+
+
 @pytest.mark.parametrize("option", ["cluster", "search"])
 def test_what_cannot_be_tallied_is_refused_by_name(put, option):
     rows = healthy(ROWS).assign(customer=np.arange(ROWS) // 2)

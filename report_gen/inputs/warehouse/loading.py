@@ -83,6 +83,8 @@ class _Job:
         threshold = self.settings.threshold
         scores = query.numeric.intersection(_SCORES) if self.role == "data" else ()
         cuts = dict.fromkeys(sorted(scores), DEFAULT_THRESHOLD if threshold is None else threshold)
+        if "challenger" in cuts and self.settings.challenger_threshold is not None:
+            cuts["challenger"] = self.settings.challenger_threshold
         fitted = self._fit(query, dict(sorted(keys.items())), cuts)
         loaded = self._clean(_with_amounts(fitted.tallies, bands), [*known, *bands.values()])
         return replace(loaded, ledger=self._completed(loaded, fitted, by_day))
