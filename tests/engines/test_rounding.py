@@ -102,7 +102,7 @@ def test_a_challenger_has_a_bound_of_its_own(put):
     rows["new"] = 10 * rows.score + np.random.default_rng(0).normal(size=ROWS)
     options = {"outcome": "outcome", "score": "score", "challenger": "new"}
     ours, whole = report_gen.audit(**put(rows), **options), report_gen.audit(rows, **options)
-    got, expected = (r.table(analysis="challenger").auc.item() for r in (ours, whole))
+    got, expected = (r.table(analysis="challenger").auc.dropna().item() for r in (ours, whole))
     assert 0 < abs(got - expected) <= ours.audit.data.challenger_rounding.auc
     assert "moved the challenger's AUC by at most" in text_of(ours)
     short = report_gen.audit(**put(rows), **options, short=True)

@@ -119,8 +119,8 @@ def _checked(pattern: str | None) -> str | None:
         if (read.year, read.month) == (example.year, example.month):
             return pattern
     raise SettingsError(
-        f"--date-format {quoted(pattern)} does not give the year and the month. Write %d for the day, "
-        "%m for the month and %Y for the year, as in %d/%m/%Y."
+        f"--date-format {quoted(pattern)} does not give the year and the month. Write %d for the "
+        "day, %m for the month and %Y for the year, as in %d/%m/%Y."
     )
 
 
