@@ -39,7 +39,7 @@ def rounding_part(view: View) -> Part:
     if worst >= view.settings.sizes.auc:
         part.warnings.append(Text(caveat, w.say("The ranking is rough."), style="warning"))
     elif worst >= _NOTICEABLE or (worst and view.settings.short):  # which has no appendix
-        part.limits.append(caveat)
+        part.key_limits.append(caveat)
     return part
 
 
