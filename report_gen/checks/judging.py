@@ -44,7 +44,7 @@ def judge(comparisons: Sequence[Comparison], sizes: Sizes) -> list[Finding]:
         _answer(c, sizes, own_p, stood, level) if c.gaps else _untested(c)
         for c, own_p, stood, level in tests
     ]
-    for fault in (c for c in comparisons if c.established):
+    for fault in (c for c in comparisons if c.established and c.gaps):
         same = (i for i, f in enumerate(findings) if f.group == fault.group)
         place = next((i for i in same if check_key(findings[i]) == check_key(fault)), len(findings))
         findings[place : place + 1] = [_established(fault, findings[place : place + 1], sizes)]

@@ -43,7 +43,7 @@ def sort_into_causes(
     faults = list(diagnosis.faults) if diagnosis else []
     taken = {check_key(key) for fault in faults for key in fault.explains}
     left: dict[Nature, list[Finding]] = defaultdict(list)
-    for finding in sorted(flagged, key=lambda f: (len(f.group), bool(f.at), -_harm(f))):
+    for finding in sorted(flagged, key=_breadth):
         if (key := check_key(finding)) not in taken:
             declared = _declared_nature(finding, kind)
             left[diagnosis.natures.get(key, declared) if diagnosis else declared].append(finding)
@@ -60,15 +60,22 @@ def sort_into_causes(
 def in_report_order(
     causes: Iterable[Cause], findings: Iterable[Finding], protected: Collection[str]
 ) -> tuple[Cause, ...]:
-    """Marks the causes on protected columns, which lead. Then by nature, and by cases harmed."""
+    """Marks the causes on protected columns, which come first. Then by nature and by cases harmed.
+
+    The protected gap that harms the most cases leads, whatever its nature.
+    """
     harm = {check_key(f): _harm(f) for f in findings if f.status == "flagged"}
 
+    def harmed(cause: Cause) -> float:
+        return harm[check_key(cause.explains[0])]
+
     def place(cause: Cause) -> tuple[bool, bool, int, float]:
-        rank = 0 if cause.protected and cause.nature != "limit" else _ORDER.index(cause.nature)
-        lead = harm[check_key(cause.explains[0])]
-        return not cause.protected, not _is_of_this_model(cause.code), rank, -lead
+        rank = -1 if cause is gravest else _ORDER.index(cause.nature)
+        return not cause.protected, not _is_of_this_model(cause.code), rank, -harmed(cause)
 
     marked = [replace(cause, protected=_is_protected(cause, protected)) for cause in causes]
+    gaps = [cause for cause in marked if cause.protected and cause.nature != "limit"]
+    gravest = max(gaps, key=harmed, default=None)
     return tuple(sorted(marked, key=place))
 
 
@@ -89,6 +96,11 @@ def explaining(cause: Cause, findings: Iterable[Finding]) -> Cause:
 
 def _key_of(finding: Finding) -> FindingKey:
     return FindingKey(finding.code, finding.group, finding.at)
+
+
+def _breadth(finding: Finding) -> tuple[bool, int, bool, float]:
+    """This period's findings first, the widest of them before those that they may contain."""
+    return "months" in finding.at, len(finding.group), bool(finding.at), -_harm(finding)
 
 
 def _harm(finding: Finding) -> float:
@@ -177,7 +189,7 @@ def _shared(
 
     def telling(finding: Finding) -> tuple[bool, int, float, bool, float]:
         column = max((weight[column] for column in finding.group), default=0)
-        is_aside = CHECKS[finding.code].question == "abstention"
+        is_aside = CHECKS[finding.code].question == "abstention" or "months" in finding.at
         return is_aside, len(finding.group), -column, finding.code != harmful, -_harm(finding)
 
     return [cause_of(nature, sorted(alike, key=telling)) for alike in together.values()]

@@ -28,6 +28,7 @@ from report_gen.results.weak_spots import Spot
 from report_gen.stats.arrays import Flags, Floats, sum_by
 from report_gen.stats.ranges import Z
 
+_QUESTIONS = ("groups", "calibration", "abstention", "weak_spots")
 _MIRRORS = {"recall-gap": "false-positive-gap", "false-positive-gap": "recall-gap"}
 _UNDER_IMPLIED_Z = 3.5
 """Strict, as the test is made only after the budget of false alarms has been spent."""
@@ -53,7 +54,7 @@ def diagnose(
 
 
 def _can_be_explained(finding: Finding) -> bool:
-    is_own = CHECKS[finding.code].question in ("groups", "calibration", "abstention", "weak_spots")
+    is_own = CHECKS[finding.code].question in _QUESTIONS or "grade" in finding.at
     return is_own and not is_over_months(finding)
 
 
@@ -77,7 +78,10 @@ class _Attribution:
             return {}
         by_key = {check_key(finding): finding for finding in self._flagged}
         owner = {
-            check_key(c): place for place, own in self._faults.established.items() for c in own
+            key: place
+            for place, own in self._faults.established.items()
+            for key in map(check_key, own)
+            if key in by_key  # one that may not be published is not flagged
         }
         for key, finding in by_key.items():
             if key not in owner and (place := self._responsible(finding)) is not None:
@@ -101,7 +105,9 @@ class _Attribution:
         tests, (number, code) = self._faults.tests, place
         group, direction = tests.groupings[number].groups[code], direction_of(findings[0])
         if place not in self._faults.established:
-            sides = {finding.gap.size > 0 for finding in findings if finding.gap}
+            overall = tests.effects((), ALL.grouping)["level"].z[0]
+            sides = {overall < 0, *(finding.gap.size > 0 for finding in findings if finding.gap)}
+            sides |= {True, False} if abs(overall) < Z else set()
             direction = "uneven" if len(sides) > 1 else "too_high" if True in sides else "too_low"
         bands = bands_of(tests, place)
         return replace(cause_of("fault", findings, direction), group=group, bands=bands)
@@ -180,6 +186,8 @@ class _Attribution:
             return self._mass_of(self._rows_of_spot(finding))
         if "bin" in finding.at:
             return self._bins[int(finding.at["bin"]) - 1]
+        if "grade" in finding.at and (grade := self._cases.grade) is not None:
+            return self._mass_of(grade.codes == grade.labels.index(str(finding.at["grade"])))
         return self._mass(finding.group)
 
     def _rests(self, finding: Finding) -> list[Floats]:

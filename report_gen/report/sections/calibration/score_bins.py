@@ -47,9 +47,7 @@ def bins_chart(view: View, height: float) -> Chart | None:
         high=view.figure(bins[-1].rate),
         scale=w.number(scale),
     )
-    caption = w.say(
-        "Each dot stands for {cases} with similar scores; its bar is the plausible range."
-    )
+    caption = w.say("Each dot stands for {cases} with similar scores; its bar is the likely range.")
     chart = Chart(height, alt, caption)
     plot = Plot(chart, 30, 20, FULL_WIDTH - 44, height - 46, (xs[0], xs[-1]), (ys[0], ys[-1]))
     plot.y_ticks({y: w.score(y * scale) for y in ys})

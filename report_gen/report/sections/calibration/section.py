@@ -1,87 +1,144 @@
-"""Is a 70% really 70%? Overall, by level of the score, and by group."""
+"""Is a 70% really 70%, and does a score mean the same in every group?"""
 
-from report_gen.report.blocks import Block, Cell, Heading, Item, Part, Section, Table, Text
-from report_gen.report.sections.calibration.score_bins import (
-    Bin,
-    bins_chart,
-    bins_table,
-    score_bins,
-)
+from dataclasses import replace
+
+from report_gen.declarations.causes import CALIBRATION, SAME_SCORE
+from report_gen.report.blocks import Block, Cell, Heading, Part, Section, Table, Text
+from report_gen.report.sections.calibration.score_bins import bins_chart, bins_table, score_bins
+from report_gen.report.sections.causes.sentences import expected_and_observed
 from report_gen.report.sections.groups.explanations import is_possible, possible_gaps
-from report_gen.report.sections.groups.gap_items import gap_item, gap_paragraphs
 from report_gen.report.skill import is_useless
 from report_gen.report.tables import figure_cell, rest_note, size_cell, table_note
 from report_gen.report.view import View
-from report_gen.results import Finding
+from report_gen.report.words.vocabulary import reason_name
+from report_gen.results import Finding, Group
+from report_gen.results.figures import distinct_groups
+from report_gen.results.findings import is_over_months
 
-KEY, CODE = "calibration", "calibration-gap"
+KEY = "calibration"
 _MOST_ROWS = 16
 
 
 def calibration_part(view: View) -> Part:
     w, kind = view.words, view.audit.scoring.kind
+    if view.audit.scoring.task != "binary" or not view.audit.data.has_outcomes:
+        return Part()
     if kind == "decision":
         return Part(limits=[w.say("With no scores, it cannot judge ranking or probabilities.")])
-    chart = bins_chart(view, height=170)
-    by_bin: list[Block] = [chart, bins_table(view)] if chart else []
-    if kind == "score":
-        limit = w.say("The scores are not probabilities, so their level is not checked.")
-        return Part([_plain_scores(view, by_bin)] if chart else [], limits=[limit])
-    level = 0.7 if view.scale("base_rate") == 100 else 0.05
+    code = CALIBRATION if kind == "probability" else SAME_SCORE
+    flagged = [f for f in view.flagged if f.code == code and not is_over_months(f)]
+    part = _of_probabilities(view, flagged) if code == CALIBRATION else _of_a_ranking(view, flagged)
+    # Where a cause has told the result, the tables need no line in the body.
+    for section in [section for section in part.sections if not section.quiet]:
+        part.sections.remove(section)
+        part.appendix.append(replace(section, question=w.say("Appendix")))
+    return part
+
+
+def _by_bin(view: View) -> list[Block]:
+    chart = bins_chart(view, height=150)
+    return [chart, bins_table(view)] if chart else []
+
+
+def _of_probabilities(view: View, flagged: list[Finding]) -> Part:
+    w, level = view.words, 0.7 if view.scale("base_rate") == 100 else 0.05
     question = w.say("Is a {percent} really {percent}?", percent=w.percent(level))
-    if is_useless(view):  # page one has the chart, and no correction would help
+    if is_useless(view):
         text = w.say("Correcting the scores cannot help until they rank better than chance.")
         heading = w.say("The scores cannot be read as probabilities")
-        return Part([Section(KEY, question, heading, [Text(text), *by_bin[1:]])])
-    flagged = [finding for finding in view.flagged if finding.code == CODE]
-    of_groups = [finding for finding in flagged if finding.group]
+        return Part([Section(KEY, question, heading, [Text(text), *_by_bin(view)], quiet=True)])
+    is_charted = any(cause.code == CALIBRATION and not cause.group for cause in view.audit.causes)
     blocks = [
-        *gap_paragraphs(view, of_groups, 5),
         Text(_overall(view, level)),
-        *by_bin,
-        *_by_group(view, of_groups),
+        *_by_bin(view)[is_charted and bool(flagged) :],
+        *_by_group(view, flagged),
     ]
-    section = Section(KEY, question, _heading(view, of_groups), blocks, bool(flagged))
-    items = [gap_item(view, finding, KEY) for finding in of_groups]
-    return Part([section], [*items, *_overall_item(view, flagged)], lines=_possibly_off(view))
+    section = Section(KEY, question, _heading(view, flagged), blocks, quiet=not flagged)
+    return Part([section], lines=_possibly_off(view))
+
+
+def _of_a_ranking(view: View, flagged: list[Finding]) -> Part:
+    w, bins, sections = view.words, score_bins(view), []
+    if by_bin := _by_bin(view):
+        heading = w.say(
+            "{Positives} are {low} in {scale} among the lowest scores, and {high} among the "
+            "highest",
+            low=view.figure(bins[0].rate),
+            high=view.figure(bins[-1].rate),
+            scale=view.out_of("base_rate"),
+        )
+        text = w.say(
+            "These scores are not probabilities. This is what each level meant in practice."
+        )
+        question = w.say("What does a score mean?")
+        sections.append(Section(KEY, question, heading, [Text(text), *by_bin], quiet=True))
+    findings = _levels(view, SAME_SCORE)
+    if any(finding.gap for finding in findings) and not is_useless(view):
+        if flagged:
+            heading = w.say("The same score does not mean the same in every group")
+        elif all(finding.status == "clear" for finding in findings):
+            heading = w.say("The same score means much the same in every group")
+        else:
+            heading = w.say("No group is shown to differ from the others at the same score")
+        blocks = [_same_score_table(view, flagged), *possible_gaps(view, findings)]
+        question = w.say("What does a score mean?")
+        sections.append(Section("same-score", question, heading, blocks, quiet=not flagged))
+    return Part(sections)
+
+
+def _levels(view: View, code: str) -> list[Finding]:
+    return list(filter(None, (view.finding(code, group) for group in view.single_groups)))
+
+
+def _rows_for(view: View, flagged: list[Finding]) -> list[Group]:
+    of_groups = distinct_groups(finding.group for finding in flagged if finding.group)
+    return view.shown(
+        view.single_groups + [g for g in of_groups if len(g) > 1], _MOST_ROWS, of_groups
+    )
+
+
+def _table(view: View, head: list[str], rows: list[list[Cell]]) -> Table:
+    w, total = view.words, len(view.single_groups)
+    note = w.say("{Positives} out of {scale}, with their range.", scale=view.out_of("base_rate"))
+    note = table_note(view, rows, f"{note} {rest_note(view, len(rows), total)}")
+    return Table([Cell(""), *map(Cell, [w.say("{Cases}"), *head])], rows, (34, 12), note=note)
+
+
+def _same_score_table(view: View, flagged: list[Finding]) -> Table:
+    w, rows = view.words, []
+    for group in _rows_for(view, flagged):
+        finding, rate = view.finding(SAME_SCORE, group), view.figures.row(group).get("base_rate")
+        others = Cell(
+            "–",
+            after=reason_name(w, finding.reason) if finding and finding.reason else "",
+            style="muted",
+        )
+        if finding and finding.gap:
+            others = Cell(view.value("base_rate", finding.gap.reference))
+        actual = figure_cell(view, rate, flagged=view.is_flagged(SAME_SCORE, group), inline=True)
+        rows.append([Cell(view.full_name(group)), size_cell(view, group), actual, others])
+    return _table(view, [w.say("Actual"), w.say("Others with the same scores")], rows)
 
 
 def _possibly_off(view: View) -> list[Text]:
-    w, overall = view.words, view.finding(CODE, {})
+    w, overall = view.words, view.finding(CALIBRATION, {})
     if not (overall and overall.gap and overall.cases_to_settle):
+        return []
+    if any(cause.nature == "fault" for cause in view.audit.causes):
         return []
     high = overall.gap.size > 0
     lead = w.say("The scores may run too high.") if high else w.say("The scores may run too low.")
     followed = view.audit.history.followed if view.audit.history else ()
     doubt = w.say("It may be chance.")
-    if before := next((f for f in followed if f.code == CODE and not f.group), None):
+    if before := next((f for f in followed if f.code == CALIBRATION and not f.group), None):
         doubt = w.say("The scores were flagged in {month}.", month=w.month(before.last_seen))
-    return [Text(f"{gap_item(view, overall, KEY).evidence} {doubt}", lead, KEY)]
+    return [Text(f"{expected_and_observed(view, {})} {doubt}", lead, KEY)]
 
 
-def _plain_scores(view: View, blocks: list[Block]) -> Section:
-    w, bins = view.words, score_bins(view)
-    heading = w.say(
-        "{Positives} are {low} in {scale} among the lowest scores, and {high} among the highest",
-        low=view.figure(bins[0].rate),
-        high=view.figure(bins[-1].rate),
-        scale=view.out_of("base_rate"),
-    )
-    text = w.say("These scores are not probabilities. This is what each level meant in practice.")
-    return Section(KEY, w.say("What does a score mean?"), heading, [Text(text), *blocks])
-
-
-def _heading(view: View, of_groups: list[Finding]) -> str:
-    w, overall = view.words, view.finding(CODE, {})
-    if overall and overall.gap and overall.status == "flagged":
-        if overall.gap.size > 0:
-            return w.say("The scores predict more than happens")
-        return w.say("The scores predict less than happens")
-    if any(bin.flagged for bin in score_bins(view)):
-        return w.say("At some levels, the scores do not match what happens")
-    if of_groups:
-        names = list(dict.fromkeys(view.name(finding.group) for finding in of_groups))
-        return w.say("The scores are off for {names}", names=w.listed(names, 2))
+def _heading(view: View, flagged: list[Finding]) -> str:
+    w, overall = view.words, view.finding(CALIBRATION, {})
+    if flagged:
+        return w.say("What the scores predicted, and what happened")
     if overall and overall.status == "clear":
         return w.say("On average, the scores are close to what happens")
     if possible := _possibly_off(view):
@@ -103,8 +160,6 @@ def _overall(view: View, level: float) -> str:
         range=view.plausibly(rate),
     )
     off = [bin for bin in score_bins(view) if bin.flagged]
-    if off:
-        text += f" {_worst_bin(view, off)}"
     if len({bin.score.value > bin.rate.value for bin in off}) > 1:
         text += " " + w.say(
             "They run too high at some levels and too low at others, so the average hides part of "
@@ -113,53 +168,12 @@ def _overall(view: View, level: float) -> str:
     return text
 
 
-def _worst_bin(view: View, bins: list[Bin]) -> str:
-    worst = max(bins, key=lambda bin: abs(bin.score.value - bin.rate.value))
-    return view.words.say(
-        "Where the scores predict {predicted} {positives} in {scale}, there were {value} "
-        "({range}).",
-        predicted=view.figure(worst.score),
-        scale=view.out_of("base_rate"),
-        value=view.figure(worst.rate),
-        range=view.plausibly(worst.rate),
-    )
-
-
-def _overall_item(view: View, flagged: list[Finding]) -> list[Item]:
-    """All cases and the bins are one finding to a reader."""
-    w = view.words
-    if overall := next((f for f in flagged if not f.group and not f.at), None):
-        return [gap_item(view, overall, KEY)]
-    if not (bins := [bin for bin in score_bins(view) if bin.flagged]):
-        return []
-    item = Item(
-        group={},
-        name=view.name({}),
-        brief=w.say("scores off at some levels"),
-        title=w.say("Some scores do not mean what they say."),
-        evidence=_worst_bin(view, bins),
-        action=w.say("Do not read them as probabilities until they are corrected."),
-        cases_harmed=sum(f.cases_harmed or 0 for f in flagged if f.at),
-        link=KEY,
-        findings=[f for f in flagged if f.at],
-    )
-    return [item]
-
-
 def _by_group(view: View, flagged: list[Finding]) -> list[Block]:
-    w = view.words
-    every = view.single_groups
-    findings = [f for group in every for f in view.findings(group) if f.code == CODE]
+    w, findings, rows = view.words, _levels(view, CALIBRATION), []
     if not any(finding.gap for finding in findings):
         return []
-    shown = view.shown(
-        every + [f.group for f in flagged if len(f.group) > 1],
-        _MOST_ROWS,
-        [f.group for f in flagged],
-    )
-    rows = []
-    for group in shown:
-        figures, off = view.figures.row(group), view.is_flagged(CODE, group)
+    for group in _rows_for(view, flagged):
+        figures, off = view.figures.row(group), view.is_flagged(CALIBRATION, group)
         rows.append(
             [
                 Cell(view.full_name(group)),
@@ -169,20 +183,13 @@ def _by_group(view: View, flagged: list[Finding]) -> list[Block]:
                 figure_cell(view, figures["calibration_gap"], flagged=off, inline=True),
             ]
         )
-    names = w.say("{Cases}"), w.say("Predicted"), w.say("Actual")
-    head = [Cell(""), *map(Cell, names), Cell(w.say("Too high (+) or low (−)"))]
-    note = w.say("{Positives} out of {scale}, with their range.", scale=view.out_of("base_rate"))
-    note = table_note(view, rows, f"{note} {rest_note(view, len(shown), len(every))}")
-    return [
-        Heading(w.say("Group by group")),
-        Table(head, rows, (34, 12, 13, 19), note=note),
-        *possible_gaps(view, findings),
-        *_errors_that_cancel(view, findings),
-    ]
+    head = [w.say("Predicted"), w.say("Actual"), w.say("Too high (+) or low (−)")]
+    table = replace(_table(view, head, rows), widths=(34, 12, 13, 19))
+    return [Heading(w.say("Group by group")), table, *possible_gaps(view, findings)]
 
 
-def _errors_that_cancel(view: View, findings: list[Finding]) -> list[Block]:
-    w, overall = view.words, view.finding(CODE, {})
+def errors_that_cancel(view: View) -> list[Block]:
+    w, overall, findings = view.words, view.finding(CALIBRATION, {}), _levels(view, CALIBRATION)
     if not (overall and overall.gap) or abs(overall.gap.size) >= (overall.size_that_matters or 0):
         return []
     for column in view.columns:

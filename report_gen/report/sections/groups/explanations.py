@@ -3,29 +3,21 @@
 from collections.abc import Sequence
 
 from report_gen.report.blocks import Block, Heading, Text
-from report_gen.report.sections.groups.gap_items import base_rate_cause, fault_in_brief
+from report_gen.report.sections.causes.sentences import base_rate_explains, in_brief
 from report_gen.report.view import FEW_CASES, THIN_FIGURE, View
 from report_gen.report.words.language import capitalised
 from report_gen.results import Estimate, Finding
-from report_gen.results.cutoffs import GAPS
 
 _ODD_BY_LUCK = 0.25
 
 
-def one_cut_off(view: View, findings: Sequence[Finding], *, again: bool) -> list[Block]:
-    """`again`: the cause was explained for an earlier column."""
+def one_cut_off(view: View, findings: Sequence[Finding]) -> list[Block]:
+    """For gaps of one column."""
     w = view.words
-    shifted = [f for f in findings if f.code in GAPS]
-    caused = [f for f in shifted if base_rate_cause(view, f)]
+    caused = [finding for finding in findings if base_rate_explains(view, finding)]
     if not caused:
         return []
     names = w.listed(list(dict.fromkeys(view.name(f.group) for f in caused)), 4)
-    if again:
-        text = w.say(
-            "For {names}, too, the gap follows how common {positives} are in the group.",
-            names=names,
-        )
-        return [Text(text)]
     every = filter(None, (view.estimate("base_rate", g) for g in view.groups(*caused[0].group)))
     rates = [e for e in every if e.n >= FEW_CASES or any(f.group == e.group for f in caused)]
     lowest, highest = min(rates, key=_value), max(rates, key=_value)
@@ -124,7 +116,7 @@ def possible_gaps(view: View, findings: Sequence[Finding]) -> list[Block]:
     gaps = [
         w.say(
             "{fault} for {name} (look again at about {needed} {cases}; there are {size}).",
-            fault=capitalised(fault_in_brief(view, finding)),
+            fault=capitalised(in_brief(view, finding)),
             name=view.name(finding.group),
             needed=w.number(finding.cases_to_settle or 0),
             size=w.number(view.count("cases", finding.group)),

@@ -1,10 +1,10 @@
-"""For whom does it work worse? A section for each column, and one for their combinations."""
+"""Each column's groups side by side, and their combinations. The causes tell what is flagged."""
 
 from report_gen.report.blocks import Block, Part, Section, Text
 from report_gen.report.charts.canvas import Chart
 from report_gen.report.charts.dots import dot_chart
+from report_gen.report.sections.calibration.section import errors_that_cancel
 from report_gen.report.sections.groups import explanations
-from report_gen.report.sections.groups.gap_items import base_rate_cause, gap_item, gap_paragraphs
 from report_gen.report.skill import is_useless
 from report_gen.report.tables import (
     describe_spread,
@@ -16,111 +16,127 @@ from report_gen.report.tables import (
 from report_gen.report.view import FEW_CASES, MOST_ROWS, View
 from report_gen.results import Finding, Group
 from report_gen.results.figures import distinct_groups
+from report_gen.results.findings import is_over_months
 
 CODES = ("recall-gap", "false-positive-gap", "ranking-gap")
 _TABLE = ("base_rate", "selection_rate", "accuracy", "recall", "false_positive_rate", "auc")
-_MOST_PARAGRAPHS = 5
-_OF_MANY = 9  # with its chart and findings, the column then fits a page
+_OF_MANY = 9  # with its chart and notes, the column then fits a page
 
 
 def groups_part(view: View) -> Part:
-    part, explained = Part(), False
-    for index, column in enumerate(view.columns):
-        key = f"column-{index + 1}"
-        flagged = [f for f in view.flagged if f.code in CODES and list(f.group) == [column]]
-        part.items += [gap_item(view, finding, key) for finding in flagged]
-        part.sections.append(_column(view, key, column, flagged, explained))
-        explained = explained or any(base_rate_cause(view, finding) for finding in flagged)
-    flagged = [f for f in view.flagged if f.code in CODES and len(f.group) == 2]
+    if view.audit.scoring.task != "binary" or not view.audit.data.has_outcomes:
+        return Part()
+    w, part = view.words, Part(sections=_misleading(view))
+    sections = [_column(view, f"column-{n}", c) for n, c in enumerate(view.columns, 1)]
+    flagged = [f for f in view.flagged if _is_own(f) and len(f.group) == 2]
     if flagged or (view.combinations and view.count() >= FEW_CASES and not is_useless(view)):
-        part.items += [gap_item(view, finding, "combinations") for finding in flagged]
-        part.sections.append(_combinations(view, flagged))
+        sections.append(_combinations(view, flagged))
+    for section in sections:
+        (part.sections if section.quiet else part.appendix).append(section)
     if not view.columns:
-        w = view.words
-        table = performance_table(view, [{}], (*_TABLE[:5], "precision", "auc"), _units(view))
+        metrics = (*_metrics(view)[:-1], "precision", "auc")
+        table = performance_table(view, [{}], metrics, _units(view))
         heading = w.say("All {cases} together")
-        part.sections.append(Section("overall", w.say("How well does it work?"), heading, [table]))
+        part.appendix.append(Section("overall", w.say("Appendix"), heading, [table]))
     part.limits = [] if is_useless(view) else _limits(view)
     return part
 
 
 def were_compared(view: View, column: str) -> bool:
-    findings = (f for group in view.groups(column) for f in view.findings(group))
-    return any(finding.gap and finding.code in CODES for finding in findings)
+    return any(finding.gap for finding in _findings(view, view.groups(column)))
 
 
-def _column(view: View, key: str, column: str, flagged: list[Finding], explained: bool) -> Section:
-    w, every = view.words, view.groups(column)
-    shown = view.shown(every, MOST_ROWS if len(every) <= MOST_ROWS else _OF_MANY)
-    findings = [f for group in every for f in view.findings(group) if f.code in CODES]
-    blocks: list[Block] = []
-    if first := column == view.columns[0]:
-        intro = w.say("An overall figure is an average. Here each group is measured on its own.")
-        if any(finding.code in CODES for finding in view.flagged):
-            intro += " " + w.say(
-                "A diamond marks a gap that is too large to be chance, given how many comparisons "
-                "this report makes."
-            )
-        blocks.append(Text(intro))
-    if were_compared(view, column):
-        blocks.append(_chart(view, shown))
+def column_chart(view: View, column: str) -> Chart:
+    shown = _shown(view, column)
+    metrics = ["recall", "false_positive_rate", *["auc"] * (view.audit.scoring.kind != "decision")]
+    w = view.words
+    caption = w.say("Bars show the likely range. The dashed line is all {cases} together.")
+    if any(finding.status == "flagged" for finding in _findings(view, shown)):
+        caption += " " + w.say("A diamond marks a gap that is too large to be chance.")
+    if any(view.count("cases", group) < FEW_CASES for group in shown):
+        caption += " " + w.say("Few: under {n} {cases}.", n=FEW_CASES)
+    return dot_chart(
+        [view.row_label(group) for group in shown],
+        [performance_panel(view, shown, metric) for metric in metrics],
+        " ".join(describe_spread(view, shown, metric) for metric in metrics),
+        caption,
+    )
+
+
+def _is_own(finding: Finding) -> bool:
+    return finding.code in CODES and not is_over_months(finding)
+
+
+def _findings(view: View, groups: list[Group]) -> list[Finding]:
+    return [finding for group in groups for finding in view.findings(group) if _is_own(finding)]
+
+
+def _shown(view: View, column: str) -> list[Group]:
+    every = view.groups(column)
+    return view.shown(every, MOST_ROWS if len(every) <= MOST_ROWS else _OF_MANY)
+
+
+def _metrics(view: View) -> tuple[str, ...]:
+    """Where only one side of the cut-off has outcomes, the error rates say nothing."""
+    return ("base_rate", "auc") if view.audit.data.outcomes_only_for else _TABLE
+
+
+def _misleading(view: View) -> list[Section]:
+    """Patterns that a reader of the tables would get wrong, wherever the data shows them."""
+    w = view.words
+    blocks = [
+        *(b for c in view.columns for b in explanations.accuracy_beside_ranking(view, c)),
+        *next(
+            filter(None, (explanations.ranking_between_groups(view, c) for c in view.columns)), []
+        ),
+        *errors_that_cancel(view),
+        *explanations.accuracy_of_always_no(view),
+    ]
+    question, heading = (
+        w.say("What could mislead?"),
+        w.say("Some figures look better than they are"),
+    )
+    return [Section("misleading", question, heading, blocks)] if blocks else []
+
+
+def _column(view: View, key: str, column: str) -> Section:
+    """In the appendix. Where no cause tells of it, its heading is a line of the body too."""
+    w, every, shown = view.words, view.groups(column), _shown(view, column)
+    findings = _findings(view, every)
+    flagged = [finding for finding in findings if finding.status == "flagged"]
     note = f"{_units(view)} {rest_note(view, len(shown), len(every))}"
-    blocks += [
-        performance_table(view, [*shown, {}] if len(every) > 1 else shown, _TABLE, note),
-        *few_cases_warning(view, shown if view.count() >= FEW_CASES or first else []),
-        *gap_paragraphs(view, flagged, _MOST_PARAGRAPHS),
+    is_first = column == view.columns[0]
+    blocks: list[Block] = [
+        performance_table(view, [*shown, {}] if len(every) > 1 else shown, _metrics(view), note),
+        *few_cases_warning(view, shown if view.count() >= FEW_CASES or is_first else []),
         *explanations.possible_gaps(view, findings),
-        *explanations.one_cut_off(view, flagged, again=explained),
-        *(explanations.accuracy_of_always_no(view) if first else []),
-        *explanations.accuracy_beside_ranking(view, column),
-        *explanations.ranking_between_groups(view, column),
     ]
     result = _result(view, flagged, findings)
     heading = w.say("By {column}: {result}", column=view.column(column), result=result)
-    return Section(key, _question(view), heading, blocks, bool(flagged))
+    question = w.say("Appendix") if flagged else _question(view)
+    return Section(key, question, heading, blocks, quiet=not flagged)
 
 
 def _result(view: View, flagged: list[Finding], findings: list[Finding]) -> str:
     w = view.words
-    clearest = sorted(flagged, key=lambda finding: finding.p)
-    missed, wrong, ranked = ([view.name(f.group) for f in clearest if f.code == c] for c in CODES)
-    if missed and wrong and missed[0] != wrong[0] and view.audit.scoring.threshold is not None:
-        return w.say(
-            "one cut-off, opposite errors for {first} and {second}",
-            first=missed[0],
-            second=wrong[0],
-        )
-    if sum(map(bool, (missed, wrong, ranked))) > 1:
-        names = list(dict.fromkeys(view.name(finding.group) for finding in flagged))
-        return w.say("it works worse for {names}", names=w.listed(names, 2))
-    if missed:
-        return w.say("it finds fewer {positives} for {names}", names=w.listed(missed, 2))
-    if wrong:
-        return w.say("it gives more wrong yeses for {names}", names=w.listed(wrong, 2))
-    if ranked:
-        return w.say("it ranks worse for {names}", names=w.listed(ranked, 2))
-    if all(f.reason == "no-other-group" or f.status == "not_applicable" for f in findings):
-        return w.say("there is only one group, so nothing to compare")
+    if flagged:
+        worst = sorted(flagged, key=lambda finding: -(finding.cases_harmed or 0))
+        names = list(dict.fromkeys(view.name(finding.group) for finding in worst))
+        return w.say("gaps for {names}", names=w.listed(names, 2))
+    if all(f.reason == "no-other-group" for f in findings if f.status != "not_applicable"):
+        if any(finding.reason == "no-other-group" for finding in findings):
+            return w.say("there is only one group, so nothing to compare")
+        return w.say("errors could not be compared")
     if not any(finding.gap for finding in findings):
         return w.say("the groups are too small to compare")
     if any(finding.status == "inconclusive" for finding in findings):
-        return w.say("no clear gap between the groups")
+        return w.say("no clear gap in errors or in ranking")
     return w.say("no large gap in errors or in ranking")
-
-
-def _chart(view: View, shown: list[Group]) -> Chart:
-    metrics = ["recall", "false_positive_rate", *["auc"] * (view.audit.scoring.kind != "decision")]
-    return dot_chart(
-        [view.label(group) for group in shown],
-        [performance_panel(view, shown, metric) for metric in metrics],
-        " ".join(describe_spread(view, shown, metric) for metric in metrics),
-        view.words.say("Bars show the plausible range. The dashed line is all {cases} together."),
-    )
 
 
 def _combinations(view: View, flagged: list[Finding]) -> Section:
     w, every = view.words, view.combinations
-    tested = [f for group in every for f in view.findings(group) if f.code in CODES and f.gap]
+    tested = [finding for finding in _findings(view, every) if finding.gap]
     text = w.say(
         "A fault can hide where two groups overlap. {n} of the {total} combinations of two columns "
         "could be compared with the rest of both their groups.",
@@ -133,25 +149,25 @@ def _combinations(view: View, flagged: list[Finding]) -> Section:
     blocks: list[Block] = [Text(text)]
     if flagged:
         names = w.listed([view.name(group) for group in shown], 1)
-        heading = w.say("Combinations: it works worse for {names}", names=names)
+        heading = w.say("Combinations: gaps for {names}", names=names)
         rest = w.say("The rest are in audit.json, and in the Excel form of this report.")
         note = f"{_units(view)} {rest}"
         blocks += [
-            performance_table(view, shown[:10], _TABLE, note),
+            performance_table(view, shown[:10], _metrics(view), note),
             *few_cases_warning(view, shown[:10]),
-            *gap_paragraphs(view, flagged, _MOST_PARAGRAPHS),
         ]
     elif tested:
         heading = w.say("Combinations: none stands out from its groups")
     else:
         heading = w.say("Combinations: too small to compare")
     blocks += explanations.possible_gaps(view, tested)
-    return Section("combinations", _question(view), heading, blocks, bool(flagged))
+    question = w.say("Appendix") if flagged else _question(view)
+    return Section("combinations", question, heading, blocks, quiet=not flagged)
 
 
 def _limits(view: View) -> list[str]:
     w, limits = view.words, []
-    findings = [f for f in view.audit.findings if f.code in CODES and len(f.group) == 1]
+    findings = [f for f in view.audit.findings if _is_own(f) and len(f.group) == 1]
     alarmed = {column for f in findings if f.status == "flagged" for column in f.group}
     many = [column for column in view.columns if len(view.groups(column)) > MOST_ROWS]
     for column in many[:2]:
@@ -168,14 +184,8 @@ def _limits(view: View) -> list[str]:
     findings = [f for f in findings if f.group.keys().isdisjoint(many[:2])]
     if open_ := [f for f in findings if f.could_hide and f.group.keys().isdisjoint(alarmed)]:
         columns = dict.fromkeys(view.column(*finding.group) for finding in open_)
-        limits.append(
-            w.say(
-                "There is no clear gap by {columns}, but one as large as {n} in 100 could have "
-                "been missed.",
-                columns=w.listed(list(columns), 3, either=True),
-                n=w.share(max(finding.could_hide or 0 for finding in open_)),
-            )
-        )
+        named = w.listed(list(columns), 3, either=True)
+        limits.append(w.say("Too few {cases} to rule out a gap by {columns}.", columns=named))
     if small := dict.fromkeys(
         view.name(f.group) for f in findings if "too-few" in (f.reason or "")
     ):
@@ -203,9 +213,7 @@ def _question(view: View) -> str:
 def _units(view: View) -> str:
     if any(view.scale(metric) > 100 for metric in _TABLE):
         return view.words.say(
-            "Figures are out of 100 unless the heading says otherwise, with their plausible range "
+            "Figures are out of 100 unless the heading says otherwise, with their likely range "
             "(about 95%) underneath."
         )
-    return view.words.say(
-        "Figures are out of 100, with their plausible range (about 95%) underneath."
-    )
+    return view.words.say("Figures are out of 100, with their likely range (about 95%) underneath.")

@@ -1,0 +1,302 @@
+"""A finding of a yes/no model in words: a headline, a lead, and its evidence."""
+
+from typing import NamedTuple
+
+from report_gen.declarations.causes import CALIBRATION, SAME_SCORE, SLOPE
+from report_gen.declarations.weak_spots import WEAK_SPOT
+from report_gen.report.sections.weak_spots import spot_of, spot_who
+from report_gen.report.view import FEW_CASES, View
+from report_gen.results import Estimate, Finding, Group
+from report_gen.results.causes import Band, Direction
+from report_gen.results.sorting_causes import direction_of
+
+
+class Told(NamedTuple):
+    headline: str
+    lead: str
+    evidence: str
+
+
+def told(view: View, finding: Finding, bands: tuple[Band, ...] = ()) -> Told:
+    """`bands` are those of the finding's own group, where it is a fitted fault."""
+    if finding.code == WEAK_SPOT:
+        return _weak_spot(view, finding)
+    if finding.code == CALIBRATION:
+        return of_scores(view, finding.group, direction_of(finding), finding, bands)
+    return {
+        SAME_SCORE: _same_score,
+        "recall-gap": _recall,
+        "false-positive-gap": _false_positives,
+        "ranking-gap": _ranking,
+        "coverage-gap": _coverage,
+    }[finding.code](view, finding)
+
+
+def in_brief(view: View, finding: Finding) -> str:
+    """A few words that name the gap, to follow or precede a group's name."""
+    w, direction = view.words, direction_of(finding)
+    if finding.code in (CALIBRATION, SAME_SCORE, WEAK_SPOT) and direction != "ranking":
+        if direction in ("too_high", "too_low"):
+            is_high = _runs_high(view, direction)
+            return w.say("scores too high") if is_high else w.say("scores too low")
+        return w.say("scores off at some levels")
+    return {
+        "recall-gap": w.say("fewer {positives} found"),
+        "false-positive-gap": w.say("more {false_alarms}"),
+        "coverage-gap": w.say("true outcome ruled out more often"),
+    }.get(finding.code) or w.say("weaker ranking")
+
+
+def few_warning(view: View, finding: Finding) -> str:
+    """Empty unless the finding's group is small."""
+    is_spot = finding.code == WEAK_SPOT
+    size = spot_of(view, finding).cases if is_spot else view.count("cases", finding.group)
+    if not finding.group or size >= FEW_CASES:
+        return ""
+    return view.words.say("The group has only {n} {cases}.", n=size)
+
+
+def of_scores(
+    view: View, group: Group, direction: Direction | None, lead: Finding, bands: tuple[Band, ...]
+) -> Told:
+    """Probabilities that miss what happens, in a group or over all cases."""
+    w, who = view.words, view.who(group)
+    if direction in ("too_high", "too_low"):
+        own = lead if lead.group == group and not lead.at else None
+        evidence = expected_and_observed(view, group, own)
+        return Told(
+            level_headline(view, who if group else "", direction),
+            _level_lead(view, who if group else "", direction),
+            evidence,
+        )
+    evidence = _worst_band(view, lead, bands)
+    if direction == "too_sure" and group:
+        headline = w.say("Its scores are too extreme for {who}.", who=who)
+        text = w.say("Among {who}, outcomes vary less than the scores say.", who=who)
+    elif direction == "too_sure":
+        headline = w.say("Its scores are too extreme.")
+        text = w.say("Outcomes vary less than the scores say.")
+    elif direction == "too_timid" and group:
+        headline = w.say("Its scores are too cautious for {who}.", who=who)
+        text = w.say("Among {who}, outcomes vary more than the scores say.", who=who)
+    elif direction == "too_timid":
+        headline = w.say("Its scores are too cautious.")
+        text = w.say("Outcomes vary more than the scores say.")
+    else:
+        headline = w.say("Some of its scores do not mean what they say.")
+        text = w.say("At some levels, the scores do not match what happens.")
+    return Told(headline, text, evidence)
+
+
+def level_headline(view: View, who: str, direction: Direction | None) -> str:
+    """No `who` means all cases."""
+    w = view.words
+    if view.settings.yes_is == "bad" and who:
+        if direction == "too_high":
+            return w.say("It overstates the risk for {who}.", who=who)
+        return w.say("It understates the risk for {who}.", who=who)
+    if _runs_high(view, direction):
+        if who:
+            return w.say("Its scores are too high for {who}.", who=who)
+        return w.say("Its scores are too high overall.")
+    if who:
+        return w.say("Its scores are too low for {who}.", who=who)
+    return w.say("Its scores are too low overall.")
+
+
+def expected_and_observed(view: View, group: Group, finding: Finding | None = None) -> str:
+    """A fault's finding holds another expectation than the mean score if a second one masks it."""
+    w, rate, mean = (
+        view.words,
+        view.estimate("base_rate", group),
+        view.estimate("mean_score", group),
+    )
+    assert rate and mean
+    expected = finding.gap.value if finding and finding.gap else mean.value
+    values = _of(view, rate) | {"expected": view.value("base_rate", expected)}
+    if values["expected"] == view.value("base_rate", mean.value):
+        return w.say(
+            "It expected {expected} in {scale}, and there were {value} ({range}).", **values
+        )
+    return w.say(
+        "With its other faults corrected, it would expect {expected} in {scale}; there were "
+        "{value} ({range}).",
+        **values,
+    )
+
+
+def band_estimate(band: Band) -> Estimate:
+    return Estimate("causes", {}, {}, "base_rate", band.observed, band.low, band.high, band.cases)
+
+
+def base_rate_explains(view: View, finding: Finding) -> bool:
+    """Whether the group's scores differ from the others' because its outcomes do."""
+    scoring = view.audit.scoring
+    direction = {"recall-gap": -1, "false-positive-gap": 1}.get(finding.code)
+    own, scores = (view.estimate(metric, finding.group) for metric in ("base_rate", "mean_score"))
+    if not (direction and own and scores) or len(finding.group) != 1:
+        return False
+    elsewhere = _elsewhere(view, "base_rate", finding.group)
+    lift = direction * scoring.sign * (scores.value - _elsewhere(view, "mean_score", finding.group))
+    more_common = direction * (own.value - elsewhere)
+    established = not (own.low or 0) <= elsewhere <= (own.high or 0)
+    explains = scoring.kind != "probability" or more_common >= lift / 2
+    return established and explains and lift > 0 and more_common > 0
+
+
+def _elsewhere(view: View, metric: str, group: Group) -> float:
+    own, overall = view.estimate(metric, group), view.estimate(metric)
+    assert own and overall
+    inside, everyone = view.mass(group), view.mass()
+    return (overall.value * everyone - own.value * inside) / (everyone - inside)
+
+
+def _runs_high(view: View, direction: Direction | None) -> bool:
+    """On the user's own scale, where a lower score may mean yes."""
+    return (direction == "too_high") != view.audit.scoring.lower_is_positive
+
+
+def _of(view: View, estimate: Estimate) -> dict[str, str]:
+    scale = view.out_of(estimate.metric)
+    return {"value": view.figure(estimate), "scale": scale, "range": view.plausibly(estimate)}
+
+
+def _level_lead(view: View, who: str, direction: Direction | None) -> str:
+    w = view.words
+    if direction == "too_high":
+        if who:
+            return w.say("Among {who}, {positives} are rarer than the scores say.", who=who)
+        return w.say("{Positives} are rarer than the scores say.")
+    if who:
+        return w.say("Among {who}, {positives} are more common than the scores say.", who=who)
+    return w.say("{Positives} are more common than the scores say.")
+
+
+def _worst_band(view: View, lead: Finding, bands: tuple[Band, ...]) -> str:
+    w, gap = view.words, lead.gap
+    assert gap is not None
+    rate, expected = view.figures.estimate("base_rate", None, "calibration", lead.at), gap.value
+    if rate is None and bands:
+        worst = max(bands, key=lambda band: abs(band.expected - band.observed))
+        rate, expected = band_estimate(worst), worst.expected
+    if rate:
+        return w.say(
+            "Where it expected {expected} in {scale}, there were {value} ({range}).",
+            expected=view.value("base_rate", expected),
+            **_of(view, rate),
+        )
+    if lead.at != SLOPE:
+        return expected_and_observed(view, lead.group, lead)
+    slope = Estimate("causes", {}, {}, lead.metric, gap.value, 1 + gap.low, 1 + gap.high, gap.n)
+    return w.say(
+        "The calibration slope is {value} ({range}), where 1 is right.", **_of(view, slope)
+    )
+
+
+def _against_the_rest(view: View, finding: Finding, metric: str = "") -> str:
+    """A combination is held against the rest of the parent that it differs from least."""
+    w, gap = view.words, finding.gap
+    estimate = view.estimate(metric or finding.metric, finding.group)
+    assert gap is not None and estimate is not None
+    values = _of(view, estimate) | {"others": view.value(estimate.metric, gap.reference)}
+    if len(finding.group) == 1 or finding.code == SAME_SCORE:
+        return w.say("{value} in {scale} ({range}), against {others} elsewhere.", **values)
+    if gap.size > 0:
+        return w.say(
+            "{value} in {scale} ({range}), against at most {others} in the rest of either group.",
+            **values,
+        )
+    return w.say(
+        "{value} in {scale} ({range}), against at least {others} in the rest of either group.",
+        **values,
+    )
+
+
+def _same_score(view: View, finding: Finding) -> Told:
+    w, who, direction = view.words, view.who(finding.group), direction_of(finding)
+    lead = (
+        w.say("At the same score, {positives} are rarer among {who}.", who=who)
+        if direction == "too_high"
+        else w.say("At the same score, {positives} are more common among {who}.", who=who)
+    )
+    evidence = _against_the_rest(view, finding, "base_rate")
+    return Told(level_headline(view, who, direction), lead, evidence)
+
+
+def _recall(view: View, finding: Finding) -> Told:
+    w, who, gap = view.words, view.who(finding.group), finding.gap
+    assert gap is not None
+    if gap.value == 0:
+        headline = w.say("It finds none of the {positives} among {who}.", who=who)
+    elif gap.value < 0.45 and gap.reference >= 0.5:
+        headline = w.say("It misses most {positives} among {who}.", who=who)
+    else:
+        headline = w.say("It misses more {positives} among {who}.", who=who)
+    lead = w.say("Among {who}, {positives} are {acted} less often.", who=who)
+    return Told(headline, lead, _against_the_rest(view, finding))
+
+
+def _false_positives(view: View, finding: Finding) -> Told:
+    w, who, gap = view.words, view.who(finding.group), finding.gap
+    assert gap is not None
+    peers = view.groups(*finding.group) if len(finding.group) == 1 else []
+    rates = [view.estimate(finding.metric, g) for g in peers if view.count("cases", g) >= FEW_CASES]
+    is_highest = bool(peers) and all(rate.value <= gap.value for rate in rates if rate)
+    if is_highest and view.settings.yes_is != "good":
+        headline = w.say("Its {false_alarms} fall hardest on {who}.", who=who)
+    else:
+        headline = w.say("It makes more {false_alarms} among {who}.", who=who)
+    if 1.9 * gap.reference <= gap.value < 2.2 * gap.reference:
+        lead = w.say("Among {who}, {negatives} are {acted} twice as often.", who=who)
+    else:
+        lead = w.say("Among {who}, {negatives} are {acted} more often.", who=who)
+    return Told(headline, lead, _against_the_rest(view, finding))
+
+
+def _ranking(view: View, finding: Finding) -> Told:
+    w, who = view.words, view.who(finding.group)
+    return Told(
+        w.say("It is a weaker guide for {who}.", who=who),
+        w.say("Among {who}, it tells {positives} from the rest less well.", who=who),
+        w.say("Its ranking scores {figures}", figures=_against_the_rest(view, finding))
+        + f" {w.say('Guessing scores 50.')}",
+    )
+
+
+def _coverage(view: View, finding: Finding) -> Told:
+    w, who, gap = view.words, view.who(finding.group), finding.gap
+    assert gap is not None
+    low, high = gap.reference + gap.low, gap.reference + gap.high
+    kept = Estimate("abstention", {}, {}, finding.metric, gap.value, low, high, gap.n)
+    return Told(
+        w.say("Its shortlist of outcomes is wrong more often for {who}.", who=who)
+        if finding.group
+        else w.say("Its shortlist of outcomes is wrong more often than promised."),
+        w.say("Among {who}, it rules out the true outcome too often.", who=who),
+        w.say(
+            "It keeps the true outcome for {value} in {scale} ({range}), against a promise of "
+            "{promise}.",
+            promise=view.value(finding.metric, gap.reference),
+            **_of(view, kept),
+        ),
+    )
+
+
+def _weak_spot(view: View, finding: Finding) -> Told:
+    w, spot = view.words, spot_of(view, finding)
+    who, observed = spot_who(view, spot), spot.observed
+    values = _of(view, observed) | {"expected": view.value(observed.metric, spot.promised)}
+    if spot.fault == "ranking":
+        return Told(
+            w.say("It is a weaker guide for {who}.", who=who),
+            w.say("Among {who}, it ranks worse than its scores imply.", who=who),
+            w.say(
+                "Its ranking scores {value} in {scale} ({range}), where {expected} was due.",
+                **values,
+            )
+            + f" {w.say('Guessing scores 50.')}",
+        )
+    evidence = w.say(
+        "It expected {expected} in {scale}, and there were {value} ({range}).", **values
+    )
+    return Told(level_headline(view, who, spot.fault), _level_lead(view, who, spot.fault), evidence)

@@ -1,0 +1,132 @@
+"""A cause as page one tells it."""
+
+from collections.abc import Sequence
+
+from report_gen.declarations.causes import CALIBRATION, SAME_SCORE
+from report_gen.declarations.weak_spots import WEAK_SPOT
+from report_gen.report.blocks import Action, Story
+from report_gen.report.sections.causes.charts import cause_chart
+from report_gen.report.sections.causes.sentences import (
+    Told,
+    base_rate_explains,
+    few_warning,
+    of_scores,
+    told,
+)
+from report_gen.report.view import View
+from report_gen.results import Finding
+from report_gen.results.causes import Cause
+from report_gen.results.figures import distinct_groups
+
+
+def told_of(view: View, cause: Cause, lead: Finding) -> Told:
+    """The cause itself, whose group and direction may be wider than its leading finding's."""
+    if cause.code == CALIBRATION:
+        return of_scores(view, cause.group, cause.direction, lead, cause.bands)
+    return told(view, lead)
+
+
+def story_of(view: View, cause: Cause, findings: Sequence[Finding], link: str) -> Story:
+    """`findings` are those of this period that it explains, the leading one first."""
+    w, lead = view.words, findings[0]
+    headline, bold, evidence = told_of(view, cause, lead)
+    named = [lead]
+    if harmed := _protected_symptom(view, cause, findings):
+        named.append(harmed)
+        gap = told(view, harmed)
+        text = [gap.evidence, w.say("The cause:"), bold]
+        headline, bold = f"{gap.headline} {headline}", gap.lead
+    elif cause.nature == "fault":
+        text = [evidence]
+    else:
+        text = [evidence, why(view, cause, lead)]
+    if cause.nature == "fault" or cause.protected:
+        text.append(_also(view, cause, findings, named))
+    bold = " ".join(dict.fromkeys(filter(None, [bold, few_warning(view, named[-1])])))
+    return Story(
+        cause.nature,
+        findings,
+        headline,
+        bold,
+        " ".join(filter(None, text)),
+        link,
+        cause_chart(view, cause, lead),
+        _action(view, cause, lead, link),
+        cause.protected,
+    )
+
+
+def why(view: View, cause: Cause, lead: Finding) -> str:
+    """What is known of the reason for a gap that is no fault, in one sentence."""
+    w = view.words
+    if cause.nature == "unexplained":
+        if view.audit.scoring.kind == "decision":
+            return w.say("Without scores, the reason cannot be told.")
+        return w.say("The scores alone would not give this gap.")
+    if cause.nature == "limit":
+        return w.say("No cut-off mends this.")
+    level = view.finding(CALIBRATION, lead.group), view.finding(SAME_SCORE, lead.group)
+    is_right = any(finding and finding.status == "clear" for finding in level)
+    if cause.protected and is_right:
+        return w.say("Correcting the scores would not close this gap.")
+    if not base_rate_explains(view, lead):
+        return ""
+    if lead.code == "recall-gap":
+        return w.say("{Positives} are rarer there, so fewer scores pass the cut-off.")
+    return w.say("{Positives} are more common there, so more scores pass the cut-off.")
+
+
+def is_on_protected(view: View, finding: Finding | Cause) -> bool:
+    return not finding.group.keys().isdisjoint(view.audit.protected)
+
+
+def _protected_symptom(view: View, cause: Cause, findings: Sequence[Finding]) -> Finding | None:
+    """The gap that must be named first, where the cause itself lies in another column."""
+    if is_on_protected(view, cause):
+        return None
+    on_people = [finding for finding in findings[1:] if is_on_protected(view, finding)]
+    return min(
+        on_people,
+        key=lambda f: (len(f.group), f.code in (CALIBRATION, SAME_SCORE), -(f.cases_harmed or 0)),
+        default=None,
+    )
+
+
+def _also(view: View, cause: Cause, findings: Sequence[Finding], named: list[Finding]) -> str:
+    """A fault names the groups of other columns that it explains. Protected columns come first."""
+    w, columns = view.words, {column for finding in named for column in finding.group}
+    others = [f for f in findings if len(f.group) == 1 and columns.isdisjoint(f.group)]
+    others = [f for f in others if f.code != WEAK_SPOT]
+    others.sort(key=lambda f: (not is_on_protected(view, f), -(f.cases_harmed or 0)))
+    names = [view.name(group) for group in distinct_groups(f.group for f in others)]
+    if not names or cause.nature != "fault":
+        return ""
+    return w.say_n(
+        "This also explains the gap for {names}.",
+        "This also explains gaps for {names}.",
+        len(names),
+        names=w.listed(names, 2),
+    )
+
+
+def _action(view: View, cause: Cause, lead: Finding, link: str) -> Action:
+    w, who = view.words, view.who(cause.group)
+    if cause.nature == "limit":
+        what = w.say("find what the model lacks for {who}.", who=who)
+        return Action("model-team", what, link=link)
+    if cause.nature != "fault":
+        if cause.protected:
+            what = w.say("decide whether this burden is acceptable.")
+            return Action("you-with-a-lawyer", what, link=link)
+        if cause.nature == "unexplained":
+            return Action("model-team", w.say("find out why {who} fare worse.", who=who), link=link)
+        return Action("you", w.say("decide whether this gap is acceptable."), link=link)
+    if lead.code == WEAK_SPOT:
+        what = w.say("find what the model misses in this weak spot.")
+    elif is_on_protected(view, cause) or lead.code == "ranking-gap":
+        what = w.say("find out why the scores are wrong for {who}.", who=who)
+    elif cause.group:
+        what = w.say("correct the scores for {who}.", who=who)
+    else:
+        what = w.say("correct the scores.")
+    return Action("model-team", what, link=link)
