@@ -4,6 +4,7 @@ from report_gen.report.sections.abstention.section import abstention_part
 from report_gen.report.sections.appendix.section import appendix_sections
 from report_gen.report.sections.approval.section import approval_part
 from report_gen.report.sections.calibration.section import calibration_part
+from report_gen.report.sections.causes.section import causes_part
 from report_gen.report.sections.challenger import challenger_part
 from report_gen.report.sections.cutoffs.section import cutoffs_part
 from report_gen.report.sections.groups.section import groups_part
@@ -18,6 +19,7 @@ __all__ = ["QUESTIONS", "appendix_sections"]
 QUESTIONS = (
     approval_part,
     sample_part,
+    causes_part,
     groups_part,
     weak_spots_part,
     cutoffs_part,
