@@ -97,12 +97,18 @@ def test_days_and_amounts_do_not_force_rounding_and_only_tallies_leave(put, monk
     assert not any("secret" in str(table.to_pydict()) for table in fetched)
 
 
+def challenger_auc(result):
+    place = ("challenger", "auc", {}, {})
+    figures = result.audit.estimates
+    return next(f.value for f in figures if (f.analysis, f.metric, f.group, f.at) == place)
+
+
 def test_a_challenger_has_a_bound_of_its_own(put):
     rows = healthy(ROWS)
     rows["new"] = 10 * rows.score + np.random.default_rng(0).normal(size=ROWS)
     options = {"outcome": "outcome", "score": "score", "challenger": "new"}
     ours, whole = report_gen.audit(**put(rows), **options), report_gen.audit(rows, **options)
-    got, expected = (r.table(analysis="challenger").auc.dropna().item() for r in (ours, whole))
+    got, expected = (challenger_auc(result) for result in (ours, whole))
     assert 0 < abs(got - expected) <= ours.audit.data.challenger_rounding.auc
     assert "moved the challenger's AUC by at most" in text_of(ours)
     short = report_gen.audit(**put(rows), **options, short=True)
