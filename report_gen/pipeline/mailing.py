@@ -28,11 +28,11 @@ def mail_run(
     assert settings.mail
     if plainly_incomplete(audit) and not settings.send_incomplete:
         return DataError(
-            f"The report was written, but not mailed. {_gap(audit)}\n"
+            f"The report was written, but not mailed. {gap_in(audit)}\n"
             "Renew the table and run the same command again, or add --send-incomplete."
         )
     if audit.data.missing_days:
-        log.warning("%s The report that is mailed says so.", _gap(audit))
+        log.warning("%s The report that is mailed says so.", gap_in(audit))
     period = audit.data.period or audit.date.isoformat()
     inputs = [found.sha256 for role, found in manifest.inputs.items() if role != "data"]
     news = checksums.of_value([news_of(audit), inputs, templates_of(settings)])
@@ -74,7 +74,12 @@ def news_of(audit: Audit) -> str:
             audit.logo,
             [figure for figure in audit.estimates if figure.analysis in _OWN_ANALYSES],
             [(f.code, f.group, f.at) for f in audit.findings if f.status == "flagged"],
-            [audit.exit_code, [rule.standing for rule in rules], audit.data.missing_days],
+            [
+                audit.verdict,
+                audit.exit_code,
+                [rule.standing for rule in rules],
+                audit.data.missing_days,
+            ],
         ]
     )
 
@@ -83,6 +88,6 @@ def templates_of(settings: Settings) -> str:
     return checksums.of_trees([Path(settings.templates)] if settings.templates else [])
 
 
-def _gap(audit: Audit) -> str:
+def gap_in(audit: Audit) -> str:
     first, last = audit.data.missing_days or (None, None)
     return f"{audit.data.period} is incomplete: it has no cases from {first} to {last}."

@@ -89,6 +89,14 @@ def file_input(source: object) -> Input | None:
     return Input(path.name, checksums.of_file(path)) if (path := input_file(source)) else None
 
 
+def look_of(settings: Settings) -> str:
+    """A checksum of everything that draws a report."""
+    look = [TEMPLATES, ASSETS, Path(report.__file__).parent]
+    if settings.templates:
+        look.append(Path(settings.templates))
+    return checksums.of_trees(look)
+
+
 def _period(audit: Audit) -> str:
     return audit.data.period or audit.date.isoformat()
 
@@ -115,9 +123,6 @@ def _manifest(
     others: Sequence[archive.StoredRun],
 ) -> Manifest:
     """All but the outputs, which are not drawn yet."""
-    look = [TEMPLATES, ASSETS, Path(report.__file__).parent]
-    if settings.templates:
-        look.append(Path(settings.templates))
     return Manifest(
         name=audit.name,
         period=audit.data.period,
@@ -129,7 +134,7 @@ def _manifest(
             if run.opened and run.manifest and run.period < _period(audit)
         },
         outputs={},
-        report_digest=checksums.of_report(audit, checksums.of_trees(look)),
+        report_digest=checksums.of_report(audit, look_of(settings)),
         figures_digest=checksums.of_figures(audit),
         settings=audit.settings,
         versions=installed_versions(),

@@ -25,7 +25,7 @@ def open_run(run: Path) -> Audit:
     kept = [name for name in manifest.outputs if name == AUDIT or (folder / name).exists()]
     refuse_changes(f"{folder} does not match its manifest:", manifest.damage_in(folder, kept))
     if AUDIT not in kept:
-        raise DataError(f"{folder / MANIFEST} does not list {AUDIT}.")
+        raise DataError(f"{folder} is not one model's run: its manifest lists no {AUDIT}.")
     audit = Audit.load(folder)
     refuse_changes(f"{folder / MANIFEST} does not match {AUDIT}:", manifest.disagreements(audit))
     return audit

@@ -7,7 +7,7 @@ from pathlib import Path
 
 _LONGEST_STEM = 120  # bytes; leaves room for the period and a suffix under the usual 255
 PERIOD = r"\d{4}(?:-\d{2}|-Q[1-4])?"
-AUDIT = "audit.json"
+AUDIT, DIGEST = "audit.json", "digest.json"
 
 
 @dataclass(frozen=True, order=True)

@@ -11,7 +11,7 @@ import msgspec
 
 from report_gen.errors import DataError, SettingsError
 from report_gen.publish import checksums
-from report_gen.publish.folders import AUDIT
+from report_gen.publish.folders import AUDIT, DIGEST
 from report_gen.results import Audit
 from report_gen.settings import Settings
 from report_gen.version import __version__
@@ -115,5 +115,5 @@ def refuse_run_folder(target: Path) -> None:
     """Anything written in a run folder, however deep, would fail its verification."""
     target = target.resolve()
     for folder in (target, *target.parents):
-        if all((folder / name).is_file() for name in (MANIFEST, AUDIT)):
+        if (folder / MANIFEST).is_file() and any((folder / n).is_file() for n in (AUDIT, DIGEST)):
             raise SettingsError(f"{folder} is a run folder, which never changes. Write elsewhere.")

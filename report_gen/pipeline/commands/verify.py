@@ -14,7 +14,7 @@ from report_gen.pipeline.commands.method_changes import CHANGES, settings_as_the
 from report_gen.pipeline.run import input_file
 from report_gen.pipeline.sources import Sources
 from report_gen.publish import archive, checksums
-from report_gen.publish.folders import AUDIT
+from report_gen.publish.folders import AUDIT, DIGEST
 from report_gen.publish.manifest import NOTICE, Manifest, installed_versions, refuse_changes
 from report_gen.results import Audit
 from report_gen.settings.options import BASELINE, SIDE_INPUTS
@@ -28,8 +28,12 @@ def verify(run: Path, sources: Sources | None, *, trust_model: bool = False) -> 
         raise SettingsError(f"There is no run folder at {run}.")
     manifest = Manifest.load(folder)
     refuse_changes(f"{folder} does not match its manifest:", manifest.changes_in(folder))
-    audit = archive.open_run(folder)
     lines = [f"Unchanged since the run of {manifest.date}: {', '.join(manifest.outputs)}."]
+    if DIGEST in manifest.outputs:
+        if sources:
+            raise SettingsError(f"{folder} is a digest. Give the data with a model's own run.")
+        return [*lines, "To check a model's figures, verify its own run folder.", NOTICE]
+    audit = archive.open_run(folder)
     if sources is None:
         lines.append("The figures were not computed again. Give the data to check them too.")
     elif manifest.redrawn:

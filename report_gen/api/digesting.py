@@ -1,0 +1,28 @@
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from report_gen.api.result import Result
+from report_gen.pipeline.digest.items import Given, plan
+
+if TYPE_CHECKING:
+    from report_gen.pipeline.digest.publishing import DigestResult
+
+Item = str | os.PathLike[str] | Result
+
+
+def digest(
+    *items: Item | Iterable[Item], config: str | os.PathLike[str] | None = None, **options: Any
+) -> "DigestResult":
+    """Audit several models and write one report, as `report-gen digest` does.
+
+    An item is an `audit.toml`, a run folder or a `Result`, and a list of them will do. A model
+    that fails raises nothing: see the result's `models`, `errors` and `exit_code`.
+    """
+    from report_gen.pipeline.digest.publishing import publish
+
+    given: list[Given] = []
+    for item in items:
+        several = [item] if isinstance(item, str | os.PathLike | Result) else item
+        given += [one.audit if isinstance(one, Result) else one for one in several]
+    return publish(*plan(given, options, config), fork=False)

@@ -1,0 +1,38 @@
+import sys
+from typing import Any
+
+import click
+
+from report_gen.cli.flags import config_flag, flags, given
+from report_gen.cli.terminal import is_watched, progress_bar, tell
+from report_gen.pipeline.digest import FLAGS
+
+
+@click.command()
+@click.argument("items", nargs=-1, required=True, metavar="ITEM...")
+@config_flag
+@flags(*FLAGS)
+def digest(items: tuple[str, ...], config: str | None, **options: Any) -> None:
+    """One report over several models, worst first.
+
+    An ITEM is a model's audit.toml, which is run, or a run folder.
+    """
+    # Libraries' threads do not survive a fork. Before NumPy is loaded, none has been started.
+    fork = sys.platform == "linux" and "numpy" not in sys.modules
+    from report_gen.pipeline.digest.items import plan
+
+    planned, settings = plan(items, given(options), config)
+    from report_gen.pipeline.digest.publishing import publish
+
+    with progress_bar(settings) as progress:
+        result = publish(planned, settings, progress, fork=fork)
+    if is_watched(settings):
+        click.echo(repr(result), err=True)
+    tell(settings, *result.files)
+    for error in result.errors:
+        click.echo(f"Error: {error}", err=True)
+    for row in result.models:
+        if row.exit_code in (4, 5):
+            status = "is not met" if row.exit_code == 4 else "is undecided"
+            click.echo(f"{row.name}: an approval rule {status}.", err=True)
+    raise click.exceptions.Exit(result.exit_code)

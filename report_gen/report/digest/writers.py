@@ -1,0 +1,119 @@
+"""The digest as a PDF, a page, a workbook and a mail."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from report_gen.report import Letter
+from report_gen.report.digest.rows import short_trend, summary
+from report_gen.report.document import Document
+from report_gen.report.words.language import Words
+from report_gen.report.writers import html
+from report_gen.results.digest import Digest, ModelRow
+
+
+def page_one(document: Document, templates: Path | None) -> str:
+    """A model's first page as a fragment of HTML, with no links to the pages that it lacks."""
+    page = html.fill("front.html", replace(document, sections=[]), templates, "screen")
+    return page.replace(' id="front-end"', "")
+
+
+def render(digest: Digest, pages: Sequence[str], format: str, templates: Path | None) -> bytes:
+    """`pages` holds each model's `page_one`, which is empty where it failed."""
+    if format == "json":
+        return digest.to_json()
+    if format == "xlsx":
+        return _workbook(digest)
+    medium = "print" if format == "pdf" else "screen"
+    values = _values(digest) | {"pages": pages, "format": format, "medium": medium}
+    page = html.rendered("digest.html", templates, values)
+    if format == "html":
+        return page.encode()
+    from report_gen.report.writers.pdf import printed
+
+    return printed(lambda scale: page, None)
+
+
+def letter(digest: Digest, attached: Collection[str], *, correction: bool) -> Letter:
+    """`attached` names the files that the mail carries."""
+    w = Words(digest.settings)
+    title, when, verdict = summary(w, digest)
+    subject, opening = f"{title}, {when}: {verdict.headline}", ""
+    if correction:
+        subject = w.say("Correction: {subject}", subject=subject)
+        opening = w.say("This report replaces the one that was sent earlier.")
+    closing = w.say("The digest is attached, with the first page of each model's report.")
+    full = [row for row in digest.models if row.reports]
+    if absent := [row.title for row in full if row.reports["pdf"] not in attached]:
+        closing += " " + w.say(
+            "Ask the model team for the full reports that are not attached: {names}.",
+            names=w.listed(absent, 5),
+        )
+    elif full:
+        closing += " " + w.say("The full reports are attached too.")
+    rows = (_as_text(w, row) for row in digest.models)
+    paragraphs = [opening, f"{verdict.headline} {verdict.detail}", *rows, closing]
+    values = _values(digest) | {"opening": opening, "closing": closing}
+    page = html.rendered("digest-mail.html", None, values)
+    return Letter(subject, "\n\n".join(filter(None, paragraphs)) + "\n", page)
+
+
+def as_text(digest: Digest) -> str:
+    w = Words(digest.settings)
+    verdict = summary(w, digest).verdict
+    rows = (_as_text(w, row) for row in digest.models)
+    return "\n\n".join([f"{verdict.headline} {verdict.detail}", *rows])
+
+
+def _as_text(w: Words, row: ModelRow) -> str:
+    head = " · ".join(filter(None, [row.title, row.label, short_trend(w, row)]))
+    told = " ".join(filter(None, [row.headline, row.rules, _reason(w, row)]))
+    return f"{head}\n{told}\n{row.action}"
+
+
+def _reason(w: Words, row: ModelRow) -> str:
+    """An error's own message exists only in English."""
+    return row.reason or "" if row.failure and w.language == "en" else ""
+
+
+def _heads(w: Words) -> dict[str, str]:
+    return {
+        "model": w.say("Model"),
+        "verdict": w.say("Verdict"),
+        "trend": w.say("Trend"),
+        "cause": w.say("Why"),
+        "action": w.say("What to do"),
+        "owner": w.say("Owner"),
+        "period": w.say("Period"),
+    }
+
+
+def _values(digest: Digest) -> dict[str, Any]:
+    w = Words(digest.settings)
+    words = {"audit": w.say("Model audit"), "page": w.say("Page"), "logo": w.say("Logo")}
+    links = {"first_page": w.say("Summary"), "full": w.say("Full report")}
+    return html.look_values(digest.settings, w) | {
+        "digest": digest,
+        "audit": digest,  # for the style sheets, which read its settings
+        "summary": summary(w, digest),
+        "trend": lambda row: short_trend(w, row),
+        "reason": lambda row: _reason(w, row),
+        "words": words | _heads(w) | links,
+    }
+
+
+def _workbook(digest: Digest) -> bytes:
+    from report_gen.report.writers.sheets import Column, Sheet, Value
+    from report_gen.report.writers.workbook import write_sheets
+
+    w = Words(digest.settings)
+    widths = (26, 20, 20, 60, 45, 20, 16)
+    columns = [Column(*column, True) for column in zip(_heads(w).values(), widths, strict=True)]
+    rows: list[list[Value]] = []
+    for row in digest.models:
+        why = " ".join(filter(None, [row.headline, row.rules, _reason(w, row)]))
+        trend = short_trend(w, row)
+        rows.append([row.title, row.label, trend, why, row.action, row.owner, row.when])
+    sheet = Sheet(w.say("All models"), columns, rows, frozen_columns=1)
+    return write_sheets([sheet], summary(w, digest).title, digest.settings, digest.date)

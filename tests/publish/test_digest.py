@@ -1,0 +1,267 @@
+import json
+import os
+import pickle
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import openpyxl
+import pytest
+
+import report_gen
+from report_gen import SettingsError
+from report_gen.pipeline.digest import publishing, workers
+from report_gen.publish import disk
+from tests.publish.monthly import snapshot
+from tests.support import command, healthy, pdf_pages
+
+pytestmark = pytest.mark.filterwarnings("ignore:Session.login_data")
+
+
+class Team:
+    """Models in folders of their own, each with its `audit.toml`."""
+
+    def __init__(self, job):
+        self.job, self.out, self.items = job, job.out, []
+
+    def add(self, name, rows=None, more="", score='score = "score"'):
+        folder = self.job.folder / f"model-{len(self.items)}"
+        folder.mkdir()
+        if rows is not None:
+            rows.to_csv(folder / "scored.csv", index=False)
+        self.items.append(folder / "audit.toml")
+        self.items[-1].write_text(
+            f'data = "scored.csv"\nname = {json.dumps(name)}\noutcome = "outcome"\n{score}\n'
+            f'groups = ["region"]\n{more}\n'
+        )
+        return folder
+
+    def arguments(self, *flags):
+        return ["digest", *self.items, "--out", self.out, "--period", "2026-12", *flags]
+
+    def digest(self, *flags):
+        return command(*self.arguments("--format", "json", *flags))
+
+    def send(self):
+        config = self.job.folder / "digest.toml"
+        config.write_text("[mail]" + self.job.config().read_text().partition("[mail]")[2])
+        return self.digest("--config", config, "--send")
+
+    def rows(self, folder="digest-2026-12"):
+        return json.loads((self.out / folder / "digest.json").read_text())["models"]
+
+
+@pytest.fixture
+def team(job, monkeypatch):
+    """Its models are audited in this process, which is far quicker."""
+    monkeypatch.setattr(workers, "_pool", lambda size, fork: ThreadPoolExecutor(1))
+    return Team(job)
+
+
+def faulty():
+    rows = healthy(3000)
+    return rows.assign(score=rows.score.where(rows.region != "East", rows.score**3))
+
+
+def dated(month, days=31):
+    return healthy().assign(day=[f"{month}-{n % days + 1:02}" for n in range(2000)])
+
+
+def test_every_model_is_a_row_worst_first_whatever_went_wrong(team):
+    team.add("good", healthy())
+    team.add("few", healthy(60))
+    team.add("no file")
+    team.add("typo", healthy(), "treshold = 0.4")
+    team.add("last month", dated("2026-11", 30), 'date = "day"')
+    team.add("locked", healthy())
+    team.add("bad", faulty())
+    with disk.locked(team.out, "locked"):
+        done = team.digest()
+    rows = team.rows()
+    assert [(row["name"], row["verdict"], row.get("failure")) for row in rows] == [
+        ("bad", "fault", None),
+        ("last month", "failed", "late"),
+        ("locked", "failed", "locked"),
+        ("no file", "failed", "late"),
+        ("typo", "failed", "settings"),
+        ("few", "unsure", None),
+        ("good", "sound", None),
+    ]
+    assert all(row["reason"] for row in rows[1:5]) and all(row["action"] for row in rows)
+    assert "East" in rows[0]["headline"]
+    assert (done.exit_code, "typo: There is no setting 'treshold'" in done.stderr) == (2, True)
+    assert (
+        command(
+            "verify", team.out / rows[0]["run"], team.items[-1].with_name("scored.csv")
+        ).exit_code
+        == 0
+    )
+
+
+def test_the_exit_code_is_the_first_that_applies(team):
+    rule = '[[require]]\nmetric = "recall"\nat_least = {}'
+    team.add("met", healthy(), rule.format(0.1))
+    assert team.digest().exit_code == 0
+    team.add("unmet", healthy(), rule.format(0.99))
+    assert team.digest().exit_code == 4
+    with disk.locked(team.out, "met"):
+        assert team.digest().exit_code == 75
+        team.add("late", dated("2026-11", 30), 'date = "day"')
+        assert team.digest().exit_code == 3
+
+
+def test_a_reason_holds_no_folder_and_no_cell(team):
+    rows = healthy(300)
+    team.add("remarks", rows.assign(outcome=np.resize(["owes rent", "is ill", "left"], 300)))
+    team.add("no file")
+    done = team.digest("--format", "html")
+    written = b"".join(path.read_bytes() for path in (team.out / "digest-2026-12").iterdir())
+    assert "owes rent" in done.stderr
+    assert b"owes rent" not in written and str(team.job.folder).encode() not in written
+
+
+def test_it_is_written_once_verifies_and_runs_one_at_a_time(team, monkeypatch):
+    team.add("good", healthy())
+    team.digest("--format", "html")
+    folder = team.out / "digest-2026-12"
+    before = snapshot(folder)
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1799366400")
+    assert str(folder) in team.digest("--format", "html").stdout
+    assert (snapshot(folder), team.job.folders()) == (before, [folder.name, "good-2026-12"])
+    with disk.locked(team.out, "digest"):
+        assert team.digest().exit_code == 75
+    assert command("verify", folder).exit_code == 0
+    assert command("digest", *team.items, "--out", folder / "inner").exit_code == 2
+    for name in ("digest.json", "good-2026-12-full.html"):
+        (folder / name).write_text("{}")
+        assert f"{name} was changed" in command("verify", folder).stderr
+
+
+def test_run_folders_are_items_and_are_checked(team):
+    for name in ("kept", "edited", "old"):
+        team.add(name, healthy())
+    team.digest()
+    command(
+        "run",
+        "--config",
+        team.items[2],
+        "--period",
+        "2027-01",
+        "--out",
+        team.out / "x",
+        "--format",
+        "json",
+    )
+    team.items = [
+        team.out / "kept-2026-12",
+        team.out / "edited-2026-12",
+        team.out / "x/old-2027-01",
+    ]
+    with (team.items[1] / "audit.json").open("a") as file:
+        file.write(" ")
+    assert team.digest("--name", "again").exit_code == 3
+    found = [(row["name"], row.get("failure")) for row in team.rows("again-2026-12")]
+    assert found == [("edited", "changed"), ("old", "late"), ("kept", None)]
+
+
+def test_a_model_keeps_its_own_folder_and_two_never_share_a_name(team):
+    own = team.add("churn", healthy(), 'out = "reports"')
+    team.add("sales", healthy())
+    team.add("Sales", healthy(seed=1))
+    assert team.digest().exit_code == 2
+    assert (own / "reports" / "churn-2026-12").is_dir()
+    assert team.job.folders() == ["digest-2026-12", "sales-2026-12"]
+    assert "another --name" in team.digest("--name", "sales").stderr
+
+
+def test_one_mail_goes_out_and_a_late_model_brings_a_second(team, serve, monkeypatch):
+    inbox = serve()
+    team.add("bad", faulty(), team.job.config().read_text().partition('date = "day"')[2])
+    late = team.add("late")
+    assert [team.send().exit_code for _ in range(2)] == [2, 2]
+    (message,) = inbox.messages
+    assert message["Subject"] == "All models, December 2026: 1 model has a fault: bad."
+    assert [part.get_filename() for part in message.iter_attachments()] == [
+        "digest-2026-12.pdf",
+        "bad-2026-12-full.pdf",
+    ]
+    for kind in ("plain", "html"):
+        assert "Its data has not arrived." in message.get_body([kind]).get_content()
+    healthy().to_csv(late / "scored.csv")
+    monkeypatch.setattr(publishing, "MOST_ATTACHED", 1)
+    assert [team.send().exit_code for _ in range(2)] == [0, 0]
+    _, second = inbox.messages
+    assert second["Subject"].startswith("Correction")
+    assert len(list(second.iter_attachments())) == 1
+    assert "not attached: bad and late" in " ".join(
+        second.get_body(["plain"]).get_content().split()
+    )
+
+
+def test_an_incomplete_month_is_told_but_its_report_is_not_mailed(team, serve, quick_pdf):
+    inbox = serve()
+    team.add("short", dated("2026-12", 3), 'date = "day"')
+    done = team.send()
+    assert (done.exit_code, team.rows()[0]["verdict"]) == (3, "unsure")
+    assert "short: 2026-12 is incomplete" in done.stderr
+    assert len(list(inbox.messages[0].iter_attachments())) == 1
+
+
+def test_each_page_one_follows_the_rows_and_a_name_stays_text(team):
+    name = "=<i>good</i>"
+    team.add(name, healthy(), 'owner = "Head of sales"')
+    team.add("bad", faulty())
+    team.add("late")
+    team.digest("--format", "pdf,html,xlsx")
+    folder, rows = team.out / "digest-2026-12", team.rows()
+    first, *others = pdf_pages(folder / "digest-2026-12.pdf")
+    assert first.index("Fault found") < first.index("Late") < first.index("Head of sales")
+    assert [row["headline"] in page for row, page in zip(rows[::2], others, strict=True)] == [1, 1]
+    assert "<i>good" not in (folder / "digest-2026-12.html").read_text()
+    cell = openpyxl.load_workbook(folder / "digest-2026-12.xlsx").active["A4"]
+    assert (cell.value, cell.data_type) == (name, "s")
+
+
+def test_it_speaks_the_language_that_its_models_share_unless_told(team):
+    team.add("uno", healthy(), 'language = "es"')
+    team.digest()
+    team.digest("--language", "en")
+    assert team.rows()[0]["label"] != team.rows("digest-2026-12-r2")[0]["label"]
+
+
+def test_a_setting_that_belongs_to_one_model_is_refused(team):
+    team.add("good", healthy())
+    with pytest.raises(SettingsError, match="does not take threshold"):
+        report_gen.digest(team.items, threshold=0.3, out=team.out)
+
+
+def test_python_takes_files_and_results_in_other_processes(job):
+    team = Team(job)
+    team.add("bad", faulty())
+    audited = report_gen.audit(healthy(), outcome="outcome", score="score", name="frame")
+    result = report_gen.digest([*team.items, audited], out=team.out, format="json")
+    assert [(row.name, row.verdict) for row in result.models] == [
+        ("bad", "fault"),
+        ("frame", "sound"),
+    ]
+    assert (result.exit_code, result.files[0].name) == (0, "digest.json")
+
+
+class Fatal:
+    """Ends the process that loads it, as running out of memory would."""
+
+    def __reduce__(self):
+        return os._exit, (9,)
+
+
+def test_a_model_that_kills_its_process_costs_only_itself(job):
+    team = Team(job)
+    folder = team.add("fatal", healthy(), score='model = "model.pkl"')
+    (folder / "model.pkl").write_bytes(pickle.dumps(Fatal()))
+    for name in "abc":
+        team.add(name, healthy())
+    arguments = team.arguments("--trust-model", "--format", "json")
+    done = subprocess.run([sys.executable, "-m", "report_gen", *arguments], capture_output=True)
+    assert [row["verdict"] for row in team.rows()] == ["failed", "sound", "sound", "sound"]
+    assert (done.returncode, b"fatal: Its process was killed" in done.stderr) == (1, True)
