@@ -30,9 +30,9 @@ def render(digest: Digest, pages: Sequence[str], format: str, templates: Path | 
     page = html.rendered("digest.html", templates, values)
     if format == "html":
         return page.encode()
-    from report_gen.report.writers.pdf import printed
+    from report_gen.report.writers.pdf import print_page
 
-    return printed(lambda scale: page, None)
+    return print_page(lambda scale: page, None)
 
 
 def letter(digest: Digest, attached: Collection[str], *, correction: bool) -> Letter:
