@@ -7,7 +7,7 @@ from report_gen.errors import DataError, ReportGenError, SettingsError
 from report_gen.version import __version__
 
 if TYPE_CHECKING:
-    from report_gen.api import Result, audit, decide, load
+    from report_gen.api import Result, audit, decide, digest, load
 
 __all__ = [
     "DataError",
@@ -17,6 +17,7 @@ __all__ = [
     "__version__",
     "audit",
     "decide",
+    "digest",
     "load",
 ]
 

@@ -1,5 +1,6 @@
 """Failures that a user can act on. Each message names the cause and the remedy."""
 
+import re
 from collections.abc import Iterable
 
 
@@ -21,6 +22,10 @@ class DataError(ReportGenError, ValueError):
     exit_code = 3
 
 
+class LateDataError(DataError):
+    """The data for the period has not arrived."""
+
+
 class MailError(ReportGenError):
     """The report was written, but not delivered."""
 
@@ -34,6 +39,12 @@ class AlreadyRunningError(ReportGenError):
 def first_exit_code(codes: Iterable[int]) -> int:
     """The one to exit with, where several apply."""
     return min(codes, key=(1, 2, 3, 75, 4, 5, 6, 0).index, default=0)
+
+
+def without_passwords(message: str) -> str:
+    """A database URL typed where a file belongs would be repeated back, into cron's mail."""
+    message = re.sub(r"(:/+[^:/\s]*:)\S+@", r"\1***@", message)
+    return re.sub(r"(?i)([?&]password=)[^&\s]+", r"\1***", message)
 
 
 def first_line(text: str) -> str:

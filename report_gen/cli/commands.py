@@ -1,14 +1,14 @@
 import os
-import re
 import tempfile
 from pathlib import Path
 from typing import Any
 
 import click
 
+from report_gen.cli.digest import digest
 from report_gen.cli.flags import DRAWING, EVERY, config_flag, flags, given
 from report_gen.cli.terminal import is_watched, progress_bar, tell
-from report_gen.errors import ReportGenError
+from report_gen.errors import ReportGenError, without_passwords
 from report_gen.pipeline.preflight import check_settings
 from report_gen.pipeline.sources import Sources
 from report_gen.settings import Settings, load_settings
@@ -48,7 +48,7 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except click.UsageError as error:
-            raise click.UsageError(_without_passwords(error.format_message()), error.ctx) from None
+            raise click.UsageError(without_passwords(error.format_message()), error.ctx) from None
         except (click.exceptions.Exit, click.Abort, BrokenPipeError):
             raise
         except ReportGenError as error:
@@ -57,14 +57,8 @@ class Commands(click.Group):
             if os.environ.get("REPORT_GEN_DEBUG"):
                 raise
             message, exit_code = f"{type(error).__name__}: {error}\n{DEBUG_HINT}", 1
-        click.echo(f"Error: {_without_passwords(message)}", err=True)
+        click.echo(f"Error: {without_passwords(message)}", err=True)
         raise click.exceptions.Exit(exit_code)
-
-
-def _without_passwords(message: str) -> str:
-    """A database URL typed where a file belongs would be repeated back, into cron's mail."""
-    message = re.sub(r"(:/+[^:/\s]*:)\S+@", r"\1***@", message)
-    return re.sub(r"(?i)([?&]password=)[^&\s]+", r"\1***", message)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -167,6 +161,9 @@ def verify(run: Path, data: str | None, **options: Any) -> None:
 
     sources = Sources(data, settings.calibration, settings.train, settings.model) if data else None
     tell(settings, *verify.verify(run, sources, trust_model=settings.trust_model))
+
+
+cli.add_command(digest)
 
 
 def _run(sources: Sources, settings: Settings) -> None:
