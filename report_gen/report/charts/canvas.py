@@ -1,7 +1,7 @@
 """A chart is marks and labels at positions in points, measured from its top left corner."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 FULL_WIDTH = 487.0
@@ -36,6 +36,15 @@ class Chart:
 
     def mark(self, shape: Shape, ink: Ink, points: Sequence[Point]) -> None:
         self.marks.setdefault((shape, ink), []).append(points)
+
+    def narrowed(self, width: float) -> "Chart":
+        """As tall as before, so that a phone has room for its labels."""
+        ratio = width / self.width
+        marks: dict[tuple[Shape, Ink], list[Sequence[Point]]] = {
+            kind: [[(x * ratio, y) for x, y in points] for points in lines]
+            for kind, lines in self.marks.items()
+        }
+        return replace(self, marks=marks, width=width)
 
     def label(
         self,

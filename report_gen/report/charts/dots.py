@@ -87,11 +87,11 @@ def front_chart(
     """
     top = 12 if keys else 1
     chart = Chart(top + len(rows) * _FRONT_ROW + 2, alt, caption)
-    left = min(max(90, 16 + 5.6 * max(len(row.name) for row in rows)), 200)
+    left = min(max(100, 20 + 7.2 * max(len(row.name) for row in rows)), 230)  # room on a phone too
     ends = [x for row in rows for x in (*(row.dot or ())[:3], row.ring) if x is not None]
     low, high = min([0, *ends]), max(ends, default=1)
     scale = low, high + (0.04 * (high - low) or 1)
-    width = FULL_WIDTH - left - 16 - 6 * max(3, *(len(row.value) for row in rows))
+    width = FULL_WIDTH - left - 16 - 8 * max(3, *(len(row.value) for row in rows))
     plot = Plot(chart, left, top, width, len(rows) * _FRONT_ROW, scale, (len(rows), 0))
     for place, (name, dot, value, ring) in enumerate(rows):
         y = place + 0.5
@@ -112,7 +112,7 @@ def front_chart(
 def _name_marks(plot: Plot, places: dict[str, float]) -> None:
     """Each name is centred over its mark, unless they would overlap."""
     (first, a), (second, b) = sorted(((t, plot.at(x, 0)[0]) for t, x in places.items()), key=_x)
-    shift = max(0, 3.2 * (len(first) + len(second)) - (b - a)) / 2
+    shift = max(0, 4.2 * (len(first) + len(second)) - (b - a)) / 2
     plot.chart.label((a - shift, 5), first, "small", "centre", 80)
     plot.chart.label((b + shift, 5), second, "small", "centre", 80)
 

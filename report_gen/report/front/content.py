@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from report_gen.declarations.history import DROP
 from report_gen.report.blocks import Action, Headline, Part, Story, Text, Tone, Trend
 from report_gen.report.front.grounds import Wording, wording
 from report_gen.report.front.stories import action_for, all_stories, answers, is_aside
@@ -32,7 +33,7 @@ def content(view: View, parts: Sequence[Part], sound: str) -> Content:
     """`sound` is the headline where nothing speaks against the model."""
     w, held = view.words, grounds(view.audit, view.figures)
     first = held[0] if held else ""
-    stories = all_stories(view, parts)
+    stories = _deciding_one_early(held, all_stories(view, parts))
     rules = next((part.verdict for part in parts if part.verdict), None)
     worded = {ground: words for ground in held if (words := wording(view, ground))}
     moot = any(ground in UNUSABLE and ground != "weak" for ground in held) or first == "too-good"
@@ -66,6 +67,21 @@ def content(view: View, parts: Sequence[Part], sound: str) -> Content:
     )
 
 
+def _deciding(ground: str, stories: Sequence[Story]) -> Story | None:
+    """The story of the fault or the drop that decided the verdict."""
+    if ground == "drop":
+        return next((s for s in stories if any(f.code == DROP for f in s.findings)), None)
+    return next((s for s in stories if ground == s.nature == "fault"), None)
+
+
+def _deciding_one_early(held: Sequence[str], stories: list[Story]) -> list[Story]:
+    """However many protected gaps come before it, it is told second at the latest."""
+    deciding = next(filter(None, (_deciding(ground, stories) for ground in held)), None)
+    if deciding is None or deciding is stories[0]:
+        return stories
+    return [stories[0], deciding, *(story for story in stories[1:] if story is not deciding)]
+
+
 def _tone(held: Sequence[str], stories: Sequence[Story]) -> Tone:
     if not held:
         return "calm"
@@ -86,8 +102,7 @@ def _label(view: View, ground: str, stories: Sequence[Story]) -> str:
 
 def _headline(ground: str, stories: Sequence[Story], parts: Sequence[Part]) -> str:
     """The first story's, and that of the verdict's own ground if a protected gap came before it."""
-    first, nature = stories[0], {"fault": "fault", "drop": "change"}.get(ground)
-    deciding = next((story for story in stories if story.nature == nature), first)
+    first, deciding = stories[0], _deciding(ground, stories) or stories[0]
     if deciding is not first:
         return f"{first.headline} {deciding.headline}"
     action = action_for(first, parts)

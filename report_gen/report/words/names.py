@@ -8,7 +8,8 @@ _LONGEST_NAME = 32
 
 
 def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    first = 1 + text.startswith("“")
+    return text[:first].upper() + text[first:]
 
 
 def spoken(name: str) -> str:
