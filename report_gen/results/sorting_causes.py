@@ -187,9 +187,10 @@ def _shared(
         columns = [column for column in finding.group if column in protected and is_own]
         together[is_own, max(columns, key=weight.__getitem__, default=None)].append(finding)
 
-    def telling(finding: Finding) -> tuple[bool, int, float, bool, float]:
+    def telling(finding: Finding) -> tuple[bool, int, float, bool, float, float]:
         column = max((weight[column] for column in finding.group), default=0)
         is_aside = CHECKS[finding.code].question == "abstention" or "months" in finding.at
-        return is_aside, len(finding.group), -column, finding.code != harmful, -_harm(finding)
+        is_harmless = finding.code != harmful
+        return is_aside, len(finding.group), -column, is_harmless, finding.p, -_harm(finding)
 
     return [cause_of(nature, sorted(alike, key=telling)) for alike in together.values()]

@@ -50,7 +50,7 @@ def diagnose(
         if check_key(finding) not in taken and (nature := evidence.nature(finding))
     }
     causes = [evidence.cause(place, own) for place, own in explained.items()]
-    return Diagnosis(causes, natures), evidence.correction if causes else None
+    return Diagnosis(causes, natures), evidence.publishable() if causes else None
 
 
 def _can_be_explained(finding: Finding) -> bool:
@@ -69,20 +69,24 @@ class _Attribution:
         # The overall term, and those of groups that merely lack its fault, go together.
         groups = groups_among(faults.fitted)
         self._terms: dict[Place, list[int]] = defaultdict(list)
+        keys = set(map(check_key, flagged))
         for term, place in enumerate([*groups, ALL][: len(self.correction.terms)]):
-            self._terms[place if place in faults.established else ALL].append(term)
+            if place not in faults.established:
+                self._terms[ALL].append(term)
+            elif check_key(faults.established[place][0]) in keys:  # or else it was withheld
+                self._terms[place].append(term)
+
+    def publishable(self) -> Correction:
+        kept = sorted(term for terms in self._terms.values() for term in terms)
+        return replace(self.correction, terms=tuple(self.correction.terms[term] for term in kept))
 
     def explained(self) -> dict[Place, list[Finding]]:
         """For each fault, its own findings and then the others that it explains."""
         if not self._faults.fitted:
             return {}
         by_key = {check_key(finding): finding for finding in self._flagged}
-        owner = {
-            key: place
-            for place, own in self._faults.established.items()
-            for key in map(check_key, own)
-            if key in by_key  # one that may not be published is not flagged
-        }
+        established = self._faults.established
+        owner = {check_key(c): place for place in self._terms for c in established.get(place, ())}
         for key, finding in by_key.items():
             if key not in owner and (place := self._responsible(finding)) is not None:
                 owner[key] = place

@@ -31,6 +31,8 @@ def story_of(view: View, cause: Cause, findings: Sequence[Finding], link: str) -
     w, lead = view.words, findings[0]
     headline, bold, evidence = told_of(view, cause, lead)
     named = [lead]
+    is_calm = cause.nature in ("trade-off", "limit") and not cause.protected
+    is_aside = is_calm and cause != view.audit.causes[0]
     if harmed := _protected_symptom(view, cause, findings):
         named.append(harmed)
         gap = told(view, harmed)
@@ -38,10 +40,12 @@ def story_of(view: View, cause: Cause, findings: Sequence[Finding], link: str) -
         headline, bold = f"{gap.headline} {headline}", gap.lead
     elif cause.nature == "fault":
         text = [evidence]
+    elif is_aside and cause.nature == "trade-off" and base_rate_explains(view, lead):
+        bold, text = _with_its_reason(view, lead), [evidence]
     else:
         text = [evidence, why(view, cause, lead)]
-    if cause.nature == "fault" or cause.protected:
-        text.append(_also(view, cause, findings, named))
+    if cause.nature == "fault":
+        text.append(_also(view, findings, named))
     bold = " ".join(dict.fromkeys(filter(None, [bold, few_warning(view, named[-1])])))
     return Story(
         cause.nature,
@@ -51,7 +55,7 @@ def story_of(view: View, cause: Cause, findings: Sequence[Finding], link: str) -
         " ".join(filter(None, text)),
         link,
         cause_chart(view, cause, lead),
-        _action(view, cause, lead, link),
+        None if is_aside else _action(view, cause, lead, link),
         cause.protected,
     )
 
@@ -92,14 +96,24 @@ def _protected_symptom(view: View, cause: Cause, findings: Sequence[Finding]) ->
     )
 
 
-def _also(view: View, cause: Cause, findings: Sequence[Finding], named: list[Finding]) -> str:
-    """A fault names the groups of other columns that it explains. Protected columns come first."""
+def _with_its_reason(view: View, lead: Finding) -> str:
+    """For a trade-off that gets only one line."""
+    w, who = view.words, view.who(lead.group)
+    if lead.code == "recall-gap":
+        return w.say("It misses more {positives} among {who}, where they are rarer.", who=who)
+    return w.say(
+        "It makes more {false_alarms} among {who}, where {positives} are more common.", who=who
+    )
+
+
+def _also(view: View, findings: Sequence[Finding], named: list[Finding]) -> str:
+    """The groups of other columns whose gaps a fault explains, the protected ones first."""
     w, columns = view.words, {column for finding in named for column in finding.group}
     others = [f for f in findings if len(f.group) == 1 and columns.isdisjoint(f.group)]
     others = [f for f in others if f.code != WEAK_SPOT]
     others.sort(key=lambda f: (not is_on_protected(view, f), -(f.cases_harmed or 0)))
     names = [view.name(group) for group in distinct_groups(f.group for f in others)]
-    if not names or cause.nature != "fault":
+    if not names:
         return ""
     return w.say_n(
         "This also explains the gap for {names}.",

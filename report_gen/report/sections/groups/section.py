@@ -113,8 +113,9 @@ def _column(view: View, key: str, column: str) -> Section:
     ]
     result = _result(view, flagged, findings)
     heading = w.say("By {column}: {result}", column=view.column(column), result=result)
-    question = w.say("Appendix") if flagged else _question(view)
-    return Section(key, question, heading, blocks, quiet=not flagged)
+    is_told = bool(flagged) or any(list(cause.group) == [column] for cause in view.audit.causes)
+    question = w.say("Appendix") if is_told else _question(view)
+    return Section(key, question, heading, blocks, quiet=not is_told)
 
 
 def _result(view: View, flagged: list[Finding], findings: list[Finding]) -> str:
