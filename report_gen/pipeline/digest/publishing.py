@@ -61,8 +61,7 @@ def publish(
     refuse_run_folder(out)
     with disk.locked(out, stem_of(name)):
         entries = _worst_first(items, settings, progress, fork)
-        periods = [Period.parse(entry.row.period) for entry in entries if entry.row.period]
-        period = str(max(periods, key=lambda p: (p.last_day, p.start))) if periods else None
+        period = _period([entry.row for entry in entries], settings)
         digest = Digest(
             version=__version__,
             name=name,
@@ -93,6 +92,14 @@ def _worst_first(
     # By name, not as typed, so that the same models give the same digest.
     order = sorted(entries, key=lambda i: (entries[i].row.rank, entries[i].row.name.casefold(), i))
     return [entries[index] for index in order]
+
+
+def _period(rows: Sequence[ModelRow], settings: Settings) -> str | None:
+    """The latest of the models' periods, which differ where some outcomes take longer to know."""
+    if not settings.period and any(not (row.period or row.failure) for row in rows):
+        return None  # such a model's next audit must not pass for a correction of this one
+    periods = [Period.parse(row.period) for row in rows if row.period]
+    return str(max(periods, key=lambda p: (p.last_day, p.start))) if periods else None
 
 
 def _with_report_names(entries: Sequence[Entry]) -> list[ModelRow]:

@@ -1,7 +1,7 @@
 """What the digest says of one model, and of all of them together."""
 
 from collections import Counter
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from report_gen.report.blocks import Headline
 from report_gen.report.document import Document
@@ -10,11 +10,13 @@ from report_gen.results.digest import Digest, Failure, ModelRow
 from report_gen.settings import Settings
 
 _MOST_NAMED = 2
+_TONES: dict[str, Literal["alarm", "calm"]] = {"fault": "alarm", "sound": "calm"}
 
 
 class Summary(NamedTuple):
     title: str
     when: str
+    scope: str
     verdict: Headline
 
 
@@ -88,15 +90,12 @@ def summary(w: Words, digest: Digest) -> Summary:
     names = [row.title for row in digest.models if row.verdict == first]
     if first != "sound" and others and len(names) <= _MOST_NAMED:
         worst = f"{worst.removesuffix('.')}: {w.listed(names)}."
-    if unmet := sum(row.exit_code == 4 for row in digest.models):
-        others.append(
-            w.say_n("{n} does not meet its rules.", "{n} do not meet their rules.", unmet)
-        )
+    if unmet := [row.title for row in digest.models if row.exit_code == 4]:
+        others.append(w.say("Approval rules are not met: {names}.", names=w.listed(unmet, 3)))
     total = w.say_n("{n} model in all.", "{n} models in all.", len(digest.models))
-    verdict = Headline(worst, " ".join([*others, total]), "calm" if first == "sound" else "unsure")
-    if first == "fault":
-        verdict = Headline(verdict.headline, verdict.detail, "alarm")
-    return Summary(title, when, verdict)
+    return Summary(
+        title, when, total, Headline(worst, " ".join(others), _TONES.get(first, "unsure"))
+    )
 
 
 def _counted(w: Words, verdict: str, n: int) -> str:

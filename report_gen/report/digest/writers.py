@@ -38,7 +38,7 @@ def render(digest: Digest, pages: Sequence[str], format: str, templates: Path | 
 def letter(digest: Digest, attached: Collection[str], *, correction: bool) -> Letter:
     """`attached` names the files that the mail carries."""
     w = Words(digest.settings)
-    title, when, verdict = summary(w, digest)
+    title, when, _, verdict = summary(w, digest)
     subject, opening = f"{title}, {when}: {verdict.headline}", ""
     if correction:
         subject = w.say("Correction: {subject}", subject=subject)
@@ -52,8 +52,7 @@ def letter(digest: Digest, attached: Collection[str], *, correction: bool) -> Le
         )
     elif full:
         closing += " " + w.say("The full reports are attached too.")
-    rows = (_as_text(w, row) for row in digest.models)
-    paragraphs = [opening, f"{verdict.headline} {verdict.detail}", *rows, closing]
+    paragraphs = [opening, as_text(digest), closing]
     values = _values(digest) | {"opening": opening, "closing": closing}
     page = html.rendered("digest-mail.html", None, values)
     return Letter(subject, "\n\n".join(filter(None, paragraphs)) + "\n", page)
@@ -63,7 +62,7 @@ def as_text(digest: Digest) -> str:
     w = Words(digest.settings)
     verdict = summary(w, digest).verdict
     rows = (_as_text(w, row) for row in digest.models)
-    return "\n\n".join([f"{verdict.headline} {verdict.detail}", *rows])
+    return "\n\n".join([f"{verdict.headline} {verdict.detail}".strip(), *rows])
 
 
 def _as_text(w: Words, row: ModelRow) -> str:
