@@ -23,8 +23,15 @@ CutOffRule = Literal[
     "half_false_positives",
     "half_false_negatives",
 ]
+FEWEST_TO_SET = 10
+"""The positives behind a threshold, or the cases behind the bar of a class or a group."""
 GAPS = ("recall-gap", "false-positive-gap")
 """The checks whose faults a cut-off can move."""
+HALVING: dict[str, CutOffRule] = {
+    "recall-gap": "half_false_negatives",
+    "false-positive-gap": "half_false_positives",
+}
+"""For each of those gaps, the shared cut-off that halves its kind of mistake."""
 
 
 class Budget(NamedTuple):
@@ -66,3 +73,8 @@ def net_value(found: Counts, yeses: Counts, settings: Settings) -> Counts:
     value, cost = settings.value_per_positive or 0.0, settings.cost_per_yes or 0.0
     net: Counts = value * found - cost * yeses
     return net
+
+
+def own_rule(settings: Settings) -> CutOffRule:
+    """The cut-offs of the `per-group` remedy: for the user's target, or at today's yeses."""
+    return "even" if settings.target_recall is None else "observed"

@@ -5,8 +5,10 @@ from typing import Literal
 
 import msgspec
 
+from report_gen.results.causes import Correction
 from report_gen.results.figures import Group
 from report_gen.results.record import Record
+from report_gen.results.weak_spots import Condition
 
 RemedyKey = Literal["recalibrate", "cut-off", "per-group", "challenger", "own-model", "review"]
 
@@ -45,7 +47,37 @@ class Effect(msgspec.Struct, frozen=True):
     after: float
 
 
+class Formula(msgspec.Struct, frozen=True):
+    """Gives the corrected score of a row."""
+
+    sql: str
+    spreadsheet: str
+
+
+class StandIn(msgspec.Struct, frozen=True):
+    """A group that is so nearly a protected one that it is treated as such."""
+
+    group: Group
+    protected: Group
+
+
+class Mark(msgspec.Struct, frozen=True):
+    """The share of one kind of mistake that meets a condition, and that of the right answers.
+
+    `low` and `high` are the confidence interval of the difference.
+    """
+
+    mistake: str
+    condition: Condition
+    share: float
+    share_of_right: float
+    low: float
+    high: float
+
+
 class Remedy(Record, frozen=True, kw_only=True):
+    """Its `effects` are cross-fitted. What it applies was then fitted on all the cases."""
+
     key: RemedyKey
     recommended: bool = False
     reason: Reason | None = None
@@ -55,6 +87,14 @@ class Remedy(Record, frozen=True, kw_only=True):
     """The groups that it changes; none where it treats all cases alike."""
     threshold: float | None = None
     """To apply to the score that it decides by: corrected, the challenger's, or today's."""
+    column: str | None = None
+    """Of `per-group`: the column whose groups get their own thresholds."""
+    correction: Correction | None = None
+    formula: Formula | None = None
+    stand_ins: tuple[StandIn, ...] = ()
+    """Groups at fault that the correction leaves out."""
+    decisions_changed: float | None = None
+    """Of an overall correction: how many would change, were the threshold left as it is."""
     effects: tuple[Effect, ...] = ()
     widens: tuple[Group, ...] = ()
     """The protected groups whose gap it widens."""
@@ -62,6 +102,12 @@ class Remedy(Record, frozen=True, kw_only=True):
     def effect(self, metric: str, group: Group | None = None) -> Effect | None:
         wanted = metric, group or {}
         return next((e for e in self.effects if (e.metric, e.group) == wanted), None)
+
+
+def keeps_ranking(correction: Correction) -> bool:
+    """It treats all cases alike, and a higher score stays the higher."""
+    is_straight = not correction.knots and all(term.slope > -1 for term in correction.terms)
+    return is_straight and not any(term.group for term in correction.terms)
 
 
 def best_remedy(remedies: Iterable[Remedy]) -> Remedy | None:

@@ -4,7 +4,7 @@ from decimal import ROUND_FLOOR, Decimal
 
 import numpy as np
 
-from report_gen.stats.arrays import Floats, Ints
+from report_gen.stats.arrays import Flags, Floats, Ints
 
 _FEWEST_DIGITS, _MOST_DIGITS = 3, 17
 _SLACK = 1 + 1e-9
@@ -32,6 +32,16 @@ def nearest_cutoff(score: Floats, mass: Floats | Ints, yeses: float) -> float:
     if tied and fewer + tied - yeses <= yeses - fewer:
         return last
     return float(score.min(initial=np.inf, where=above))
+
+
+def matching_cutoff(score: Floats, mass: Floats | Ints, today: Flags) -> float:
+    """A short threshold on `score` that gives about as many yeses as `today` does."""
+    return shortened(score, nearest_cutoff(score, mass, float(mass.sum(where=today))))
+
+
+def shortened(score: Floats, cutoff: float) -> float:
+    """A short threshold that decides these scores as `cutoff` does."""
+    return shortest_above(float(score.max(initial=-np.inf, where=score < cutoff)), cutoff)
 
 
 def shortest_above(below: float, cutoff: float) -> float:

@@ -10,11 +10,12 @@ from report_gen.analyses.core.comparisons import Gaps, to_comparisons
 from report_gen.analyses.core.grouping import Grouping, by_column, whole, whole_and_columns
 from report_gen.analyses.core.measured import Measured, Values
 from report_gen.analyses.core.split_half import halves
-from report_gen.analyses.cutoffs.disclosure import FEWEST_TO_SET, disclosable, in_tiny_groups
+from report_gen.analyses.cutoffs.disclosure import disclosable, in_tiny_groups
 from report_gen.analyses.tasks.binary.tallies import BinaryTallies
 from report_gen.cases import Cases, Column
 from report_gen.results import At, Comparison, Figure
 from report_gen.results.abstention import CLASSES, ENOUGH_PER_GROUP, Abstention, Bar, Shortfall
+from report_gen.results.cutoffs import FEWEST_TO_SET
 from report_gen.stats import conformal
 from report_gen.stats.arrays import Flags, Floats, Ints, code_type, divide
 from report_gen.stats.quantiles import Ordered, fewest_for_coverage

@@ -6,13 +6,10 @@ from report_gen.cases import Rows
 from report_gen.results import FEWEST_SHOWN
 from report_gen.stats.arrays import Flags, Floats, sum_by
 
-FEWEST_TO_SET = 10
-"""The positives behind a threshold, or the cases behind the bar of a class or a group."""
-
 
 def in_tiny_groups(rows: Rows) -> Flags | None:
-    """None where there are none. In a column of mostly tiny groups, a score points to nobody."""
-    tiny = None
+    """None where there are none. Among mostly tiny groups, a score points to nobody."""
+    tiny = rows.folded if rows.folded is not None and rows.folded.mean() < 0.5 else None
     for column in rows.groups:
         sizes = sum_by(column.codes, rows.count, len(column.labels))
         if 0 < sizes[sizes < FEWEST_SHOWN].sum() < sizes.sum() / 2:

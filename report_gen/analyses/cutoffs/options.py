@@ -1,6 +1,9 @@
 """The ways of setting thresholds that the `thresholds` analysis prices."""
 
 from collections.abc import Collection
+from typing import Literal
+
+import numpy as np
 
 from report_gen.analyses.core.grouping import by_column, whole
 from report_gen.analyses.cutoffs.disclosure import in_tiny_groups
@@ -15,25 +18,49 @@ from report_gen.settings import Settings
 from report_gen.stats import quantiles
 from report_gen.stats.arrays import Floats
 
+Side = Literal["yes", "no"]
 
-def cutoffs(cases: Cases, settings: Settings) -> tuple[list[Figure], CutOffs | None]:
-    """With a budget, only the options that keep to it, and what other budgets would find."""
+
+def cutoffs(
+    cases: Cases, settings: Settings, known: Side | None = None
+) -> tuple[list[Figure], CutOffs | None]:
+    """With a budget, only the options that keep to it, and what other budgets would find.
+
+    Where only the side `known` has outcomes, only a threshold that stays within it is priced.
+    """
     if cases.score is None or not cases.positive.any():
         return [], None
     options = Options(cases, settings)
     figures = options.current()
+    has_money, columns = settings.cost_per_yes is not None, [c.name for c in cases.groups]
+    if known:
+        if has_money and cases.scoring.threshold is not None and not cases.scoring.top:
+            figures += options.shared("earns_most", earning_most(cases, settings, known), columns)
+        return figures, CutOffs()
     if cases.scoring.top:
         figures += [figure for column in cases.groups for figure in options.even(column)]
         return figures + gains(cases, settings), CutOffs()
-    shared, has_money = SharedCutoffs(cases), settings.cost_per_yes is not None
+    shared = SharedCutoffs(cases)
     figures += options.for_target(shared)
     if has_money:
-        columns = [column.name for column in cases.groups]
         figures += options.shared("earns_most", shared.earning_most(settings), columns)
     return figures, CutOffs(
         earnings=shared.earnings(settings) if has_money else (),
         positives_to_assure=quantiles.fewest_for_assurance(settings.recall_aim),
     )
+
+
+def earning_most(cases: Cases, settings: Settings, known: Side | None = None) -> float:
+    """The best shared threshold. One that moves no case of the side `known` is today's."""
+    if known is None:
+        return SharedCutoffs(cases).earning_most(settings)
+    assert cases.scoring.threshold is not None and cases.score is not None
+    today, side = cases.scoring.sign * cases.scoring.threshold, cases.decision == (known == "yes")
+    if not side.any():
+        return today
+    best = SharedCutoffs(cases.take(side)).earning_most(settings)
+    is_today = best == (cases.score[side][0] if known == "yes" else np.inf)
+    return today if is_today else best
 
 
 class Options:

@@ -6,16 +6,18 @@ import numpy as np
 
 from report_gen.analyses.core.grouping import Grouping
 from report_gen.analyses.core.measured import Values, rate_values, to_figures
-from report_gen.analyses.cutoffs.disclosure import FEWEST_TO_SET, disclosable
+from report_gen.analyses.cutoffs.disclosure import disclosable
 from report_gen.analyses.tasks.binary.tallies import RATES, BinaryTallies
 from report_gen.cases import Cases
 from report_gen.results import At, Figure
-from report_gen.results.cutoffs import net_value
+from report_gen.results.cutoffs import FEWEST_TO_SET, net_value
 from report_gen.settings import Settings
 from report_gen.stats import quantiles
 from report_gen.stats.arrays import Flags, Floats, pick
 from report_gen.stats.cutoffs import shortest_above
 from report_gen.stats.means import Mean
+
+_NEARBY = 2000
 
 
 @dataclass(frozen=True)
@@ -116,14 +118,20 @@ class Pricer:
 
     def _thresholds(self, exact: Values, at: At) -> list[Figure]:
         """As the user writes scores: exact, and with the fewest digits that decide alike."""
-        place = np.searchsorted(self._score, exact.value)
-        below = np.where(place > 0, self._score.take(place - 1), -np.inf)
-        printed = np.array(list(map(shortest_above, below.tolist(), exact.value.tolist())))
+        places = np.searchsorted(self._score, exact.value).tolist()
+        below = map(self._next_lower, range(len(places)), places)
+        printed = np.array(list(map(shortest_above, below, exact.value.tolist())))
         sign = self._cases.scoring.sign
         return [
             *self._figures("threshold", exact._replace(value=sign * exact.value), at),
             *self._figures("printed_threshold", exact._replace(value=sign * printed), at),
         ]
+
+    def _next_lower(self, group: int, place: int) -> float:
+        """The group's highest score before this row, or a higher one if that is far away."""
+        start = max(place - _NEARBY, 0)
+        own = self._score[start:place][self._codes[start:place] == group]
+        return float(own[-1] if len(own) else self._score[start] if start else -np.inf)
 
     def _figures(self, metric: str, values: Values, at: At) -> list[Figure]:
         return to_figures("thresholds", self._tallies, metric, values, at)

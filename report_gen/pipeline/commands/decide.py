@@ -1,32 +1,45 @@
-"""Apply a finished run to new rows, and hand them back with one more column."""
+"""Apply a finished run to new rows, and hand them back with its answers."""
 
-import os
-import sys
 import warnings
-from dataclasses import replace
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+from msgspec.structs import replace
 
-from report_gen.analyses.recommending import ANSWERS, Choice, check_request, recommend
+from report_gen import arrow
+from report_gen.analyses.deciding.answers import ANSWERS, answer
+from report_gen.analyses.deciding.request import Choice
+from report_gen.analyses.deciding.rule import rule_for
+from report_gen.cases import Rows
+from report_gen.declarations import Task
 from report_gen.errors import DataError, SettingsError
+from report_gen.inputs.clean.period import month_column
+from report_gen.inputs.parse.cells import Cells
+from report_gen.inputs.parse.dates import read_days
 from report_gen.inputs.parse.names import positions_of
-from report_gen.inputs.unlabelled import Unlabelled, with_numbers
+from report_gen.inputs.parse.numbers import read_counts
+from report_gen.inputs.unlabelled import Unlabelled
+from report_gen.pipeline.commands import handing_back
+from report_gen.pipeline.commands.handing_back import Annotated
 from report_gen.pipeline.run import file_input
 from report_gen.pipeline.scored import load_new_rows
-from report_gen.publish import disk, tables
-from report_gen.publish.manifest import MANIFEST, Manifest, refuse_run_folder
+from report_gen.publish.manifest import MANIFEST, Manifest
 from report_gen.results import Audit
 from report_gen.settings import Settings
+from report_gen.stats.arrays import Floats
 
 __all__ = ["Choice", "check_model", "decide_file", "decide_frame"]
 
-COLUMN = "recommendation"
+COLUMN, CORRECTED = "recommendation", "corrected_score"
 
 
 def decide_file(
     run: Path,
+    audit: Audit,
     data: Path,
     to: Path,
     settings: Settings,
@@ -34,63 +47,80 @@ def decide_file(
     model: Any = None,
 ) -> list[str]:
     """Gives what the user should be told about rows that were not treated as asked."""
-    suffix = tables.suffix_of(to.name)
-    _check_target(data.expanduser(), to)
+    handing_back.check_target(data, to)
     check_model(run, model)
-    rows, answers, notices = _decide(Audit.load(run), data, settings, choice, model)
-    table = with_numbers(rows, settings) if suffix in tables.TYPED else rows.table
-    dialect = (d.separator, d.encoding, d.line_end) if (d := rows.dialect) else ()
-    content = tables.encode(table.append_column(COLUMN, answers), suffix, *dialect)
-    if not os.path.lexists(to):
-        disk.replace_file(to, content)
-    elif not (to.is_file() and to.read_bytes() == content):
-        raise SettingsError(f"{to} already exists. Remove it, or give --to another name.")
-    return notices
+    decided = _decide(audit, data, settings, choice, model)
+    handing_back.write_file(decided, to)
+    return decided.notices
 
 
 def decide_frame(
-    audit: Audit,
-    data: Any,
-    settings: Settings,
-    choice: Choice,
-    model: Any = None,
+    audit: Audit, data: Any, settings: Settings, choice: Choice, model: Any = None
 ) -> Any:
     """A frame of the kind that was given; a pandas one for a path."""
-    if hasattr(data, "collect_schema"):
-        data = data.lazy().collect()  # once, as a lazy frame may order its rows anew each time
-    rows, answers, notices = _decide(audit, data, settings, choice, model)
-    for notice in notices:
+    data = handing_back.collected(data)
+    decided = _decide(audit, data, settings, choice, model)
+    for notice in decided.notices:
         warnings.warn(notice, stacklevel=3)
-    if isinstance(data, str | os.PathLike):
-        return with_numbers(rows, settings).append_column(COLUMN, answers).to_pandas()
-    if (pandas := sys.modules.get("pandas")) and isinstance(data, pandas.DataFrame):
-        return data.assign(**{COLUMN: answers.to_numpy(zero_copy_only=False)})
-    if (polars := sys.modules.get("polars")) and isinstance(data, polars.DataFrame):
-        return data.with_columns(polars.Series(COLUMN, answers))
-    return rows.table.append_column(COLUMN, answers)
+    return handing_back.as_frame(decided, data)
 
 
-def _decide(
-    audit: Audit, data: Any, settings: Settings, choice: Choice, model: Any
-) -> tuple[Unlabelled, pa.Array, list[str]]:
+def numbers_column(values: Floats) -> pa.Array:
+    """NaN becomes an empty cell."""
+    nothing = pa.nulls(len(values), pa.float64())
+    return pc.if_else(arrow.from_numpy(np.isnan(values)), nothing, arrow.from_numpy(values))
+
+
+def _decide(audit: Audit, data: Any, settings: Settings, choice: Choice, model: Any) -> Annotated:
     audited = [identity.column for identity in audit.data.groups]
     if choice.per_group is not None and (places := positions_of(choice.per_group, audited)):
-        choice = replace(choice, per_group=audited[places[0]])
-    check_request(audit, choice)
-    groups = [] if choice.per_group is None else [choice.per_group]
-    rows = load_new_rows(data, settings, audit, groups=groups, model=model)
-    if COLUMN in rows.table.column_names:
-        raise DataError(f"The new rows already have a column {COLUMN!r}. Rename or remove it.")
-    assert rows.score is not None
-    found = recommend(audit, rows.score, rows.groups[0] if groups else None, choice)
-    return rows, pa.array(ANSWERS).take(found.answers), found.notices
+        choice = choice._replace(per_group=audited[places[0]])
+    if settings.top and not audit.scoring.top:
+        raise SettingsError(
+            "--top changes the budget of a run that has one. Audit with --top first."
+        )
+    return DECIDERS[audit.scoring.task](audit, data, settings, choice, model)
 
 
-def _check_target(data: Path, to: Path) -> None:
-    is_input = to.exists() and data.exists() and to.samefile(data)
-    if is_input or to.resolve().is_relative_to(data.resolve()):
-        raise SettingsError(f"--to {to} would change the input. Give it another name.")
-    refuse_run_folder(to)
+def _yes_or_no(
+    audit: Audit, data: Any, settings: Settings, choice: Choice, model: Any
+) -> Annotated:
+    rule = rule_for(audit, choice, by_model=model is not None)
+    if rule.by_challenger:
+        model = None
+        if settings.score == audit.settings.score:
+            settings = replace(settings, score=audit.settings.challenger)
+    new = load_new_rows(data, settings, audit, groups=rule.columns, model=model)
+    found = answer(audit, rule, _as_rows(new, settings), settings.top)
+    columns = {} if found.corrected is None else {CORRECTED: numbers_column(found.corrected)}
+    columns[COLUMN] = arrow.from_texts(ANSWERS).take(arrow.from_numpy(found.answers))
+    return Annotated(new, settings, columns, found.notices)
+
+
+DECIDERS: dict[Task, Callable[[Audit, Any, Settings, Choice, Any], Annotated]] = {
+    "binary": _yes_or_no,
+}
+
+
+def _as_rows(new: Unlabelled, settings: Settings) -> Rows:
+    """A budget goes by the run's --count and --date, where the new rows have those columns."""
+
+    def cells(name: str | None) -> Cells | None:
+        places = positions_of(name, new.table.column_names) if name and settings.top else []
+        if not (name and places):
+            return None
+        return Cells(name, new.table.column(places[0]), "The new rows", lambda i: f"row {i + 1:,}")
+
+    counts, days = cells(settings.count), cells(settings.date)
+    once = np.broadcast_to(np.int64(1), new.table.num_rows)
+    return Rows(
+        outcome=None,
+        count=once if counts is None else read_counts(counts, settings),
+        score=new.score,
+        prediction=new.decision,
+        groups=new.groups,
+        month=None if days is None else month_column(days.name, read_days(days, settings)),
+    )
 
 
 def check_model(run: Path, model: Any) -> None:

@@ -9,7 +9,7 @@ THRESHOLDS = ("threshold", "printed_threshold")
 
 
 def measure(study: Study) -> Answer:
-    figures, options = cutoffs(study.cases, study.settings)
+    figures, options = cutoffs(study.cases, study.settings, study.scored.ledger.outcomes_only_for)
     return Answer(Measured(unrounded(study, figures, *THRESHOLDS)), options)
 
 

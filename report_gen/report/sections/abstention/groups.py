@@ -1,5 +1,6 @@
 """The promise behind the band of close calls, and how it held for each outcome and each group."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from report_gen.report.blocks import Block, Cell, Table, Text
@@ -8,6 +9,7 @@ from report_gen.report.view import THIN_FIGURE, View
 from report_gen.report.words.language import Term, capitalised
 from report_gen.results import At, Estimate, Figure, Group, Unavailable
 from report_gen.results.abstention import CLASSES, ENOUGH_PER_GROUP, Abstention
+from report_gen.results.close_calls import CloseCalls
 
 CODE = "coverage-gap"
 _MOST_GROUPS = 6
@@ -39,50 +41,47 @@ def overall(view: View, facts: Abstention, metric: str) -> Estimate:
     return estimate
 
 
-def limits(view: View, facts: Abstention) -> tuple[float, float]:
-    """The lowest score that may be a yes, and the highest that may be a no."""
-    classes = CLASSES if facts.bar == "per_class" else (None, None)
-    no, yes = (known(figures(view, facts.bar, None, name), "bar") for name in classes)
-    assert no and yes
-    return yes.value, 1 - no.value
-
-
-def band(view: View, facts: Abstention) -> dict[str, str]:
-    low, high = map(view.words.score, sorted(limits(view, facts)))
+def band(view: View, calls: CloseCalls) -> dict[str, str]:
+    low, high = _printed(view, calls.yes_from, calls.no_up_to)
     return {"low": low, "high": high}
 
 
-def measure_name(view: View, facts: Abstention) -> str:
+def _printed(view: View, *ends: float) -> list[str]:
+    """In order, with digits enough to tell the ends from each other and from 1."""
+    gaps = [gap for gap in (abs(ends[0] - ends[1]) / max(ends), 1 - max(ends)) if gap > 0]
+    digits = max([3, *(1 - math.floor(math.log10(gap)) for gap in gaps if gap < 0.001)])
+    return [view.words.score(end, digits) for end in sorted(ends)]
+
+
+def measure_name(view: View, calls: CloseCalls) -> str:
     """Coverage. A close call counts towards it with both outcomes, but not with neither."""
-    yes_from, no_up_to = limits(view, facts)
-    w = view.words
-    return w.say("right, or a close call") if yes_from <= no_up_to else w.say("sure and right")
+    w, holds_both = view.words, calls.yes_from <= calls.no_up_to
+    return w.say("right, or a close call") if holds_both else w.say("sure and right")
 
 
-def by_outcome_and_group(view: View, facts: Abstention, *, in_full: bool) -> list[Block]:
+def by_outcome_and_group(view: View, facts: Abstention, measure: str) -> list[Block]:
     columns = [column for column in view.columns if len(view.groups(column)) > 1]
     short = [f.group for f in view.flagged if f.code == CODE and f.group]
     groups: list[Group] = []
     notes: list[Block] = []
-    if columns and in_full:
+    if columns:
         leading = (c for group in (*short, *(f.group for f in view.flagged)) for c in group)
         column = next((c for c in leading if c in columns), columns[0])
         others = [group for group in short if column not in group]
         groups = view.shown([*view.groups(column), *others], _MOST_GROUPS, short)
-        notes += next(filter(None, (_sure_but_weak(view, facts, c) for c in columns)), [])
         verdict = f"{_verdict(view, facts, column, short)} {_without_rows(view, columns)}"
         notes.append(Text(verdict.strip()))
-    return [_promise_reached(view, facts), _table(view, facts, groups), *notes]
+    return [_promise_reached(view, facts, measure), _table(view, facts, groups, measure), *notes]
 
 
-def _promise_reached(view: View, facts: Abstention) -> Text:
+def _promise_reached(view: View, facts: Abstention, measure: str) -> Text:
     w, reached, aim = view.words, overall(view, facts, "coverage"), view.settings.coverage
     sentences = [
         w.say(
             "The band is set so that, on average, {promised} of 100 {cases} are “{measure}”. "
             "Here {value} were ({range}).",
             promised=promise(view),
-            measure=measure_name(view, facts),
+            measure=measure,
             value=view.figure(reached),
             range=view.plausibly(reached),
         )
@@ -104,6 +103,11 @@ def _promise_reached(view: View, facts: Abstention) -> Text:
             if facts.bar == "single":
                 sentences.append(w.say("It is made for all {cases} together, not each outcome."))
     return Text(" ".join(sentences), w.say("The promise."))
+
+
+def sure_but_weak(view: View, facts: Abstention) -> list[Block]:
+    """The first column in which the model is surer than usual just where it ranks worst."""
+    return next(filter(None, (_sure_but_weak(view, facts, c) for c in view.columns)), [])
 
 
 def _sure_but_weak(view: View, facts: Abstention, column: str) -> list[Block]:
@@ -170,7 +174,7 @@ def _without_rows(view: View, columns: Sequence[str]) -> str:
     )
 
 
-def _table(view: View, facts: Abstention, groups: Sequence[Group]) -> Table:
+def _table(view: View, facts: Abstention, groups: Sequence[Group], measure: str) -> Table:
     w = view.words
     rows = [
         _row(view, name, figures(view, facts.bar, of_class=of_class), False)
@@ -180,7 +184,7 @@ def _table(view: View, facts: Abstention, groups: Sequence[Group]) -> Table:
         )
     ]
     head = [Cell(""), Cell(w.say("{Cases} checked")), Cell(w.say("Close calls"), w.say("in 100"))]
-    head.append(Cell(capitalised(measure_name(view, facts)), w.say("in 100")))
+    head.append(Cell(capitalised(measure), w.say("in 100")))
     if groups:
         head.append(Cell(w.say("Its own band"), w.say("for comparison")))
         rows = [[*row, Cell("")] for row in rows]
@@ -212,4 +216,4 @@ def _row(view: View, name: str, row: Mapping[str, Figure], flagged: bool) -> lis
 def _own_band(view: View, bar: Figure) -> Cell:
     if not isinstance(bar, Estimate):
         return figure_cell(view, bar)
-    return Cell("–".join(map(view.words.score, sorted((bar.value, 1 - bar.value)))))
+    return Cell("–".join(_printed(view, bar.value, 1 - bar.value)))

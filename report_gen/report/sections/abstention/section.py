@@ -1,6 +1,8 @@
 """When does the model not know? The band of close calls, and whether to hold those cases back."""
 
-from report_gen.report.blocks import Block, Item, Part, Section, Text
+from collections.abc import Sequence
+
+from report_gen.report.blocks import Action, Block, Part, Section, Story, Text
 from report_gen.report.sections.abstention.groups import (
     CODE,
     band,
@@ -8,42 +10,62 @@ from report_gen.report.sections.abstention.groups import (
     class_name,
     figures,
     known,
-    limits,
     measure_name,
     overall,
     promise,
+    sure_but_weak,
 )
+from report_gen.report.sections.cutoffs.options import explained, names
 from report_gen.report.skill import is_useless, skill
-from report_gen.report.view import FEW_CASES, View
+from report_gen.report.view import THIN_FIGURE, View
 from report_gen.results import Estimate, Finding
 from report_gen.results.abstention import Abstention, Shortfall
+from report_gen.results.causes import Cause
+from report_gen.results.close_calls import FEWEST_CHECKED, CloseCalls, close_calls
+from report_gen.results.remedies import best_remedy
 
 KEY = "abstention"
+_MOST_TOLD = 3
 
 
 def abstention_part(view: View) -> Part:
     w, facts = view.words, view.audit.abstention
-    if facts is None:
-        limit = w.say("Telling when the model does not know takes scores that are probabilities.")
-        return Part(limits=[limit])
-    lead, method = w.say("When it does not know."), [_method(view, facts)]
-    if facts.shortfall:
-        return Part(lines=[Text(_refusal(view, facts.shortfall), lead)], method=method)
-    items = [_item(view, facts, finding) for finding in view.flagged if finding.code == CODE]
-    if not items and is_useless(view):
+    if view.audit.scoring.task != "binary" or not view.audit.data.has_outcomes:
         return Part()
-    if not items and (facts.checked_cases < FEW_CASES or skill(view) == "unproven"):
+    if facts is None:
+        text = w.say("Telling when the model does not know takes scores that are probabilities.")
+        return Part(method=[Text(text, w.say("Close calls."))])
+    lead, method, calls = (
+        w.say("When it does not know."),
+        [_method(view, facts)],
+        close_calls(view.audit),
+    )
+    if facts.shortfall or calls is None:
+        lines = [Text(_refusal(view, facts.shortfall), lead)] if facts.shortfall else []
+        return Part(lines=lines, method=method)
+    gaps = [finding for finding in view.flagged if finding.code == CODE]
+    if not gaps and is_useless(view):
+        return Part()
+    if not gaps and (facts.checked_cases < FEWEST_CHECKED or skill(view) == "unproven"):
         return Part(lines=[Text(w.say("There are too few {cases} to tell."), lead)])
+    surest = sure_but_weak(view, facts)
     blocks: list[Block] = [
-        Text(f"{_how_often(view, facts)} {_how_right(view, facts)}".strip()),
-        *(Text(item.evidence, item.title, style="flagged") for item in items[:3]),
-        *by_outcome_and_group(view, facts, in_full=bool(items) or _helps(view, facts)),
+        Text(f"{_how_often(view, calls)} {_how_right(view, calls)}".strip()),
+        *_gaps_told(view, facts, calls, gaps),
+        *surest,
+        *by_outcome_and_group(view, facts, measure_name(view, calls)),
     ]
-    heading = w.say("Scores from {low} to {high} are too close to call", **band(view, facts))
-    if not _helps(view, facts):
-        heading = w.say("Holding back close calls is not shown to help")
-    section = Section(KEY, w.say("When does the model not know?"), heading, blocks, bool(items))
-    return Part([section], items, lines=[Text(_line(view, facts), lead, KEY)], method=method)
+    section = Section(
+        KEY,
+        w.say("When does the model not know?"),
+        _heading(view, calls, gaps),
+        blocks,
+        bool(gaps),
+        quiet=not (gaps or calls.advised or surest),
+    )
+    stories = [_story(view, facts, calls, c) for c in view.audit.causes if c.code == CODE]
+    line = Text(_line(view, calls), lead, KEY)
+    return Part([section], stories=stories, lines=[line], method=method)
 
 
 def _refusal(view: View, shortfall: Shortfall) -> str:
@@ -58,52 +80,63 @@ def _refusal(view: View, shortfall: Shortfall) -> str:
     )
 
 
-def _accuracies(view: View, facts: Abstention) -> tuple[Estimate, Estimate] | None:
-    """Of the decisions, on close calls and elsewhere.
-
-    `accuracy_sure` judges the side of the band, so it serves only where the decisions follow that.
-    """
-    row = figures(view, facts.bar)
-    there, rest = known(row, "accuracy_no_answer"), known(row, "accuracy_sure")
-    if overall(view, facts, "overruled_rate").value:
-        rest = view.estimate("accuracy")
-    return (there, rest) if there and rest else None
-
-
-def _helps(view: View, facts: Abstention) -> bool:
-    pair = _accuracies(view, facts)
-    return bool(pair and (pair[0].high or 1) < pair[1].value) and skill(view) in ("sound", "weak")
-
-
-def _how_often(view: View, facts: Abstention) -> str:
-    close, cut = overall(view, facts, "no_answer_rate"), view.audit.scoring.threshold
-    low, high = sorted(limits(view, facts))
-    if cut is not None and not low <= cut <= high:
-        return view.words.say(
-            "About {n} of 100 {cases} ({range}) score from {low} to {high}, which this method "
-            "treats as close calls. Your cut-off is outside that band, so they all get one answer.",
-            n=view.figure(close),
-            range=view.plausibly(close),
-            **band(view, facts),
+def _heading(view: View, calls: CloseCalls, gaps: Sequence[Finding]) -> str:
+    w = view.words
+    if calls.advised:
+        return w.say("Scores from {low} to {high} are too close to call", **band(view, calls))
+    if groups := [gap.group for gap in gaps if gap.group]:
+        return w.say(
+            "The band of close calls holds less well for {names}", names=names(view, groups)
         )
-    return view.words.say(
-        "About {n} of 100 {cases} ({range}) score from {low} to {high}: too close to call.",
-        n=view.figure(close),
-        range=view.plausibly(close),
-        **band(view, facts),
+    if gaps:
+        return w.say("The band of close calls does not keep its promise")
+    if not calls.holds_cutoff or view.audit.scoring.top:
+        return w.say("Holding back its least sure {cases} is not advised")
+    return w.say("Holding back close calls is not shown to help")
+
+
+def _how_often(view: View, calls: CloseCalls) -> str:
+    w = view.words
+    values = {
+        "n": view.figure(calls.share),
+        "range": view.plausibly(calls.share),
+        **band(view, calls),
+    }
+    if calls.holds_cutoff:
+        return w.say(
+            "About {n} of 100 {cases} ({range}) score from {low} to {high}: too close to call.",
+            **values,
+        )
+    return w.say(
+        "About {n} of 100 {cases} ({range}) score from {low} to {high}, which this method treats "
+        "as close calls. Your decisions turn elsewhere, so these are no close calls for you.",
+        **values,
     )
 
 
-def _how_right(view: View, facts: Abstention) -> str:
-    if not (pair := _accuracies(view, facts)):
+def _how_right(view: View, calls: CloseCalls) -> str:
+    w, there, elsewhere = view.words, calls.accuracy, calls.accuracy_elsewhere
+    if not (there and elsewhere):
         return ""
-    text = view.words.say(
-        "On those close calls it is right {there} times in 100 ({range}), against {rest}.",
-        there=view.figure(pair[0]),
-        range=view.plausibly(pair[0]),
-        rest=f"{_elsewhere(view, pair[1])} ({view.plausibly(pair[1])})",
-    )
-    return f"{text} {_advice(view)}" if _helps(view, facts) else text
+    sentences = [
+        w.say(
+            "On those it is right {there} times in 100 ({range}), against {rest}.",
+            there=view.figure(there),
+            range=view.plausibly(there),
+            rest=f"{_elsewhere(view, elsewhere)} ({view.plausibly(elsewhere)})",
+        )
+    ]
+    if there.n < THIN_FIGURE:
+        sentences.append(
+            w.say_n("That rests on only {n} {case}.", "That rests on only {n} {cases}.", there.n)
+        )
+    if calls.advised and best_remedy(view.audit.remedies):
+        sentences.append(w.say("While today's rule stays, you could leave them to a person."))
+    elif calls.advised:
+        sentences.append(w.say("You could leave them to a person, with no recommendation."))
+    elif view.audit.scoring.top:
+        sentences.append(w.say("With a budget, the top scores get the {yeses} all the same."))
+    return " ".join(sentences)
 
 
 def _elsewhere(view: View, accuracy: Estimate) -> str:
@@ -112,58 +145,78 @@ def _elsewhere(view: View, accuracy: Estimate) -> str:
     return w.say("{n} overall", n=n) if is_overall else w.say("{n} on the rest", n=n)
 
 
-def _advice(view: View) -> str:
-    return view.words.say("You could leave them to a person, with no recommendation.")
+def _line(view: View, calls: CloseCalls) -> str:
+    w, n = view.words, view.figure(calls.share)
+    if not calls.share.value:
+        return w.say("None of the {cases} checked was too close to call.")
+    if calls.advised and not best_remedy(view.audit.remedies):
+        return w.say("{n} {cases} in 100 are too close to call: leave them to a person.", n=n)
+    if calls.advised:
+        return w.say("{n} {cases} in 100 are too close to call.", n=n)
+    if not calls.holds_cutoff or view.audit.scoring.top:
+        return w.say("Holding back its least sure {cases} is not advised.")
+    return w.say("Holding back close calls is not shown to help.")
 
 
-def _line(view: View, facts: Abstention) -> str:
-    pair = _accuracies(view, facts)
-    if not overall(view, facts, "no_answer_rate").value:
-        return view.words.say("None of the {cases} checked was too close to call.")
-    if not (pair and _helps(view, facts)):
-        return view.words.say(
-            "That is so in about {n} {cases} in 100, but holding those back is not shown to help.",
-            n=view.figure(overall(view, facts, "no_answer_rate")),
-        )
-    text = view.words.say(
-        "Scores from {low} to {high}, about {n} {cases} in 100, are too close to call: it is right "
-        "on {there} in 100 of them, against {rest}.",
-        n=view.figure(overall(view, facts, "no_answer_rate")),
-        there=view.figure(pair[0]),
-        rest=_elsewhere(view, pair[1]),
-        **band(view, facts),
-    )
-    return f"{text} {_advice(view)}"
-
-
-def _item(view: View, facts: Abstention, finding: Finding) -> Item:
-    w, group = view.words, finding.group
-    kept = known(figures(view, facts.bar, group), "coverage")
-    assert kept is not None
-    evidence = w.say(
+def _evidence(view: View, facts: Abstention, calls: CloseCalls, finding: Finding) -> str:
+    kept = known(figures(view, facts.bar, finding.group), "coverage")
+    if kept is None:
+        return ""
+    return view.words.say(
         "Only {value} in 100 ({range}) are “{measure}”, where {promised} were promised.",
         value=view.figure(kept),
         range=view.plausibly(kept),
-        measure=measure_name(view, facts),
+        measure=measure_name(view, calls),
         promised=promise(view),
     )
+
+
+def _gaps_told(
+    view: View, facts: Abstention, calls: CloseCalls, gaps: Sequence[Finding]
+) -> list[Block]:
+    w, told = view.words, []
+    of_faults = explained(view, [cause for cause in view.audit.causes if cause.nature == "fault"])
+    for gap in gaps[:_MOST_TOLD]:
+        text = _evidence(view, facts, calls, gap)
+        if gap in of_faults:
+            text += " " + w.say("That comes from the fault in the scores.")
+        lead = f"{view.full_name(gap.group)}."
+        told.append(Text(text, lead, style="flagged"))
+    notes = []
     in_all = view.finding(CODE, {})
-    if group and in_all and in_all.status == "clear":
-        evidence += " " + w.say("The overall figure hides this.")
-    title = w.say("{name}: it is surer than it should be.", name=view.full_name(group))
-    action = w.say("Double-check even its sure answers for this group.")
-    if not group:
-        action = w.say("Have the band of close calls set again, on {cases} like these.")
-    brief, harmed = w.say("overconfidence"), finding.cases_harmed or 0
-    return Item(group, view.name(group), brief, title, evidence, action, harmed, KEY, [finding])
+    if gaps and in_all and in_all.status == "clear":
+        notes.append(w.say("The promise holds overall, which hides this."))
+    if any(gap.group and gap not in of_faults for gap in gaps):
+        notes.append(
+            w.say(
+                "It is a trade-off: one band serves all {cases}, so even right scores fall short "
+                "in a group that is harder to call."
+            )
+        )
+    return [*told, *[Text(" ".join(notes))] * bool(notes)]
+
+
+def _story(view: View, facts: Abstention, calls: CloseCalls, cause: Cause) -> Story:
+    w, findings = view.words, explained(view, [cause])
+    if cause.group:
+        who = view.who(cause.group)
+        headline = w.say("Its “don't know” band serves {who} less well.", who=who)
+        lead = w.say("One band of close calls is too narrow for {who}.", who=who)
+        action = Action("you", w.say("double-check its answers for that group."), link=KEY)
+    else:
+        headline = w.say("Its “don't know” band does not keep its promise.")
+        lead = w.say("The band of close calls is too narrow for these {cases}.")
+        action = Action("model-team", w.say("set the band again, on {cases} like these."), link=KEY)
+    text = _evidence(view, facts, calls, findings[0])
+    return Story(cause.nature, findings, headline, lead, text, KEY, None, action, cause.protected)
 
 
 def _method(view: View, facts: Abstention) -> Text:
     w = view.words
     text = w.say(
-        "Split conformal prediction: a close call's set holds both outcomes or neither, and "
-        "report-gen decide leaves it empty. The promise is --coverage, tested against its "
-        "beta-binomial law."
+        "Split conformal prediction: a close call's set holds both outcomes or neither. "
+        "report-gen decide leaves it empty where that is advised, or with --hold-close-calls. The "
+        "promise is --coverage, tested against its beta-binomial law."
     )
     sizes = {"set": w.number(facts.calibration_cases), "checked": w.number(facts.checked_cases)}
     rows = (
@@ -175,7 +228,7 @@ def _method(view: View, facts: Abstention) -> Text:
 
 
 def _answers(view: View, facts: Abstention) -> str:
-    if facts.shortfall or facts.checked_cases < FEW_CASES:
+    if facts.shortfall or facts.checked_cases < FEWEST_CHECKED or view.settings.weight:
         return ""
     w, checked = view.words, facts.checked_cases
     both, neither = (

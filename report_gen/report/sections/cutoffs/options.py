@@ -1,36 +1,37 @@
 """The ways of setting cut-offs, what each would give, and the tables that set them side by side."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from report_gen.report.blocks import Cell, Table
 from report_gen.report.tables import figure_cell, room_for_nouns, size_cell
 from report_gen.report.view import View
-from report_gen.results import Estimate, Figure, Group
+from report_gen.results import Estimate, Figure, Finding, Group
+from report_gen.results.causes import Cause
 from report_gen.results.cutoffs import CutOffRule, net_value, rule_at
+from report_gen.results.findings import check_key
 
 KEY = "cutoffs"
 ALL_DIGITS = 17
 
 
 class Option(NamedTuple):
-    """With a column, `observed` and `assured` are a cut-off for each group, or for `only` some."""
+    """With a column, `observed` and `assured` are a cut-off for each group, as is `even`."""
 
     rule: CutOffRule
     column: str = ""
-    only: Sequence[Group] = ()
 
 
 class Price(NamedTuple):
-    found: int
-    wrong: int
+    found: float
+    wrong: float
 
 
 AUDITED, BEST = Option("current"), Option("earns_most")
 
 
 def figures(view: View, option: Option, group: Group | None = None) -> Mapping[str, Figure]:
-    if group and (option == AUDITED or (option.only and group not in option.only)):
+    if group and option == AUDITED:
         return view.figures.row(group)
     is_own = group and option.rule != "as_many_yeses"
     at = rule_at(option.rule, None if is_own else option.column or None)
@@ -46,11 +47,8 @@ def cutoff(view: View, option: Option, group: Group | None = None) -> str:
 
 def price(view: View, option: Option, group: Group | None = None) -> Price:
     """That of a group too small to show is taken as none."""
-    if option.only and not group:
-        parts = [price(view, AUDITED), *(change(view, option, g) for g in option.only)]
-        return Price(*map(sum, zip(*parts, strict=True)))
     counts = map(figures(view, option, group).get, ("true_positives", "false_positives"))
-    return Price(*(int(count.value) if isinstance(count, Estimate) else 0 for count in counts))
+    return Price(*(count.value if isinstance(count, Estimate) else 0 for count in counts))
 
 
 def change(view: View, option: Option, group: Group | None = None) -> Price:
@@ -73,29 +71,36 @@ def money(view: View, value: float, *, with_currency: bool = True) -> str:
     return w.with_currency(text, currency) if currency and with_currency else text
 
 
-def names(view: View, groups: Sequence[Group]) -> str:
-    return view.words.listed([view.name(group) for group in groups], 2)
+def names(view: View, groups: Sequence[Group], most: int = 2) -> str:
+    return view.words.listed([view.name(group) for group in groups], most)
+
+
+def explained(view: View, causes: Iterable[Cause]) -> list[Finding]:
+    """The findings that these causes explain, each one's first finding first."""
+    flagged = {check_key(finding): finding for finding in view.flagged}
+    keys = (check_key(key) for cause in causes for key in cause.explains)
+    return [flagged[key] for key in keys if key in flagged]
 
 
 def option_name(view: View, option: Option) -> str:
-    w, column, at = view.words, view.column(option.column), cutoff(view, option)
+    w, column, at = view.words, option.column and view.column(option.column), cutoff(view, option)
     if option == AUDITED:
         if view.audit.scoring.threshold is None:
             return w.say("Today's decisions")
         is_trial = view.audit.model and view.audit.model.baseline
         return w.say("One cut-off (as tested)") if is_trial else w.say("One cut-off (today)")
-    if option.only:
-        return w.say(
-            "Only {names}, to find {n} in 100", names=names(view, option.only), n=target(view)
-        )
-    if option.rule == "observed":
+    if option.rule == "even":
+        return w.say("One per {column}, at today's number of {yeses}", column=column)
+    if option.rule == "observed" and column:
         return w.say("One per {column}, to find {n} in 100", column=column, n=target(view))
-    if option.rule == "assured":
+    if option.rule == "assured" and column:
         return w.say("One per {column}, with a safety margin", column=column)
     if not at:
-        return w.say("No yes at all")
+        return w.say("No {yeses} at all")
     if option == BEST:
         return w.say("One cut-off, earning most at {cutoff}", cutoff=at)
+    if option.rule == "observed":
+        return w.say("One cut-off of {cutoff}, to find {n} in 100", cutoff=at, n=target(view))
     return w.say("One cut-off, moved to {cutoff}", cutoff=at)
 
 
@@ -104,10 +109,10 @@ def totals_table(
 ) -> Table:
     """`parts` names a count of `Price` and a group, whose share stands beside that total."""
     w = view.words
-    heads = {"found": w.say("{Positives} found"), "wrong": w.say("Wrong yeses")}
+    heads = {"found": w.say("{Positives} found"), "wrong": w.say("{False_alarms}")}
     columns = [part for name in heads for part in ((name, {}), *parts) if part[0] == name]
     in_all = w.say("in all") if parts else ""
-    head = [Cell(w.say("Numbers of {cases}")), Cell(w.say("Yeses"), in_all)]
+    head = [Cell(w.say("Numbers of {cases}")), Cell(w.say("{Yeses}"), in_all)]
     head += [Cell(heads[name], view.name(group) if group else in_all) for name, group in columns]
     rows = []
     for option in options:
@@ -122,36 +127,54 @@ def totals_table(
     return Table(head, rows, widths)
 
 
-def groups_table(view: View, groups: Sequence[Group], note: str) -> Table:
+def groups_table(view: View, own: Option, groups: Sequence[Group], note: str) -> Table:
+    """Each group's own cut-off and what it changes. For a target, also the one with a margin."""
     w = view.words
-    head = [
-        Cell(""),
-        Cell(w.say("{Cases}")),
-        Cell(w.say("Own cut-off"), w.say("finds, in 100")),
-        Cell(w.say("With a margin"), w.say("finds, in 100")),
-        Cell(w.say("Yeses"), w.say("number")),
-        Cell(w.say("{Positives} found"), w.say("number")),
-        Cell(w.say("Wrong yeses"), w.say("number")),
-    ]
-    rows = [_group_row(view, group) for group in groups]
+    head = [Cell(""), Cell(w.say("{Cases}")), Cell(w.say("Own cut-off"), w.say("finds, in 100"))]
+    if own.rule == "observed":
+        head.append(Cell(w.say("With a margin"), w.say("finds, in 100")))
+    counts = w.say("{Yeses}"), w.say("{Positives} found"), w.say("{False_alarms}")
+    head += [Cell(name, w.say("number")) for name in counts]
+    rows = [_group_row(view, own.rule, group) for group in groups]
     note += view.thin_note(row[2].under.partition(" ")[0] for row in rows)
-    return Table(head, rows, room_for_nouns(head, 23, 8), note=note)
+    return Table(head, rows, room_for_nouns(head, 23, 8), note=note.strip())
 
 
-def _group_row(view: View, group: Group) -> list[Cell]:
+def _group_row(view: View, rule: CutOffRule, group: Group) -> list[Cell]:
     w, row = view.words, [Cell(view.full_name(group)), size_cell(view, group)]
-    for option in (Option("observed"), Option("assured")):
-        recall = figures(view, option, group)["recall"]
+    own, has_target = Option(rule), rule == "observed"
+    for option in (own, Option("assured"))[: 1 + has_target]:
+        recall = figures(view, option, group).get("recall")
         if isinstance(recall, Estimate):
             finds = f"{figure_cell(view, recall).text} ({view.span(recall)})"
             row.append(Cell(cutoff(view, option, group), finds, style="strong"))
         else:
             row.append(figure_cell(view, recall))
-    if not isinstance(figures(view, Option("observed"), group)["yeses"], Estimate):
+    if not isinstance(figures(view, own, group).get("yeses"), Estimate):
         return row + [figure_cell(view, None)] * 3
-    ways = AUDITED, Option("observed"), Option("as_many_yeses", next(iter(group)))
+    ways = AUDITED, own, Option("as_many_yeses", next(iter(group)))
     prices = [price(view, option, group) for option in ways]
     for counts in (map(sum, prices), *zip(*prices, strict=True)):
         before, after, shared = map(w.number, counts)
-        row.append(Cell(f"{before} → {after}", w.say("shared: {n}", n=shared)))
+        row.append(
+            Cell(f"{before} → {after}", w.say("shared: {n}", n=shared) if has_target else "")
+        )
     return row
+
+
+def with_cutoff(view: View, option: Option) -> list[Group]:
+    return [group for group in view.groups(option.column) if cutoff(view, option, group)]
+
+
+def against_today(view: View, option: Option) -> str:
+    w, after, before = view.words, price(view, option), price(view, AUDITED)
+    if after == before:
+        return w.say("That would leave the totals as they are.")
+    return w.say(
+        "{Positives} found would go from {found_before} to {found}, and {false_alarms} from "
+        "{wrong_before} to {wrong}.",
+        found=w.number(after.found),
+        wrong=w.number(after.wrong),
+        found_before=w.number(before.found),
+        wrong_before=w.number(before.wrong),
+    )

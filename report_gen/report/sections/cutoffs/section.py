@@ -2,66 +2,81 @@
 
 from collections.abc import Sequence
 
-from report_gen.report.blocks import Block, Heading, Part, Section, Text
-from report_gen.report.sections.cutoffs import decision as asking
-from report_gen.report.sections.cutoffs import options
-from report_gen.report.sections.cutoffs.charts import trade_off_chart
-from report_gen.report.sections.cutoffs.decision import Offer
-from report_gen.report.sections.cutoffs.money import money_blocks, money_line, money_section
-from report_gen.report.sections.cutoffs.options import AUDITED, BEST, KEY, Option, cutoff, price
+from report_gen.report.blocks import Action, Block, Heading, Part, Section, Text
+from report_gen.report.sections.cutoffs.budget import budget_part
+from report_gen.report.sections.cutoffs.money import money_section
+from report_gen.report.sections.cutoffs.options import KEY, explained, names
+from report_gen.report.sections.cutoffs.protected import (
+    protected_action,
+    protected_blocks,
+    protected_heading,
+)
+from report_gen.report.sections.cutoffs.target import target_section
+from report_gen.report.sections.cutoffs.trade_off import Offer
 from report_gen.report.skill import is_useless, skill
 from report_gen.report.view import View
-from report_gen.results import Finding, Group
-from report_gen.results.cutoffs import GAPS, CutOffs
+from report_gen.results import Finding
+from report_gen.results.cutoffs import GAPS
 from report_gen.results.figures import distinct_groups
 from report_gen.results.verdict import WIDEST_TELLING
 
-_MOST_GROUPS, _MOST_COLUMNS = 8, 2
-
 
 def cutoffs_part(view: View) -> Part:
-    w, facts = view.words, view.audit.cutoffs
-    if facts is None or is_useless(view) or view.audit.scoring.top:
-        return Part()
-    gaps = [finding for finding in view.flagged if finding.code in GAPS]
-    gaps.sort(key=lambda gap: (bool(view.waived_until([gap])), len(gap.group)))
-    flagged = dict.fromkeys(column for gap in gaps for column in gap.group)
-    columns = [c for c in flagged if len(_with_cutoff(view, Option("observed", c))) > 1]
-    offers = [asking.offer_for(view, column, gaps) for column in columns]
-    offers = [offer for offer in offers if _changes_anything(view, offer.option)][:_MOST_COLUMNS]
-    question = w.say("Does one cut-off treat groups alike?")
-    if not offers or skill(view) == "unproven":
-        if facts.earnings:
-            return Part([money_section(view, facts)], lines=money_line(view))
-        if gaps or not _could_tell(view):
-            return Part()
-        heading = w.say("No gap was found that calls for a cut-off per group")
-        return Part([Section(KEY, question, heading, [_one_cutoff(view)])], method=[_method(view)])
-    asks = not view.waived_until(gaps)
-    blocks = [
-        *_in_all(view, offers, facts),
-        *([] if asks else [asking.caution(view, offers[0])]),
-        *_by_group(view, offers, facts),
-        *money_blocks(view, facts),
+    audit, facts = view.audit, view.audit.cutoffs
+    causes = [
+        c for c in audit.causes if c.code in GAPS and c.nature in ("trade-off", "unexplained")
     ]
-    return Part(
-        [Section(KEY, question, _heading(view, offers[0], gaps), blocks, True)],
-        decision=asking.decision(view, offers[0]) if asks else None,
-        lines=money_line(view) if facts.earnings and not asks else [],
-        method=[_method(view)],
-    )
+    burdens = explained(view, [c for c in causes if set(c.group) & set(audit.protected)])
+    others = [finding for finding in explained(view, causes) if finding not in burdens]
+    actions = [protected_action(view, burdens)] if burdens else []
+    if facts is None or is_useless(view):
+        return Part(actions=actions)
+    part, gaps = budget_part(view), [f for f in view.flagged if f.code in GAPS]
+    remedy = next((r for r in audit.remedies if r.key == "per-group" and r.gain), None)
+    offer = Offer(view, remedy, gaps) if remedy else None
+    if others:
+        actions.append((offer and offer.action(others)) or _keep_one(view, others))
+    part.actions += actions
+    part.sections += [*money_section(view, facts), *_section(view, gaps, burdens, offer)]
+    leading = sorted(gaps, key=lambda gap: gap not in others[:1])
+    if skill(view) != "unproven" and (target := target_section(view, facts, leading)):
+        part.appendix += target
+        part.method.append(_method(view))
+    return part
 
 
-def _changed(view: View, option: Option) -> Sequence[Group]:
-    return option.only or view.groups(option.column)
+def _keep_one(view: View, findings: Sequence[Finding]) -> Action:
+    return Action("you", view.words.say("keep one cut-off for everyone."), "", KEY, findings)
 
 
-def _changes_anything(view: View, option: Option) -> bool:
-    return any(any(options.change(view, option, group)) for group in _changed(view, option))
+def _section(
+    view: View, gaps: Sequence[Finding], burdens: Sequence[Finding], offer: Offer | None
+) -> list[Section]:
+    w = view.words
+    question = w.say("Does one cut-off treat groups alike?")
+    if burdens:
+        blocks: list[Block] = protected_blocks(view, burdens[0])
+        blocks += [Heading(offer.heading()), *offer.blocks()] if offer else []
+        return [Section(KEY, question, protected_heading(view, burdens[0]), blocks, True)]
+    if offer:
+        return [Section(KEY, question, offer.heading(), offer.blocks(), True)]
+    if gaps:
+        flagged = distinct_groups(gap.group for gap in gaps)
+        heading = w.say("The errors fall harder on {names}", names=names(view, flagged))
+        return [Section(KEY, question, heading, [Text(_why_none(view, gaps))], quiet=True)]
+    if not _could_tell(view):
+        return []
+    heading = w.say("No gap was found that calls for a cut-off per group")
+    text = w.say("No group is shown to have fewer {positives} found, or more {false_alarms}.")
+    return [Section(KEY, question, heading, [Text(text)], quiet=True)]
 
 
-def _with_cutoff(view: View, option: Option) -> list[Group]:
-    return [group for group in view.groups(option.column) if cutoff(view, option, group)]
+def _why_none(view: View, gaps: Sequence[Finding]) -> str:
+    w = view.words
+    of_faults = explained(view, [cause for cause in view.audit.causes if cause.nature == "fault"])
+    if all(gap in of_faults for gap in gaps):
+        return w.say("That comes from a fault in the scores. Mend it, rather than the cut-offs.")
+    return w.say("No cut-offs per group are proposed for it.")
 
 
 def _could_tell(view: View) -> bool:
@@ -69,114 +84,12 @@ def _could_tell(view: View) -> bool:
     return skill(view) != "unproven" and any((f.could_hide or 0) <= WIDEST_TELLING for f in tested)
 
 
-def _one_cutoff(view: View) -> Text:
-    text = view.words.say(
-        "To find {n} of every 100 {positives}, one cut-off for everyone would be {cutoff}.",
-        n=options.target(view),
-        cutoff=cutoff(view, Option("observed")),
-    )
-    return Text(f"{text} {_against_audited(view, Option('observed'))}")
-
-
-def _against_audited(view: View, option: Option) -> str:
-    w, after, before = view.words, price(view, option), price(view, AUDITED)
-    if after == before:
-        return w.say("That would leave the totals as they are.")
-    return w.say(
-        "That would find {found} {positives} for {wrong} wrong yeses, against {found_before} for "
-        "{wrong_before}.",
-        found=w.number(after.found),
-        wrong=w.number(after.wrong),
-        found_before=w.number(before.found),
-        wrong_before=w.number(before.wrong),
-    )
-
-
-def _heading(view: View, offer: Offer, gaps: list[Finding]) -> str:
-    w, faults = view.words, offer.on_faults
-    if faults and all(effect.is_gain for effect in faults):
-        return w.say(
-            "A separate cut-off would mean {effect}", effect=asking.phrase(view, faults[0])
-        )
-    names = options.names(view, distinct_groups([gap.group for gap in gaps]))
-    return w.say("The errors fall harder on {names}", names=names)
-
-
-def _in_all(view: View, offers: list[Offer], facts: CutOffs) -> list[Block]:
-    w, option = view.words, offers[0].option
-    each, shared, assured = (
-        Option(rule, option.column) for rule in ("observed", "as_many_yeses", "assured")
-    )
-    aim = w.say(
-        "Each {column} could have its own cut-off, set to find {n} of every 100 {positives}.",
-        column=view.column(option.column),
-        n=options.target(view),
-    )
-    if option.only:
-        aim = w.say(
-            "The cut-off could change for {names} alone, to find {n} of every 100 {positives}.",
-            names=options.names(view, option.only),
-            n=options.target(view),
-        )
-    text = f"{aim} {_against_audited(view, option)} {_against_shared(view, each, shared)}"
-    ways = [AUDITED, *[option] * bool(option.only), each, shared]
-    ways += [assured] * (_with_cutoff(view, assured) == _with_cutoff(view, each))
-    ways += [*(offer.option for offer in offers[1:]), *[BEST] * bool(facts.earnings)]
-    others = [line for offer in offers[1:] if offer.on_faults for line in _in_brief(view, offer)]
-    chart = trade_off_chart(view, view.shown(_changed(view, option), _MOST_GROUPS))
-    return [Text(text), chart, options.totals_table(view, ways), *others]
-
-
-def _in_brief(view: View, offer: Offer) -> list[Text]:
-    gain, cost = asking.balance(view, offer)
-    return [gain, Text(" ".join([cost.text, *asking.drawbacks(view, offer)]), cost.lead)]
-
-
-def _against_shared(view: View, each: Option, shared: Option) -> str:
-    w, own, moved = view.words, price(view, each), price(view, shared)
-    if sum(own) != sum(moved):
-        return w.say("Scores are tied, so no shared cut-off gives just as many yeses.")
-    return w.say(
-        "One per {column} gives {yeses} yeses and finds {own}; moving the shared cut-off until it "
-        "gives as many finds {moved}.",
-        column=view.column(each.column),
-        yeses=w.number(sum(own)),
-        own=w.number(own.found),
-        moved=w.number(moved.found),
-    )
-
-
-def _by_group(view: View, offers: list[Offer], facts: CutOffs) -> list[Block]:
-    w = view.words
-    changed = _changed(view, offers[0].option)
-    first = view.shown(changed, _MOST_GROUPS)
-    others = [effect.group for offer in offers[1:] for effect in offer.on_faults]
-    note = w.say(
-        "Arrows lead to the group's own cut-off; “shared” is the moved cut-off for everyone. An "
-        "own cut-off is fitted to these {cases}, and may well fall short on new ones."
-    )
-    if facts.positives_to_assure:
-        note += " " + w.say(
-            "One with a safety margin reaches the aim 95 times in 100, and needs at least {n} "
-            "{positives}.",
-            n=w.number(facts.positives_to_assure),
-        )
-    if len(first) < len(changed):
-        note += " " + w.say("Only the flagged and the largest groups are shown.")
-    return [
-        Heading(w.say("What changes for each group")),
-        options.groups_table(
-            view, [*first, *view.shown(distinct_groups(others), _MOST_GROUPS // 2)], note
-        ),
-    ]
-
-
 def _method(view: View) -> Text:
     w = view.words
     text = w.say(
         "A group's own cut-off (observed) is the strictest that reaches --target-recall on these "
         "{cases}; the one with a margin (assured) is a one-sided 95% tolerance limit. Printed "
-        "ones are rounded towards yes, and their counts include close calls. Every group's are in "
-        "audit.json, and report-gen decide --per-group applies them (see also --flagged-only)."
+        "ones give the counts beside them, close calls included. Every group's are in audit.json, "
+        "and report-gen decide --per-group applies them (see also --flagged-only)."
     )
     return Text(text, w.say("Cut-offs."))

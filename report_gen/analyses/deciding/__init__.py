@@ -1,0 +1,1 @@
+"""A finished run's thresholds, remedies and bars, applied to new rows."""

@@ -1,0 +1,63 @@
+"""What would mend it, what is that worth, and what marks the cases that it gets wrong?"""
+
+import dataclasses
+
+import numpy as np
+from msgspec.structs import replace
+
+from report_gen.analyses.challenger.second import second_model
+from report_gen.analyses.core.split_half import AnyCases
+from report_gen.analyses.remedies.folds import Folds
+from report_gen.analyses.remedies.marks import as_column, marks
+from report_gen.analyses.remedies.trials import Trials
+from report_gen.cases import Column
+from report_gen.pipeline.questions.cutoffs import THRESHOLDS, unrounded
+from report_gen.pipeline.questions.refits import own_model_scores
+from report_gen.pipeline.questions.study import Answer, Study
+from report_gen.results import Audit
+from report_gen.results.remedies import Mark
+from report_gen.scoring import to_cases
+from report_gen.stats.arrays import Floats
+
+
+def measure(study: Study) -> Answer:
+    def try_remedies(audit: Audit) -> Audit:
+        trials, challenge = Trials(study.cases, audit), audit.challenger
+        is_usable = challenge and challenge.threshold is not None
+        second = None
+        if challenge and is_usable and challenge.overall.standing != "reversed":
+            second = second_model(study.cases, study.settings)
+        remedies = trials.remedies(second, own_model_scores(study))
+        figures = unrounded(study, trials.figures(remedies), *THRESHOLDS)
+        estimates, mistakes = audit.estimates + figures, _mistakes(study, trials)
+        return replace(audit, remedies=remedies, mistakes=mistakes, estimates=estimates)
+
+    return Answer(conclude=try_remedies)
+
+
+def _mistakes(study: Study, trials: Trials) -> tuple[Mark, ...] | None:
+    if not (study.cases.search or study.scored.modelled):
+        return None
+    folds = trials.bench.folds
+    columns, positive, yes = described_by(study, folds), folds.cases.positive, folds.cases.decision
+    return (
+        *marks(folds, columns, "false_negatives", positive & ~yes, positive & yes),
+        *marks(folds, columns, "false_positives", ~positive & yes, ~positive & ~yes),
+    )
+
+
+def described_by(study: Study, folds: Folds[AnyCases]) -> dict[str, Column | Floats]:
+    """The model's features and the searched columns, for the dealt cases."""
+    columns: dict[str, Column | Floats] = {}
+    if (modelled := study.scored.modelled) and (
+        features := modelled.loaded.rows.features
+    ) is not None:
+        rows = modelled.loaded.rows
+        numbered = dataclasses.replace(rows, position=np.arange(len(rows)))
+        places = to_cases(numbered, modelled.scoring).position
+        assert places is not None
+        for name, values in features.iloc[places.take(folds.rows)].items():
+            if str(name) in modelled.facts.features:
+                columns[str(name)] = as_column(str(name), values)
+    audited = {group.name: group for group in folds.cases.groups if group.name in columns}
+    return columns | audited | dict(folds.cases.search)

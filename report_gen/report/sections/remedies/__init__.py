@@ -1,0 +1,1 @@
+"""What would fix it, and who does it?"""

@@ -1,0 +1,58 @@
+"""What marks the cases that the model gets wrong."""
+
+from report_gen.report.blocks import Cell, Section, Table, Text
+from report_gen.report.sections.weak_spots import condition_name
+from report_gen.report.view import View
+from report_gen.results.remedies import Mark
+
+KEY = "mistakes"
+
+
+def marks_section(view: View) -> list[Section]:
+    w, marks = view.words, view.audit.mistakes
+    if marks is None:
+        return []
+    question = w.say("What marks the {cases} that it gets wrong?")
+    how = w.say(
+        "Each mark was picked on two fifths of the {cases}, and measured on the rest. It shows "
+        "where to look for a better input, and is no fault in itself."
+    )
+    if not marks:
+        heading = w.say("No one column was shown to mark the {cases} that it gets wrong")
+        return [Section(KEY, question, heading, [Text(how)], quiet=True)]
+    first = max(marks, key=lambda mark: mark.share - mark.share_of_right)
+    heading = w.say(
+        "{mistakes} stand out by {condition}",
+        mistakes=_sides(view, first)[0],
+        condition=condition_name(view, first.condition),
+    )
+    head = [
+        Cell(w.say("Mark")),
+        Cell(w.say("Has it"), w.say("in 100")),
+        Cell(w.say("Against"), w.say("in 100")),
+        Cell(w.say("Difference"), w.say("in 100")),
+    ]
+    table = Table(head, [_row(view, mark) for mark in marks], (34, 22, 26), note=how)
+    is_quiet = not any(cause.nature == "fault" for cause in view.audit.causes)
+    return [Section(KEY, question, heading, [table], quiet=is_quiet)]
+
+
+def _sides(view: View, mark: Mark) -> tuple[str, str]:
+    """The mistakes, and the right answers that they are set against."""
+    w = view.words
+    return {
+        "false_negatives": (w.say("{Positives} missed"), w.say("{Positives} found")),
+        "false_positives": (w.say("{False_alarms}"), w.say("Other {negatives}")),
+    }.get(mark.mistake) or (w.say("Its worst answers"), w.say("The other {cases}"))
+
+
+def _row(view: View, mark: Mark) -> list[Cell]:
+    w, (wrong, right) = view.words, _sides(view, mark)
+    low, high = (w.share(end, signed=True) for end in (mark.low, mark.high))
+    difference = w.share(mark.share - mark.share_of_right, signed=True)
+    return [
+        Cell(condition_name(view, mark.condition)),
+        Cell(w.share(mark.share), wrong),
+        Cell(w.share(mark.share_of_right), right),
+        Cell(difference, w.say("{low} to {high}", low=low, high=high), style="strong"),
+    ]

@@ -1,0 +1,109 @@
+"""A remedy's name, its gain, and why it is or is not recommended."""
+
+from report_gen.report.sections.cutoffs.options import ALL_DIGITS, money, names
+from report_gen.report.view import View
+from report_gen.results.remedies import Gain, Remedy, keeps_ranking
+
+KEY = "remedies"
+IN_COUNTS = ("net_value", "true_positives")
+"""The currencies that an owner can read as they are. Any other is the fall in a mean loss."""
+
+
+def remedy_name(view: View, remedy: Remedy) -> str:
+    """Can start a sentence."""
+    w, groups = view.words, names(view, remedy.groups) if remedy.groups else ""
+    if remedy.key == "recalibrate" and groups and not is_overall(view):
+        return w.say("Correcting the scores for {names}", names=groups)
+    return {
+        "recalibrate": w.say("Correcting the scores"),
+        "cut-off": w.say("Moving the cut-off"),
+        "per-group": w.say("A cut-off per {column}", column=view.column(remedy.column or "")),
+        "challenger": w.say("Switching to the second model"),
+        "own-model": w.say("A model of its own for {names}", names=groups),
+        "review": w.say("Leaving close calls to a person"),
+    }[remedy.key]
+
+
+def is_overall(view: View) -> bool:
+    """Whether all the scores are at fault."""
+    return any(cause.nature == "fault" and not cause.group for cause in view.audit.causes)
+
+
+def threshold(view: View, remedy: Remedy) -> str:
+    return "" if remedy.threshold is None else view.words.score(remedy.threshold, ALL_DIGITS)
+
+
+def amount(view: View, gain: Gain, value: float, *, with_currency: bool = False) -> str:
+    """One of a gain's three numbers. Large ones keep three digits, as the range is far wider."""
+    if gain.metric not in IN_COUNTS:
+        return view.words.score(value, 2)
+    value = float(f"{value:.3g}") if abs(value) >= 1000 else value
+    if gain.metric == "net_value":
+        return money(view, round(value) if abs(value) >= 20 else value, with_currency=with_currency)
+    return view.words.score(value, 1) if 0 < abs(value) < 1 else view.words.number(value)
+
+
+def likely(view: View, gain: Gain) -> str:
+    low, high = (amount(view, gain, end) for end in (gain.low, gain.high))
+    return view.words.say("likely {low} to {high}", low=low, high=high)
+
+
+def would(view: View, gain: Gain) -> str:
+    """Follows "would", for a gain above zero."""
+    w, size = view.words, amount(view, gain, gain.value, with_currency=True)
+    if gain.metric == "net_value":
+        return w.say("earn about {sum} more", sum=size)
+    if gain.metric == "true_positives":
+        return w.say("find about {n} more {positives}", n=size)
+    return w.say("bring them closer to what happened")
+
+
+def worth(view: View, remedy: Remedy) -> str:
+    """What a remedy that is shown to help would gain, in one or two short sentences."""
+    w, gain = view.words, remedy.gain
+    assert gain is not None
+    values = {"gain": would(view, gain), "range": likely(view, gain)}
+    if gain.metric == "true_positives":
+        return w.say(
+            "With as many {yeses} as today, it would {gain} ({range}), tried on {cases} held back.",
+            **values,
+        )
+    if gain.metric != "net_value":
+        text = w.say("That would {gain}, tried on {cases} held back.", **values)
+        is_kept = remedy.correction and keeps_ranking(remedy.correction)
+        return f"{text} {w.say('Their order stays the same.')}" if is_kept else text
+    if remedy.key == "recalibrate" and not view.audit.scoring.top:
+        return w.say(
+            "With a new cut-off, it would {gain} ({range}), tried on {cases} held back.", **values
+        )
+    return w.say("It would {gain} ({range}), tried on {cases} held back.", **values)
+
+
+def why_not(view: View, remedy: Remedy) -> str:
+    """Why it is not recommended, as a sentence about "it"."""
+    w = view.words
+    if remedy.reason == "widens-gap":
+        return w.say(
+            "It would help, but widen the gap for {names}.", names=names(view, remedy.widens)
+        )
+    if remedy.reason == "not-shown" and remedy.gain and remedy.gain.high < 0:
+        return w.say("It did worse than today's rule.")
+    return {
+        "not-shown": w.say("It was tried, and is not shown to help."),
+        "beaten": w.say("It would help, but another step comes first."),
+        "protected": w.say("It would go by a stand-in for a protected group."),
+        "one-sided": w.say("It cannot be tried: only one side of the cut-off has outcomes."),
+        "action": w.say("It cannot be tried: acting on {yeses} may have changed the outcomes."),
+        "choice": w.say("It is your choice."),
+    }[remedy.reason or "choice"]
+
+
+def advice(view: View, remedy: Remedy) -> str:
+    """For a table."""
+    w = view.words
+    if remedy.recommended:
+        return w.say("recommended")
+    if remedy.reason == "not-shown":
+        is_worse = remedy.gain and remedy.gain.high < 0
+        return w.say("worse than today") if is_worse else w.say("not shown to help")
+    return w.say("widens a gap") if remedy.reason == "widens-gap" else w.say("helps, but not first")
