@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from report_gen.report.blocks import Action, Block, Part, Section, Story, Text
+from report_gen.report.blocks import Block, Part, Section, Text
 from report_gen.report.sections.abstention.groups import (
     CODE,
     band,
@@ -20,7 +20,6 @@ from report_gen.report.skill import is_useless, skill
 from report_gen.report.view import THIN_FIGURE, View
 from report_gen.results import Estimate, Finding
 from report_gen.results.abstention import Abstention, Shortfall
-from report_gen.results.causes import Cause
 from report_gen.results.close_calls import FEWEST_CHECKED, CloseCalls, close_calls
 from report_gen.results.remedies import best_remedy
 
@@ -63,9 +62,8 @@ def abstention_part(view: View) -> Part:
         bool(gaps),
         quiet=not (gaps or calls.advised or surest),
     )
-    stories = [_story(view, facts, calls, c) for c in view.audit.causes if c.code == CODE]
     line = Text(_line(view, calls), lead, KEY)
-    return Part([section], stories=stories, lines=[line], method=method)
+    return Part([section], lines=[line], method=method)
 
 
 def _refusal(view: View, shortfall: Shortfall) -> str:
@@ -194,21 +192,6 @@ def _gaps_told(
             )
         )
     return [*told, *[Text(" ".join(notes))] * bool(notes)]
-
-
-def _story(view: View, facts: Abstention, calls: CloseCalls, cause: Cause) -> Story:
-    w, findings = view.words, explained(view, [cause])
-    if cause.group:
-        who = view.who(cause.group)
-        headline = w.say("Its “don't know” band serves {who} less well.", who=who)
-        lead = w.say("One band of close calls is too narrow for {who}.", who=who)
-        action = Action("you", w.say("double-check its answers for that group."), link=KEY)
-    else:
-        headline = w.say("Its “don't know” band does not keep its promise.")
-        lead = w.say("The band of close calls is too narrow for these {cases}.")
-        action = Action("model-team", w.say("set the band again, on {cases} like these."), link=KEY)
-    text = _evidence(view, facts, calls, findings[0])
-    return Story(cause.nature, findings, headline, lead, text, KEY, None, action, cause.protected)
 
 
 def _method(view: View, facts: Abstention) -> Text:
