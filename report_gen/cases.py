@@ -120,6 +120,8 @@ class Rows:
     features: pd.DataFrame | None = None
     has_outcome: Flags | None = None
     """For rows that are kept without their outcomes: which of them have one."""
+    folded: Flags | None = None
+    """Which rows are counted with another group than their own, whose figures would expose them."""
     position: Ints | None = None
     """Each row's place in the user's table, where the caller asked for it."""
 

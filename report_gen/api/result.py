@@ -22,7 +22,7 @@ from report_gen.settings.options import READING
 if TYPE_CHECKING:
     import pandas as pd
 
-_FOR_NEW_ROWS = ("score", "trust_model", *READING)
+_FOR_NEW_ROWS = ("score", "top", "trust_model", *READING)
 
 
 @dataclass(frozen=True, repr=False)
@@ -101,13 +101,18 @@ class Result:
         self,
         data: Any,
         *,
+        remedy: str | None = None,
+        hold_close_calls: bool = False,
         per_group: str | None = None,
         assured: bool = False,
         flagged_only: bool = False,
         model: Any = None,
         **options: Any,
     ) -> Any:
-        """A copy of `data` with `recommendation`: yes, no, or empty where it does not know."""
+        """A copy of `data` with `recommendation`: yes, no, or empty for a close call held back.
+
+        `remedy` is the key of one of `remedies`, or `best`. A correction adds `corrected_score`.
+        """
         from report_gen.pipeline.commands.decide import Choice, decide_frame
 
         _only(options, _FOR_NEW_ROWS, "decide")
@@ -117,7 +122,8 @@ class Result:
         )
         settings = load_settings(options | names, base=stored)
         model = self._model if model is None and "score" not in options else model
-        choice = Choice(None if per_group is None else str(per_group), assured, flagged_only)
+        column = None if per_group is None else str(per_group)
+        choice = Choice(column, assured, flagged_only, remedy, hold_close_calls)
         return decide_frame(self.audit, data, settings, choice, model)
 
     def __repr__(self) -> str:

@@ -123,28 +123,24 @@ def render(run: Path, config: str | None, **options: Any) -> None:
 @click.argument("run", type=PATH)
 @click.argument("data", type=PATH)
 @click.option("--to", type=PATH, required=True, metavar="FILE", help="The new file to write.")
+@click.option("--remedy", metavar="KEY", help="Apply a remedy; `best` is the recommended one.")
+@click.option(
+    "--hold-close-calls", is_flag=True, help="Leave them empty, even where that is not advised."
+)
 @click.option("--per-group", metavar="COL", help="Use the cut-off of each group of this column.")
 @click.option("--flagged-only", is_flag=True, help="With --per-group, change only flagged groups.")
 @click.option(
     "--assured", is_flag=True, help="Use cut-offs that reach the target recall with 95% confidence."
 )
-@flags("score", "model", "trust_model", *READING, "quiet")
-def decide(
-    run: Path,
-    data: Path,
-    to: Path,
-    per_group: str | None,
-    assured: bool,
-    flagged_only: bool,
-    **options: Any,
-) -> None:
+@flags("score", "top", "model", "trust_model", *READING, "quiet")
+def decide(run: Path, data: Path, to: Path, **options: Any) -> None:
     """Add a run's recommendation to new rows."""
     from report_gen.pipeline.commands.decide import Choice, decide_file
     from report_gen.publish.archive import open_run
 
-    settings = load_settings(given(options), base=open_run(run).settings.for_new_rows())
-    choice = Choice(per_group, assured, flagged_only)
-    notices = decide_file(run, data, to, settings, choice, options["model"])
+    audit, choice = open_run(run), Choice(*map(options.pop, Choice._fields))
+    settings = load_settings(given(options), base=audit.settings.for_new_rows())
+    notices = decide_file(run, audit, data, to, settings, choice, options["model"])
     for notice in notices:
         click.echo(notice, err=True)
     tell(settings, to)

@@ -18,7 +18,7 @@ class Text:
     """Runs into the paragraph, in bold."""
     link: str = ""
     """The key of a section, shown as its page number."""
-    style: Literal["plain", "note", "aside", "warning", "flagged", "item"] = "plain"
+    style: Literal["plain", "note", "aside", "warning", "flagged", "item", "code"] = "plain"
 
 
 @dataclass(frozen=True)

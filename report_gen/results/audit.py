@@ -20,7 +20,7 @@ from report_gen.results.history import History
 from report_gen.results.ledger import Ledger
 from report_gen.results.migrations import migrated
 from report_gen.results.refits import ModelFacts
-from report_gen.results.remedies import Remedy
+from report_gen.results.remedies import Mark, Remedy
 from report_gen.results.verdict import Verdict
 from report_gen.results.weak_spots import Search
 from report_gen.settings import Settings
@@ -80,6 +80,8 @@ class Audit(msgspec.Struct, frozen=True, kw_only=True):
     correction: Correction | None = None
     """The fitted terms, where a fault was found."""
     remedies: tuple[Remedy, ...] = ()
+    mistakes: tuple[Mark, ...] | None = None
+    """What marks the cases that it gets wrong. None without features or searched columns."""
     logo: str | None = None
     """A `data:` URI, so that the report can be drawn again from this alone."""
     findings: list[Finding]

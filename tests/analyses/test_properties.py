@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import report_gen
+from report_gen.declarations import METRICS
 from report_gen.results import Estimate, FigureIndex
 from tests.support import HEALTHY_OPTIONS, healthy
 
@@ -78,7 +79,8 @@ def test_every_range_holds_its_value_and_no_number_is_missing(seed, cluster):
     for figure in stored["estimates"]:
         assert (figure["value"] is None) == ("reason" in figure), figure
         if figure.get("low") is not None:
-            assert -1 <= figure["low"] <= figure["value"] <= figure["high"] <= 1, figure
+            least, most = METRICS[figure["metric"]].bounds
+            assert least <= figure["low"] <= figure["value"] <= figure["high"] <= most, figure
     for gap in (finding["gap"] for finding in stored["findings"] if "gap" in finding):
         assert gap["low"] - 1e-12 <= gap["size"] <= gap["high"] + 1e-12
         assert 0 <= gap["p"] <= 1

@@ -62,7 +62,11 @@ def folded(rows: AnyRows) -> Folded[AnyRows]:
         else column
         for column, now, before in zip(rows.groups, codes, atoms.codes, strict=True)
     )
-    return Folded(replace(rows, groups=groups), _folds(rows, atoms, codes), atoms, codes)
+    is_moved = (codes != atoms.codes).any(axis=0)
+    safe = replace(
+        rows, groups=groups, folded=is_moved.take(atoms.of_row) if is_moved.any() else None
+    )
+    return Folded(safe, _folds(rows, atoms, codes), atoms, codes)
 
 
 def _exposed(atoms: Atoms, codes: Ints, kept: Ints) -> list[tuple[Flags, Crossing]]:

@@ -9,6 +9,7 @@ from report_gen.pipeline.questions import (
     groups,
     history,
     refits,
+    remedies,
     weak_spots,
 )
 from report_gen.pipeline.questions.study import Question
@@ -23,5 +24,6 @@ QUESTIONS = (
     Question("causes", (), causes.measure),
     Question("history", ("binary", "period"), history.measure),
     Question("refits", ("binary", "model"), refits.measure),
+    Question("remedies", ("binary",), remedies.measure),
     Question("approval", (), approval.measure),
 )

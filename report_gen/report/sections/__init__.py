@@ -10,6 +10,7 @@ from report_gen.report.sections.cutoffs.section import cutoffs_part
 from report_gen.report.sections.groups.section import groups_part
 from report_gen.report.sections.history.section import history_part
 from report_gen.report.sections.refits.section import refits_part
+from report_gen.report.sections.remedies.section import remedies_part
 from report_gen.report.sections.rounding import rounding_part
 from report_gen.report.sections.sample import sample_part
 from report_gen.report.sections.weak_spots import weak_spots_part
@@ -22,8 +23,9 @@ QUESTIONS = (
     causes_part,
     groups_part,
     weak_spots_part,
-    cutoffs_part,
     calibration_part,
+    remedies_part,
+    cutoffs_part,
     abstention_part,
     challenger_part,
     refits_part,

@@ -54,7 +54,7 @@ def spot_of(view: View, finding: Finding) -> Spot:
 
 def spot_name(view: View, spot: Spot) -> str:
     """`tenure under 6 and contract Month-to-month`."""
-    return view.words.listed([_condition(view, condition) for condition in spot.conditions])
+    return view.words.listed([condition_name(view, condition) for condition in spot.conditions])
 
 
 def spot_who(view: View, spot: Spot) -> str:
@@ -68,7 +68,7 @@ def spot_size(view: View, finding: Finding) -> str:
     )
 
 
-def _condition(view: View, condition: Condition) -> str:
+def condition_name(view: View, condition: Condition) -> str:
     w, column = view.words, view.spoken(condition.column)
     if condition.equals == BLANK:
         return w.say("{column} blank", column=column)
