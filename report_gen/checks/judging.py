@@ -103,7 +103,8 @@ def _answer(c: Comparison, sizes: Sizes, p: float, stands: bool, level: float) -
     which = c.code, c.group, c.at, c.metric
     large = all(harm > 0 and harm >= floor for harm, floor in zip(harms, matters, strict=True))
     if stands and large:
-        return Finding(*which, "flagged", None, gap, size, cases_harmed=harms[mildest] * gap.n)
+        harmed = c.cases_harmed or harms[mildest] * gap.n
+        return Finding(*which, "flagged", None, gap, size, cases_harmed=harmed)
     if all(end < 2 * floor for end, floor in zip(worst, matters, strict=True)):
         return Finding(*which, "clear", None, gap, size)
     settle = _cases_to_settle(c.cases, p, level) if large and p < VISIBLE else None

@@ -153,3 +153,35 @@ def test_the_search_always_answers(change, status):
 def test_finding_nothing_is_clear_only_with_enough_cases():
     frame = customers(lambda _, signal: signal, 80_000)
     assert answers(report_gen.audit(frame, **OPTIONS)) == [({}, "clear")]
+
+
+def test_weights_undo_the_sampling_and_their_scale_changes_nothing():
+    def sampled(frame):
+        """The negatives of the new customers are the rarest in the sample."""
+        chance = np.where(frame.y, 1, np.where(is_new(frame), 0.15, 0.5))
+        kept = np.random.default_rng(1).random(len(frame)) < chance
+        return frame.assign(w=1 / chance)[kept]
+
+    sound = sampled(customers(lambda _, signal: signal, 40_000))
+    assert spots(sound)
+    assert spots(sound, weight="w") == ()
+    faulty = sampled(customers(lambda f, signal: signal - 1.5 * (f.age >= 60), 40_000))
+    (spot,) = spots(faulty, weight="w")
+    assert (spot.conditions, spot.fault) == ((Condition("age", at_least=60),), "too_high")
+    (scaled,) = spots(faulty.assign(w=faulty.w * 1000), weight="w")
+    assert (scaled.conditions, scaled.promised) == (spot.conditions, pytest.approx(spot.promised))
+
+
+def test_a_slice_inside_a_named_group_is_the_cause_of_that_groups_gap():
+    frame = customers(lambda f, signal: signal + 2 * is_new(f), 30_000)
+    result = report_gen.audit(frame, **OPTIONS | {"search": ["tenure"], "groups": ["contract"]})
+    (fault,) = [cause for cause in result.causes if cause.nature == "fault"]
+    assert fault.code == "weak-spot"
+    assert {"contract": "Month-to-month"} in [key.group for key in fault.explains]
+
+
+def test_a_named_groups_fault_is_one_cause_though_a_searched_column_stands_in_for_it():
+    frame = customers(lambda f, signal: signal + (f.contract == "One year"), 30_000)
+    frame["age"] += 40 * (frame.contract == "One year")
+    result = report_gen.audit(frame, **OPTIONS, groups=["contract"])
+    assert [c.group for c in result.causes if c.nature == "fault"] == [{"contract": "One year"}]

@@ -17,7 +17,7 @@ from report_gen.results import Comparison, Estimate
 from report_gen.results.findings import Gap
 from report_gen.results.weak_spots import Fault, Spot
 from report_gen.stats import ranges, significance
-from report_gen.stats.arrays import Flags, Floats, Ints
+from report_gen.stats.arrays import Flags, Floats
 from report_gen.stats.ranks import Ties
 
 _ERRORS_TO_BE_FOUND = 6
@@ -25,7 +25,7 @@ _ERRORS_TO_BE_FOUND = 6
 
 
 def confirm(
-    candidate: Candidate, size: int, cases: Cases, chance: Floats, members: Flags, left: Ints
+    candidate: Candidate, size: int, cases: Cases, chance: Floats, members: Flags, left: Floats
 ) -> tuple[Comparison, Spot] | None:
     """The slice must be at fault as a whole, and also in the part `left` by earlier slices.
 
@@ -43,7 +43,8 @@ def confirm(
     (observed,) = performance(_tallies(cases.take(members)), [shown], "search")
     assert isinstance(observed, Estimate)
     gaps = tuple(gap for gaps in tested for gap in gaps)
-    return Comparison(WEAK_SPOT, group, {}, metric, size, gaps), Spot(
+    harmed = min(abs(gap.size) for gap in gaps) * size
+    return Comparison(WEAK_SPOT, group, {}, metric, size, gaps, cases_harmed=harmed), Spot(
         conditions=candidate.conditions,
         fault=fault,
         cases=size,
@@ -101,7 +102,7 @@ def _ranking(cases: Cases, chance: Floats, undone: float) -> Comparison:
 def _expected_auc(cases: Cases, chance: Floats) -> Floats:
     """Each case counts as a positive by its chance, and as a negative for the rest."""
     assert cases.score is not None
-    weights = np.stack([chance, 1 - chance], axis=1) * cases.count[:, None]
+    weights = np.stack([chance, 1 - chance], axis=1) * cases.mass[:, None]
     outcome = np.tile([True, False], len(cases))
     codes = np.zeros(len(outcome), np.int8)
     return Ties(np.repeat(cases.score, 2), outcome, weights.ravel(), codes, 1).ranks().auc

@@ -21,9 +21,9 @@ class Expectation:
     It is fitted one grouping at a time, so that it needs nothing but sums by group.
     """
 
-    def __init__(self, cases: Cases) -> None:
+    def __init__(self, cases: Cases, mass: Floats) -> None:
         assert cases.score is not None
-        self.rank = _midranks(cases.score, cases.count)
+        self.rank = _midranks(cases.score, mass)
         """Each case's place among the scores, from 0 to 1."""
         self._outcome = cases.positive
         self._terms = [codes.astype(np.intp) for codes in _terms(cases, cases.score)]
@@ -31,41 +31,41 @@ class Expectation:
             self._x = logit(np.clip(cases.score, 1e-4, 1 - 1e-4))
         else:
             self._x = ndtri(self.rank)
-        rate = np.average(cases.positive, weights=cases.count)
+        rate = np.average(cases.positive, weights=mass)
         self._logits = np.full(len(cases), logit(np.clip(rate, 1e-6, 1 - 1e-6)))
         for _ in range(4):
-            self._step(np.zeros(len(cases), np.intp), cases.count)
+            self._step(np.zeros(len(cases), np.intp), mass)
 
-    def fit(self, count: Ints) -> Floats:
-        """Goes on from the last fit. A row with a count of 0 gets a chance, but has no say."""
+    def fit(self, mass: Floats) -> Floats:
+        """Goes on from the last fit. A row with a mass of 0 gets a chance, but has no say."""
         for _ in range(_MOST_SWEEPS):
-            if max(self._step(codes, count) for codes in self._terms) < _SETTLED:
+            if max(self._step(codes, mass) for codes in self._terms) < _SETTLED:
                 break
         chance: Floats = expit(self._logits)
         return chance
 
-    def _step(self, codes: Ints, count: Ints) -> float:
+    def _step(self, codes: Ints, mass: Floats) -> float:
         """One damped Newton step for every group. Gives about how far the chances moved."""
         x, chance = self._x, 0.5 + 0.5 * np.tanh(0.5 * self._logits)  # a quicker expit
-        miss, weight = count * (self._outcome - chance), count * chance * (1 - chance)
+        miss, weight = mass * (self._outcome - chance), mass * chance * (1 - chance)
         total = sum_by(codes, weight, 0) + 1
         centred = x - (sum_by(codes, weight * x, 0) / total).take(codes)
         level = sum_by(codes, miss, 0) / total
         slope = sum_by(codes, miss * centred, 0) / (sum_by(codes, weight * centred**2, 0) + 1)
         move = np.clip(level.take(codes) + slope.take(codes) * centred, -2, 2)
         self._logits += move
-        return float(np.sum(weight * np.abs(move)) / count.sum())
+        return float(np.sum(weight * np.abs(move)) / mass.sum())
 
 
 def _terms(cases: Cases, score: Floats) -> list[Ints]:
     room = int(cases.count.sum()) // CASES_PER_COMBINATION
     pairs = coarsest_pairs(cases.groups)
     groupings = [*map(by_column, cases.groups), *(by_pair(*p, room) for p in pairs[:MOST_PAIRS])]
-    return [equal_bins(score, cases.count, SCORE_BINS), *(g.codes for g in groupings if g)]
+    return [equal_bins(score, cases.mass, SCORE_BINS), *(g.codes for g in groupings if g)]
 
 
-def _midranks(score: Floats, count: Ints) -> Floats:
+def _midranks(score: Floats, mass: Floats) -> Floats:
     starts = np.flatnonzero(np.concatenate([[True], score[1:] != score[:-1]]))
-    tied = np.add.reduceat(count, starts, dtype=float)
+    tied = np.add.reduceat(mass, starts, dtype=float)
     middle = (np.cumsum(tied) - tied / 2) / tied.sum()
     return np.repeat(middle, np.diff(starts, append=len(score)))

@@ -1,5 +1,7 @@
 """Does the model fail in a slice that no named group shows?"""
 
+from functools import partial
+
 from msgspec.structs import replace
 
 from report_gen.analyses.core.measured import Measured
@@ -9,9 +11,11 @@ from report_gen.results import Audit
 
 
 def measure(study: Study) -> Answer:
-    from report_gen.analyses.weak_spots.search import search  # scipy.sparse is slow to load
+    # scipy.sparse is slow to load
+    from report_gen.analyses.weak_spots.binary import BinaryHalf
+    from report_gen.analyses.weak_spots.search import search
 
-    comparisons, candidates = search(study.cases, study.settings.sizes)
+    comparisons, candidates = search(study.cases, partial(BinaryHalf, sizes=study.settings.sizes))
 
     def keep_confirmed(audit: Audit) -> Audit:
         findings, searched = confirmed(audit.findings, candidates, study.settings.sizes)
