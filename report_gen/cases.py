@@ -123,7 +123,7 @@ class Rows:
     folded: Flags | None = None
     """Which rows are counted with another group than their own, whose figures would expose them."""
     position: Ints | None = None
-    """Each row's place in the user's table, where the caller asked for it."""
+    """Each row's place in the user's table, or among an engine's tallies."""
 
     def __len__(self) -> int:
         return len(self.count)

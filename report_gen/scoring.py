@@ -1,42 +1,60 @@
-"""Scores become decisions: settle what kind of score it is, apply the cut-off, sort once."""
+"""Scores become decisions: settle what kind of score it is, apply the threshold, sort once."""
 
 from dataclasses import fields
+from typing import Any
 
 import numpy as np
 
 from report_gen.budget import top_rows, within_budget
-from report_gen.cases import Cases, Rows, positives_in
+from report_gen.cases import (
+    Amounts,
+    Binary,
+    Cases,
+    ClassCases,
+    Classified,
+    Decided,
+    Estimated,
+    Numeric,
+    Rows,
+    Scored,
+)
+from report_gen.declarations import ScoreKind
 from report_gen.errors import SettingsError
 from report_gen.results import Scoring
 from report_gen.settings import Settings
 from report_gen.stats.arrays import Flags, Floats
 
 DEFAULT_THRESHOLD = 0.5
+_NEARLY_ALL = 0.95
 
 
 def choose_scoring(rows: Rows, settings: Settings, *, probability: bool | None = None) -> Scoring:
     """`probability` is for a caller that knows, such as a model; otherwise the values tell."""
+    if rows.predicted is not None:
+        return Scoring("class" if rows.class_scores is None else "class-probability", None)
+    if isinstance(rows.outcome, Numeric) or settings.task == "regression":
+        return Scoring("amount", None)
     score, lower, threshold = rows.score, settings.lower_is_positive, settings.threshold
     if score is None:
         return Scoring("decision", None)
-    if probability is None and np.all((score == 0) | (score == 1)):
-        if settings.top:
-            return within_budget(rows, "decision", settings)
-        if threshold is None and rows.prediction is None:
-            threshold = DEFAULT_THRESHOLD
-        return Scoring("decision", threshold, lower)
+    kind: ScoreKind = "probability" if probability and not settings.rank_only else "score"
     if probability is None:
-        probability = not lower and bool(score.min() >= 0 and score.max() <= 1)
+        kind = kind_of(score, settings)
     if settings.top:
-        return within_budget(rows, "probability" if probability else "score", settings)
-    if threshold is None and rows.prediction is None:
-        threshold = _default_threshold(rows, score, probability, lower)
-    elif probability and threshold is not None and not 0 <= threshold <= 1:
-        raise SettingsError(
-            f"The scores lie between 0 and 1, so --threshold {threshold:g} gives every case the "
-            "same answer. Write it between 0 and 1: 0.3 for 30%."
-        )
-    return Scoring("probability" if probability else "score", threshold, lower)
+        return within_budget(rows, kind, settings)
+    if threshold is not None:
+        _check_threshold(rows, score, kind, threshold, settings)
+    elif rows.prediction is None:
+        threshold = _default_threshold(rows, score, kind, lower)
+    return Scoring(kind, threshold, lower)
+
+
+def kind_of(score: Floats, settings: Settings) -> ScoreKind:
+    """What a yes/no model's scores are, by their values."""
+    if np.all((score == 0) | (score == 1)):
+        return "decision"
+    may_be_chances = not (settings.lower_is_positive or settings.rank_only)
+    return "probability" if may_be_chances and score.min() >= 0 and score.max() <= 1 else "score"
 
 
 def says_yes(score: Floats, scoring: Scoring) -> Flags:
@@ -45,36 +63,82 @@ def says_yes(score: Floats, scoring: Scoring) -> Flags:
     return score <= scoring.threshold if scoring.lower_is_positive else score >= scoring.threshold
 
 
+def decisions(rows: Rows, scoring: Scoring) -> Flags:
+    """Those that were given, or else those that the scores lead to."""
+    if rows.prediction is not None:
+        return rows.prediction
+    assert rows.score is not None
+    return top_rows(rows, scoring) if scoring.top else says_yes(rows.score, scoring)
+
+
+def to_scored(rows: Rows, scoring: Scoring) -> Scored:
+    """Of the class that the task and the outcome call for."""
+    columns: dict[str, Any] = {field.name: getattr(rows, field.name) for field in fields(Rows)}
+    columns |= {"prediction": None, "scoring": scoring}
+    kind: type[Scored]
+    if scoring.task == "regression":
+        kind = Amounts if rows.outcome else Estimated
+    elif scoring.task == "multiclass":
+        kind = ClassCases if rows.outcome else Classified
+        if rows.class_scores is not None and rows.predicted:
+            columns["score"] = rows.class_scores[np.arange(len(rows)), rows.predicted.codes]
+    else:
+        kind = Cases if rows.outcome else Decided
+        columns["decision"] = decisions(rows, scoring)
+        if scoring.kind == "decision":
+            columns["score"] = None
+        for name in ("score", "challenger"):
+            if scoring.lower_is_positive and columns[name] is not None:
+                columns[name] = -columns[name]
+    scored = kind(**columns)
+    return scored if scored.score is None else scored.take(np.argsort(scored.score))
+
+
 def to_cases(rows: Rows, scoring: Scoring) -> Cases:
-    columns = {field.name: getattr(rows, field.name) for field in fields(Rows)}
-    decision = top_rows(rows, scoring) if scoring.top else rows.prediction
-    if decision is None:
-        assert rows.score is not None
-        decision = says_yes(rows.score, scoring)
-    columns |= {"prediction": None, "features": None}
-    if scoring.kind == "decision":
-        columns["score"] = None
-    for name in ("score", "challenger"):
-        if scoring.lower_is_positive and columns[name] is not None:
-            columns[name] = -columns[name]
-    cases = Cases(**columns, decision=decision, scoring=scoring)
-    return cases if cases.score is None else cases.take(np.argsort(cases.score))
+    """For rows with a yes/no outcome."""
+    cases = to_scored(rows, scoring)
+    assert isinstance(cases, Cases)
+    return cases
 
 
-def _default_threshold(rows: Rows, score: Floats, probability: bool, lower: bool) -> float:
-    positives = int(np.sum(rows.count * positives_in(rows)))
-    yeses = int(np.sum(rows.count * (score >= DEFAULT_THRESHOLD)))
-    if probability and yeses * 10 >= positives:
+def _check_threshold(
+    rows: Rows, score: Floats, kind: ScoreKind, threshold: float, settings: Settings
+) -> None:
+    if kind == "probability" and not 0 <= threshold <= 1:
+        raise SettingsError(
+            f"The scores lie between 0 and 1, so --threshold {threshold:g} gives every case the "
+            "same answer. Write it between 0 and 1: 0.3 for 30%."
+        )
+    if kind != "score" or settings.rank_only or not 0 < threshold < 1:
+        return
+    above = rows.count[score > threshold].sum() / rows.count.sum()
+    if above >= _NEARLY_ALL and score.min() >= 0 and 1 < score.max() <= 100:
+        raise SettingsError(
+            f"The scores run from {score.min():g} to {score.max():g}, like percentages, so "
+            f"--threshold {threshold:g} gives nearly every case the same answer. Write it on "
+            f"their scale, as --threshold {100 * threshold:g}, or divide the scores by 100 to have "
+            "them read as probabilities. If both are as you mean them, add --rank-only."
+        )
+
+
+def _default_threshold(rows: Rows, score: Floats, kind: ScoreKind, lower: bool) -> float:
+    outcome, mass = rows.outcome, rows.mass
+    positives = float(mass[outcome.positive].sum()) if isinstance(outcome, Binary) else 0
+    yeses = float(mass[score >= DEFAULT_THRESHOLD].sum())
+    if kind == "decision" or (kind == "probability" and yeses * 10 >= positives):
         return DEFAULT_THRESHOLD
-    order = np.argsort(score if lower else -score)
-    suggestion = score[order[np.searchsorted(np.cumsum(rows.count[order]), positives)]]
-    if probability:
-        cause = f"A cut-off of 0.5 gives only {yeses:,} yeses for {positives:,} positives."
+    if kind == "probability":
+        cause = f"A cut-off of 0.5 gives only {yeses:,.0f} yeses for {positives:,.0f} positives."
     elif lower:
         cause = "--lower-is-positive has no default cut-off."
     else:
         cause = f"The scores run from {score.min():g} to {score.max():g}: not probabilities."
-    raise SettingsError(
-        f"{cause} Give the cut-off that you use, with --threshold. "
-        f"--threshold {suggestion:.4g} gives about as many yeses as there are positives."
-    )
+    message = f"{cause} Give the cut-off that you use, with --threshold."
+    if positives:
+        order = np.argsort(score if lower else -score)
+        place = min(int(np.searchsorted(np.cumsum(mass[order]), positives)), len(order) - 1)
+        message += (
+            f" --threshold {score[order[place]]:.4g} gives about as many yeses as there are "
+            "positives."
+        )
+    raise SettingsError(message)

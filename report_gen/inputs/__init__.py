@@ -1,6 +1,6 @@
 """A user's table becomes `Rows`, with an account of what was cleaned or left out."""
 
-from report_gen.inputs.arrays import with_arrays
+from report_gen.inputs.arrays import threshold_among, with_arrays
 from report_gen.inputs.clean.features import tidy_features
 from report_gen.inputs.loading import load
 from report_gen.inputs.sources import Dialect
@@ -15,6 +15,7 @@ __all__ = [
     "load_unlabelled",
     "propose",
     "suggestion",
+    "threshold_among",
     "tidy_features",
     "with_arrays",
 ]

@@ -7,21 +7,26 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from report_gen import arrow
 from report_gen.errors import DataError, SettingsError
 from report_gen.inputs.copies import copies_of_outcome, holds
+from report_gen.inputs.parse import numbers
 from report_gen.inputs.parse.names import positions_of
-from report_gen.inputs.parse.outcomes import answer_key
+from report_gen.inputs.parse.outcomes import answer_key, class_key
 from report_gen.inputs.parse.text import words
+from report_gen.inputs.roles import named_in
 from report_gen.inputs.sources import Address, file_of, open_source
 from report_gen.inputs.sources.frames import ADDED
-from report_gen.inputs.suggest.guessing import named_in
 from report_gen.inputs.table import read_table
 from report_gen.settings import Settings
+from report_gen.settings.options import OPTIONS
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_SEVERAL = {"groups": "group", "ids": "id", "search": "search"}
+_SEVERAL = {
+    key: option.name or key for key, option in OPTIONS.items() if isinstance(option.default, tuple)
+}
 
 
 def with_arrays(
@@ -37,6 +42,7 @@ def with_arrays(
     `settings` says how to read `data` where it is a path. `only_table` promises that no model and
     no second table needs its columns as they are, so a group may take the place of its namesake.
     """
+    arrays = _with_class_scores_named(data, arrays, positive, settings)
     given = {option: _items(option, value) for option, value in arrays.items() if value is not None}
     named = [item for items in given.values() for item in items if _is_name(item)]
     if len(named) == sum(map(len, given.values())) and not _is_matrix(data):
@@ -59,15 +65,72 @@ def with_arrays(
         own = values.name if isinstance(values.name, str) and values.name else None
         if own is None or not holds(frame, own, values, as_answers=option == "outcome"):
             # A score or a count must not take its namesake's place: `decide` would read that.
-            replaces = only_table and option in ("outcome", "groups", "search")
+            replaces = only_table and option in ("outcome", "groups", "protected", "search")
             if not (own and replaces and _is_spare(own, frame, in_use)):
                 own = _free_name(own or _SEVERAL.get(option, option), frame)
             frame[own] = values.array
             not_features.append(own)
         given[option][place] = own
         in_use.append(own)
-    frame.attrs = {ADDED: not_features}
-    return frame, {option: _named(option, items) for option, items in given.items()}
+    frame.attrs = {**frame.attrs, ADDED: not_features}
+    return frame, dict.fromkeys(arrays) | {key: _named(key, items) for key, items in given.items()}
+
+
+def threshold_among(data: Any, score: Any, threshold: Any) -> Any:
+    """A category of an ordered categorical score becomes its code. Any other stays as it is."""
+    if isinstance(threshold, str) and score in getattr(data, "columns", ()):
+        categories = list(map(str, getattr(data[score].dtype, "categories", ())))
+        if threshold in categories and not all(map(_is_number, categories)):
+            return categories.index(threshold)
+    return threshold
+
+
+def _is_number(text: str) -> bool:
+    return not numbers.parse(arrow.from_texts([text]), ".").is_text[0]
+
+
+def _with_class_scores_named(
+    data: Any, arrays: Mapping[str, Any], positive: Any, settings: Settings | None
+) -> Mapping[str, Any]:
+    """A column for each class, as `predict_proba` gives them: in the sorted order of the classes.
+
+    They may come as `score`, where there are three or more and no class is the yes.
+    """
+    score, matrix = arrays.get("score"), arrays.get("class_scores")
+    if matrix is None and positive is None and _width(score) > 2:
+        arrays, matrix = {**arrays, "score": None, "class_scores": score}, score
+    if not _width(matrix) or _class_names(matrix):
+        return arrays
+    outcome, values = arrays.get("outcome"), np.asarray(matrix, float)
+    if _is_name(outcome):
+        frame = _as_frame(data, [str(outcome)], settings or Settings())
+        outcome = None if frame is None else frame.get(outcome)
+    classes = _sorted_classes(outcome)
+    if not classes or set(classes) <= set(range(values.shape[1])):
+        classes = list(range(values.shape[1]))
+    if len(classes) != values.shape[1]:
+        raise SettingsError(
+            f"The probabilities have {values.shape[1]} columns, and the outcome has "
+            f"{len(classes)} classes, so their order does not say which is which. Name them: "
+            "class_scores=pd.DataFrame(probabilities, columns=model.classes_)."
+        )
+    named = {f"p_{label}": column for label, column in zip(classes, values.T, strict=True)}
+    return {**arrays, "class_scores": named}
+
+
+def _width(item: Any) -> int:
+    """The columns of a matrix, and 0 for anything else."""
+    if isinstance(item, list) and item and isinstance(item[0], list | tuple):
+        return len(item[0])
+    shape = getattr(item, "shape", ())
+    return int(shape[1]) if len(shape) == 2 else 0
+
+
+def _sorted_classes(outcome: Any) -> list[Any]:
+    import pandas as pd
+
+    values = [] if outcome is None else pd.Series(np.ravel(outcome)).dropna().unique().tolist()
+    return sorted(values, key=lambda value: (isinstance(value, str), value))
 
 
 def _is_name(item: Any) -> bool:
@@ -82,8 +145,9 @@ def _is_matrix(data: Any) -> bool:
 def _items(option: str, value: Any) -> list[Any]:
     if option not in _SEVERAL:
         return [value]
-    if hasattr(value, "columns"):
-        return [value[name] for name in value.columns]
+    if isinstance(value, Mapping) or hasattr(value, "columns"):
+        names = value.keys() if isinstance(value, Mapping) else value.columns
+        return [_as_series(value[name], option, None, None).rename(str(name)) for name in names]
     is_list = isinstance(value, list | tuple | set) or type(value).__name__ == "Index"
     return list(value) if is_list else [value]
 
@@ -138,8 +202,8 @@ def _as_series(item: Any, option: str, outcome: Any, positive: Any) -> pd.Series
     if isinstance(item, pd.Index | pd.api.extensions.ExtensionArray):
         return pd.Series(item)
     values = np.asarray(item, dtype=object if isinstance(item, list | tuple) else None)
-    if values.ndim == 2 and values.shape[1] == 2 and option in ("score", "challenger"):
-        values = values[:, _positive_column(_class_names(item), outcome, positive)]
+    if values.ndim == 2 and values.shape[1] >= 2 and option in ("score", "challenger"):
+        values = values[:, _positive_column(_class_names(item), values.shape[1], outcome, positive)]
     elif values.ndim == 2 and values.shape[1] == 1:
         values = values[:, 0]
     if values.ndim != 1:
@@ -157,30 +221,24 @@ def _class_names(scores: Any) -> list[str]:
     return [] if made_up else [name for name in map(str, names) if words(name)]
 
 
-def _positive_column(names: list[str], outcome: Any, positive: Any) -> int:
+def _positive_column(names: list[str], width: int, outcome: Any, positive: Any) -> int:
     """By name, as in `bad` or `p_bad`. Otherwise as `predict_proba` has them, in sorted order."""
-    import pandas as pd
-
-    values = [] if outcome is None else pd.Series(np.ravel(outcome)).dropna().unique().tolist()
-    keys = [answer_key(str(value)) for value in sorted(values, key=_sort_key)]
-    wanted = "1" if positive is None else answer_key(str(positive))
+    key_of = answer_key if width == 2 else class_key
+    keys = [key_of(str(value)) for value in _sorted_classes(outcome)]
+    wanted = "1" if positive is None else key_of(str(positive))
     for spellings in (names, [words(name)[-1] for name in names]):
-        named = [answer_key(name) for name in spellings]
-        if len(set(named)) == 2 and wanted in named and (not keys or set(named) <= set(keys)):
+        named = [key_of(name) for name in spellings]
+        if len(set(named)) == width and wanted in named and (not keys or set(named) <= set(keys)):
             return named.index(wanted)
-    if wanted in ("0", "1") and (len(keys) != 2 or wanted not in keys):
+    if width == 2 and wanted in ("0", "1") and (len(keys) != 2 or wanted not in keys):
         return int(wanted)
     # Columns named for yes and no do not say which of two other words is the yes.
-    if len(keys) == 2 and wanted in keys and set(named) != {"0", "1"}:
+    if len(keys) == width and wanted in keys and set(named) != {"0", "1"}:
         return keys.index(wanted)
     raise SettingsError(
         f"Cannot tell which column of the scores is that of {positive!r}. "
         "Pass that column alone: score=probabilities[:, 1]."
     )
-
-
-def _sort_key(value: Any) -> tuple[bool, Any]:
-    return isinstance(value, str), value
 
 
 def _of_one_length(

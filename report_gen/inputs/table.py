@@ -13,8 +13,10 @@ from report_gen.inputs.clean.features import typed_features
 from report_gen.inputs.parse.cells import Cells
 from report_gen.inputs.parse.names import positions_of
 from report_gen.inputs.parse.text import quoted
+from report_gen.inputs.roles import ROLES, Wanted, named_in
 from report_gen.inputs.sources import Source, open_source
 from report_gen.inputs.suggest.guessing import hint
+from report_gen.results.ledger import Join
 from report_gen.settings import Settings
 from report_gen.stats.arrays import Flags, Ints
 
@@ -22,11 +24,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Features = Sequence[str] | Literal["all"]
-Wanted = Sequence[tuple[str, str]]
-"""Pairs of an option, such as `group`, and the column that it names."""
-
-_VARIED = {"score", "challenger", "id", "cluster", "date"}
-_NEVER_FEATURES = ("outcome", "count", "score", "prediction", "challenger")
 
 
 @dataclass(frozen=True)
@@ -48,6 +45,11 @@ class RawTable:
     columns: dict[str, list[Cells]]
     features: pd.DataFrame | None = None
     row_counts: RowCounts | None = None
+    joins: tuple[tuple[Join, Flags], ...] = ()
+    """Each joined file, and the rows that it lacks."""
+
+    def peek(self, option: str) -> Cells | None:
+        return self.columns[option][0] if option in self.columns else None
 
     def pop(self, option: str) -> Cells | None:
         return self.columns.pop(option)[0] if option in self.columns else None
@@ -63,8 +65,18 @@ class RawTable:
             self.row_counts.rows[rows], self.row_counts.repeats[rows]
         )
         return replace(
-            self, rows=len(rows), columns=columns, features=features, row_counts=row_counts
+            self,
+            rows=len(rows),
+            columns=columns,
+            features=features,
+            row_counts=row_counts,
+            joins=tuple((join, unmatched[rows]) for join, unmatched in self.joins),
         )
+
+    @property
+    def user_rows(self) -> Ints:
+        """How many of the user's rows each of these is."""
+        return self.row_counts.rows if self.row_counts else np.broadcast_to(np.int64(1), self.rows)
 
     def own_rows(self, among: Flags) -> int:
         """How many of the user's rows these are, without the repeats that an engine found."""
@@ -95,7 +107,7 @@ def read_table(
     if frame is None:
         positions.update(feature_places.values())
     order = sorted(positions) or [0]
-    varied = {place for option, _, place in places if option in _VARIED}
+    varied = {place for option, _, place in places if ROLES[option].is_varied}
     values = dict(zip(order, source.read(order, varied), strict=True))
     rows = len(values[order[0]])
     if not rows:
@@ -132,7 +144,8 @@ def locate(source: Source, settings: Settings, option: str, name: str) -> int:
     places = positions_of(name, source.header)
     if not places:
         advice = hint(source, settings, option, name)
-        raise SettingsError(f"{source.title} has no column {quoted(name)} (--{option}). {advice}")
+        flag = option.replace("_", "-")
+        raise SettingsError(f"{source.title} has no column {quoted(name)} (--{flag}). {advice}")
     if len(places) > 1:
         numbers = " and ".join(str(place + 1) for place in places)
         raise DataError(
@@ -144,7 +157,7 @@ def locate(source: Source, settings: Settings, option: str, name: str) -> int:
 
 def _locate_features(source: Source, settings: Settings, features: Features) -> dict[str, int]:
     if features == "all":
-        named = [name for option in _NEVER_FEATURES if (name := getattr(settings, option))]
+        named = named_in(settings, lambda role: not role.may_be_feature)
         taken = {place for name in named for place in positions_of(name, source.header)}
         found = {
             name: place

@@ -10,14 +10,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from report_gen.cases import Column
-from report_gen.inputs.clean.groups import read_groups
+from report_gen.cases import Classes, Column
+from report_gen.declarations import Task
+from report_gen.inputs.clean.amounts import read_bounded, read_scores
+from report_gen.inputs.clean.groups import Presence, read_groups
+from report_gen.inputs.outcomes import multiclass
 from report_gen.inputs.parse.names import positions_of
-from report_gen.inputs.parse.numbers import read_numbers
+from report_gen.inputs.roles import Request
 from report_gen.inputs.sources import Dialect
-from report_gen.inputs.table import Features, open_for, read_table
-from report_gen.results import GroupIdentity
-from report_gen.settings import Settings
+from report_gen.inputs.table import Features, RawTable, open_for, read_table
+from report_gen.results import GroupIdentity, Ledger
+from report_gen.settings import Settings, today
 from report_gen.stats.arrays import Flags, Floats
 
 if TYPE_CHECKING:
@@ -38,6 +41,9 @@ class Unlabelled:
     features: pd.DataFrame | None
     decision: Flags | None = None
     """A model's own yes or no, where the run went by that."""
+    predicted: Classes | None = None
+    """For several classes. The code is -1 where the model said nothing."""
+    class_scores: Floats | None = None
 
 
 def load_unlabelled(
@@ -45,28 +51,65 @@ def load_unlabelled(
     settings: Settings,
     *,
     known: Sequence[GroupIdentity] = (),
+    like: Ledger | None = None,
     groups: Sequence[str] = (),
     features: Features = (),
     text_features: Collection[str] = (),
 ) -> Unlabelled:
-    """`groups` are the columns that the decision depends on. No row is left out or merged."""
-    wanted = [("group", name) for name in groups]
-    if settings.score and not settings.model:
-        wanted.append(("score", settings.score))
+    """`groups` are the columns that the decision depends on. No row is left out or merged.
+
+    `like` is the audited table's account, which gives the task and the classes.
+    """
+    task = like.task if like else "binary"
+    wanted = [*(("group", name) for name in groups), *_said_in(settings, task)]
     opened = open_for(source, settings, wanted, features)
     table = read_table(opened, settings, wanted, features=features, text_features=text_features)
-    score = table.pop("score")
+    score = predicted = class_scores = None
+    if task == "multiclass" and not settings.model:
+        score, predicted, class_scores = _classes(table, Request(settings, today(), like=like))
+    elif cells := table.pop("score"):
+        is_amount = task == "regression"
+        score = (
+            read_bounded(cells, settings)
+            if is_amount
+            else read_scores(cells, settings, settings.threshold)
+        )
+    presence = Presence(np.ones(table.rows), is_beside=True)
     identities = {identity.column: identity for identity in known}
     return Unlabelled(
         table=opened.whole(),
         dialect=opened.dialect,
-        score=None if score is None else read_numbers(score, settings),
+        score=score,
+        predicted=predicted,
+        class_scores=class_scores,
         groups=tuple(
-            read_groups(cells, np.ones(table.rows), settings, identities.get(cells.name)).column
+            read_groups(cells, presence, settings, identities.get(cells.name)).column
             for cells in table.columns.get("group", [])
         ),
         features=table.features,
     )
+
+
+def _said_in(settings: Settings, task: Task) -> list[tuple[str, str]]:
+    """The columns that hold what the model said of each row."""
+    if settings.model:
+        return []
+    if task == "multiclass":
+        scores = [("class_score", name) for name in settings.class_scores]
+        return scores + ([("prediction", settings.prediction)] if settings.prediction else [])
+    name = settings.score or (settings.prediction if task == "regression" else None)
+    return [("score", name)] if name else []
+
+
+def _classes(table: RawTable, request: Request) -> tuple[Floats | None, Classes, Floats | None]:
+    """The probability of the predicted class, that class, and the probabilities of all."""
+    reading = multiclass.read(table, request, None)
+    predicted, matrix = reading.columns["predicted"], reading.columns.get("class_scores")
+    blank = np.any(list(reading.faults.values()), axis=0)
+    score = None
+    if matrix is not None:
+        score = np.where(blank, np.nan, matrix[np.arange(table.rows), predicted.codes])
+    return score, Classes(np.where(blank, -1, predicted.codes), predicted.labels), matrix
 
 
 def with_numbers(rows: Unlabelled, settings: Settings) -> pa.Table:

@@ -5,17 +5,20 @@ from __future__ import annotations
 import datetime
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from report_gen import inputs
-from report_gen.cases import Cases, Rows, positives_in
+from report_gen.cases import Loaded, Rows, Scored, positives_in
 from report_gen.errors import DataError, SettingsError
+from report_gen.pipeline.populations import audited_population, in_grade_order, scored_parts
 from report_gen.pipeline.sources import Progress, Sources
 from report_gen.results import FEWEST_SHOWN, Audit, GroupIdentity, Ledger, Scoring
 from report_gen.results.history import Difference
-from report_gen.scoring import DEFAULT_THRESHOLD, choose_scoring, to_cases
+from report_gen.results.period import Period
+from report_gen.scoring import choose_scoring, kind_of, to_scored
 from report_gen.settings import Settings
 
 if TYPE_CHECKING:
@@ -24,14 +27,27 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class AuditInput:
-    cases: Cases
+    """A population is every case that the model scored, outcome or not. Where none lacks one, it
+    is the very object that holds the cases."""
+
+    cases: Scored
+    """Those of the audited period that have an outcome, or all of them where none has."""
     ledger: Ledger
-    calibration: Cases | None = None
-    earlier: Cases | None = None
+    population: Scored
+    calibration: Scored | None = None
+    earlier: Scored | None = None
+    earlier_population: Scored | None = None
+    later: Scored | None = None
+    """Under --outcome-lag: the population of the periods after the audited one."""
+    reference: Scored | None = None
+    reference_population: Scored | None = None
+    reference_ledger: Ledger | None = None
     modelled: Modelled | None = None
     """Where a model gave the scores: what refitting it needs."""
     unlike: Mapping[str, Difference] = field(default_factory=dict)
-    """The months of `earlier` that cannot be compared, and why."""
+    """The earlier and later periods that cannot be compared, and why."""
+    incomplete: frozenset[str] = frozenset()
+    """Those that the table covers only in part."""
 
 
 def load_scored(
@@ -41,57 +57,130 @@ def load_scored(
     progress: Progress,
     day: datetime.date | None = None,
 ) -> AuditInput:
-    modelled = calibration = None
+    modelled = None
     if sources.model is None:
-        loaded = inputs.load(sources.data, settings, known=known, day=day)
-        scoring = choose_scoring(loaded.rows, settings)
-        unlike: dict[str, Difference] = dict.fromkeys(
-            _on_another_scale(loaded.earlier, scoring, settings), "scale"
-        )
-        if sources.calibration is not None:
-            known = loaded.ledger.groups
-            calibration = inputs.load(
-                sources.calibration, settings, role="calibration", known=known
-            ).rows
+        loaded, calibration, reference = _load_tables(sources, settings, known, day)
+        scoring = _choose_scoring(loaded, settings)
+        unlike = _on_another_scale(loaded, scoring, settings)
+        _refuse_another_scale(calibration, "calibration", scoring, settings)
+        _refuse_another_scale(reference and reference.rows, "reference", scoring, settings)
     else:
         from report_gen.pipeline.model.scoring import load_modelled  # imports scikit-learn
 
         progress("Scoring with the model", 0, 1)
         modelled = load_modelled(sources, settings, known, day)
-        loaded, scoring, calibration = modelled.loaded, modelled.scoring, modelled.calibration
-        unlike = dict.fromkeys(modelled.unscored_months, "features")
+        loaded, calibration, reference = modelled.loaded, modelled.calibration, modelled.reference
+        scoring, unlike = modelled.scoring, dict.fromkeys(modelled.unscored_months, "features")
+        if scoring.top:
+            scoring = _choose_scoring(loaded, settings, scoring.kind == "probability")
+    _check_sizes(loaded, reference, settings)
+    own = scored_parts(loaded, scoring)
+    sample = reference and scored_parts(reference, scoring)
+    tables: dict[str, Any] = in_grade_order(
+        {
+            "cases": own.cases,
+            "population": own.population,
+            "earlier": own.earlier,
+            "earlier_population": own.earlier_population,
+            "later": own.later,
+            "reference": sample and sample.cases,
+            "reference_population": sample and sample.population,
+        }
+    )
+    return AuditInput(
+        **tables,
+        ledger=own.ledger,
+        calibration=_for_calibration(calibration, scoring) if own.cases.outcome else None,
+        reference_ledger=sample.ledger if sample else None,
+        modelled=modelled,
+        unlike=unlike,
+        incomplete=loaded.incomplete,
+    )
+
+
+def _load_tables(
+    sources: Sources, settings: Settings, known: Sequence[GroupIdentity], day: datetime.date | None
+) -> tuple[Loaded, Rows | None, Loaded | None]:
+    """The audited table, the calibration rows and the reference."""
+    load = partial(inputs.load, settings=settings, joins=sources.joins, day=day)
+    loaded = load(sources.data, known=known, features=settings.features)
+    calibration = reference = None
+    if sources.calibration is not None:
+        calibration = load(sources.calibration, role="calibration", like=loaded.ledger).rows
+    if sources.reference is not None:
+        reference = load(
+            sources.reference, role="reference", like=loaded.ledger, features=settings.features
+        )
+    return loaded, calibration, reference
+
+
+def _choose_scoring(loaded: Loaded, settings: Settings, probability: bool | None = None) -> Scoring:
+    """A budget is spent on every case that was decided, whether or not its outcome is known."""
+    rows = audited_population(loaded) if settings.top else loaded.rows
+    of_task = msgspec.structs.replace(settings, task=loaded.ledger.task)
+    return choose_scoring(rows, of_task, probability=probability)
+
+
+def _check_sizes(loaded: Loaded, reference: Loaded | None, settings: Settings) -> None:
     if (cases := int(loaded.rows.count.sum())) < FEWEST_SHOWN:
         raise DataError(
             f"An audit needs {FEWEST_SHOWN} cases or more, and this one has {cases}: figures of so "
             "few would give the rows away. Give it more rows, or a fuller --period."
         )
-    if calibration and calibration.score is None:
-        raise SettingsError("--calibration sets a bar on scores, so it needs --score or --model.")
-    if calibration and scoring.threshold is None:
-        # With --prediction there is no cut-off to apply, and the bar reads only their scores.
-        calibration = replace(calibration, prediction=positives_in(calibration))
-    return AuditInput(
-        to_cases(loaded.rows, scoring),
-        loaded.ledger,
-        to_cases(calibration, scoring) if calibration else None,
-        to_cases(loaded.earlier, scoring) if loaded.earlier else None,
-        modelled,
-        unlike,
-    )
+    if reference is None:
+        return
+    if (cases := int(reference.rows.count.sum())) < FEWEST_SHOWN:
+        raise DataError(f"--reference needs {FEWEST_SHOWN} cases or more, and has {cases}.")
+    if settings.outcome and not (loaded.rows.outcome or reference.rows.outcome):
+        raise SettingsError(
+            f"Neither the audited table nor the reference has outcomes in {settings.outcome!r} "
+            "(--outcome). Check the name, bring the outcomes in with --join, or leave the option "
+            "out to audit the decisions alone."
+        )
 
 
-def _on_another_scale(earlier: Rows | None, scoring: Scoring, settings: Settings) -> list[str]:
-    """The months whose own audit would have found another kind of score."""
-    if earlier is None or earlier.month is None or earlier.score is None:
-        return []
-    bare = Rows(outcome=earlier.outcome, count=earlier.count, score=earlier.score)
-    any_cut = msgspec.structs.replace(settings, threshold=DEFAULT_THRESHOLD, top=None)
-    return [
-        month
-        for code, month in enumerate(earlier.month.labels)
-        if (rows := bare.take(earlier.month.codes == code)).count.sum() >= FEWEST_SHOWN
-        and choose_scoring(rows, any_cut).kind != scoring.kind
-    ]
+def _for_calibration(rows: Rows | None, scoring: Scoring) -> Scored | None:
+    if rows is None:
+        return None
+    if rows.score is None and rows.class_scores is None:
+        needed = "--class-score" if scoring.task == "multiclass" else "--score"
+        raise SettingsError(f"--calibration sets a bar on scores, so it needs {needed} or --model.")
+    if scoring.task == "binary" and scoring.threshold is None and rows.prediction is None:
+        # With --prediction there is no threshold to apply, and the bar reads only their scores.
+        rows = replace(rows, prediction=positives_in(rows))
+    return to_scored(rows, scoring)
+
+
+def _on_another_scale(
+    loaded: Loaded, scoring: Scoring, settings: Settings
+) -> dict[str, Difference]:
+    """The periods whose own audit would have found another kind of score."""
+    rows, audited = loaded.everyone or loaded.earlier, loaded.ledger.period
+    if rows is None or rows.score is None or audited is None or scoring.task != "binary":
+        return {}
+    periods = rows.periods(Period.parse(audited).unit)
+    return {
+        period: "scale"
+        for code, period in enumerate(periods.labels if periods else ())
+        if period != audited
+        and periods
+        and rows.count[own := periods.codes == code].sum() >= FEWEST_SHOWN
+        and kind_of(rows.score[own], settings) != scoring.kind
+    }
+
+
+def _refuse_another_scale(
+    rows: Rows | None, table: str, scoring: Scoring, settings: Settings
+) -> None:
+    if rows is None or rows.score is None or scoring.kind not in ("probability", "score"):
+        return
+    if kind_of(rows.score, settings) not in (scoring.kind, "decision"):
+        audited = "lie" if scoring.kind == "probability" else "do not lie"
+        raise DataError(
+            f"The --{table} scores run from {rows.score.min():g} to {rows.score.max():g}, and the "
+            f"audited ones {audited} between 0 and 1. Give both on one scale or, if they are, "
+            "add --rank-only."
+        )
 
 
 def load_new_rows(
@@ -102,10 +191,13 @@ def load_new_rows(
         from report_gen.pipeline.model.scoring import score_new_rows  # imports scikit-learn
 
         return score_new_rows(data, settings, audit, groups, model)
-    if audit.model and not settings.score:
+    predicts = settings.class_scores or (settings.prediction and audit.data.task != "binary")
+    if audit.model and not (settings.score or predicts):
         raise SettingsError(
             "This run's scores came from a model. Name a column of its scores with --score"
             + ("." if audit.model.baseline else ", or give its file with --model.")
         )
     settings = msgspec.structs.replace(settings, model=None)
-    return inputs.load_unlabelled(data, settings, known=audit.data.groups, groups=groups)
+    return inputs.load_unlabelled(
+        data, settings, known=audit.data.groups, groups=groups, like=audit.data
+    )

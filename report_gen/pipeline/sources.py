@@ -4,6 +4,7 @@ from typing import Any, Self
 
 from report_gen.errors import SettingsError
 from report_gen.settings import Settings
+from report_gen.settings.options import SIDE_INPUTS
 
 Progress = Callable[[str, int, int], None]
 """Hears what is being done, how many steps are finished, and how many there are."""
@@ -21,9 +22,11 @@ class Sources:
     calibration: Any = None
     train: Any = None
     model: Any = None
+    reference: Any = None
+    joins: tuple[Any, ...] = ()
 
     @classmethod
     def named_in(cls, settings: Settings) -> Self:
         if settings.data is None:
             raise SettingsError("Name the table to audit: report-gen run DATA --outcome ...")
-        return cls(settings.data, settings.calibration, settings.train, settings.model)
+        return cls(settings.data, *(getattr(settings, key) for key in SIDE_INPUTS), settings.joins)

@@ -1,18 +1,22 @@
 """Which rows cannot be used, why, and whether enough are left."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from report_gen.cases import Rows, positives_in
+from report_gen.cases import Binary, Rows, values_of
 from report_gen.errors import DataError
 from report_gen.inputs.parse.text import quoted
-from report_gen.inputs.table import RowCounts
+from report_gen.results import Group
 from report_gen.results.ledger import REASONS, LeftOut
 from report_gen.stats.arrays import Flags, Ints
 
 USABLE = -1
-_UNKNOWN_OUTCOME = (REASONS.index("blank-outcome"), REASONS.index("unknown-outcome"))
+NO_OUTCOME = ("too-recent", "blank-outcome", "unknown-outcome")
+"""A row that is left out for these alone was still decided."""
+MOSTLY = 0.5
+UNKNOWN_OUTCOME = (REASONS.index("blank-outcome"), REASONS.index("unknown-outcome"))
+_TYPICAL = (0.05, 0.95)
 
 
 def first_reasons(faults: Mapping[str, Flags], rows: int) -> Ints:
@@ -23,43 +27,70 @@ def first_reasons(faults: Mapping[str, Flags], rows: int) -> Ints:
     return reasons
 
 
-def count_left_out(
-    rows: Rows, reasons: Ints, left: Flags, row_counts: RowCounts | None
-) -> tuple[LeftOut, ...]:
-    entries = []
-    places = np.flatnonzero(left)
-    for code in np.unique(reasons[places]):
-        these = places[reasons[places] == code]
-        reason, count = REASONS[code], rows.count[these]
-        own = row_counts.rows[these] if row_counts else np.ones(len(these), np.int64)
-        entries.append(LeftOut(reason, {}, int(own.sum()), int(count.sum())))
-        for column in rows.groups:
-            sizes, cases = (np.bincount(column.codes[these], each) for each in (own, count))
-            entries += [
-                LeftOut(reason, {column.name: column.labels[g]}, int(sizes[g]), int(cases[g]))
-                for g in np.flatnonzero(sizes)
-            ]
-    return tuple(entries)
+def count_left_out(rows: Rows, reasons: Ints, left: Flags, user_rows: Ints) -> tuple[LeftOut, ...]:
+    return tuple(
+        LeftOut(REASONS[code], *counts)
+        for code in np.unique(reasons[left])
+        for counts in count_by_group(rows, left & (reasons == code), user_rows)
+    )
 
 
-def unknown_share(count: Ints, reasons: Ints, among: Flags) -> float:
-    """Of the cases that have a date, if they need one."""
-    count, reasons = count[among], reasons[among]
-    dated = count[reasons != REASONS.index("blank-date")].sum()
-    return float(count[np.isin(reasons, _UNKNOWN_OUTCOME)].sum() / max(dated, 1))
+def count_by_group(rows: Rows, among: Flags, user_rows: Ints) -> Iterator[tuple[Group, int, int]]:
+    """The user's rows and the cases among these, in the whole table and in each group."""
+    if not len(places := np.flatnonzero(among)):
+        return
+    own, count = user_rows[places], rows.count[places]
+    yield {}, int(own.sum()), int(count.sum())
+    for column in rows.groups:
+        sizes, cases = (np.bincount(column.codes[places], each) for each in (own, count))
+        for code in np.flatnonzero(sizes):
+            yield {column.name: column.labels[code]}, int(sizes[code]), int(cases[code])
+
+
+def unknown_share(rows: Rows, reasons: Ints, among: Flags) -> float:
+    """The share of these cases whose outcome is still to come.
+
+    Cases that got the other decision may never have one, as a loan declined cannot default. So
+    where most lack one, only those are counted whose score and decision are typical of the rest.
+    """
+    places = np.flatnonzero(among & (reasons != REASONS.index("blank-date")))
+    count, known = rows.count[places], reasons[places] == USABLE
+    unknown = np.isin(reasons[places], UNKNOWN_OUTCOME)
+    share = float(count[unknown].sum() / max(count.sum(), 1))
+    if share <= MOSTLY or not known.any() or not isinstance(rows.outcome, Binary):
+        return share
+    typical = np.ones(len(places), bool)
+    for said in (rows.score, rows.prediction):
+        if said is not None:
+            values = said[places].astype(float)
+            low, high = np.quantile(
+                values[known], _TYPICAL, weights=count[known], method="inverted_cdf"
+            )
+            typical &= (values >= low) & (values <= high)
+    if count[typical & known].sum() < 20:
+        return share
+    return min(share, float(count[unknown & typical].sum() / count[typical].sum()))
 
 
 def refuse_unauditable(
-    rows: Rows, left_out: Sequence[LeftOut], title: str, positive: str, *, both_outcomes: bool
+    rows: Rows, left_out: Sequence[LeftOut], title: str, positive: str, *, must_vary: bool
 ) -> None:
     totals = [f"{e.reason.replace('-', ' ')}: {e.rows:,}" for e in left_out if not e.group]
     account = f" Rows left out for {'; '.join(totals)}." if totals else ""
     if not len(rows):
-        raise DataError(f"{title} has no row that can be used.{account}")
-    if both_outcomes and (positives_in(rows).all() or not positives_in(rows).any()):
-        which = "every one" if positives_in(rows).any() else "none"
-        raise DataError(
-            f"{title}: of the {int(rows.count.sum()):,} cases to use, {which} has the outcome "
-            f"{quoted(positive)}. Both outcomes are needed: check --outcome, and that the export "
-            f"has not left one of them blank or out.{account}"
-        )
+        no_outcomes = any(entry.reason in NO_OUTCOME for entry in left_out)
+        advice = " To audit the decisions alone, leave out --outcome." * no_outcomes
+        raise DataError(f"{title} has no row that can be used.{account}{advice}")
+    if not must_vary or rows.outcome is None:
+        return
+    values = values_of(rows.outcome)
+    if values.min() != values.max():
+        return
+    which = "every one has the same outcome. An audit needs outcomes that differ"
+    if isinstance(rows.outcome, Binary):
+        which = "every one" if values[0] else "none"
+        which += f" has the outcome {quoted(positive)}. Both outcomes are needed"
+    raise DataError(
+        f"{title}: of the {int(rows.count.sum()):,} cases to use, {which}: check --outcome, and "
+        f"that the export has not left one of them blank or out.{account}"
+    )

@@ -1,7 +1,9 @@
 """Identifiers: which rows share a cluster, and which repeat a case."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -15,8 +17,15 @@ from report_gen.inputs.parse.cells import Cells, Distinct
 from report_gen.inputs.parse.text import NULL_MARKS, quoted
 from report_gen.stats.arrays import Ints, code_type, compact
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 _JOINT = "\x1f"
 _SORTS_LAST = "\U0010ffff"
+_USE_CLUSTER = (
+    "If one customer or person can have several cases, use --cluster in place of --id. "
+    "Otherwise add the --id column that tells the rows apart."
+)
 
 
 def read_keys(parts: Sequence[Cells]) -> Keys:
@@ -32,7 +41,7 @@ def read_keys(parts: Sequence[Cells]) -> Keys:
     return Keys(codes[found.codes], found.texts.take(arrow.from_numpy(order)))
 
 
-def name_blanks(keys: Keys, contents: Sequence[NDArray[Any]], role: str) -> Keys:
+def name_blanks(keys: Keys, contents: Sequence[NDArray[Any]], table: str) -> Keys:
     """Each blank gets its own key: by its contents, not its place, and unlike another file's."""
     blank = np.flatnonzero(keys.codes < 0)
     if not len(blank):
@@ -42,7 +51,9 @@ def name_blanks(keys: Keys, contents: Sequence[NDArray[Any]], role: str) -> Keys
     in_order = blank[np.lexsort([values[blank] for values in contents])]
     codes[in_order] = np.arange(len(keys.values), size)
     numbers = pc.utf8_lpad(arrow.from_numpy(np.arange(len(blank))).cast(pa.string()), 10, "0")
-    names = pc.binary_join_element_wise(arrow.scalar(_SORTS_LAST + role), numbers, arrow.scalar(""))
+    names = pc.binary_join_element_wise(
+        arrow.scalar(_SORTS_LAST + table), numbers, arrow.scalar("")
+    )
     return Keys(codes, pa.concat_arrays([keys.values, names]))
 
 
@@ -60,9 +71,14 @@ def first_rows(identity: Keys, within: Column | None) -> Ints:
     return np.where(identity.codes < 0, rows, first[codes])
 
 
-def refuse_conflicts(ids: Sequence[Cells], first: Ints, values: Mapping[str, NDArray[Any]]) -> None:
+def refuse_conflicts(
+    ids: Sequence[Cells],
+    first: Ints,
+    values: Sequence[tuple[str, NDArray[Any]]],
+    remedy: str = _USE_CLUSTER,
+) -> None:
     repeats = np.flatnonzero(first != np.arange(len(first)))
-    for name, column in values.items():
+    for name, column in values:
         here, there = column[repeats], column[first[repeats]]
         both_blank = (here != here) & (there != there)
         if (differs := (here != there) & ~both_blank).any():
@@ -71,9 +87,14 @@ def refuse_conflicts(ids: Sequence[Cells], first: Ints, values: Mapping[str, NDA
             raise DataError(
                 f"{cells.source}, {cells.place(int(first[row]))} and {cells.place(row)}: "
                 f"{identifier} comes twice, with different values in column {quoted(name)}. "
-                "If one customer or person can have several cases, use --cluster in place of "
-                "--id. Otherwise add the --id column that tells the rows apart."
+                + remedy
             )
+
+
+def feature_contents(features: pd.DataFrame | None) -> list[tuple[str, NDArray[Any]]]:
+    """For `refuse_conflicts`."""
+    columns = () if features is None else features.items()
+    return [(str(name), series.astype(str).factorize()[0]) for name, series in columns]
 
 
 def _identifiers(cells: Cells) -> Distinct:

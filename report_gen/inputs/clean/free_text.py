@@ -1,0 +1,51 @@
+"""Identifiers and free text must never become the labels of a report."""
+
+from collections.abc import Collection, Mapping
+
+from report_gen.errors import DataError
+from report_gen.inputs import limits
+from report_gen.inputs.parse.cells import Cells
+from report_gen.results import FEWEST_SHOWN
+from report_gen.results.history import MONTHS_SHOWN
+
+_FEWEST_CASES_OF_AN_IDENTIFIER = 20
+_MOST_RARE_VALUES = 30
+_MOST_RARE_PHRASES = 2
+_WORDS_OF_A_PHRASE = 3
+_WORDS_OF_A_SENTENCE = 6
+
+
+def refuse_too_many(cells: Cells, values: int) -> None:
+    if values > limits.GROUP_VALUES:
+        raise DataError(
+            f"{cells.title} has {values:,} different values, and the limit for a group column is "
+            f"{limits.GROUP_VALUES:,}. It looks like an identifier: give it as --id or --cluster."
+        )
+
+
+def refuse_identifier(cells: Cells, cases_of: Mapping[str, float], known: Collection[str]) -> None:
+    """`cases_of` gives the audited cases of each value but the blank."""
+    values = sum(cases > 0 and key not in known for key, cases in cases_of.items())
+    cases = sum(cases_of.values())
+    if cases >= _FEWEST_CASES_OF_AN_IDENTIFIER and values > 0.9 * cases:
+        raise DataError(
+            f"{cells.title} has {values:,} different values in {cases:,.0f} cases. It looks like "
+            "an identifier or free text, not a group: leave it out, or give it as --id or "
+            "--cluster."
+        )
+
+
+def private_values(cases_of: Mapping[str, float], months: int, *, is_open_ended: bool) -> set[str]:
+    """The rare values of a column that has many of them, or some that read like remarks.
+
+    A value that could be one person's, repeated in each of the table's `months`, is rare too.
+    """
+    fewest = max(FEWEST_SHOWN, min(months, MONTHS_SHOWN) + 1)
+    rare = {key for key, cases in cases_of.items() if cases < fewest}
+    lengths = [_WORDS_OF_A_SENTENCE if "@" in key else len(key.split()) for key in rare]
+    is_open_ended |= (
+        len(rare) > _MOST_RARE_VALUES
+        or sum(length >= _WORDS_OF_A_PHRASE for length in lengths) > _MOST_RARE_PHRASES
+        or max(lengths, default=0) >= _WORDS_OF_A_SENTENCE
+    )
+    return rare if is_open_ended else set()

@@ -1,0 +1,1 @@
+"""The outcome and what the model said of it, read as each kind of outcome has them."""

@@ -1,0 +1,55 @@
+"""An outcome that is an amount, with the model's estimate of it."""
+
+import numpy as np
+
+from report_gen import arrow
+from report_gen.cases import Column, Numeric
+from report_gen.errors import SettingsError
+from report_gen.inputs.clean.amounts import read_bounded
+from report_gen.inputs.outcomes.reading import Reading
+from report_gen.inputs.parse.cells import Cells
+from report_gen.inputs.parse.outcomes import EMPTY, UNKNOWN
+from report_gen.inputs.parse.text import NULL_MARKS, quoted
+from report_gen.inputs.roles import Request
+from report_gen.inputs.table import RawTable
+from report_gen.settings import Settings
+from report_gen.stats.arrays import Floats, Ints
+
+
+def read(table: RawTable, request: Request, month: Column | None) -> Reading:
+    settings, reading = request.settings, Reading()
+    if cells := table.pop("outcome"):
+        actual = read_bounded(cells, settings)
+        reading.columns["outcome"] = Numeric(actual)
+        reading.note_missing_outcomes(_why_missing(cells, actual))
+    for option in ("prediction", "score"):
+        if cells := table.pop(option):
+            estimate = read_bounded(cells, settings)
+            reading.columns["score"] = estimate
+            reading.faults[f"blank-{option}"] = np.isnan(estimate)
+    if settings.prediction and "score" not in reading.columns and request.table != "train":
+        raise SettingsError(
+            f"{table.title} has no column {quoted(settings.prediction)} (--prediction). "
+            "It needs the model's estimates, as the audited table has them."
+        )
+    if cells := table.pop("challenger"):
+        reading.columns["challenger"] = read_bounded(cells, settings)
+    _check_interval(table.peek("lower"), table.peek("upper"), settings)
+    return reading
+
+
+def _why_missing(cells: Cells, actual: Floats) -> Ints:
+    codes = np.zeros(len(actual), np.int8)
+    if len(missing := np.flatnonzero(np.isnan(actual))):
+        found = cells.take(missing).distinct().trimmed()
+        is_empty = arrow.is_among(found.texts, ["", *NULL_MARKS])
+        codes[missing] = np.where(is_empty, EMPTY, UNKNOWN)[found.codes]
+    return codes
+
+
+def _check_interval(lower: Cells | None, upper: Cells | None, settings: Settings) -> None:
+    if lower and upper:
+        crossed = read_bounded(lower, settings) > read_bounded(upper, settings)
+        if crossed.any():
+            problem = f"is above {quoted(upper.name)}. Are --lower and --upper the right way round?"
+            raise lower.fault(crossed, problem)
