@@ -122,7 +122,7 @@ def _width(item: Any) -> int:
     """The columns of a matrix, and 0 for anything else."""
     if isinstance(item, list) and item and isinstance(item[0], list | tuple):
         return len(item[0])
-    shape = getattr(item, "shape", ())
+    shape: tuple[int, ...] = getattr(item, "shape", ())
     return int(shape[1]) if len(shape) == 2 else 0
 
 

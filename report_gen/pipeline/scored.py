@@ -63,7 +63,7 @@ def load_scored(
         scoring = _choose_scoring(loaded, settings)
         unlike = _on_another_scale(loaded, scoring, settings)
         _refuse_another_scale(calibration, "calibration", scoring, settings)
-        _refuse_another_scale(reference and reference.rows, "reference", scoring, settings)
+        _refuse_another_scale(reference.rows if reference else None, "reference", scoring, settings)
     else:
         from report_gen.pipeline.model.scoring import load_modelled  # imports scikit-learn
 
@@ -75,7 +75,7 @@ def load_scored(
             scoring = _choose_scoring(loaded, settings, scoring.kind == "probability")
     _check_sizes(loaded, reference, settings)
     own = scored_parts(loaded, scoring)
-    sample = reference and scored_parts(reference, scoring)
+    sample = scored_parts(reference, scoring) if reference else None
     tables: dict[str, Any] = in_grade_order(
         {
             "cases": own.cases,
@@ -83,8 +83,8 @@ def load_scored(
             "earlier": own.earlier,
             "earlier_population": own.earlier_population,
             "later": own.later,
-            "reference": sample and sample.cases,
-            "reference_population": sample and sample.population,
+            "reference": sample.cases if sample else None,
+            "reference_population": sample.population if sample else None,
         }
     )
     return AuditInput(

@@ -29,4 +29,5 @@ class Sources:
     def named_in(cls, settings: Settings) -> Self:
         if settings.data is None:
             raise SettingsError("Name the table to audit: report-gen run DATA --outcome ...")
-        return cls(settings.data, *(getattr(settings, key) for key in SIDE_INPUTS), settings.joins)
+        beside = {key: getattr(settings, key) for key in SIDE_INPUTS}
+        return cls(settings.data, **beside, joins=settings.joins)

@@ -21,7 +21,7 @@ def test_arrays_join_a_copy_by_position(read):
     frame, names = with_arrays(X, given)
     assert names == {"outcome": "bought", "score": "score_2", "groups": ["g", "group", "g", "city"]}
     rows = read(frame, features="all", **names).rows
-    assert (rows.outcome.tolist(), rows.score.tolist()) == ([0, 1, 0], [0.1, 0.8, 0.3])
+    assert (rows.outcome.positive.tolist(), rows.score.tolist()) == ([0, 1, 0], [0.1, 0.8, 0.3])
     assert list(rows.features) == list(X) == ["g", "score"]
     assert not X.attrs
 
@@ -64,7 +64,7 @@ def test_arrays_that_do_not_fit(refused):
         with refused(DataError, "another order"):
             with_arrays(table, {"score": score, "outcome": X.g.sort_index()})
     with refused(SettingsError, "shape (3, 3)"):
-        with_arrays(X, {"score": np.eye(3)})
+        with_arrays(X, {"count": np.eye(3)})
     with refused(SettingsError, "which column"):
         with_arrays(X, {"outcome": ["a", "b", "a"], "score": PROBABILITIES}, positive="c")
 

@@ -76,7 +76,7 @@ def test_blanks_are_left_out_and_counted_per_group(column):
 )
 def test_outcomes(column, typed):
     loaded = column(y=[*typed, "si", "0"])
-    assert loaded.rows.outcome.tolist() == [True, False, True, False]
+    assert loaded.rows.outcome.positive.tolist() == [True, False, True, False]
 
 
 @pytest.mark.parametrize("typed", [["good", "Bad"], ["1", "2"], ["None", "Fraud"], ["-1", "1"]])
@@ -86,7 +86,10 @@ def test_other_outcomes_need_a_positive(column, refused, typed):
     with refused(SettingsError, "'3' never occurs"):
         column(y=typed, options={"positive": "3"})
     loaded = column(y=typed, options={"positive": typed[1].lower()})
-    assert (loaded.rows.outcome.tolist(), loaded.ledger.positive) == ([False, True], typed[1])
+    assert (loaded.rows.outcome.positive.tolist(), loaded.ledger.positive) == (
+        [False, True],
+        typed[1],
+    )
 
 
 @pytest.mark.parametrize("positive", [None, "yes"])
@@ -110,7 +113,7 @@ def test_predictions_are_in_the_outcomes_words_or_yes_and_no(column, refused):
     with refused(DataError, "'0.7'", "--score"):
         column(y=["good", "bad"], d=[1, 0.7], options=options)
     reversed_ = column(d=[0, 1], options={"positive": 0, "prediction": "d"}).rows
-    assert reversed_.prediction.tolist() == reversed_.outcome.tolist() == [True, False]
+    assert reversed_.prediction.tolist() == reversed_.outcome.positive.tolist() == [True, False]
 
 
 def test_counts(column, refused):

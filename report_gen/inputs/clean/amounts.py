@@ -110,6 +110,7 @@ def _refuse_strays(cells: Cells, values: Floats, month: Column | None) -> None:
     is_few = share <= np.where(has_fractions, _FEW_STRAYS, _FEW_AMONG_DECISIONS)
     others = values[outside]
     is_code = len(others) > 0 and np.isin(others, [others.min(), others.max()]).all()
+    is_code = is_code and not np.any(others % 1)
     if (stray := outside & (is_few | (is_code & has_fractions))[codes]).any():
         raise cells.fault(
             stray,

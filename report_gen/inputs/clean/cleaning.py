@@ -1,5 +1,6 @@
 """Columns as read become rows to audit, and every row is accounted for."""
 
+import logging
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -22,6 +23,8 @@ from report_gen.results.period import Period
 from report_gen.settings import Settings
 from report_gen.stats.arrays import Flags, Ints
 
+log = logging.getLogger("report_gen")
+
 
 @dataclass(frozen=True)
 class _Timing:
@@ -41,10 +44,29 @@ def clean(table: RawTable, request: Request, span: Span | None = None) -> Loaded
 
     The ledger's fingerprint is left for the caller, who knows whether there is a file.
     """
+    settings, days = request.settings, None
+    audited = period.chosen_period(settings, request.today) if request.table == "data" else None
+    if cells := table.pop("date"):
+        days = read_days(unknown.without_named(cells, settings), settings)
+        if audited and span is None:
+            calendar = Calendar.of(days, table.user_rows, request.today)
+            span = Span.of(calendar, audited, settings, cells.title)
+    if span is None or span == span.recent():
+        return _clean(table, request, audited, days, span)
+    try:
+        return _clean(replace(table, columns=dict(table.columns)), request, audited, days, span)
+    except DataError as fault:
+        loaded = _clean(table, request, audited, days, span.recent())
+        log.warning("The table's earliest months are not used as the reference. %s", fault)
+        return loaded
+
+
+def _clean(
+    table: RawTable, request: Request, audited: Period | None, days: Days | None, span: Span | None
+) -> Loaded:
     settings, row_counts = request.settings, table.row_counts
     rows_read = int(row_counts.rows.sum() + row_counts.repeats.sum()) if row_counts else table.rows
-    audited = period.chosen_period(settings, request.today) if request.table == "data" else None
-    table, timing = _cut_to_span(table, request, audited, span)
+    table, timing = _cut_to_span(table, days, span)
     reading = _read(table, request, timing)
     faults, has_outcomes = reading.faults, _has_outcomes(reading, timing, request)
     undecided = {reason: at for reason, at in faults.items() if reason not in accounting.NO_OUTCOME}
@@ -93,30 +115,16 @@ def clean(table: RawTable, request: Request, span: Span | None = None) -> Loaded
     )
 
 
-def span_of(table: RawTable, request: Request) -> Span | None:
-    """The periods that `clean` would read."""
-    audited = period.chosen_period(request.settings, request.today)
-    return _cut_to_span(table, request, audited, None)[1].span
-
-
-def _cut_to_span(
-    table: RawTable, request: Request, audited: Period | None, span: Span | None
-) -> tuple[RawTable, _Timing]:
+def _cut_to_span(table: RawTable, days: Days | None, span: Span | None) -> tuple[RawTable, _Timing]:
     """Before anything else is read, so that a fault in a period that is not used stops nothing."""
-    settings, every = request.settings, np.ones(table.rows, bool)
-    if (cells := table.pop("date")) is None:
-        return table, _Timing(every, ~every)
-    days, position = read_days(unknown.without_named(cells, settings), settings), None
-    if audited is None:
+    position, every = None, np.ones(table.rows, bool)
+    if days is None or span is None:
         return table, _Timing(every, ~every, days=days)
-    if span is None:
-        calendar = Calendar.of(days, table.user_rows, request.today)
-        span = Span.of(calendar, audited, settings, cells.title)
     if not (inside := span.holds(days)).all():
         position = np.flatnonzero(inside)
         table, days = table.take(position), days[inside]
-    current = period.within(days, audited) | np.isnat(days)
-    later = days > np.datetime64(audited.last_day)
+    current = period.within(days, span.audited) | np.isnat(days)
+    later = days > np.datetime64(span.audited.last_day)
     return table, _Timing(current, later, position, days, span)
 
 

@@ -36,7 +36,7 @@ def refuse_identifier(cells: Cells, cases_of: Mapping[str, float], known: Collec
 
 
 def private_values(cases_of: Mapping[str, float], months: int, *, is_open_ended: bool) -> set[str]:
-    """The rare values of a column that has many of them, or some that read like remarks.
+    """The rare values of a column, where they look like names, identifiers or remarks.
 
     A value that could be one person's, repeated in each of the table's `months`, is rare too.
     """
@@ -44,7 +44,8 @@ def private_values(cases_of: Mapping[str, float], months: int, *, is_open_ended:
     rare = {key for key, cases in cases_of.items() if cases < fewest}
     lengths = [_WORDS_OF_A_SENTENCE if "@" in key else len(key.split()) for key in rare]
     is_open_ended |= (
-        len(rare) > _MOST_RARE_VALUES
+        sum(not any(map(str.isdigit, key)) for key in rare) > _MOST_RARE_VALUES
+        or sum(cases_of[key] <= 1 for key in rare) > max(_MOST_RARE_VALUES, 0.9 * len(rare))
         or sum(length >= _WORDS_OF_A_PHRASE for length in lengths) > _MOST_RARE_PHRASES
         or max(lengths, default=0) >= _WORDS_OF_A_SENTENCE
     )

@@ -2,14 +2,14 @@
 
 import datetime
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Self, cast
 
 import numpy as np
 
 from report_gen.cases import Column
-from report_gen.errors import DataError
+from report_gen.errors import DataError, LateDataError
 from report_gen.inputs.parse.dates import Days
 from report_gen.results.history import MONTHS_SHOWN
 from report_gen.results.ledger import BLANK
@@ -148,7 +148,7 @@ class Span:
         if audited not in present:
             days = calendar.days
             span = f"Its dates run from {days[0]} to {days[-1]}" if len(days) else "It has no dates"
-            raise DataError(
+            raise LateDataError(
                 f"{title} has no rows for {audited}. {span}. Renew the table, or check --period."
             )
         shown = [period for period in audited.window(MONTHS_SHOWN) if period in present]
@@ -166,6 +166,11 @@ class Span:
             kept.update(p for p in present if p > audited and p.first_day <= calendar.today)
         incomplete = {str(period) for period in kept - {audited} if not is_complete(period)}
         return cls(audited, tuple(sorted(kept)), frozenset(incomplete))
+
+    def recent(self) -> Self:
+        """Without the periods that are read only to be the reference."""
+        oldest = self.audited.window(MONTHS_SHOWN)[0]
+        return replace(self, periods=tuple(period for period in self.periods if period >= oldest))
 
     def stretches(self) -> list[tuple[datetime.date, datetime.date]]:
         """The first and last day of each run of consecutive periods."""

@@ -49,7 +49,7 @@ def read(table: RawTable, request: Request, month: Column | None) -> Reading:
         matrix = np.zeros((table.rows, len(names)))
         matrix[:, [places[key] for key in scored]] = _probabilities(scores, settings)
         _refuse_unscored(answers, scored, settings)
-        reading.faults["blank-score"] = np.isnan(matrix).any(axis=1)
+        reading.faults["blank-score"] = np.isnan(matrix.sum(axis=1))
         reading.columns["class_scores"] = matrix
         reading.columns["predicted"] = Classes(matrix.argmax(axis=1).astype(np.int16), names)
     if predictions := answers.get("prediction"):

@@ -123,7 +123,7 @@ class _Look:
         values = np.zeros(0)
         if len(answers := set(map(answer_key, real))) > 2:
             values = numbers.parse(texts, cells.decimal(settings.decimal)).values[is_real]
-            values = values[~np.isnan(values)]
+            values = values[np.isfinite(values)]
         is_numeric = len(values) >= 0.8 * len(real)
         return cls(set(map(class_key, real)), len(answers), values[: len(values) * is_numeric])
 

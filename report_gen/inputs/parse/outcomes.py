@@ -44,7 +44,7 @@ def class_key(text: str) -> str:
     key = fold(text)
     if number := re.fullmatch(r"\+?(-?\d+)(?:[.,]0*)?(?:e[-+]?0+)?", key):
         return number[1].lstrip("0") or "0"
-    return key
+    return "0" if re.fullmatch(r"-?0(?:[.,]0*)?e[-+]?\d+", key) else key
 
 
 def answer_key(text: str) -> str:

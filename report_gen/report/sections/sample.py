@@ -112,5 +112,6 @@ def left_out_name(view: View, reason: str) -> str:
         "blank-prediction": w.say("Left out: no decision"),
         "blank-date": w.say("Left out: no date"),
         "too-recent": w.say("Left out: too recent for the outcome to be known"),
+        "zero-weight": w.say("Left out: a weight of zero"),
         "zero-count": w.say("Left out: a count of zero"),
     }[reason]
