@@ -18,6 +18,7 @@ _LARGEST = 1e50
 """Sums of the fourth powers of such numbers still fit a float."""
 _FEW_STRAYS = 0.1
 _FEW_AMONG_DECISIONS = 0.01
+_FEWEST_OF_A_TAIL = 20
 
 
 def read_amounts(cells: Cells, settings: Settings) -> Floats:
@@ -46,7 +47,7 @@ def read_scores(
         return values
     values = without_overshoot(values)
     if threshold is None or 0 <= threshold <= 1:
-        _refuse_strays(cells, values, month)
+        _refuse_strays(cells, values, month, is_second=cells.name == settings.challenger)
     return values
 
 
@@ -93,10 +94,11 @@ def _ranks(cells: Cells) -> Floats | None:
     return arrow.to_numpy(pa.chunked_array([chunk.indices for chunk in chunks]), float, np.nan)
 
 
-def _refuse_strays(cells: Cells, values: Floats, month: Column | None) -> None:
+def _refuse_strays(cells: Cells, values: Floats, month: Column | None, is_second: bool) -> None:
     """A few values outside 0 to 1, or a code or two, never make a column another scale.
 
-    Months are judged apart, as a whole one may really be on another scale.
+    Months are judged apart, as a whole one may really be on another scale. Many values just
+    outside are the tails of a linear model, and a second model's scores are only ranked anyway.
     """
     outside = (values < 0) | (values > 1)
     codes = np.zeros(len(values), np.int8) if month is None else month.codes
@@ -108,9 +110,12 @@ def _refuse_strays(cells: Cells, values: Floats, month: Column | None) -> None:
     share = divide(by_month(outside), by_month(~np.isnan(values)), 0)
     has_fractions = by_month((values > 0) & (values < 1)) > 0
     is_few = share <= np.where(has_fractions, _FEW_STRAYS, _FEW_AMONG_DECISIONS)
-    others = values[outside]
-    is_code = len(others) > 0 and np.isin(others, [others.min(), others.max()]).all()
-    is_code = is_code and not np.any(others % 1)
+    if not len(others := values[outside]):
+        return
+    near = np.abs(others - 0.5) < 1.5
+    if near.all() and (is_second or len(np.unique(others)) >= _FEWEST_OF_A_TAIL):
+        return
+    is_code = not np.any(others % 1) and np.isin(others, [others.min(), others.max()]).all()
     if (stray := outside & (is_few | (is_code & has_fractions))[codes]).any():
         raise cells.fault(
             stray,
