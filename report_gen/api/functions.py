@@ -1,4 +1,5 @@
 import os
+from dataclasses import replace
 from inspect import Parameter, Signature
 from pathlib import Path
 from typing import Any, Unpack
@@ -38,14 +39,21 @@ def audit(
     )
     options |= names
     options["data"] = data
+    options["threshold"] = inputs.threshold_among(
+        data, names.get("score"), options.get("threshold")
+    )
+    joins = options.get("joins")
+    joins = joins if isinstance(joins, list | tuple) else [] if joins is None else [joins]
+    options["joins"] = [each if _is_name(each) else type(each).__name__ for each in joins] or None
     objects = {key: options[key] for key in _SOURCES if not _is_name(options.get(key))}
     # The settings only need to know that each was given, and what to call it.
     settings = load_settings(options | {k: type(v).__name__ for k, v in objects.items()}, config)
-    for key in ("calibration", "train"):
+    for key in ("calibration", "train", "reference"):
         if isinstance(objects.get(key), tuple):
             objects[key] = _as_one_frame(objects[key], settings)
     named = Sources.named_in(settings)
     sources = Sources(*(objects.get(key, getattr(named, key)) for key in _SOURCES))
+    sources = replace(sources, joins=tuple(joins) or named.joins)
     earlier = []
     if settings.period:
         from report_gen.pipeline.run import earlier_audits

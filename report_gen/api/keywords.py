@@ -18,8 +18,10 @@ class Keywords(TypedDict, total=False):
     """Only so many cases get a yes: 500 or 10%."""
     lower_is_positive: bool
     """A score of X or less is a yes."""
+    rank_only: bool
+    """The scores are no probabilities, whatever their range."""
     prediction: Any
-    """The decision as it was taken, in place of a threshold."""
+    """The decision as taken; a regression's estimate; a predicted class."""
     class_scores: Any
     """The probability of one class, matched by name."""
     lower: Any
@@ -89,7 +91,7 @@ class Keywords(TypedDict, total=False):
     date: Any
     """The day of each case."""
     period: Any
-    """The month to audit: 2026-12 or last-month."""
+    """2026-12, 2026-Q4, 2026, or last-month, last-quarter, last-year."""
     reference: Any
     """The development sample, or the approved run's folder."""
     outcome_lag: Any
@@ -109,7 +111,7 @@ class Keywords(TypedDict, total=False):
     date_format: Any
     """How dates are written, where it is ambiguous: %d/%m/%Y."""
     unknown: Any
-    """An outcome that means not known yet."""
+    """A value that means not known; COL=VALUE for one column."""
     exact_labels: bool
     """Keep spellings of a group apart."""
     name: Any

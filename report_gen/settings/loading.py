@@ -25,9 +25,18 @@ _REPLACES = {
     "threshold": "prediction",
     "prediction": "threshold",
 }
-_LABELS = ("positive", "model_positive", "model_version", "sheet", "name", "top")
+_LABELS = (
+    "period",
+    "absent",
+    "positive",
+    "model_positive",
+    "model_version",
+    "sheet",
+    "name",
+    "top",
+)
 _ACCEPTED = {
-    "period": "a month such as 2026-12, or last-month",
+    "period": "a period such as 2026-12, 2026-Q4 or 2026, or last-month, last-quarter or last-year",
     "format": f"some of {','.join(FORMATS)}",
     "accent": "a colour such as #1f5fa8",
     "currency": "a three-letter code such as PEN",
@@ -69,9 +78,10 @@ def load_settings(
 
 def missing_option(settings: Settings) -> tuple[str, str] | None:
     """The required option that was not given, and the message that asks for it."""
-    if not settings.outcome:
+    is_scored = settings.score or settings.prediction or settings.class_scores or settings.model
+    if not settings.outcome and (not is_scored or settings.model == BASELINE):
         return "outcome", "Name the column that says what really happened, with --outcome."
-    if not (settings.score or settings.prediction or settings.model):
+    if not is_scored:
         return "score", "Name the model's score with --score, or give --prediction or --model."
     return None
 
@@ -96,9 +106,6 @@ def check_for_audit(settings: Settings) -> None:
         "--threshold must be a finite number.": not math.isfinite(s.threshold or 0),
         "--lower-is-positive needs --score.": s.lower_is_positive and not s.score,
         "--train and --feature need --model.": (s.train or s.features) and not s.model,
-        "--challenger needs the current model's --score or --model.": (
-            s.challenger and not (s.score or s.model)
-        ),
         "--period needs --name, which ties each month to the earlier ones.": (
             s.period and not s.name
         ),
@@ -114,7 +121,7 @@ def check_for_audit(settings: Settings) -> None:
             len(s.groups) > MOST_GROUP_COLUMNS
         ),
         f"The outcome, {s.outcome!r}, cannot be a group, a feature or the score too.": (
-            s.outcome in (*s.groups, *s.features, *s.search, s.score, s.prediction)
+            s.outcome and s.outcome in (*s.groups, *s.features, *s.search, s.score, s.prediction)
         ),
     }
     for message, fault in faults.items():
@@ -138,6 +145,8 @@ def _read_file(path: Path) -> dict[str, Any]:
         is_path = option.path and isinstance(value, str) and "://" not in value
         if is_path and (key, value) != ("model", BASELINE):
             values[key] = str(path.parent / Path(value).expanduser())
+        if key == "joins":
+            values[key] = [str(path.parent / Path(each).expanduser()) for each in value]
         if key == "mail" and isinstance(value, dict) and isinstance(value.get("ca_file"), str):
             value["ca_file"] = str(path.parent / Path(value["ca_file"]).expanduser())
     return values

@@ -18,7 +18,7 @@ MOST_GROUP_COLUMNS = 30
 USUAL_RECALL = 0.8
 READING = ("encoding", "sheet", "decimal")
 """How to read a file's cells. Where its dates are read too, `date_format` joins them."""
-SIDE_INPUTS = ("calibration", "train", "model")
+SIDE_INPUTS = ("calibration", "train", "model", "reference")
 BASELINE = "baseline"
 """In place of a model file: the built-in model."""
 
@@ -27,7 +27,8 @@ Texts = tuple[str, ...]
 Proportion = Annotated[float, Meta(gt=0, lt=1)]
 Money = Annotated[float, Meta(ge=0, le=1e15)] | None
 Top = Annotated[str, Meta(pattern=r"^([1-9][0-9]{0,14}|(?=.*[1-9])[0-9]{1,2}(\.[0-9]+)?%)$")] | None
-Period = Annotated[str, Meta(pattern=r"^([12]\d{3}-(0[1-9]|1[0-2])|last-month)$")] | None
+_PERIODS = r"^([12]\d{3}(-0[1-9]|-1[0-2]|-Q[1-4])?|last-(month|quarter|year))$"
+Period = Annotated[str, Meta(pattern=_PERIODS)] | None
 
 
 def flag(value: str, text: str, **extra: Any) -> Meta:
@@ -63,8 +64,11 @@ class Settings(TomlTable, frozen=True, kw_only=True):
     ] = None
     top: Annotated[Top, flag("N", "Only so many cases get a yes: 500 or 10%.")] = None
     lower_is_positive: Annotated[bool, flag("", "A score of X or less is a yes.")] = False
+    rank_only: Annotated[
+        bool, flag("", "The scores are no probabilities, whatever their range.")
+    ] = False
     prediction: Annotated[
-        Text, flag("COL", "The decision as it was taken, in place of a threshold.")
+        Text, flag("COL", "The decision as taken; a regression's estimate; a predicted class.")
     ] = None
     class_scores: Annotated[
         Texts, flag("COL", "The probability of one class, matched by name.", name="class_score")
@@ -135,7 +139,9 @@ class Settings(TomlTable, frozen=True, kw_only=True):
     search: Annotated[Texts, flag("COL", "A further column to search for weak spots.")] = ()
 
     date: Annotated[Text, flag("COL", "The day of each case.")] = None
-    period: Annotated[Period, flag("MONTH", "The month to audit: 2026-12 or last-month.")] = None
+    period: Annotated[
+        Period, flag("PERIOD", "2026-12, 2026-Q4, 2026, or last-month, last-quarter, last-year.")
+    ] = None
     reference: Annotated[
         Text, flag("FILE", "The development sample, or the approved run's folder.", path=True)
     ] = None
@@ -156,7 +162,9 @@ class Settings(TomlTable, frozen=True, kw_only=True):
     date_format: Annotated[
         Text, flag("FORMAT", "How dates are written, where it is ambiguous: %d/%m/%Y.")
     ] = None
-    unknown: Annotated[Texts, flag("VALUE", "An outcome that means not known yet.")] = ()
+    unknown: Annotated[
+        Texts, flag("VALUE", "A value that means not known; COL=VALUE for one column.")
+    ] = ()
     exact_labels: Annotated[bool, flag("", "Keep spellings of a group apart.")] = False
 
     name: Annotated[Text, flag("TEXT", "The model's name, for the title and the files.")] = None
@@ -200,10 +208,11 @@ class Settings(TomlTable, frozen=True, kw_only=True):
             for name in SIDE_INPUTS
             if (path := getattr(self, name))
         }
+        joins = tuple(PurePath(path).name for path in self.joins)
         blank = Settings()
         private = ("data", "out", "quiet", "send", "mail", "logo", "templates", "trust_model")
         dropped = {name: getattr(blank, name) for name in (*private, "format", "send_incomplete")}
-        return msgspec.structs.replace(self, **files, **dropped)
+        return msgspec.structs.replace(self, joins=joins, **files, **dropped)
 
     def for_new_rows(self) -> Self:
         """Another file may be saved another way, so how this one was read does not carry over."""

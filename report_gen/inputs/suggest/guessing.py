@@ -9,13 +9,14 @@ import numpy as np
 
 from report_gen import arrow
 from report_gen.errors import ReportGenError
-from report_gen.inputs.clean.groups import is_named_as_code
+from report_gen.inputs.clean.bands import is_named_as_code
 from report_gen.inputs.parse.cells import Cells
 from report_gen.inputs.parse.dates import read_days
 from report_gen.inputs.parse.names import loose, positions_of
 from report_gen.inputs.parse.numbers import read_numbers
 from report_gen.inputs.parse.outcomes import answer_key
 from report_gen.inputs.parse.text import NULL_MARKS, fold, listed, quoted, tidy, words
+from report_gen.inputs.roles import named_in
 from report_gen.inputs.sources import Source, open_source
 from report_gen.settings import Settings
 from report_gen.settings.protected import sounds_protected
@@ -121,12 +122,6 @@ def hint(source: Source, settings: Settings, option: str, name: str | None = Non
     if not near:
         return listing
     return f"{listing} The likeliest for --{option} is {' or '.join(map(quoted, near))}."
-
-
-def named_in(settings: Settings) -> list[str]:
-    s = settings
-    names = (s.outcome, s.score, s.prediction, s.challenger, s.date, s.count, s.cluster)
-    return [name for name in (*names, *s.groups, *s.ids) if name]
 
 
 def _attempt(read: Callable[[Any, Settings], T], what: Any, settings: Settings) -> T | None:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from report_gen.errors import DataError
-from report_gen.inputs.clean.groups import MOST_UNBANDED
+from report_gen.inputs.clean.bands import MOST_UNBANDED
 from report_gen.inputs.clean.keys import read_keys
 from report_gen.inputs.parse.names import positions_of
 from report_gen.inputs.parse.text import listed

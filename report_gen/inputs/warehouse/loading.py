@@ -4,7 +4,6 @@ Days and amounts have many values, which would multiply those of the score. So e
 a small tally of its own, without the score, and the main tally holds only months and bands.
 """
 
-import datetime
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -17,9 +16,10 @@ from report_gen.cases import Loaded, Rows, positives_in
 from report_gen.errors import DataError
 from report_gen.inputs import limits
 from report_gen.inputs.clean import period
+from report_gen.inputs.clean.bands import is_named_as_code
 from report_gen.inputs.clean.cleaning import clean
-from report_gen.inputs.clean.groups import is_named_as_code
 from report_gen.inputs.parse.text import listed
+from report_gen.inputs.roles import Request
 from report_gen.inputs.sources import Engine
 from report_gen.inputs.warehouse.effects import largest_effects
 from report_gen.inputs.warehouse.fitting import Fitted, fit
@@ -46,28 +46,29 @@ _FROM_THE_DAYS = ("rows_read", "rows_outside_period", "first_day", "last_day", "
 def load_tallied(
     source: Engine,
     places: Sequence[tuple[str, str, int]],
-    settings: Settings,
-    day: datetime.date,
-    role: str,
-    known: Sequence[GroupIdentity],
+    request: Request,
 ) -> Loaded:
     """`places` are an option, the column that it names, and where that is in the header."""
     columns, positions = {}, {}
     for number, (option, name, place) in enumerate(places):
-        alias = f"{option}_{number}" if option in ("group", "id", "search") else option
+        alias = (
+            f"{option}_{number}" if option in ("group", "id", "search", "class_score") else option
+        )
         columns[alias], positions[alias] = (option, name), place
-    job = _Job(source, columns, settings, day, role)
+    job = _Job(source, columns, request)
     query = Query.of(source.select(positions), job.named("id", "cluster"))
-    return job.load(query, known)
+    return job.load(query, request.known)
 
 
 @dataclass(frozen=True)
 class _Job:
     source: Engine
     columns: Columns
-    settings: Settings
-    day: datetime.date
-    role: str
+    request: Request
+
+    @property
+    def settings(self) -> Settings:
+        return self.request.settings
 
     def named(self, *options: str) -> list[str]:
         return [alias for alias, (option, _) in self.columns.items() if option in options]
@@ -81,7 +82,7 @@ class _Job:
         keys = self._by_month(query, as_they_are(self.columns.keys() - self.named("id")))
         keys |= {alias: band_key(alias, identity.edges or ()) for alias, identity in bands.items()}
         threshold = self.settings.threshold
-        scores = query.numeric.intersection(_SCORES) if self.role == "data" else ()
+        scores = query.numeric.intersection(_SCORES) if self.request.table == "data" else ()
         cuts = dict.fromkeys(sorted(scores), DEFAULT_THRESHOLD if threshold is None else threshold)
         if "challenger" in cuts and self.settings.challenger_threshold is not None:
             cuts["challenger"] = self.settings.challenger_threshold
@@ -106,11 +107,10 @@ class _Job:
         return query
 
     def _in_period(self, query: Query) -> Query:
-        month = period.chosen_month(self.settings, self.day) if query.has_days else None
-        if month is None:
+        audited = period.chosen_period(self.settings, self.request.today)
+        if audited is None or not query.has_days:
             return query
-        first, after = period.first_day(month - period.EARLIER_MONTHS), period.first_day(month + 1)
-        return query.between(first.astype(datetime.date), after.astype(datetime.date))
+        return query.between((audited - 11).first_day, (audited + 1).first_day)
 
     def _choosing_keys(self, query: Query) -> GroupingKeys:
         scores = query.numeric.intersection(_SCORES)
@@ -119,7 +119,7 @@ class _Job:
     def _by_month(self, query: Query, keys: GroupingKeys) -> GroupingKeys:
         if not query.has_days:
             return keys
-        unripe = period.first_unripe_day(self.settings, self.day).astype(datetime.date)
+        unripe = period.first_unripe_day(self.settings, self.request.today)
         undated = {name: key for name, key in keys.items() if name != "date"}
         return undated | month_keys(unripe if self.settings.outcome_lag else None)
 
@@ -153,7 +153,8 @@ class _Job:
             "--search needs a tally for each value: band its numbers first, or search a sample.": (
                 keys.keys() & self.named("search")
             ),
-            "Calibration scores are never rounded: give a sample of them.": self.role != "data",
+            "Calibration scores are never rounded: give a sample of them.": self.request.table
+            != "data",
             "Store scores as numbers and dates as dates, not as text.": (
                 set(texts) - ({"date"} if query.has_days else set())
             ),
@@ -167,7 +168,7 @@ class _Job:
 
     def _clean(self, tallies: pa.Table, known: Sequence[GroupIdentity] = ()) -> Loaded:
         table = to_table(tallies, self.columns, self.source)
-        return clean(table, self.settings, self.day, self.role, known)
+        return clean(table, replace(self.request, known=known))
 
     def _completed(self, loaded: Loaded, fitted: Fitted, by_day: Ledger | None) -> Ledger:
         rows, ledger = loaded.rows, loaded.ledger

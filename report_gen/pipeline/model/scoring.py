@@ -43,6 +43,7 @@ class Modelled:
     train: Rows | None
     unscored_months: tuple[str, ...]
     """Earlier months with rows that the model cannot score."""
+    reference: Loaded | None = None
 
     @property
     def is_one_of_several(self) -> bool:
