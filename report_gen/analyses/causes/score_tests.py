@@ -17,13 +17,15 @@ from report_gen.analyses.core.tallies import Tallies
 from report_gen.cases import Cases
 from report_gen.results.causes import Correction, Term
 from report_gen.settings import Sizes
-from report_gen.stats.arrays import Flags, Floats, divide
+from report_gen.stats.arrays import Flags, Floats, divide, sum_by
 from report_gen.stats.means import Mean
 from report_gen.stats.saddlepoint import tail_z
 
 SHAPE = Place(-1, 0)
 """A bend in the calibration curve of all cases."""
 FEWEST_IN_A_COMBINATION = 50
+_NEARLY_ALL = 0.9
+"""A combination with this share of one of its groups is that group."""
 _LEAST_OVERLAP = 0.15
 """With less of its information left after the fitted terms, a group has no like cases to match."""
 _VISIBLE = 2.0
@@ -154,8 +156,10 @@ class ScoreTests:
             # It must show in all cases together, or it would stand in for several groups' faults.
             at_first, now = (self.effects(given, number)[part].z for given in ((), fitted))
             return at_first * np.sign(now) > _VISIBLE if fitted else np.ones(1, bool)
-        if len(self.groupings[number].parents) > 1:
-            return self.evidence(number, part).cases >= FEWEST_IN_A_COMBINATION
+        if len(parents := self.groupings[number].parents) > 1:
+            cases = self.evidence(number, part).cases
+            smaller = np.min([sum_by(parent, cases, 0)[parent] for parent in parents], axis=0)
+            return np.asarray((cases >= FEWEST_IN_A_COMBINATION) & (cases < _NEARLY_ALL * smaller))
         if size != 2 or not (self.is_ranking or groups_among(fitted) != fitted):
             return np.ones(size, bool)
         # Beside an overall term, two groups mirror each other.
