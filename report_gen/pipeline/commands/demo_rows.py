@@ -22,7 +22,7 @@ _FAULT_FROM, _FAULT_SIZE = np.datetime64("2025-10-01"), 1.3
 _CUSTOMERS = 4000
 _REPEATED_ROWS = 40
 _PULL = {
-    "segment": {"Bodega": -1.15, "Horeca": 0.45, "Mayorista": 1.1, "Minimarket": 0.3},
+    "segment": {"Bodega": -0.85, "Horeca": 0.3, "Mayorista": 0.55, "Minimarket": 0.2},
     "city": {"Lima": 0.1, "Arequipa": 0.0, "Cusco": -0.1, "Trujillo": 0.0},
     "channel": {"Tienda": 0.2, "WhatsApp": 0.1, "Marketplace": -0.3},
     "category": {"Abarrotes": 0.2, "Bebidas": 0.1, "Limpieza": -0.2, "Snacks": -0.1},
@@ -63,7 +63,7 @@ def _leads(year: int, leads_a_month: int, random: RandomState) -> Columns:
         "customer": np.strings.mod(f"Customer {year}-%04d", customer + 1),
         "date": first_days + random.randint(((months + 1) - first_days).astype(int)),
     }
-    pull = np.full(n, -0.9)
+    pull = np.full(n, -0.45)
     for name, pulls in _PULL.items():
         lasting = name in ("segment", "city")
         drawn = random.randint(len(pulls), size=_CUSTOMERS if lasting else n)

@@ -31,6 +31,14 @@ class Budget:
             self.spend(*pieces)
         return fits
 
+    def swap(self, spent: str, longer: str) -> bool:
+        """Takes a text in place of one that was spent on, if it fits."""
+        words, numbers = length(spent)
+        trial = Budget(self.words + words, self.numbers + numbers)
+        if fits := trial.take(longer):
+            self.words, self.numbers = trial.words, trial.numbers
+        return fits
+
 
 def _printed(piece: str | Text | Chart) -> str:
     if isinstance(piece, Text):

@@ -6,7 +6,13 @@ from dataclasses import dataclass, replace
 from report_gen.declarations.history import DROP
 from report_gen.report.blocks import Action, Headline, Part, Story, Text, Tone, Trend
 from report_gen.report.front.grounds import Wording, wording
-from report_gen.report.front.stories import action_for, all_stories, answers, is_aside
+from report_gen.report.front.stories import (
+    action_for,
+    all_stories,
+    answers,
+    is_aside,
+    is_of_challenger,
+)
 from report_gen.report.view import View
 from report_gen.results.verdict import DOUBTS, UNUSABLE, VERDICTS, grounds
 
@@ -95,9 +101,15 @@ def _label(view: View, ground: str, stories: Sequence[Story]) -> str:
         return w.say("Fault found")
     if ground == "drop":
         return w.say("Worse than before")
+    if view.audit.approval and view.audit.approval.status == "not_met":
+        return w.say("Rule not met")
+    if all(map(is_of_challenger, stories)):
+        return w.say("Only the second model is flagged")
     if all(map(is_aside, stories)):
         return w.say("No fault found, but uneven")
-    return w.say("Something has changed") if stories[0].nature == "change" else w.say("Uneven")
+    return (
+        w.say("Something has changed") if stories[0].nature == "change" else w.say("Uneven burden")
+    )
 
 
 def _headline(ground: str, stories: Sequence[Story], parts: Sequence[Part]) -> str:
@@ -126,7 +138,7 @@ def _actions(
     approval = view.audit.approval
     if approval and approval.status == "not_met":
         what = w.say("do not approve it without a fix or a waiver.")
-        actions.insert(min(1, len(actions)), Action("you", what))
+        actions.insert(len(urgent), Action("you", what))
     elif approval and approval.status == "undecided":
         actions.append(Action("you", w.say("wait for more {cases} before approving it.")))
     if "too-few" not in held[:1]:

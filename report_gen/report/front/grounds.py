@@ -65,6 +65,7 @@ def _leak(view: View) -> Wording:
         w.say("The results may be too good to be true."),
         w.say("check what is known before the outcome."),
         w.say("The outcome can all but be read from {columns}.", columns=columns),
+        "leaks",
     )
 
 

@@ -110,12 +110,16 @@ def front_page(view: View, parts: Sequence[Part], masthead: str) -> Front:
     notes += [telling.the_rest(view, rest)] if rest else []
     actions = [telling.action_text(w, action) for action in said.actions[:_MOST_ACTIONS]]
     lines = [] if said.moot else [line for part in parts for line in part.lines]
+    lines.sort(key=lambda line: (line.style != "flagged", line.link != "challenger"))  # asked for
     rules = [Text(said.rules.detail, said.rules.headline, said.rules.link)] if said.rules else []
     figures = [_shown(figure, parts) for figure in overview.figures]
     scope, to_do = f"{overview.scope} {_weighted(view)}".strip(), w.say("What to do")
     cannot_tell = w.say("What this cannot tell.")
     limits = [limit for part in parts for limit in part.key_limits]
-    spare = [] if limits else all_limits(view, parts)[:1]
+    every = all_limits(view, parts)
+    # The last is short and always true. It stays where a protected gap makes it matter most.
+    spare = [] if limits or any(story.protected for story in told) else every[:1]
+    limits = limits or every[-1:]
 
     budget.spend(masthead, scope, said.label, said.headline, to_do, *limits)
     budget.spend(Text(said.trend.text, link=said.trend.link), *(" ".join(f[:4]) for f in figures))
@@ -132,7 +136,7 @@ def front_page(view: View, parts: Sequence[Part], masthead: str) -> Front:
         chart = overview.chart
     chart = chart if chart and budget.take(chart) else None
     draft.lead(*actions[1:2])
-    limits += [limit for limit in spare if budget.take(limit)]
+    limits = spare if spare and budget.swap(limits[0], spare[0]) else limits
     draft.whole(*lines[:1])
     purpose = _purpose(view)
     scope = f"{purpose} {scope}".strip() if budget.take(purpose) else scope
@@ -173,9 +177,13 @@ def all_limits(view: View, parts: Sequence[Part]) -> list[str]:
     if not view.columns:
         limits.append(w.say("No groups were named, so it cannot say for whom it works worse."))
     limits += [limit for part in parts for limit in part.limits]
-    if not (view.settings.train or (audit.model and audit.model.baseline)):
+    if audit.data.has_outcomes and not (
+        view.settings.train or (audit.model and audit.model.baseline)
+    ):
         limits.append(w.say("Whether the model saw these {cases} in training."))
-    return [*limits, w.say("Whether outcomes were recorded alike for every group.")]
+    if not audit.data.has_outcomes:
+        return [*limits, w.say("Whether its answers are right.")]
+    return [*limits, w.say("Whether outcomes were recorded alike for everyone.")]
 
 
 def _divided(said: Content) -> tuple[list[Story], list[Story], list[Story]]:

@@ -61,6 +61,8 @@ def _brief(view: View, findings: Sequence[Finding], most: int) -> str:
 
 def heading(w: Words, story: Story) -> str:
     """The heading under which it is told."""
+    if is_of_challenger(story):
+        return w.say("The second model")
     return {
         "fault": w.say("What is wrong"),
         "change": w.say("What changed"),
@@ -70,12 +72,19 @@ def heading(w: Words, story: Story) -> str:
     }[story.nature]
 
 
+def is_of_challenger(story: Story) -> bool:
+    """It speaks against the second model, and not against the one audited."""
+    return any(CHECKS[finding.code].question == "challenger" for finding in story.findings[:1])
+
+
 def is_aside(story: Story) -> bool:
     """Beside a fault, it takes one calm line."""
     return story.nature in ("trade-off", "limit") and not story.protected
 
 
 def as_aside(w: Words, story: Story) -> Text:
+    if is_of_challenger(story):
+        return Text(story.lead, w.say("Second model."), story.link)
     is_limit = story.nature == "limit"
     lead = w.say("A limit, not a fault.") if is_limit else w.say("A trade-off, not a fault.")
     return Text(story.lead, lead, story.link)

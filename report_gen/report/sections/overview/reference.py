@@ -44,9 +44,9 @@ def method(view: View) -> list[Text]:
     )
     flags = w.say(
         "Each group is compared with the others of its column, given 10 {cases} on both sides: "
-        "rates by Fisher's exact test, ranking against the other groups' own AUCs, and scores by "
-        "an exact binomial test. Holm's correction holds the chance of any false alarm in the "
-        "whole report to 5%. A gap must also matter: {auc} in 100 for ranking, and {rate} in 100 "
+        "rates by Fisher's exact test, and ranking against the other groups' own AUCs. The chance "
+        "of any false flag in the whole report is held to 5%. "
+        "A gap must also matter: {auc} in 100 for ranking, and {rate} in 100 "
         "for the rest, or less for a rate near 0 or 100. Right answers and the share of yeses are "
         "not tested, as they follow how common {positives} are.",
         auc=w.score(100 * sizes.auc),
