@@ -3,7 +3,7 @@ import re
 import pytest
 
 from scripts import keywords, options_table, schema
-from tests.support import ROOT
+from tests.support import ROOT, command, stored
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -31,3 +31,20 @@ def test_links_lead_somewhere(page):
         target = page.parent / file if file else page
         assert target.exists(), file
         assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
+
+
+@pytest.mark.parametrize(
+    ("page", "failing"), [("scorecard.md", {"grade": "BB"}), ("hiring.md", {"race": "Black"})]
+)
+def test_a_worked_example_runs_as_written(page, failing, tmp_path, monkeypatch):
+    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL))
+    monkeypatch.chdir(tmp_path)
+    exec(blocks["python"], {})
+    (tmp_path / "audit.toml").write_text(blocks["toml"])
+    typed, _, exit_code = blocks["console"].splitlines()
+    assert command(*typed.split()[2:]).exit_code == int(exit_code)
+    verdicts = [v for r in stored("output")["approval"]["rules"] for v in r["verdicts"]]
+    assert [v["group"] for v in verdicts if v["status"] == "not_met" and len(v["group"]) < 2] == [
+        failing
+    ]
+    assert next(iter(failing.values())) in next(tmp_path.glob("output/*/summary.md")).read_text()

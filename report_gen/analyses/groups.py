@@ -1,6 +1,6 @@
 """For whom does it work worse? All cases, each column's groups, and each pair of columns."""
 
-from report_gen.analyses.core.grouping import by_column, by_pair, coarsest_pairs, whole
+from report_gen.analyses.core.grouping import by_column, pairs_of, whole
 from report_gen.analyses.core.measured import Measured
 from report_gen.analyses.tasks.binary.gaps import compare
 from report_gen.analyses.tasks.binary.performance import performance
@@ -8,8 +8,6 @@ from report_gen.analyses.tasks.binary.ranking import ranking
 from report_gen.analyses.tasks.binary.tallies import BinaryTallies
 from report_gen.cases import Cases
 from report_gen.declarations.groups import GAP_CODES
-
-MOST_COMBINATIONS = 20_000
 
 
 def by_group(cases: Cases) -> tuple[Measured, tuple[tuple[str, str], ...]]:
@@ -22,13 +20,12 @@ def by_group(cases: Cases) -> tuple[Measured, tuple[tuple[str, str], ...]]:
         tallies = BinaryTallies(cases, by_column(column))
         measured += _measure(tallies)
         measured.figures += ranking(overall, tallies, column.name)
-    skipped, room = [], MOST_COMBINATIONS
-    for first, second in coarsest_pairs(cases.groups):
-        if grouping := by_pair(first, second, room):
+    skipped = []
+    for names, grouping in pairs_of(cases.groups):
+        if grouping:
             measured += _measure(BinaryTallies(cases, grouping))
-            room -= len(grouping)
         else:
-            skipped.append((first.name, second.name))
+            skipped.append(names)
     return measured, tuple(skipped)
 
 

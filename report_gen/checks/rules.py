@@ -1,6 +1,5 @@
 """Approval rules are judged on a figure's range, never on its value alone."""
 
-import datetime
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
+from report_gen.checks.ruled_figures import figures_for
 from report_gen.declarations import METRICS
-from report_gen.results import Estimate, Figure, FigureIndex, Finding, Group, Unavailable
+from report_gen.results import Audit, Estimate, Figure, FigureIndex, Group
 from report_gen.results.approval import (
     Approval,
     GroupResult,
@@ -19,10 +19,7 @@ from report_gen.results.approval import (
     accepts,
     worst,
 )
-from report_gen.results.challenger import SHARED
-from report_gen.results.figures import distinct_groups
-from report_gen.results.ledger import LeftOut
-from report_gen.settings.rules import Rule, Waiver
+from report_gen.settings.rules import Rule
 from report_gen.stats import ratios
 from report_gen.stats.ranges import FOUR_TIMES_IN_FIVE, Z
 from report_gen.stats.rounding import rounded_up
@@ -34,24 +31,14 @@ class _Reading(NamedTuple):
     high: float
 
 
-def apply_rules(
-    figures: Sequence[Figure],
-    findings: Sequence[Finding],
-    rules: Sequence[Rule],
-    waivers: Sequence[Waiver],
-    day: datetime.date,
-    left_out: Sequence[LeftOut],
-) -> Approval:
-    index = FigureIndex(figures)
-    groups = [f.group for f in figures if f.metric == "cases" and f.analysis == "performance"]
-    # A group whose every row was left out has no figures, and must not pass unseen.
-    groups += [entry.group for entry in left_out if entry.cases]
-    groups = distinct_groups(groups)
-    current = [waiver for waiver in waivers if day <= waiver.expires]
+def apply_rules(audit: Audit) -> Approval:
+    rules, waivers, findings = audit.settings.require, audit.settings.waive, audit.findings
+    index = FigureIndex(audit.estimates)
+    current = [waiver for waiver in waivers if audit.date <= waiver.expires]
     used = [w for w in current if any(accepts(w, finding) for finding in findings)]
     results = []
     for rule in rules:
-        verdicts = _verdicts(rule, index, groups)
+        verdicts = _verdicts(rule, figures_for(rule, audit, index))
         status = worst(verdict.status for verdict in verdicts)
         for waiver in (w for w in current if rule in w.rules_among(rules)):
             covered = [v.status != "met" and waiver.covers(v.group) for v in verdicts]
@@ -71,9 +58,7 @@ def apply_rules(
     )
 
 
-def _verdicts(rule: Rule, index: FigureIndex, groups: Sequence[Group]) -> list[GroupResult]:
-    columns = [rule.each] if rule.each else []
-    measured = [_figure_and_size(rule, index, group) for group in groups if list(group) == columns]
+def _verdicts(rule: Rule, measured: Sequence[tuple[Figure, int]]) -> list[GroupResult]:
     assert measured, "a rule with no group to judge would pass unseen"
     known = [(figure, cases) for figure, cases in measured if isinstance(figure, Estimate)]
     judged = iter(
@@ -83,15 +68,6 @@ def _verdicts(rule: Rule, index: FigureIndex, groups: Sequence[Group]) -> list[G
         next(judged) if isinstance(figure, Estimate) else _blind(figure.group, cases, figure.reason)
         for figure, cases in measured
     ]
-
-
-def _figure_and_size(rule: Rule, index: FigureIndex, group: Group) -> tuple[Figure, int]:
-    analysis = METRICS[rule.metric].ruled_in
-    assert analysis is not None
-    size = index.estimate("cases", group, analysis, SHARED) or index.estimate("cases", group)
-    if figure := index.row(group, analysis).get(rule.metric):
-        return figure, int(size.value) if size else 0
-    return Unavailable(analysis, group, {}, rule.metric, None, "no-cases"), 0
 
 
 def _blind(group: Group, cases: int, reason: str) -> GroupResult:

@@ -7,16 +7,29 @@ from report_gen.declarations import (
     causes,
     challenger,
     cutoffs,
+    grades,
     groups,
     history,
     refits,
+    selection,
     weak_spots,
 )
 from report_gen.declarations.kinds import Check, Metric, ScoreKind, Task, task_of
 
 __all__ = ["CHECKS", "METRICS", "Check", "Metric", "ScoreKind", "Task", "task_of"]
 
-_QUESTIONS = (groups, causes, cutoffs, abstention, challenger, weak_spots, refits, history)
+_QUESTIONS = (
+    groups,
+    selection,
+    grades,
+    causes,
+    cutoffs,
+    abstention,
+    challenger,
+    weak_spots,
+    refits,
+    history,
+)
 _Declared = TypeVar("_Declared", Metric, Check)
 
 

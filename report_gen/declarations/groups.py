@@ -102,6 +102,7 @@ PERFORMANCE = {
 
 METRICS = {
     **{key: metric._replace(ruled_in="performance") for key, metric in PERFORMANCE.items()},
+    "selection_rate": PERFORMANCE["selection_rate"]._replace(ruled_in="selection"),
     "auc_within": Metric(Message("Pairs in order, within groups"), "share", "score", "higher"),
     "auc_between": Metric(Message("Pairs in order, across groups"), "share", "score", "higher"),
     "within_share": Metric(Message("Share of pairs within groups"), "share", "score"),

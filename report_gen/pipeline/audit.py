@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from report_gen.analyses.core.measured import Measured
 from report_gen.analyses.disclosure.folding import folded
-from report_gen.analyses.disclosure.publishing import publishable
+from report_gen.analyses.screening import one_sided_figures
 from report_gen.checks import judge
 from report_gen.pipeline.history.stored_months import known_groups
 from report_gen.pipeline.preflight import check_settings
@@ -19,6 +19,7 @@ from report_gen.pipeline.questions.approval import with_columns_matched
 from report_gen.pipeline.questions.study import Study
 from report_gen.pipeline.restyle import read_logo
 from report_gen.pipeline.scored import load_scored
+from report_gen.pipeline.screening import screened
 from report_gen.pipeline.sources import Progress, Sources, no_progress
 from report_gen.results import Audit, GroupIdentity
 from report_gen.results.verdict import verdict_of
@@ -54,7 +55,8 @@ def run_audit(
     known = known or known_groups(earlier, settings, day)
     scored = load_scored(sources, settings, known, progress, day)
     safe = folded(scored.cases)
-    scored = dataclasses.replace(scored, cases=safe.rows)
+    population = safe.rows if scored.population is scored.cases else scored.population
+    scored = dataclasses.replace(scored, cases=safe.rows, population=population)
     study = Study(scored, sources, settings, earlier, day, progress)
     measured, conclusions = Measured(), []
     facts: dict[str, object] = {}
@@ -65,7 +67,7 @@ def run_audit(
             facts |= {} if answer.facts is None else {question.key: answer.facts}
             conclusions += [answer.conclude] if answer.conclude else []
 
-    measured = publishable(measured, safe)
+    measured = screened(measured, study, safe)
 
     cluster = scored.cases.cluster
     audit = Audit(
@@ -85,4 +87,6 @@ def run_audit(
     audit = replace(audit, **facts)
     for conclude in conclusions:
         audit = conclude(audit)
+    if side := scored.ledger.outcomes_only_for:  # again, for the figures of other periods
+        audit = replace(audit, estimates=one_sided_figures(audit.estimates, side))
     return replace(audit, verdict=verdict_of(audit))

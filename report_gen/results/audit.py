@@ -16,11 +16,13 @@ from report_gen.results.cutoffs import CutOffs
 from report_gen.results.disclosure import Fold
 from report_gen.results.figures import Figure
 from report_gen.results.findings import Finding
+from report_gen.results.grades import Grades
 from report_gen.results.history import History
 from report_gen.results.ledger import Ledger
 from report_gen.results.migrations import migrated
 from report_gen.results.refits import ModelFacts
 from report_gen.results.remedies import Mark, Remedy
+from report_gen.results.validation import Validation
 from report_gen.results.verdict import Verdict
 from report_gen.results.weak_spots import Search
 from report_gen.settings import Settings
@@ -71,6 +73,8 @@ class Audit(msgspec.Struct, frozen=True, kw_only=True):
     abstention: Abstention | None = None
     challenger: Challenge | None = None
     search: Search | None = None
+    grades: Grades | None = None
+    validation: Validation | None = None
     history: History | None = None
     approval: Approval | None = None
     protected: tuple[str, ...] = ()

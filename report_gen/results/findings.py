@@ -14,6 +14,11 @@ from report_gen.results.refits import Repeat
 
 Status = Literal["flagged", "clear", "inconclusive", "not_applicable"]
 
+ONE_SIDED = "needs-both-sides"
+"""Why there is no recall where only those who got one answer have outcomes."""
+FOLLOWS_SCORE = "needs-overlapping-scores"
+"""Why the groups of a column that only cuts the score into bands are not compared."""
+
 FALSE_ALARMS = 0.05
 """The share of reports on a faultless model that may raise any alarm."""
 FAULT_LEVEL = 0.025

@@ -2,21 +2,16 @@
 
 from collections import Counter
 
+from report_gen.declarations import METRICS
+from report_gen.declarations.grades import RULED_FOR_EACH
 from report_gen.errors import SettingsError
 from report_gen.settings.options import Settings
-from report_gen.settings.rules import Waiver
+from report_gen.settings.rules import Rule, Waiver
 
 
 def check_rules(settings: Settings) -> None:
     for rule in settings.require:
-        if rule.each is not None and rule.each not in settings.groups:
-            audited = ", ".join(settings.groups) or "none"
-            raise SettingsError(
-                f"The rule on {rule.metric} is for each {rule.each!r}, which is not a group column "
-                f"(those are: {audited}). Add --group {rule.each}, or correct the rule."
-            )
-        if rule.metric == "auc_difference" and not settings.challenger:
-            raise SettingsError("A rule on auc_difference needs --challenger, the second score.")
+        _check_rule(rule, settings)
     for name, times in Counter(rule.name for rule in settings.require if rule.name).items():
         if times > 1:
             raise SettingsError(f"{times} rules are named {name!r}. Give each its own name.")
@@ -24,9 +19,41 @@ def check_rules(settings: Settings) -> None:
         _check_waiver(waiver, settings)
 
 
+def _check_rule(rule: Rule, settings: Settings) -> None:
+    analysis = METRICS[rule.metric].ruled_in
+    if analysis == "challenger" and not settings.challenger:
+        raise SettingsError(f"A rule on {rule.metric} needs --challenger, the second score.")
+    if is_on_grades(rule, settings):
+        if rule.metric not in RULED_FOR_EACH:
+            raise SettingsError(
+                f"A grade has no {rule.metric} of its own. A rule for each {settings.grade} can "
+                f"limit {', '.join(RULED_FOR_EACH)}."
+            )
+        return
+    if analysis == "grades":
+        raise SettingsError(f"A rule on {rule.metric} needs --grade, and that column as its each.")
+    if len(rule.columns) > 1 and analysis not in ("performance", "selection"):
+        raise SettingsError(f"{rule.metric} is not measured for pairs of columns. Name one.")
+    if analysis == "drift" and (
+        settings.model or set(rule.columns) <= {*settings.search, settings.grade}
+    ):
+        return  # a model's features are not known yet
+    for column in rule.columns:
+        if column not in settings.groups:
+            raise SettingsError(
+                f"The rule on {rule.metric} is for each {column!r}, which is not a group column "
+                f"(those are: {', '.join(settings.groups) or 'none'}). Add --group {column}, or "
+                "correct the rule."
+            )
+
+
+def is_on_grades(rule: Rule, settings: Settings) -> bool:
+    return rule.columns == (settings.grade,) and METRICS[rule.metric].ruled_in != "drift"
+
+
 def _check_waiver(waiver: Waiver, settings: Settings) -> None:
     for column in waiver.group or ():
-        if column not in (*settings.groups, *settings.search):
+        if column not in (*settings.groups, *settings.search, settings.grade):
             raise SettingsError(
                 f"A waiver's group names {column!r}, which is not a group or a searched column."
             )

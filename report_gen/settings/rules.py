@@ -4,7 +4,9 @@ import datetime
 import difflib
 import math
 from collections.abc import Collection, Mapping
-from typing import Literal
+from typing import Annotated, Literal
+
+from msgspec import Meta
 
 from report_gen.declarations import CHECKS, METRICS
 from report_gen.settings.toml_table import TomlTable
@@ -13,12 +15,12 @@ RULE_METRICS = tuple(key for key, metric in METRICS.items() if metric.ruled_in)
 
 
 class Rule(TomlTable, frozen=True):
-    """A limit on one metric, for all cases together or for `each` group of a column."""
+    """A limit on one metric, for all cases together or for `each` group of a column or a pair."""
 
     metric: str
     at_least: float | None = None
     at_most: float | None = None
-    each: str | None = None
+    each: str | Annotated[tuple[str, ...], Meta(min_length=1, max_length=2)] | None = None
     relative_to: Literal["best"] | None = None
     name: str | None = None
 
@@ -30,10 +32,18 @@ class Rule(TomlTable, frozen=True):
             raise ValueError(f"a limit on {self.metric} must be a finite number")
         if self.limits != sorted(self.limits):
             raise ValueError(f"nothing is at least {self.at_least:g} and at most {self.at_most:g}")
+        if len(set(self.columns)) < len(self.columns):
+            raise ValueError("each names one column twice")
+        if self.metric.endswith("impact_ratio"):
+            self._check_impact_ratio()
         if self.relative_to:
             self._check_ratio()
         else:
             self._check_scale()
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (self.each,) if isinstance(self.each, str) else self.each or ()
 
     @property
     def limits(self) -> list[float]:
@@ -49,6 +59,12 @@ class Rule(TomlTable, frozen=True):
                     f"{self.metric} {scale}, so {limit:g} cannot be its limit"
                     + (hint if high == 1 else "")
                 )
+
+    def _check_impact_ratio(self) -> None:
+        if not self.each:
+            raise ValueError(f"{self.metric} needs each, the column whose groups are compared")
+        if (self.at_least or 0) > 1:
+            raise ValueError(f"{self.metric} is 1 for the highest group. For 80%, write 0.8")
 
     def _check_ratio(self) -> None:
         if not self.each:
@@ -95,7 +111,7 @@ class Waiver(TomlTable, frozen=True):
         return [rule for rule in rules if rule.name == self.rule] or [
             rule
             for rule in rules
-            if rule.metric == self.rule and (not self.group or rule.each in self.group)
+            if rule.metric == self.rule and (not self.group or set(rule.columns) == set(self.group))
         ]
 
 

@@ -3,37 +3,42 @@
 import numpy as np
 from scipy.special import ndtri
 
-from report_gen.stats.arrays import Floats, divide
+from report_gen.stats.arrays import Flags, Floats, divide
 from report_gen.stats.ranges import Range, Z
 
 
-def to_highest(value: Floats, range_: Range) -> tuple[Floats, Range]:
-    """The smallest of a group's ratios to each other group, with its range."""
-    return _to_best(value, range_, highest=True)
+def to_highest(value: Floats, range_: Range, rivals: Flags | None = None) -> tuple[Floats, Range]:
+    """The smallest of a group's ratios to each other group among `rivals`, with its range."""
+    return _to_best(value, range_, rivals, highest=True)
 
 
 def to_lowest(value: Floats, range_: Range) -> tuple[Floats, Range]:
     """The largest of a group's ratios to each other group, with its range."""
-    inverse, (low, high) = _to_best(value, range_, highest=False)
+    inverse, (low, high) = _to_best(value, range_, None, highest=False)
     return divide(1, inverse, np.inf), (divide(1, high, np.inf), divide(1, low, np.inf))
 
 
-def _to_best(value: Floats, range_: Range, *, highest: bool) -> tuple[Floats, Range]:
-    """The low end must hold against every other group, so it needs no correction. The high end
+def _to_best(
+    value: Floats, range_: Range, rivals: Flags | None, *, highest: bool
+) -> tuple[Floats, Range]:
+    """Each group's ratio to its best rival, and the confidence interval of that.
+
+    The low end must hold against every other group, so it needs no correction. The high end
     needs only one, which luck may have picked, so it is widened for their number (Bonferroni).
     """
     down, up = value - range_[0], range_[1] - value
-    widening = float(-ndtri(0.025 / (len(value) - 1))) / Z
+    places = np.arange(len(value)) if rivals is None else np.flatnonzero(rivals)
+    widening = float(-ndtri(0.025 / max(len(places) - 1, 1))) / Z
     far_down, far_up = _widened(down, up, widening), _widened(up, down, widening)
-    ends = np.empty((3, len(value)))
-    for own in range(len(value)):
-        rest = np.arange(len(value)) != own
-        top, bottom = (np.array([own]), rest) if highest else (rest, np.array([own]))
+    ends = np.full((3, len(value)), np.inf)
+    for rival in places.tolist():
+        rest = np.arange(len(value)) != rival
+        top, bottom = (rest, np.array([rival])) if highest else (np.array([rival]), rest)
         a, b = value[top], value[bottom]
         ratios = np.where(a == b, 1, divide(a, b, np.inf))
         lows = _lowest_ratio(a, down[top], b, up[bottom])
         highs = divide(1, _lowest_ratio(b, far_down[bottom], a, far_up[top]), np.inf)
-        ends[:, own] = ratios.min(), lows.min(), highs.min()
+        ends[:, rest] = np.minimum(ends[:, rest], [ratios, lows, highs])
     return ends[0], (ends[1], ends[2])
 
 

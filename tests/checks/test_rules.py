@@ -278,7 +278,7 @@ def test_a_group_whose_rows_were_all_left_out_is_undecided(blank, rule):
     found = {name: (v.status, v.reason) for name, v in verdicts(result).items()}
     met = dict.fromkeys(["North", "South", "West"], ("met", None))
     assert (found, result.exit_code) == (met | {"East": ("undecided", "no-cases")}, 5)
-    assert "Measured for East: no figure (no cases)" in text_of(result, page_one=True)
+    assert "East: no figure (no cases)" in text_of(result, page_one=True)
 
 
 def test_a_challenger_that_skips_a_group_does_not_pass_it():

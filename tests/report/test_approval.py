@@ -26,17 +26,16 @@ def ticket(result):
     [
         ([AUC], [], "The approval rule is met."),
         ([AUC, RECALL | {"at_least": 0.2}], [], "Every approval rule is met."),
-        ([AUC, RECALL], [], "Measured for Bodega: 41, plausibly 29 to 53."),
+        ([AUC, RECALL], [], "at least 60 in 100. Bodega: 41 (likely 29 to 53)."),
         ([AUC, RECALL], [], "1 of 2 approval rules is not met."),
         ([AUC | {"at_least": 0.7}], [], "undecided, which is not a pass."),
-        ([AUC | {"at_least": 0.7}], [], "cases would settle it (now 750)."),
         ([RECALL], [WAIVER | {"rule": "recall"}], "passes only by a waiver."),
         ([RECALL], [WAIVER | {"rule": "recall", "expires": "2001-01-01"}], "1 waiver has expired."),
     ],
 )
-def test_page_one_leads_with_the_rules(rules, waivers, lead):
+def test_page_one_gives_the_rules_before_its_figures(rules, waivers, lead):
     page = text_of(sales(*rules, waive=waivers, groups=["segmento"]), page_one=True)
-    assert page.index(lead) < page.index("The model works")
+    assert page.index(lead) < page.index("in 100 “compro” cases are marked")
 
 
 def test_the_approval_page_holds_all_that_is_signed_for():
@@ -47,12 +46,23 @@ def test_the_approval_page_holds_all_that_is_signed_for():
     for expected in (
         *about.values(),
         result.audit.data.fingerprint,
-        "Positives found: at least 60 in 100, for each segmento",
+        "“compro” cases found: at least 60 in 100, for each segmento",
         "Not met, waived",
         "A pilot Head of Risk In force through 30 June 2999",
         "Signature",
     ):
         assert expected in page
+
+
+def test_an_undecided_rule_says_what_would_settle_it():
+    assert "cases would settle it (now 750)" in text_of(sales(AUC | {"at_least": 0.7}))
+
+
+def test_the_approval_page_shows_every_group_of_a_rule():
+    frame = healthy(4000).assign(region=lambda f: "Shop " + (f.index % 60).astype(str))
+    result = report_gen.audit(frame, require=[RECALL | {"each": "region"}], **HEALTHY_OPTIONS)
+    pages = " ".join(pdf_pages(report.render(result.audit, "pdf"))[1:]).partition("Signature")[0]
+    assert all(f"Shop {number} " in pages for number in range(60))
 
 
 def test_a_range_is_shown_with_enough_digits_to_see_the_limit():
@@ -68,15 +78,13 @@ def test_every_kind_of_rule_can_be_told():
     assert "Kiosco · – (too few) · needs more cases (now 3)" in ticket(result)
     assert "Brier score: at least 0.20, for each segmento" in text_of(result)
     unbounded = on_selection(selected(a=(0, 99), b=(60, 99)), at_most=1.25, relative_to="best")
-    assert re.search(
-        r"lowest group, for each g”\. Measured for .{5}: [\d.]+ or more", text_of(unbounded)
-    )
+    assert re.search(r"lowest group\. .{5}: [\d.]+ or more", text_of(unbounded))
 
 
 def test_a_waived_finding_stays_in_the_report_without_rules():
     waive = [WAIVER | {"finding": "weak-spot"}]
     text = text_of(report_gen.audit(customers(blind_to_the_new), waive=waive, **OPTIONS))
-    assert "Tenure under 6 and contract Month-to-month: weak ranking." in text
+    assert "tenure under 6 and contract month-to-month" in text.lower()
     assert "Accepted until 30 June 2999." in text
     assert "Hidden weak spot A pilot Head of Risk In force through 30 June 2999" in text
 

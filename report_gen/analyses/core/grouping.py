@@ -1,6 +1,6 @@
 """Ways of dividing cases. The whole, a column, a pair and score bins are all a `Grouping`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -9,6 +9,8 @@ import numpy as np
 from report_gen.cases import Column, Rows
 from report_gen.results import At, Group
 from report_gen.stats.arrays import Ints, code_type, compact
+
+MOST_COMBINATIONS = 20_000
 
 
 @dataclass(frozen=True)
@@ -62,3 +64,12 @@ def whole_and_columns(rows: Rows) -> list[Grouping]:
 def coarsest_pairs(columns: Iterable[Column]) -> list[tuple[Column, Column]]:
     """The coarsest go first, as their combinations have the most cases."""
     return sorted(combinations(columns, 2), key=lambda p: len(p[0].labels) * len(p[1].labels))
+
+
+def pairs_of(columns: Iterable[Column]) -> Iterator[tuple[tuple[str, str], Grouping | None]]:
+    """Each pair's names and grouping. None where there is no room left for its combinations."""
+    room = MOST_COMBINATIONS
+    for first, second in coarsest_pairs(columns):
+        grouping = by_pair(first, second, room)
+        room -= len(grouping or ())
+        yield (first.name, second.name), grouping

@@ -6,10 +6,13 @@ from report_gen.pipeline.questions import (
     causes,
     challenger,
     cutoffs,
+    grades,
     groups,
     history,
     refits,
     remedies,
+    selection,
+    validation,
     weak_spots,
 )
 from report_gen.pipeline.questions.study import Question
@@ -17,6 +20,9 @@ from report_gen.pipeline.questions.study import Question
 QUESTIONS = (
     Question("groups", ("binary",), groups.measure),
     Question("calibration", ("binary",), groups.measure_calibration),
+    Question("selection", ("decision",), selection.measure),
+    Question("grades", ("binary", "grade"), grades.measure),
+    Question("validation", ("binary", "score"), validation.measure),
     Question("cutoffs", ("binary",), cutoffs.measure),
     Question("abstention", ("binary",), abstention.measure),
     Question("challenger", ("binary", "challenger"), challenger.measure),

@@ -7,12 +7,15 @@ from report_gen.report.sections.calibration.section import calibration_part
 from report_gen.report.sections.causes.section import causes_part
 from report_gen.report.sections.challenger import challenger_part
 from report_gen.report.sections.cutoffs.section import cutoffs_part
+from report_gen.report.sections.grades import grades_part
 from report_gen.report.sections.groups.section import groups_part
 from report_gen.report.sections.history.section import history_part
 from report_gen.report.sections.refits.section import refits_part
 from report_gen.report.sections.remedies.section import remedies_part
 from report_gen.report.sections.rounding import rounding_part
 from report_gen.report.sections.sample import sample_part
+from report_gen.report.sections.selection import selection_part
+from report_gen.report.sections.validation import validation_part
 from report_gen.report.sections.weak_spots import weak_spots_part
 
 __all__ = ["QUESTIONS", "appendix_sections"]
@@ -22,6 +25,9 @@ QUESTIONS = (
     sample_part,
     causes_part,
     groups_part,
+    selection_part,
+    grades_part,
+    validation_part,
     weak_spots_part,
     calibration_part,
     remedies_part,

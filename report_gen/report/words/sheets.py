@@ -15,6 +15,8 @@ def analysis_name(w: Words, analysis: str) -> tuple[str, str]:
         "stability": (w.say("Retraining"), w.say("The figures over repeated splits.")),
         "ablation": (w.say("Without a column"), w.say("The model, refitted without a column.")),
         "specialists": (w.say("Own models"), w.say("One model a group, against the shared one.")),
+        "selection": (w.say("Selection"), w.say("Who gets a yes, over every decided {case}.")),
+        "grades": (w.say("Grades"), w.say("The figures of each grade.")),
         "challenger": (w.say("Challenger"), w.say("The challenger, against the current model.")),
         "history": (w.say("Months"), w.say("The figures of each month.")),
         "search": (w.say("Weak spots"), w.say("The figures of the half that confirmed each spot.")),
@@ -25,6 +27,7 @@ def place_name(w: Words, key: str) -> str:
     return {
         "column": w.say("By column"),
         "bin": w.say("Level of the score"),
+        "grade": w.say("Grade"),
         "rule": w.say("Cut-offs"),
         "bar": w.say("Kind of bar"),
         "class": w.say("Outcome"),
@@ -36,7 +39,7 @@ def place_name(w: Words, key: str) -> str:
 
 def place_value(view: View, key: str, value: str | int) -> str | int:
     w = view.words
-    if isinstance(value, int) or key == "period":
+    if isinstance(value, int) or key in ("period", "grade"):
         return value
     if key in ("column", "without"):
         return w.labels.get(value, value)

@@ -59,6 +59,10 @@ def reason_name(w: Words, reason: str) -> str:
         "too-few-calibration-cases": w.say("too few"),
         "no-calibration-cases": w.say("too few"),
         "needs-earlier-months": w.say("needs earlier months"),
+        "needs-both-sides": w.say("not observed"),
+        "needs-overlapping-scores": w.say("set by the score"),
+        "needs-outcomes": w.say("needs outcomes"),
+        "needs-reference": w.say("needs a reference"),
         "needs-score": w.say("needs a score"),
         "needs-probability": w.say("needs a probability"),
     }.get(reason, w.say("not available"))

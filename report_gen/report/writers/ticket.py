@@ -5,13 +5,14 @@ import re
 from report_gen.report.blocks import Text
 from report_gen.report.document import Document
 from report_gen.report.sections.approval import rules
-from report_gen.report.sections.approval.section import MOST_GROUPS, facts, limits
+from report_gen.report.sections.approval.section import facts, limits
 from report_gen.report.sections.challenger import comparison_in_brief
 from report_gen.report.sections.weak_spots import spots_in_brief
 from report_gen.report.view import View
 from report_gen.report.words.language import capitalised, plain
 from report_gen.results.approval import Approval, GroupResult, RuleResult
 
+MOST_GROUPS = 6
 _MARKUP = re.compile(
     r"""[\\`*\[\]{}|~^$]
     | _(?![^\W_]) | (?<![^\W_])_  # except inside a word
@@ -71,7 +72,7 @@ def _rule_lines(view: View, result: RuleResult) -> list[str]:
     outcome = rules.outcome_name(w, result.status if waived else result.standing, waived=waived)
     title = " · ".join(filter(None, [rule.name, rules.requirement(view, rule)]))
     lines = [f"- **{capitalised(outcome)}:** {_text(title)}"]
-    if not rule.each:
+    if not result.verdicts[0].group:
         return [f"{lines[0]} · {_figure(view, result, result.verdicts[0])}"]
     short = [verdict for verdict in rules.worst_first(result) if verdict.status != "met"]
     for verdict in short[:MOST_GROUPS]:

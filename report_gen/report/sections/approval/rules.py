@@ -22,11 +22,11 @@ def outcome_name(w: Words, status: RuleStatus, *, waived: bool = False) -> str:
 def _subject(view: View, rule: Rule) -> str:
     w = view.words
     if rule.metric == "auc_difference":
-        return w.say("Challenger’s gain in pairs in order")
+        return w.say("Second model’s gain in pairs in order")
     return metric_name(w, rule.metric).plain
 
 
-def requirement(view: View, rule: Rule) -> str:
+def requirement(view: View, rule: Rule, *, each: bool = True) -> str:
     """`Buyers found: at least 60 in 100, for each segment`."""
     w = view.words
     limits = [w.score(limit * _scale(view, rule), 12) for limit in rule.limits]
@@ -42,8 +42,11 @@ def requirement(view: View, rule: Rule) -> str:
         limit = w.say("{limit} times that of the lowest group", limit=limit)
     elif _scale(view, rule) > 1:
         limit = w.say("{limit} in {scale}", limit=limit, scale=view.out_of(rule.metric))
-    if rule.each:
-        limit = w.say("{limit}, for each {column}", limit=limit, column=view.column(rule.each))
+    if columns := " + ".join(map(view.column, rule.columns)):
+        if METRICS[rule.metric].ruled_in == "drift":
+            return f"{w.say('Stability index of {column}', column=columns)}: {limit}"
+        if each:
+            limit = w.say("{limit}, for each {column}", limit=limit, column=columns)
     return f"{_subject(view, rule)}: {limit}"
 
 
@@ -184,25 +187,16 @@ def _shortfall(view: View, result: RuleResult) -> str:
     w, verdict = view.words, worst_first(result)[0]
     value, span = measured(view, result.rule, verdict)
     if verdict.low is not None:
-        value = w.say("{value}, plausibly {range}", value=value, range=span)
+        value = w.say("{value} (likely {range})", value=value, range=span)
         value = span if verdict.value is None else value
     elif verdict.value is None:
         value = w.say("no figure ({reason})", reason=span)
-    found = w.say("Measured: {value}", value=value)
+    found = w.say("Measured: {value}.", value=value)
     if verdict.group:
-        found = w.say("Measured for {who}: {value}", who=view.name(verdict.group), value=value)
-    rule = w.say("The rule is “{rule}”", rule=requirement(view, result.rule))
-    sentences = [rule, found, to_settle(view, verdict)]
+        found = w.say("{Who}: {value}.", Who=capitalised(view.name(verdict.group)), value=value)
     alike = sum(v.status == verdict.status and not v.waived for v in result.verdicts) - 1
-    if alike:
-        sentences.append(
-            w.say_n(
-                "{n} other group has the same result",
-                "{n} other groups have the same result",
-                alike,
-            )
-        )
-    return " ".join(f"{capitalised(sentence)}." for sentence in sentences if sentence)
+    others = w.say_n("Likewise {n} other group.", "Likewise {n} other groups.", alike) * bool(alike)
+    return f"{requirement(view, result.rule, each=False)}. {found} {others}".strip()
 
 
 def _scale(view: View, rule: Rule) -> int:
@@ -218,6 +212,8 @@ def _amount(view: View, rule: Rule, value: float, extra_digits: int) -> str:
     w, shown, scale = view.words, METRICS[rule.metric].unit, _scale(view, rule)
     if rule.relative_to:
         return w.number(value, 2 + extra_digits)
+    if rule.metric == "jeffreys_p" and value < 1e-4:
+        return "<" + w.number(1e-4, 4)
     if not extra_digits or shown == "count":
         return view.value(rule.metric, value)
     if scale > 1:

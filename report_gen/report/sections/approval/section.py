@@ -6,8 +6,7 @@ from report_gen.report.view import FEW_CASES, View
 from report_gen.report.words.language import capitalised, plain
 from report_gen.report.words.vocabulary import metric_name
 from report_gen.results.approval import Approval, GroupResult, RuleResult
-
-MOST_GROUPS = 6
+from report_gen.settings.rule_checks import is_on_grades
 
 
 def approval_part(view: View) -> Part:
@@ -49,6 +48,12 @@ def facts(view: View) -> list[tuple[str, str]]:
     if data.first_day and data.last_day:
         period = w.say("{first} to {last}", first=w.day(data.first_day), last=w.day(data.last_day))
     size = w.say_n("{n} {case}", "{n} {cases}", view.count())
+    if settings.weight:
+        size = w.say(
+            "{rows} rows, weighted to {n} {cases}",
+            rows=w.number(view.count()),
+            n=w.number(view.mass()),
+        )
     return [
         (w.say("Model"), plain(w.own.name or audit.name)),
         (w.say("Version"), plain(settings.model_version or missing)),
@@ -108,20 +113,17 @@ def _rule_rows(view: View, result: RuleResult) -> list[list[Cell]]:
     if best := next((verdict.best for verdict in result.verdicts if verdict.best), None):
         names.append(w.say("compared with {group}", group=view.name(best)))
     title = Cell(rules.requirement(view, rule), " · ".join(filter(None, names)), style="strong")
-    if not rule.each:
+    if not result.verdicts[0].group:
         return [[title, *_verdict_cells(view, result, result.verdicts[0])]]
     ordered = rules.worst_first(result)
     met = sum(verdict.status == "met" for verdict in ordered)
     tally = w.say("met in {met} of {all}", met=w.number(met), all=w.number(len(ordered)))
     outcome = rules.outcome_name(w, ordered[0].status, waived=ordered[0].waived)
     rows = [[title, Cell(""), Cell(capitalised(outcome), capitalised(tally), style="strong")]]
-    for verdict in ordered[:MOST_GROUPS]:
+    for verdict in result.verdicts if is_on_grades(rule, view.settings) else ordered:
         few = w.say("few") if verdict.cases < FEW_CASES else ""
         name = Cell(view.label(verdict.group, whole=True), badge=few, style="muted")
         rows.append([name, *_verdict_cells(view, result, verdict)])
-    if (rest := len(ordered) - MOST_GROUPS) > 0:
-        more = w.say_n("{n} more, in audit.json", "{n} more, in audit.json", rest)
-        rows.append([Cell(more, style="muted"), Cell(""), Cell("")])
     return rows
 
 

@@ -1,0 +1,83 @@
+"""The figures that an approval rule is judged on. A missing one says why, and never passes."""
+
+from msgspec.structs import replace
+
+from report_gen.declarations import METRICS, task_of
+from report_gen.errors import SettingsError
+from report_gen.results import Audit, Figure, FigureIndex, Group, Unavailable
+from report_gen.results.challenger import SHARED
+from report_gen.results.figures import At, distinct_groups
+from report_gen.settings import Rule
+from report_gen.settings.rule_checks import is_on_grades
+
+
+def figures_for(rule: Rule, audit: Audit, index: FigureIndex) -> list[tuple[Figure, int]]:
+    """One figure for each group that the rule is about, with the group's number of cases."""
+    analysis = METRICS[rule.metric].ruled_in
+    assert analysis is not None
+    _check_task(rule, audit, index, analysis)
+    if is_on_grades(rule, audit.settings):
+        return _of_grades(rule, audit, index)
+    if analysis == "drift":
+        at: At = {"column": rule.columns[0]} if rule.columns else {}
+        figure = index.row({}, analysis, at).get(rule.metric)
+        return [(figure or _missing(rule, {}, "needs-reference"), _size(index, {}, analysis))]
+    reason = _why_missing(rule, audit)
+    return [
+        (
+            index.row(group, analysis).get(rule.metric) or _missing(rule, group, reason),
+            _size(index, group, analysis),
+        )
+        for group in _groups(rule, audit, analysis)
+    ]
+
+
+def _check_task(rule: Rule, audit: Audit, index: FigureIndex, analysis: str) -> None:
+    needs, task = METRICS[rule.metric].needs, audit.scoring.task
+    is_measured = rule.metric in index.row({}, analysis) or analysis == "drift"
+    if needs and task_of(needs) != task and audit.data.has_outcomes and not is_measured:
+        raise SettingsError(f"A {task} model has no {rule.metric}. Correct that rule, or --task.")
+
+
+def _groups(rule: Rule, audit: Audit, analysis: str) -> list[Group]:
+    analyses = analysis, "performance", "selection"
+    sized = [f for f in audit.estimates if f.metric == "cases" and f.analysis in analyses]
+    # A group whose every row was left out has no figures, and must not pass unseen.
+    groups = [{}, *(f.group for f in sized), *(e.group for e in audit.data.left_out if e.cases)]
+    named = distinct_groups(group for group in groups if group.keys() == set(rule.columns))
+    if not named:
+        raise SettingsError(
+            f"The rule on {rule.metric} is for each {' and '.join(rule.columns)}, which have too "
+            "many combinations to measure. Name coarser columns."
+        )
+    return named
+
+
+def _of_grades(rule: Rule, audit: Audit, index: FigureIndex) -> list[tuple[Figure, int]]:
+    if audit.grades is None:
+        return [(_missing(rule, {}, _why_missing(rule, audit)), 0)]
+    found: list[tuple[Figure, int]] = []
+    for grade in audit.grades.order:
+        group = {rule.columns[0]: grade}
+        figure = index.row({}, "grades", {"grade": grade}).get(rule.metric)
+        size = index.estimate("cases", {}, "grades", {"grade": grade})
+        figure = replace(figure, group=group) if figure else _missing(rule, group, "too-few-cases")
+        found.append((figure, size.n if size else 0))
+    return found
+
+
+def _size(index: FigureIndex, group: Group, analysis: str) -> int:
+    places = (analysis, SHARED), (analysis, None), ("performance", None)
+    sizes = (index.estimate("cases", group, *place) for place in places)
+    return next((size.n for size in sizes if size), 0)
+
+
+def _why_missing(rule: Rule, audit: Audit) -> str:
+    declared = METRICS[rule.metric]
+    if not audit.data.has_outcomes and declared.ruled_in != "selection":
+        return "needs-outcomes"
+    return "no-cases" if declared.applies_to(audit.scoring.kind) else f"needs-{declared.needs}"
+
+
+def _missing(rule: Rule, group: Group, reason: str) -> Unavailable:
+    return Unavailable("approval", group, {}, rule.metric, None, reason)
