@@ -45,8 +45,7 @@ def _sections(view: View, parts: Sequence[Part], front: Front) -> list[Section]:
         body.append(Section("other-checks", question, w.say("In brief"), _one_line_each(quiet)))
     limits: list[Block] = [Text(limit, style="item") for limit in all_limits(view, parts)]
     body.append(Section("limits", question, w.say("What this audit cannot tell"), limits))
-    moved = [replace(section, question=w.say("Appendix"), new_page=False) for section in quiet]
-    return [*body, *moved, *appendix_sections(view, parts)]
+    return [*body, *appendix_sections(view, parts)]
 
 
 def _explained(view: View, section: Section) -> Section:

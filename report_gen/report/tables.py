@@ -150,7 +150,7 @@ def performance_panel(view: View, groups: Sequence[Group], metric: str) -> Panel
     w, scale = view.words, view.out_of(metric)
     hint = {
         "recall": w.say("out of 100; higher is better"),
-        "false_positive_rate": w.say("of {scale} {negatives}; lower is better", scale=scale),
+        "false_positive_rate": w.say("out of {scale}; lower is better", scale=scale),
         "auc": w.say("out of 100; 50 is chance"),
     }[metric]
     ticks, title = share_ticks(view, metric, dots), metric_name(w, metric).plain

@@ -165,7 +165,7 @@ class View:
         return self.name(group)
 
     def who(self, group: Group) -> str:
-        """A group's cases as a plural noun: "Fibre customers", "customers without dependents"."""
+        """A group's cases to follow "for" or "among": "Fibre customers", "the Fibre group"."""
         w = self.words
         if not group:
             return w.say("all {cases}")
@@ -182,7 +182,9 @@ class View:
         if value.lower() in NO_WORDS and (is_flag or value.isalpha()):
             return w.say("{cases} without “{column}”", column=about)
         if self._stands_alone(value) and len(value.split()) < 3 and not set(value) & set(digits):
-            return w.say("{label} {cases}", label=label)
+            if w.nouns.cases:
+                return w.say("{label} {cases}", label=label)
+            return w.say("the {label} group", label=label)  # or "cases among cases"
         label = f"“{label}”" if value[0].isalpha() and len(value) > 1 else label
         return w.say("{cases} with {column} {label}", column=about, label=label)
 

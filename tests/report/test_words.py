@@ -47,7 +47,7 @@ def test_a_yes_that_helps_is_no_alarm():
 @pytest.mark.parametrize(
     ("values", "value", "expected"),
     [
-        (["Fibre", "No"], "Fibre", "Fibre cases"),
+        (["Fibre", "No"], "Fibre", "the Fibre group"),
         (["Fibre", "No"], "No", "cases without “internet service”"),
         (["0", "1"], "1", "cases with “internet service”"),
         (["1", "2"], "1", "cases with internet service 1"),

@@ -16,6 +16,7 @@ from report_gen.report.words.language import Words, plain
 from report_gen.resources import ASSETS, TEMPLATES
 from report_gen.settings import Settings
 
+_SHORT_LINES = 18
 _OPTIONS: dict[str, Any] = {
     "autoescape": True,
     "undefined": jinja2.StrictUndefined,
@@ -59,6 +60,7 @@ def _environment(templates: Path | None) -> jinja2.Environment:
         raise SettingsError(f"The folder of templates, {templates}, does not exist.")
     environment.filters |= {
         "image": _image,
+        "is_short": _is_short,
         "kind": lambda block: type(block).__name__.lower(),
         "range_widths": _range_widths,
     }
@@ -116,6 +118,12 @@ def _template_fault(error: Exception, templates: Path) -> str:
         frame = frame.tb_next
     cause = f"there is no {error}" if isinstance(error, jinja2.TemplateNotFound) else error
     return f"{place} does not work: {cause}"
+
+
+def _is_short(table: Table) -> bool:
+    """Low enough to move whole to the next page without leaving much of this one empty."""
+    lines = sum(1 + any(cell.under for cell in row) for row in table.rows)
+    return lines <= _SHORT_LINES
 
 
 def _range_widths(table: Table) -> list[float]:

@@ -28,6 +28,7 @@ def appendix_sections(view: View, parts: Sequence[Part]) -> list[Section]:
         for story in all_stories(view, parts)
     ]
     checks += [_tally(view), *_matrix(view)] if view.audit.findings else []
+    moved = [s for part in parts for s in (*(s for s in part.sections if s.quiet), *part.appendix)]
     closing: dict[str, tuple[str, Sequence[Block]]] = {
         "data": (w.say("What was read, merged and left out"), row_account(view)),
         "method": (w.say("Method"), [*(t for p in parts for t in p.method), *method(view)]),
@@ -36,7 +37,7 @@ def appendix_sections(view: View, parts: Sequence[Part]) -> list[Section]:
     }
     sections = [
         Section("checks", appendix, w.say("Every check and its outcome"), checks),
-        *(replace(section, question=appendix) for part in parts for section in part.appendix),
+        *(replace(section, question=appendix, new_page=False) for section in moved),
         *(Section(key, appendix, heading, [*blocks]) for key, (heading, blocks) in closing.items()),
     ]
     return [section for section in sections if section.blocks]
