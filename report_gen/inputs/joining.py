@@ -182,6 +182,7 @@ def _joined(table: RawTable, other: RawTable, plan: _Plan, request: Request) -> 
         rows_read=other.rows,
         rows_repeated=repeated,
         rows_unused=int(unused.sum()),
+        absent=request.settings.absent if "outcome" in other.columns else None,
     )
     return replace(table, features=features, joins=(*table.joins, (join, unmatched)))
 

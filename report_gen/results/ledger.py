@@ -79,6 +79,8 @@ class Join(msgspec.Struct, frozen=True, kw_only=True):
     rows_unused: int
     """Its rows whose identifier the audited table lacks."""
     unmatched: tuple[Unmatched, ...] = ()
+    absent: str | None = None
+    """The outcome that the cases it lacks were given."""
 
 
 class Steps(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -98,7 +98,7 @@ def _refuse_strays(cells: Cells, values: Floats, month: Column | None, is_second
     """A few values outside 0 to 1, or a code or two, never make a column another scale.
 
     Months are judged apart, as a whole one may really be on another scale. Many values just
-    outside are the tails of a linear model, and a second model's scores are only ranked anyway.
+    outside are the tails of a linear model, and only a code spoils a second model's ranking.
     """
     outside = (values < 0) | (values > 1)
     codes = np.zeros(len(values), np.int8) if month is None else month.codes
@@ -112,10 +112,10 @@ def _refuse_strays(cells: Cells, values: Floats, month: Column | None, is_second
     is_few = share <= np.where(has_fractions, _FEW_STRAYS, _FEW_AMONG_DECISIONS)
     if not len(others := values[outside]):
         return
-    near = np.abs(others - 0.5) < 1.5
-    if near.all() and (is_second or len(np.unique(others)) >= _FEWEST_OF_A_TAIL):
-        return
     is_code = not np.any(others % 1) and np.isin(others, [others.min(), others.max()]).all()
+    is_tail = np.all(np.abs(others - 0.5) < 1.5) and len(np.unique(others)) >= _FEWEST_OF_A_TAIL
+    if is_tail or (is_second and not is_code):
+        return
     if (stray := outside & (is_few | (is_code & has_fractions))[codes]).any():
         raise cells.fault(
             stray,

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from report_gen.cases import Loaded, Numeric, Rows
+from report_gen.cases import Column, Loaded, Numeric, Rows
 from report_gen.errors import DataError
 from report_gen.inputs.clean import accounting, period, unknown
 from report_gen.inputs.clean.parsing import Labelled, read_labels, read_values
@@ -16,9 +16,9 @@ from report_gen.inputs.outcomes.reading import Reading
 from report_gen.inputs.parse.dates import Days, read_days
 from report_gen.inputs.roles import Request
 from report_gen.inputs.table import RawTable
-from report_gen.results import Ledger
+from report_gen.results import FEWEST_SHOWN, Ledger
 from report_gen.results.history import MONTHS_SHOWN
-from report_gen.results.ledger import Spike, Unmatched
+from report_gen.results.ledger import Join, Spike, Unmatched
 from report_gen.results.period import Period
 from report_gen.settings import Settings
 from report_gen.stats.arrays import Flags, Ints
@@ -199,8 +199,15 @@ def _ledger(
         repeats += int(table.row_counts.repeats[timing.current].sum())
     labels = (*labelled.groups, *([labelled.grades] if labelled.grades else []))
 
-    def unmatched(among: Flags) -> tuple[Unmatched, ...]:
-        counts = accounting.count_by_group(rows, among & counted, table.user_rows)
+    def unmatched(join: Join, among: Flags) -> tuple[Unmatched, ...]:
+        groups = rows.groups
+        if join.absent is not None:  # the count is then one of outcomes
+            groups = tuple(
+                c for c in groups if not _has_tiny_group(c, rows.count * counted * usable)
+            )
+        counts = accounting.count_by_group(
+            replace(rows, groups=groups), among & counted, table.user_rows
+        )
         return tuple(Unmatched(*each) for each in counts)
 
     return Ledger(
@@ -216,10 +223,16 @@ def _ledger(
         grades=labelled.grades.identity if labelled.grades else None,
         spikes=tuple(spike for grouped in labelled.groups for spike in grouped.spikes),
         joins=tuple(
-            msgspec.structs.replace(join, unmatched=unmatched(among)) for join, among in table.joins
+            msgspec.structs.replace(join, unmatched=unmatched(join, among))
+            for join, among in table.joins
         ),
         **facts,
     )
+
+
+def _has_tiny_group(column: Column, cases: Ints) -> bool:
+    sizes = np.bincount(column.codes, cases)
+    return bool(np.any((sizes > 0) & (sizes < FEWEST_SHOWN)))
 
 
 def _spikes(rows: Rows, kept: Flags, settings: Settings) -> list[Spike]:

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import replace
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -25,6 +26,12 @@ _USUAL_CODES = np.array(
 )
 
 log = logging.getLogger("report_gen")
+
+
+class Extent(NamedTuple):
+    low: float
+    high: float
+    is_whole: bool
 
 
 def values_for(column: str, settings: Settings) -> tuple[list[str], list[str]]:
@@ -60,6 +67,11 @@ def as_numbers(texts: list[str], settings: Settings) -> Floats:
     return values[~np.isnan(values)]
 
 
+def numbers_for(column: str, settings: Settings) -> tuple[Floats, Floats]:
+    own, general = values_for(column, settings)
+    return as_numbers(own, settings), as_numbers(general, settings)
+
+
 def emptied(cells: Cells, wanted: Flags) -> Cells:
     """With the wanted cells blank."""
     if not wanted.any():
@@ -83,22 +95,25 @@ def without_named(cells: Cells, settings: Settings) -> Cells:
     return emptied(cells, is_named[found.codes])
 
 
-def codes_among(values: Floats, column: str, settings: Settings) -> Floats:
-    """The numbers that mean "not known" in a column of scores or amounts.
-
-    One that names no column must lie outside the other values, and not merely continue their
-    steps: an outcome's code 9 must not drop the ninth decile.
-    """
-    own, general = (as_numbers(texts, settings) for texts in values_for(column, settings))
+def _codes_among(values: Floats, column: str, settings: Settings) -> Floats:
+    """The numbers that mean "not known" in a column of scores or amounts."""
+    own, general = numbers_for(column, settings)
     general = general[np.isin(general, values)] if len(general) else general
     if not len(general):
         return own
-    others = np.unique(values[~np.isin(values, [*own, *general]) & ~np.isnan(values)])
-    if not len(others):
-        return np.concatenate([own, general])
-    step = np.diff(others).min() if len(others) > 1 else 0
-    distance = np.maximum(others[0] - general, general - others[-1])
-    is_apart = (distance > step * (1 + 1e-9)) | ((general < 0) & (others[0] >= 0))
+    others = values[~np.isin(values, [*own, *general]) & np.isfinite(values)]
+    low, high = others.min(initial=np.inf), others.max(initial=-np.inf)
+    return applicable(own, general, column, Extent(low, high, not np.any(others % 1)))
+
+
+def applicable(own: Floats, general: Floats, column: str, others: Extent) -> Floats:
+    """Of the `general` numbers that occur, those that lie apart from the column's other values.
+
+    One that merely continues their steps does not: an outcome's code 9 must not drop a ninth
+    decile.
+    """
+    distance = np.maximum(others.low - general, general - others.high)
+    is_apart = (distance > others.is_whole) | ((general < 0) & (others.low >= 0))
     for value in np.setdiff1d(general[~is_apart], own):
         log.warning(
             "--unknown %g is not applied to %r, as it lies among that column's other values. "
@@ -109,7 +124,7 @@ def codes_among(values: Floats, column: str, settings: Settings) -> Floats:
 
 
 def without_codes(values: Floats, column: str, settings: Settings) -> Floats:
-    codes = codes_among(values, column, settings)
+    codes = _codes_among(values, column, settings)
     return np.where(np.isin(values, codes), np.nan, values) if len(codes) else values
 
 

@@ -5,9 +5,11 @@ from collections import Counter
 from report_gen.report.blocks import Block, Cell, Part, Table, Text
 from report_gen.report.view import FEW_CASES, View
 from report_gen.report.words.language import plain
+from report_gen.results.ledger import RARE, Join
 
 MANY_LEFT_OUT = 0.05
 _MOST_MERGES = 100
+_MOST_SPIKES = 2
 
 
 def sample_part(view: View) -> Part:
@@ -24,22 +26,53 @@ def sample_part(view: View) -> Part:
             column=view.column(view.settings.cluster or ""),
         )
         warnings.append(Text(text, w.say("Little independent evidence."), style="warning"))
-    if data.missing_days:
-        first, last = map(w.day, data.missing_days)
-        text = w.say("There are no {cases} from {first} to {last}.", first=first, last=last)
-        warnings.append(Text(text, w.say("The month looks incomplete."), style="warning"))
     if text := _left_out(view):
         warnings.append(Text(text, w.say("Rows were left out."), "data", "warning"))
-    return Part(warnings=warnings)
+    for spike in data.spikes[:_MOST_SPIKES]:
+        text = w.say(
+            "{column} is {value} for {n} {cases}, far from the rest. It may mean “not known”.",
+            column=_column(view, spike.column),
+            value=w.score(spike.value, 17),
+            n=w.number(spike.cases),
+        )
+        warnings.append(Text(text, w.say("A value looks like a code."), "data", "warning"))
+    return Part(warnings=[*warnings, *_unmatched(view)])
+
+
+def _unmatched(view: View) -> list[Text]:
+    """Cases without an outcome are told as left out. Those without a group are told here."""
+    w, warnings = view.words, []
+    cases = view.count() + sum(e.cases for e in view.audit.data.left_out if not e.group)
+    for join in view.audit.data.joins:
+        share = sum(entry.cases for entry in join.unmatched if not entry.group) / max(cases, 1)
+        if share >= MANY_LEFT_OUT and view.settings.outcome not in join.columns:
+            text = w.say(
+                "{n} in 100 are not in {file}, so its columns are blank for them.",
+                n=w.share(min(share, 1)),
+                file=_file(view, join),
+            )
+            warnings.append(Text(text, w.say("Some {cases} found no match."), "data", "warning"))
+    return warnings
+
+
+def _column(view: View, name: str) -> str:
+    """The column itself, where `View.column` would speak of its bands."""
+    return plain(view.words.labels.get(name, name))
+
+
+def _file(view: View, join: Join) -> str:
+    return plain(join.source) or view.words.say("the joined table")
 
 
 def _left_out(view: View) -> str:
     w = view.words
     lost: Counter[tuple[tuple[str, str], ...]] = Counter()
     for entry in view.audit.data.left_out:
-        lost[tuple(entry.group.items())] += entry.cases
+        # Where only one decision can have an outcome, page one says that instead.
+        if not (view.audit.data.outcomes_only_for and entry.reason.endswith("-outcome")):
+            lost[tuple(entry.group.items())] += entry.cases
     total = lost.pop((), 0)
-    share, sentences = total / (total + view.count()), []
+    share, sentences = total / max(total + view.count(), 1), []
     if share >= MANY_LEFT_OUT:
         sentences.append(w.say("{n} in 100 could not be audited.", n=w.share(share)))
     for key, cases in (+lost).most_common():
@@ -65,7 +98,7 @@ def row_account(view: View) -> list[Block]:
     lines = [
         (w.say("Rows read"), data.rows_read),
         (w.say("Repeats, counted once"), data.rows_repeated),
-        (w.say("Outside the month"), data.rows_outside_period),
+        (w.say("Outside the period"), data.rows_outside_period),
         *((left_out_name(view, e.reason), e.rows) for e in data.left_out if not e.group),
         (w.say("Used to train the baseline"), data.rows_trained_on),
         (w.say("Rows audited"), data.rows_audited),
@@ -79,7 +112,70 @@ def row_account(view: View) -> list[Block]:
         per_group[view.full_name(entry.group)] += entry.rows if entry.group else 0
     if names := [f"{name}: {w.number(rows)}" for name, rows in (+per_group).most_common()]:
         blocks.append(Text(f"{w.listed(names, 10)}.", w.say("Left out, by group.")))
-    return blocks + _merges(view)
+    for join in data.joins:
+        blocks.append(_join(view, join))
+    return blocks + _readings(view) + _merges(view)
+
+
+def _join(view: View, join: Join) -> Text:
+    w = view.words
+    columns = w.listed([_column(view, name) for name in join.columns], 8)
+    said = [
+        w.say("It has {n} rows, and gave: {columns}.", n=w.number(join.rows_read), columns=columns)
+    ]
+    missing = sum(entry.rows for entry in join.unmatched if not entry.group)
+    if not missing:
+        said.append(w.say("Every row of the audited table found its match."))
+    elif join.absent is None:
+        said.append(w.say("Rows of the audited table without a match: {n}.", n=w.number(missing)))
+    else:
+        said.append(
+            w.say(
+                "Rows of the audited table without a match, whose outcome was taken to be "
+                "“{value}”: {n}.",
+                value=plain(join.absent),
+                n=w.number(missing),
+            )
+        )
+    by_size = sorted((entry for entry in join.unmatched if entry.group), key=lambda e: -e.rows)
+    if names := [f"{view.full_name(entry.group)}: {w.number(entry.rows)}" for entry in by_size]:
+        said.append(w.say("By group: {groups}.", groups=w.listed(names, 10)))
+    if join.rows_unused:
+        said.append(w.say("Its rows that match no {case}: {n}.", n=w.number(join.rows_unused)))
+    if join.rows_repeated:
+        said.append(w.say("Its repeated rows, counted once: {n}.", n=w.number(join.rows_repeated)))
+    return Text(" ".join(said), w.say("Joined: {file}.", file=_file(view, join)))
+
+
+def _readings(view: View) -> list[Block]:
+    """How the columns were read, where another reading was possible."""
+    w, data = view.words, view.audit.data
+    blocks: list[Block] = []
+    if banded := [_column(view, each.column) for each in data.groups if each.edges]:
+        text = w.say(
+            "Read as amounts, and audited by band and not value by value: {columns}. "
+            "For a column of codes, give --no-bands.",
+            columns=w.listed(banded, 10),
+        )
+        blocks.append(Text(text, w.say("Bands.")))
+    if pooled := [view.column(each.column) for each in data.groups if RARE in each.labels]:
+        text = w.say(
+            "The rare values of these columns could be names or remarks, so they are not shown, "
+            "and count as one group: {columns}.",
+            columns=w.listed(pooled, 10),
+        )
+        blocks.append(Text(text, w.say("Rare values.")))
+    for spike in data.spikes:
+        text = w.say(
+            "{column} is {value} for {n} {cases}, and was read as that number. "
+            "If it means “not known”, give --unknown {option}.",
+            column=_column(view, spike.column),
+            value=w.score(spike.value, 17),
+            n=w.number(spike.cases),
+            option=f"{plain(spike.column)}={spike.value:.15g}",
+        )
+        blocks.append(Text(text, w.say("A value looks like a code.")))
+    return blocks
 
 
 def _merges(view: View) -> list[Block]:
