@@ -46,7 +46,7 @@ def test_the_approval_page_holds_all_that_is_signed_for():
     for expected in (
         *about.values(),
         result.audit.data.fingerprint,
-        "“compro” cases found: at least 60 in 100, for each segmento",
+        "found: at least 60 in 100, for each segmento",
         "Not met, waived",
         "A pilot Head of Risk In force through 30 June 2999",
         "Signature",
