@@ -50,7 +50,7 @@ def test_it_opens_whole_and_draws(path, tmp_path):
 
 
 def test_its_settings_and_findings_fit_the_schema(path):
-    old = json.loads(report_gen.load(path).audit.to_json())
+    old = json.loads(path.read_text(encoding="utf-8"))
     jsonschema.validate(old | {"estimates": old["estimates"][::25]}, json.loads(schema_text()))
 
 

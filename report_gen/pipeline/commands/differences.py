@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from report_gen.results import Group
+from report_gen.results import At, Group
 
 Json = dict[str, Any]
 
@@ -18,7 +18,13 @@ class Difference(NamedTuple):
     its path in `audit.json`, without list positions. The field of a whole entry that only one
     side has, or of a figure that is now withheld, is `absent`."""
     group: Group
+    at: At
     sentence: str
+
+    @property
+    def columns(self) -> set[str]:
+        """Those of its group, and the one that it sums up or leaves out."""
+        return {*self.group, *(str(self.at[k]) for k in ("column", "without") if k in self.at)}
 
 
 def differences(stored: Json, fresh: Json) -> Iterator[Difference]:
@@ -38,13 +44,13 @@ def _in_entries(part: str, stored: list[Json], fresh: list[Json]) -> Iterator[Di
             if again and (entry.get("kind"), again.get("kind")) == ("estimate", "unavailable"):
                 again = None
             key = _key(part, entry) + ("" if again else ".absent")
-            yield from _in_values(entry, again, key, _label(entry), entry["group"])
+            yield from _in_values(entry, again, key, _label(entry), entry)
     # A kind of entry that the run has for other groups was deleted from it, not added since.
     kinds = {(kind, len(group)) for kind, group in then}
     for (kind, group), entry in now.items():
         if (kind, group) not in then and (kind, len(group)) in kinds:
             key = f"{_key(part, entry)}.absent"
-            yield from _in_values(None, entry, key, _label(entry), entry["group"])
+            yield from _in_values(None, entry, key, _label(entry), entry)
 
 
 def _identity(entry: Json) -> tuple[object, frozenset[object]]:
@@ -63,18 +69,18 @@ def _label(entry: Json) -> str:
     return f"{kind} {entry['metric']} ({', '.join(place) or 'all cases'})"
 
 
-def _in_values(stored: Any, fresh: Any, key: str, place: str, group: Group) -> Iterator[Difference]:
+def _in_values(stored: Any, fresh: Any, key: str, place: str, owner: Json) -> Iterator[Difference]:
     if isinstance(stored, list) and isinstance(fresh, list):
         then, now = dict(enumerate(stored)), dict(enumerate(fresh))
         for index in then | now:
-            yield from _in_values(then.get(index), now.get(index), key, f"{place} {index}", group)
+            yield from _in_values(then.get(index), now.get(index), key, f"{place} {index}", owner)
     elif isinstance(stored, dict) and isinstance(fresh, dict):
-        group = stored.get("group", group)
+        owner = stored if "group" in stored else owner
         for name, value in stored.items():
-            yield from _in_values(value, fresh.get(name), f"{key}.{name}", f"{place} {name}", group)
+            yield from _in_values(value, fresh.get(name), f"{key}.{name}", f"{place} {name}", owner)
     elif not _same(stored, fresh):
         sentence = f"{place}: {_shown(stored)} in the run, {_shown(fresh)} now."
-        yield Difference(key, group, sentence)
+        yield Difference(key, owner.get("group", {}), owner.get("at", {}), sentence)
 
 
 def _same(stored: object, fresh: object) -> bool:

@@ -6,12 +6,54 @@ as not compared, in place of failing. Keep each line as narrow as its change.
 
 from collections.abc import Callable
 from fnmatch import fnmatchcase
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from report_gen.pipeline.commands.differences import Difference
-from report_gen.results import FEWEST_SHOWN, Audit, Estimate, Group
+from report_gen.results import FEWEST_SHOWN, Audit, FigureIndex, Group
 
 _FEWEST_FOR_A_CUT_OFF = 10
+
+
+class Runs:
+    """The stored audit and the one computed again, with the places that a change can touch."""
+
+    def __init__(self, then: Audit, now: Audit) -> None:
+        self.then, self.now = then, now
+
+    def anywhere(self, difference: Difference) -> bool:
+        return True
+
+    def in_folded_group(self, difference: Difference) -> bool:
+        parts = difference.group.items()
+        return any((f.column, g) in parts for f in self.now.folds for g in (f.label, f.into))
+
+    def in_folded_column(self, difference: Difference) -> bool:
+        return any(fold.column in difference.columns for fold in self.now.folds)
+
+    def in_combination(self, difference: Difference) -> bool:
+        """Of an audit with a tiny group or combination, which others could give away."""
+        return len(difference.group) > 1 and self._has_tiny_group
+
+    def in_column_with_few_positives(self, difference: Difference) -> bool:
+        return any(group.keys() <= difference.columns for group in self._few_positives)
+
+    @cached_property
+    def _sizes(self) -> list[tuple[Group, float]]:
+        cases = (
+            f for f in self.then.estimates if (f.analysis, f.metric) == ("performance", "cases")
+        )
+        return [(figure.group, figure.value or 0) for figure in cases]
+
+    @cached_property
+    def _has_tiny_group(self) -> bool:
+        return any(0 < size < FEWEST_SHOWN for _, size in self._sizes)
+
+    @cached_property
+    def _few_positives(self) -> list[Group]:
+        figures = FigureIndex(self.then.estimates)
+        recalls = ((group, figures.estimate("recall", group)) for group, _ in self._sizes)
+        return [g for g, found in recalls if not found or found.n < _FEWEST_FOR_A_CUT_OFF]
 
 
 class MethodChange(NamedTuple):
@@ -21,61 +63,31 @@ class MethodChange(NamedTuple):
     """What the user is told was not compared."""
     keys: str
     """Patterns of `Difference.key`, separated by spaces."""
-    where: Callable[[Audit, Group], bool] = lambda audit, group: True
-    """Given the stored audit, and the group that the value belongs to."""
+    where: Callable[[Runs, Difference], bool] = Runs.anywhere
 
-    def covers(self, audit: Audit, difference: Difference) -> bool:
+    def covers(self, runs: Runs, difference: Difference) -> bool:
         return (
-            audit.format <= self.last_format
+            runs.then.format <= self.last_format
             and any(fnmatchcase(difference.key, pattern) for pattern in self.keys.split())
-            and self.where(audit, difference.group)
+            and self.where(runs, difference)
         )
 
 
-def _counts(audit: Audit, metric: str) -> list[Estimate]:
-    figures = (f for f in audit.estimates if f.metric == metric and f.analysis == "performance")
-    return [figure for figure in figures if isinstance(figure, Estimate)]
-
-
-def _has_tiny_group(audit: Audit, group: Group) -> bool:
-    return any(0 < figure.value < FEWEST_SHOWN for figure in _counts(audit, "cases"))
-
-
-def _in_combination(audit: Audit, group: Group) -> bool:
-    return len(group) > 1 and _has_tiny_group(audit, group)
-
-
-def _absorbs(audit: Audit, group: Group) -> bool:
-    """Whether the group is, or lies in, the smallest of a column that has one under 5 cases."""
-    cases = _counts(audit, "cases")
-    for column, label in group.items():
-        sizes = {f.group[column]: f.value for f in cases if list(f.group) == [column] and f.value}
-        smallest = min((size for size in sizes.values() if size >= FEWEST_SHOWN), default=0)
-        if min(sizes.values(), default=smallest) < smallest >= sizes.get(label, 0):
-            return True
-    return False
-
-
-def _few_positives(audit: Audit, group: Group) -> bool:
-    """Whether the group has too few positives for a cut-off or, for a total, any group has."""
-    both = zip(_counts(audit, "true_positives"), _counts(audit, "false_negatives"), strict=True)
-    few = [a.group for a, b in both if a.value + b.value < _FEWEST_FOR_A_CUT_OFF]
-    return group in few if group else any(len(other) == 1 for other in few)
-
-
+_JUDGING, _FOLDING = "how findings are judged", "groups that are counted with a tiny one"
 _JUDGED = "status reason size_that_matters cases_harmed could_hide cases_to_settle"
+_ACROSS_GROUPS = "estimates.ranking.* estimates.thresholds.* findings.ranking-gap.*"
 
 CHANGES = [
-    MethodChange(
-        1, "how findings are judged", " ".join(f"findings.*.{f}" for f in _JUDGED.split())
-    ),
-    MethodChange(1, "how findings are judged", "challenger.*.standing model.repeats*"),
+    MethodChange(1, _JUDGING, " ".join(f"findings.*.{field}" for field in _JUDGED.split())),
+    MethodChange(1, _JUDGING, "challenger.*.standing model.repeats*"),
     MethodChange(1, "the calibration checks", "findings.calibration-gap.*"),
     MethodChange(1, "the history", "history* findings.performance-drop.* findings.score-drift.*"),
     MethodChange(1, "the history", "estimates.history.*.absent"),
-    MethodChange(1, "cut-offs of small groups", "estimates.thresholds.*", _few_positives),
-    MethodChange(1, "groups that absorb one of under 5 cases", "*", _absorbs),
-    MethodChange(1, "combinations that are withheld", "*.absent findings.*.gap", _in_combination),
+    MethodChange(1, "the curve of earnings", "cutoffs.earnings"),
+    MethodChange(1, "own cut-offs", "estimates.thresholds.*", Runs.in_column_with_few_positives),
+    MethodChange(1, _FOLDING, "*", Runs.in_folded_group),
+    MethodChange(1, _FOLDING, _ACROSS_GROUPS, Runs.in_folded_column),
+    MethodChange(1, "withheld combinations", "*.absent findings.*.gap", Runs.in_combination),
 ]
 
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from report_gen.errors import DataError, SettingsError
 from report_gen.pipeline.audit import run_audit
 from report_gen.pipeline.commands.differences import Difference, differences
-from report_gen.pipeline.commands.method_changes import CHANGES, settings_as_then
+from report_gen.pipeline.commands.method_changes import CHANGES, Runs, settings_as_then
 from report_gen.pipeline.run import input_file
 from report_gen.pipeline.sources import Sources
 from report_gen.publish import archive, checksums
@@ -92,9 +92,9 @@ def _check_figures(
     if input_file(sources.data):
         del stored["data"]["fingerprint"]  # compared already, whatever its line ends
 
-    changed, not_compared = [], Counter[str]()
+    runs, changed, not_compared = Runs(audit, again), [], Counter[str]()
     for difference in differences(stored, fresh):
-        if method := next((m for m in CHANGES if m.covers(audit, difference)), None):
+        if method := next((m for m in CHANGES if m.covers(runs, difference)), None):
             not_compared[f"{method.what}, as the method has changed since the run"] += 1
         elif lost and _may_rest_on_earlier_runs(difference):
             not_compared[f"what rests on runs missing or changed ({', '.join(lost)})"] += 1
