@@ -112,8 +112,15 @@ def _latest_of_each(runs: Sequence[archive.StoredRun], settings: Settings) -> li
     return audits
 
 
+def beside_data(sources: Sources) -> dict[str, object]:
+    """The other inputs, by their role in the manifest."""
+    joins = {f"join {number}": source for number, source in enumerate(sources.joins, 1)}
+    return {role: getattr(sources, role) for role in SIDE_INPUTS} | joins
+
+
 def _side_inputs(sources: Sources) -> dict[str, Input]:
-    return {role: found for role in SIDE_INPUTS if (found := file_input(getattr(sources, role)))}
+    found = {role: file_input(source) for role, source in beside_data(sources).items()}
+    return {role: file for role, file in found.items() if file}
 
 
 def _manifest(

@@ -40,7 +40,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     redrawn: bool = False
     """Drawn from another run's `audit.json`, not from the data."""
     inputs: dict[str, Input]
-    """By role: data, calibration, train, model."""
+    """By role: data, calibration, train, model, reference, join 1, join 2 ..."""
     earlier: dict[str, str]
     """The run folders of earlier months that the audit could read, and their `audit.json`."""
     outputs: dict[str, str]

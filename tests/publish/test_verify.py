@@ -209,3 +209,19 @@ def test_a_clone_whose_line_ends_git_rewrote_verifies(job, tmp_path_factory):
     cloned = clone / folder.relative_to(job.folder)
     assert (cloned / "audit.json").read_bytes().endswith(b"\r\n")
     assert SAME in said(cloned, clone / "scored.csv")
+
+
+def test_joined_files_and_the_reference_are_inputs_like_any_other(tmp_path):
+    rows = healthy(600).rename_axis("case")
+    data, outcomes, sample = (tmp_path / f"{name}.csv" for name in ("data", "outcomes", "sample"))
+    rows.drop(columns="outcome").to_csv(data)
+    rows.outcome.to_csv(outcomes)
+    healthy(600, seed=1).rename_axis("case").to_csv(sample)
+    flags = "--outcome outcome --score score --id case --name m --period 2026-12 --format json"
+    beside, folder = ["--join", outcomes, "--reference", sample], tmp_path / "m-2026-12"
+    assert command("run", data, *flags.split(), *beside, "--out", tmp_path).exit_code == 0
+    assert SAME in command("verify", folder, data, *beside).stdout
+    assert "Give each with --join" in command("verify", folder, data, *beside[2:]).stderr
+    for file in (outcomes, sample):
+        file.write_text(file.read_text().replace(",1\n", ",0\n", 1))
+        assert f"{file.name} has SHA-256" in command("verify", folder, data, *beside).stderr

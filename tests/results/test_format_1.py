@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import shutil
 import tarfile
 
 import jsonschema
@@ -108,8 +109,9 @@ def test_a_figure_edited_in_a_released_run_still_fails(output, run, analysis, gr
 
 
 def test_a_rule_edited_in_a_released_run_still_fails(output):
-    forge(output / "small-2027-01-02", lambda audit: audit["approval"].update(status="met"))
-    assert "approval status: met in the run" in verified(output, "small-2027-01-02").stderr
+    run = shutil.copytree(RUN, output / RUN.name)
+    forge(run, lambda audit: audit["approval"].update(status="met"))
+    assert "approval status: met in the run" in command("verify", run, SALES).stderr
 
 
 def test_a_released_run_fails_with_other_data(output):

@@ -9,10 +9,13 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from report_gen.inputs.clean.accounting import NO_OUTCOME
 from report_gen.pipeline.commands.differences import Difference
 from report_gen.results import FEWEST_SHOWN, Audit, FigureIndex, Group
+from report_gen.settings.protected import sounds_protected
 
 _FEWEST_FOR_A_CUT_OFF = 10
+_SMALL = 100  # cases, of which only a part sets a bar
 
 
 class Runs:
@@ -37,6 +40,22 @@ class Runs:
 
     def in_column_with_few_positives(self, difference: Difference) -> bool:
         return any(group.keys() <= difference.columns for group in self._few_positives)
+
+    def in_bars_of_small_groups(self, difference: Difference) -> bool:
+        small = (group for group, size in self._sizes if size < _SMALL)
+        own = difference.at.get("bar") == "per_group"
+        return own and any(group.keys() <= difference.columns for group in small)
+
+    def with_folds(self, difference: Difference) -> bool:
+        return bool(self.now.folds)
+
+    def with_outcomes_on_one_side(self, difference: Difference) -> bool:
+        return bool(self.now.data.outcomes_only_for)
+
+    def with_selection_rule(self, difference: Difference) -> bool:
+        """And with cases that had a decision but no outcome, which were then left out."""
+        ruled = any(rule.metric == "selection_rate" for rule in self.then.settings.require)
+        return ruled and any(entry.reason in NO_OUTCOME for entry in self.then.data.left_out)
 
     @cached_property
     def _sizes(self) -> list[tuple[Group, float]]:
@@ -76,6 +95,8 @@ class MethodChange(NamedTuple):
 _JUDGING, _FOLDING = "how findings are judged", "groups that are counted with a tiny one"
 _JUDGED = "status reason size_that_matters cases_harmed could_hide cases_to_settle"
 _ACROSS_GROUPS = "estimates.ranking.* estimates.thresholds.* findings.ranking-gap.*"
+_SET_AT_A_SCORE = "estimates.thresholds.* estimates.abstention.* findings.coverage-gap.*"
+_UNMEASURABLE = "*.absent *.gap *.reason cutoffs* abstention* search* challenger* approval.*"
 
 CHANGES = [
     MethodChange(1, _JUDGING, " ".join(f"findings.*.{field}" for field in _JUDGED.split())),
@@ -87,15 +108,30 @@ CHANGES = [
     MethodChange(1, "own cut-offs", "estimates.thresholds.*", Runs.in_column_with_few_positives),
     MethodChange(1, _FOLDING, "*", Runs.in_folded_group),
     MethodChange(1, _FOLDING, _ACROSS_GROUPS, Runs.in_folded_column),
-    MethodChange(1, "withheld combinations", "*.absent findings.*.gap", Runs.in_combination),
+    MethodChange(1, "withheld combinations", "*.absent *.gap *.reason", Runs.in_combination),
+    MethodChange(1, "own bars", "estimates.abstention.*", Runs.in_bars_of_small_groups),
+    MethodChange(1, "scores of a tiny group", _SET_AT_A_SCORE, Runs.with_folds),
+    MethodChange(1, "what needs all outcomes", _UNMEASURABLE, Runs.with_outcomes_on_one_side),
+    MethodChange(1, "rules on selection", "approval.*", Runs.with_selection_rule),
 ]
 
 
 def settings_as_then(audit: Audit) -> dict[str, Any]:
-    """Options that ask for what was the default when the run was made, and is no longer."""
-    settings, scoring = audit.settings, audit.scoring
-    then: dict[str, Any] = {}
-    if audit.format == 1 and settings.model and settings.threshold is None:
+    """Options that ask for what was the default when the run was made, and is no longer.
+
+    These come before a line in `CHANGES`, as they keep every figure comparable.
+    """
+    if audit.format > 1:
+        return {}
+    settings, scoring, columns = audit.settings, audit.scoring, audit.data.groups
+    then = {
+        "bands": tuple(column.column for column in columns if column.edges),
+        "no_bands": tuple(column.column for column in columns if not column.edges),
+        "not_protected": tuple(filter(sounds_protected, (*settings.groups, *settings.search))),
+        "unknown": tuple(f"{settings.outcome}={value}" for value in settings.unknown),
+        "rank_only": bool(settings.score) and scoring.kind == "score",
+    }
+    if settings.model and settings.threshold is None:
         # A model's scores were cut here, whatever its own `predict` said.
-        then["threshold"] = {"probability": 0.5, "score": 0.0}.get(scoring.kind)
+        return then | {"threshold": {"probability": 0.5, "score": 0.0}.get(scoring.kind)}
     return then

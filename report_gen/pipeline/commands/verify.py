@@ -1,5 +1,6 @@
 """Check a run folder against its manifest and, given the data, its figures against a new audit."""
 
+import dataclasses
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
@@ -11,7 +12,7 @@ from report_gen.errors import DataError, SettingsError
 from report_gen.pipeline.audit import run_audit
 from report_gen.pipeline.commands.differences import Difference, differences
 from report_gen.pipeline.commands.method_changes import CHANGES, Runs, settings_as_then
-from report_gen.pipeline.run import input_file
+from report_gen.pipeline.run import beside_data, input_file
 from report_gen.pipeline.sources import Sources
 from report_gen.publish import archive, checksums
 from report_gen.publish.folders import AUDIT, DIGEST
@@ -50,7 +51,13 @@ def verify(run: Path, sources: Sources | None, *, trust_model: bool = False) -> 
 def _completed(sources: Sources, audit: Audit) -> Sources:
     """The run's inputs, no more and no fewer. No path is ever taken from the folder."""
     model = BASELINE if audit.settings.model == BASELINE and not sources.model else sources.model
-    sources = Sources(sources.data, sources.calibration, sources.train, model)
+    sources = dataclasses.replace(sources, model=model)
+    if len(sources.joins) != len(joins := audit.settings.joins):
+        raise SettingsError(
+            f"The run joined {', '.join(joins)}. Give each with --join, in that order."
+            if joins
+            else "The run did not use --join. Leave it out."
+        )
     for role in SIDE_INPUTS:
         recorded, given = getattr(audit.settings, role), getattr(sources, role)
         if recorded and given is None:
@@ -63,8 +70,8 @@ def _completed(sources: Sources, audit: Audit) -> Sources:
 def _check_inputs(manifest: Manifest, sources: Sources) -> list[str]:
     """Comes before the audit, so that a model is not loaded unless it is the audited one."""
     same, changes = [], []
-    for role in ("data", *SIDE_INPUTS):
-        recorded, given = manifest.inputs.get(role), input_file(getattr(sources, role))
+    for role, source in ({"data": sources.data} | beside_data(sources)).items():
+        recorded, given = manifest.inputs.get(role), input_file(source)
         if recorded and given and checksums.matches(given, recorded.sha256):
             same.append(given.name)
         elif recorded and given:
@@ -82,7 +89,7 @@ def _check_figures(
     earlier, lost = _earlier_runs(folder, manifest)
     paths = {role: str(path) for role in SIDE_INPUTS if (path := getattr(sources, role))}
     settings = replace(audit.settings, name=audit.name, trust_model=trust_model, **paths)
-    settings = replace(settings, **settings_as_then(audit))
+    settings = replace(settings, joins=tuple(map(str, sources.joins)), **settings_as_then(audit))
     known = audit.data.groups if lost else ()  # a lost run may have set the labels and bands
     # The day of the run settles which month was last, and which waivers still held.
     again = run_audit(sources, settings, earlier=earlier, known=known, day=audit.date)
