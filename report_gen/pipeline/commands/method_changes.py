@@ -95,6 +95,7 @@ class MethodChange(NamedTuple):
 _JUDGING, _FOLDING = "how findings are judged", "groups that are counted with a tiny one"
 _JUDGED = "status reason size_that_matters cases_harmed could_hide cases_to_settle"
 _ACROSS_GROUPS = "estimates.ranking.* estimates.thresholds.* findings.ranking-gap.*"
+_PAIRED = "*_difference.low *_difference.high model.removals.effect model.specialists.verdict"
 _SET_AT_A_SCORE = "estimates.thresholds.* estimates.abstention.* findings.coverage-gap.*"
 _UNMEASURABLE = "*.absent *.gap *.reason cutoffs* abstention* search* challenger* approval.*"
 
@@ -104,6 +105,7 @@ CHANGES = [
     MethodChange(1, "the calibration checks", "findings.calibration-gap.*"),
     MethodChange(1, "the history", "history* findings.performance-drop.* findings.score-drift.*"),
     MethodChange(1, "the history", "estimates.history.*.absent"),
+    MethodChange(1, "ranges of differences in AUC", _PAIRED),
     MethodChange(1, "the curve of earnings", "cutoffs.earnings"),
     MethodChange(1, "own cut-offs", "estimates.thresholds.*", Runs.in_column_with_few_positives),
     MethodChange(1, _FOLDING, "*", Runs.in_folded_group),

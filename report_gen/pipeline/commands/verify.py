@@ -92,7 +92,12 @@ def _check_figures(
     settings = replace(settings, joins=tuple(map(str, sources.joins)), **settings_as_then(audit))
     known = audit.data.groups if lost else ()  # a lost run may have set the labels and bands
     # The day of the run settles which month was last, and which waivers still held.
-    again = run_audit(sources, settings, earlier=earlier, known=known, day=audit.date)
+    try:
+        again = run_audit(sources, settings, earlier=earlier, known=known, day=audit.date)
+    except DataError as error:
+        raise DataError(
+            f"The folder is unchanged, but its figures cannot be computed again. {error}"
+        ) from None
     # As stored, not as loaded: loading fills in what an older format did not have.
     stored, fresh = map(msgspec.json.decode, ((folder / AUDIT).read_bytes(), again.to_json()))
     del stored["data"]["source"]  # a file may be renamed
