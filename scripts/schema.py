@@ -13,7 +13,7 @@ PATH = Path(__file__).parents[1] / "docs" / "audit.schema.json"
 def schema_text():
     schema = msgspec.json.schema(Audit)
     types = schema["$defs"]
-    types["Audit"]["properties"]["format"] = {"const": FORMAT}
+    types["Audit"]["properties"]["format"] = {"enum": list(range(1, FORMAT + 1))}
     types["Audit"]["required"].insert(0, "format")
     header = {
         "$schema": "https://json-schema.org/draft/2020-12/schema",

@@ -12,7 +12,7 @@ from report_gen.errors import ReportGenError, without_passwords
 from report_gen.pipeline.preflight import check_settings
 from report_gen.pipeline.sources import Sources
 from report_gen.settings import Settings, load_settings
-from report_gen.settings.options import READING
+from report_gen.settings.options import READING, SIDE_INPUTS
 from report_gen.version import __version__
 
 PATH = click.Path(path_type=Path)
@@ -149,13 +149,13 @@ def decide(run: Path, data: Path, to: Path, **options: Any) -> None:
 @cli.command()
 @click.argument("run", type=PATH)
 @click.argument("data", required=False)
-@flags("calibration", "train", "model", "trust_model", "quiet")
+@flags(*SIDE_INPUTS, "joins", "trust_model", "quiet")
 def verify(run: Path, data: str | None, **options: Any) -> None:
     """Check a run folder against its manifest and, given DATA, its figures."""
-    settings = load_settings(given(options))
+    settings = load_settings(given(options) | {"data": data})
     from report_gen.pipeline.commands import verify
 
-    sources = Sources(data, settings.calibration, settings.train, settings.model) if data else None
+    sources = Sources.named_in(settings) if data else None
     tell(settings, *verify.verify(run, sources, trust_model=settings.trust_model))
 
 
