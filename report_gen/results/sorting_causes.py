@@ -47,11 +47,12 @@ def sort_into_causes(
         if (key := check_key(finding)) not in taken:
             declared = _declared_nature(finding, kind)
             left[diagnosis.natures.get(key, declared) if diagnosis else declared].append(finding)
+    fitted = len(faults)
     for finding in left["fault"]:
         _add_to_faults(faults, finding)
-    if diagnosis is None:
-        left["trade-off"] = [f for f in left["trade-off"] if not _add_as_symptom(faults, f)]
-    causes = [*faults, *_changes(left["change"])]
+    unfitted = faults[fitted:]
+    left["trade-off"] = [f for f in left["trade-off"] if not _add_as_symptom(unfitted, f)]
+    causes = [*faults[:fitted], *unfitted, *_changes(left["change"])]
     for nature in ("unexplained", "trade-off", "limit"):
         causes += _shared(nature, left[nature], protected, _HARMS.get(yes_is or ""))
     return in_report_order(causes, flagged, protected)
@@ -152,7 +153,7 @@ def _add_to_faults(faults: list[Cause], finding: Finding) -> None:
 
 
 def _add_as_symptom(faults: list[Cause], finding: Finding) -> bool:
-    """With no cases to correct, a fault takes the gap that it would make in its own group."""
+    """With no correction to try, a fault takes the gap that it would make in its own group."""
     for place, fault in enumerate(faults):
         is_inside = bool(fault.group) and group_key(fault.group) <= group_key(finding.group)
         if is_inside and _SYMPTOMS.get(fault.direction) == finding.code:

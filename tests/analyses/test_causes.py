@@ -189,6 +189,15 @@ def test_gaps_that_no_score_accounts_for_are_unexplained():
         assert cause.nature == "unexplained"
 
 
+def test_one_branch_among_thousands_is_found():
+    rng = np.random.default_rng(0)
+    branch, truth = rng.integers(3000, size=90_000), rng.normal(size=90_000) - 1
+    frame = {"branch": np.char.add("B", branch.astype(str)), "y": rng.random(90_000) < expit(truth)}
+    frame["s"] = expit(truth + 4 * (branch == 7))
+    result = report_gen.audit(pd.DataFrame(frame), outcome="y", score="s", groups=["branch"])
+    assert at_fault(result) == [{"branch": "B7"}]
+
+
 def test_counts_and_row_order_change_no_cause():
     frame = pd.DataFrame(World(3000).draw(np.random.default_rng(0), shift(0.8)))
     frame = frame.assign(n=frame.index % 3 + 1, score=frame.score.round(2))
@@ -242,8 +251,10 @@ def test_the_fit_is_a_logistic_regression():
     ("cases", "chance", "hits"), [(100, 0.02, 9), (400, 0.02, 1), (20, 0.5, 18)]
 )
 def test_the_saddlepoint_gives_the_exact_tail(cases, chance, hits):
-    one = np.ones((1, 1))
-    (z,) = tail_z(np.array([hits - cases * chance]), cases * one, np.array([chance]), one)
+    one, excess = np.ones(1), hits - cases * chance
+    (z,) = tail_z(
+        (excess - np.sign(excess) / 2) * one, np.zeros(1, int), cases * one, chance * one, one
+    )
     exact = min(binom.sf(hits - 1, cases, chance), binom.cdf(hits, cases, chance))
     assert ndtr(-abs(z)) == pytest.approx(exact, rel=0.2)
 

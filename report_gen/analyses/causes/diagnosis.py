@@ -17,13 +17,14 @@ from report_gen.analyses.causes.stepwise import ALL, Place, responsible
 from report_gen.analyses.core.grouping import by_column, by_pair
 from report_gen.analyses.weak_spots.conditions import members
 from report_gen.declarations import CHECKS
+from report_gen.declarations.causes import CALIBRATION, SAME_SCORE
 from report_gen.declarations.kinds import Nature
 from report_gen.declarations.weak_spots import WEAK_SPOT
 from report_gen.results import Finding, Group
 from report_gen.results.causes import Cause, Correction
 from report_gen.results.figures import group_key
 from report_gen.results.findings import check_key, is_over_months
-from report_gen.results.sorting_causes import Diagnosis, cause_of, direction_of, explaining
+from report_gen.results.sorting_causes import Diagnosis, cause_of, direction_of
 from report_gen.results.weak_spots import Spot
 from report_gen.stats.arrays import Flags, Floats, sum_by
 from report_gen.stats.ranges import Z
@@ -49,8 +50,21 @@ def diagnose(
         for finding in flagged
         if check_key(finding) not in taken and (nature := evidence.nature(finding))
     }
-    causes = [evidence.cause(place, own) for place, own in explained.items()]
-    return Diagnosis(causes, natures), evidence.publishable() if causes else None
+    causes: list[Cause] = []
+    in_spots: dict[Hashable, list[Finding]] = defaultdict(list)
+    for place, own in explained.items():
+        if spot := evidence.spot_behind(own[0]):
+            in_spots[check_key(spot)] += own
+        else:
+            causes.append(evidence.cause(place, own))
+    correction = evidence.publishable() if causes else None
+    for finding in flagged:
+        if check_key(finding) not in taken and (spot := evidence.spot_behind(finding)):
+            in_spots[check_key(spot)].append(finding)
+    for spot in flagged:
+        if own := in_spots[check_key(spot)]:
+            causes.append(cause_of("fault", [spot, *own], direction_of(spot)))
+    return Diagnosis(causes, natures), correction
 
 
 def _can_be_explained(finding: Finding) -> bool:
@@ -65,6 +79,7 @@ class _Attribution:
         self.correction = keeping_the_order(model.correction)
         self._spots = {group_key(spot.group): spot for spot in spots}
         self._yeses = float(np.sum(self._strata.row_mass, where=self._cases.decision))
+        self._masses: dict[Hashable, Floats] = {}
         self._worlds: dict[frozenset[Place], Counterfactual] = {}
         # The overall term, and those of groups that merely lack its fault, go together.
         groups = groups_among(faults.fitted)
@@ -104,8 +119,6 @@ class _Attribution:
         return explained
 
     def cause(self, place: Place, findings: list[Finding]) -> Cause:
-        if place != ALL and (spot := self._spot_behind(findings[0])):
-            return explaining(cause_of("fault", [spot], direction_of(spot)), findings)
         tests, (number, code) = self._faults.tests, place
         group, direction = tests.groupings[number].groups[code], direction_of(findings[0])
         if place not in self._faults.established:
@@ -155,22 +168,23 @@ class _Attribution:
         """Of two groups, one's missed positives are the other's excess of false positives."""
         if finding.code not in _MIRRORS or len(finding.group) != 1:
             return None
-        groupings = self._faults.tests.groupings
-        groups = next(g.groups for g in groupings if finding.group in g.groups)
-        others = [group for group in groups if group != finding.group]
-        mirror = replace(finding, code=_MIRRORS[finding.code], group=others[0])
-        return check_key(mirror) if len(others) == 1 else None
+        for grouping in self._faults.tests.groupings:
+            if len(grouping) == 2 and finding.group in grouping.groups:
+                other = grouping.groups[1 - grouping.groups.index(finding.group)]
+                return check_key(replace(finding, code=_MIRRORS[finding.code], group=other))
+        return None
 
-    def _spot_behind(self, lead: Finding) -> Finding | None:
-        """A weak spot that holds the group's fault: the rest of the group has little of it."""
-        own, world = self._own(lead), self._world([ALL])
-        whole = world.gap(lead.metric, own, self._strata.mass - own)
-        for finding in self._flagged if whole and self._spots else ():
-            if finding.code == WEAK_SPOT and self._responsible(finding) is None:
-                left = self._mass_of(self._rows_of(lead.group) & ~self._rows_of_spot(finding))
-                without = world.gap(lead.metric, left, self._strata.mass - own) or 0
-                if whole and without / whole < 0.5:
-                    return finding
+    def spot_behind(self, level: Finding) -> Finding | None:
+        """The weak spot that holds a group's error in level: the rest of the group has little."""
+        if not (self._spots and level.group and level.code in (CALIBRATION, SAME_SCORE)):
+            return None
+        own, world = self._own(level), self._world([ALL])
+        whole = world.gap(level.metric, own, self._strata.mass - own)
+        for spot in self._flagged:
+            if whole and spot.code == WEAK_SPOT and self._responsible(spot) is None:
+                left = self._mass_of(self._rows_of(level.group) & ~self._rows_of_spot(spot))
+                if (world.gap(level.metric, left, self._strata.mass - own) or 0) / whole < 0.5:
+                    return spot
         return None
 
     def _world(self, applied: Iterable[Place]) -> Counterfactual:
@@ -204,10 +218,6 @@ class _Attribution:
         if group and group_key(group) not in self._masses:
             self._count(sorted(group))
         return self._masses[group_key(group)] if group else self._strata.mass
-
-    @cached_property
-    def _masses(self) -> dict[Hashable, Floats]:
-        return {}
 
     def _count(self, names: list[str]) -> None:
         """One pass over the rows serves every flagged group of these columns, and every parent."""

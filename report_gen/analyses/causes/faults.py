@@ -25,7 +25,7 @@ from report_gen.stats.ranges import Z
 
 _SHARES = {"level": 0.74, "slope": 0.2, "shape": 0.03, "pair level": 0.02, "pair slope": 0.01}
 _SHARES_OF_A_RANKING = {"level": 0.98, "pair level": 0.02}
-_MOST_PAIRS = 10
+_MOST_PAIRS, _MOST_COMBINATIONS = 10, 500
 _HINT_Z = 3.0
 _OVERALL_Z = 3.2
 """Once an overall term is fitted, this tells which of its parts is beyond chance."""
@@ -72,7 +72,7 @@ def _add_pairs(tests: ScoreTests) -> None:
         if any((np.abs(part.z) > _HINT_Z).any() for part in tests.effects((), number).values())
     }
     pairs = [p for p in coarsest_pairs(cases.groups) if hinting & {p[0].name, p[1].name}]
-    room = int(cases.count.sum()) // FEWEST_IN_A_COMBINATION
+    room = min(int(cases.count.sum()) // FEWEST_IN_A_COMBINATION, _MOST_COMBINATIONS)
     tests.groupings += filter(None, (by_pair(*pair, room) for pair in pairs[:_MOST_PAIRS]))
 
 

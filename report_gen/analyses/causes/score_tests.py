@@ -10,7 +10,7 @@ from scipy.special import chdtrc, ndtr, ndtri
 
 from report_gen.analyses.causes.correction import Fit, covariate, fit
 from report_gen.analyses.causes.stepwise import ALL, Place, Tests
-from report_gen.analyses.causes.strata import Strata
+from report_gen.analyses.causes.strata import Strata, Table
 from report_gen.analyses.core.comparisons import FEWEST_TESTED
 from report_gen.analyses.core.grouping import Grouping, whole_and_columns
 from report_gen.analyses.core.tallies import Tallies
@@ -29,6 +29,8 @@ _NEARLY_ALL = 0.9
 _LEAST_OVERLAP = 0.15
 """With less of its information left after the fitted terms, a group has no like cases to match."""
 _VISIBLE = 2.0
+_MEAN_OVER_RMS = 0.8
+"""The mean absolute deviation of a normal variable, over its standard deviation."""
 
 
 class Effects(NamedTuple):
@@ -112,16 +114,10 @@ class ScoreTests:
 
     def _effects(self, fitted: tuple[Place, ...], number: int) -> dict[str, Effects]:
         (strata, model), grouping = self.fit(fitted), self.groupings[number]
-        chunks: dict[str, list[Effects]] = {part: [] for part in self.parts}
-        first = 0
-        for table in strata.tables(grouping.codes, len(grouping)):
-            rows = slice(first, first := first + len(table))
-            for part in self.parts:
-                evidence = _Evidence(*(each[rows] for each in self.evidence(number, part)))
-                chunks[part].append(_effects(table, strata, model, part, evidence))
+        table = strata.table(grouping.codes, len(grouping))
         return {
-            part: Effects(*map(np.concatenate, zip(*effects, strict=True)))
-            for part, effects in chunks.items()
+            part: _effects(table, strata, model, part, self.evidence(number, part))
+            for part in self.parts
         }
 
     def _evidence(self, number: int, part: str) -> _Evidence:
@@ -185,35 +181,50 @@ def groups_among(places: Sequence[Place]) -> tuple[Place, ...]:
     return tuple(place for place in places if place.grouping > ALL.grouping)
 
 
-def _effects(table: Floats, strata: Strata, model: Fit, part: str, evidence: _Evidence) -> Effects:
-    chance = model.chance
-    information = table * (chance * (1 - chance))
-    factor = np.ones_like(table)
+def _effects(table: Table, strata: Strata, model: Fit, part: str, evidence: _Evidence) -> Effects:
+    """A level's covariate is 1, and a slope's is x less its mean in the group."""
+    chance, ones = model.chance, np.ones(len(strata))
+    variance, residual = chance * (1 - chance), strata.positive - chance
+    expected = chance if model.design.size else strata.score
+    mass, information, promised, positives = (
+        table @ np.stack([ones, variance, expected, strata.positive], axis=1)
+    ).T
+    x, centre = ones, np.zeros(len(mass))
     if part == "slope":
         x = covariate(model.correction, strata.score)
-        factor = x - divide(information @ x, information.sum(axis=1), 0)[:, np.newaxis]
-    excess = (table * factor) @ (strata.positive - chance)
-    whole = (information * factor**2).sum(axis=1)
-    shared = (information * factor) @ model.design
+        centre = divide(table @ (variance * x), information, 0)
+
+    def times_covariate(columns: Floats) -> Floats:
+        sums: Floats = table @ (columns * x[:, np.newaxis])
+        return sums - centre[:, np.newaxis] * (table @ columns) if centre.any() else sums
+
+    excess, whole = times_covariate(np.stack([residual, variance * x], axis=1)).T
+    shared = times_covariate(variance[:, np.newaxis] * model.design)
     taken = (shared * np.linalg.solve(model.information, shared.T).T).sum(axis=1)
+    whole = np.where(whole > 1e-9 * information, whole, 0)
     left = np.clip(1 - divide(taken, whole, 1), 0, 1)
-    share = information.sum(axis=1) / max(strata.mass @ (chance * (1 - chance)), 1e-300)
-    is_testable = (
-        (np.minimum(evidence.fewest_cases, evidence.fewest_clusters) >= FEWEST_TESTED)
-        & (left > np.maximum(_LEAST_OVERLAP * (1 - share), 1e-3))
-        & (whole > 1e-9 * information.sum(axis=1))
+    share = divide(information, information.sum(), 0)
+    is_testable = (np.minimum(evidence.fewest_cases, evidence.fewest_clusters) >= FEWEST_TESTED) & (
+        left > np.maximum(_LEAST_OVERLAP * (1 - share), 1e-3)
     )
+    # The test is that of as many independent cases as would carry the same evidence.
     inflation = left * evidence.inside + (1 - left) * evidence.outside
     scale = np.where(is_testable, divide(1, inflation * left, 0), 0)
-    z = tail_z(excess * scale, table * scale[:, np.newaxis], chance, factor)
-    mass = table.sum(axis=1)
+    typical = np.sqrt(divide(whole, information, 0)) * (_MEAN_OVER_RMS if part == "slope" else 1)
+    corrected = np.sign(excess) * np.maximum(np.abs(excess) * scale - typical / 2, 0)
+    z = divide(corrected, np.sqrt(whole * scale), 0)
+    if len(far := np.flatnonzero(np.abs(z) > _VISIBLE)):
+        own = table[far]
+        row, stratum = own.nonzero()
+        cases, factor = own[row, stratum] * scale[far][row], x[stratum] - centre[far][row]
+        z[far] = tail_z(corrected[far], row, cases, chance[stratum], factor)
     return Effects(
         np.where(is_testable, z, np.nan),
         divide(excess, whole * left, 0),
         np.sqrt(divide(inflation, whole * left, 0)),
-        (information * np.abs(factor)).sum(axis=1) / mass,
-        table @ (chance if model.design.size else strata.score) / mass,
-        table @ strata.positive / mass,
+        information * typical / mass,
+        promised / mass,
+        positives / mass,
     )
 
 

@@ -3,9 +3,9 @@
 Every fit and test runs on a few hundred strata, so the rows are only passed over to count them.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy.special import ndtr
@@ -16,7 +16,10 @@ from report_gen.stats.arrays import Flags, Floats, Ints, code_type, compact, sum
 _EDGES = ndtr(np.linspace(-4, 4, 200))
 """Quantiles that are evenly spaced in normal scores, so that the tails get narrow bins."""
 _LARGE_TIE = 0.01
-_MOST_CELLS = 1 << 21
+_MOST_DENSE_CELLS = 1 << 20
+
+Table = Any
+"""A NumPy array or, with many groups, a SciPy sparse one."""
 
 
 @dataclass(frozen=True)
@@ -64,29 +67,27 @@ class Strata:
             (*(old[before] for old in self.members), inside == 1),
         )
 
-    def tables(self, codes: Ints, groups: int) -> Iterator[Floats]:
-        """The mass of each group in each stratum, a row a group, in chunks that fit in memory."""
+    def table(self, codes: Ints, groups: int) -> Table:
+        """The mass of each group in each stratum, a row a group."""
         if groups == 1:
-            yield self.mass[np.newaxis]
-            return
-        width, step = len(self), max(_MOST_CELLS // len(self), 1)
-        cells = codes.astype(np.intp)
-        cells *= width
-        cells += self.codes
-        for first in range(0, groups, step):
-            size = min(step, groups - first) * width
-            if step >= groups:
-                yield sum_by(cells, self.row_mass, size).reshape(-1, width)
-            else:
-                rows = (codes >= first) & (codes < first + step)
-                part = sum_by(cells[rows] - first * width, self.row_mass[rows], size)
-                yield part.reshape(-1, width)
+            return self.mass[np.newaxis]
+        if groups * len(self) <= _MOST_DENSE_CELLS:
+            return self._dense(codes, groups)
+        from scipy.sparse import csr_array  # slow to load
+
+        return csr_array((self.row_mass.astype(float), (codes, self.codes)), (groups, len(self)))
 
     def masses(self, codes: Ints, groups: int, wanted: Sequence[int]) -> Floats:
-        """The rows of `tables` for a few of the groups."""
+        """The rows of `table` for a few of the groups."""
         place = np.full(groups, len(wanted), code_type(len(wanted) + 1))
         place[list(wanted)] = np.arange(len(wanted))
-        return np.concatenate(list(self.tables(place.take(codes), len(wanted) + 1)))[:-1]
+        return self._dense(place.take(codes), len(wanted) + 1)[:-1]
+
+    def _dense(self, codes: Ints, groups: int) -> Floats:
+        cells = codes.astype(np.intp)
+        cells *= len(self)
+        cells += self.codes
+        return sum_by(cells, self.row_mass, groups * len(self)).reshape(groups, -1)
 
 
 def _bin_starts(score: Floats, mass: Floats | Ints) -> Ints:
