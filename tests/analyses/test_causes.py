@@ -332,3 +332,41 @@ def test_not_protected_takes_a_column_off_and_is_never_ignored():
         report_gen.audit(frame, not_protected=["age"], **options)
     with pytest.raises(SettingsError, match="both"):
         report_gen.audit(frame, protected=["b"], not_protected=["b"], **options)
+
+
+def test_a_fault_in_one_grade_is_named_there():
+    frame = pd.DataFrame(World(40_000).draw(np.random.default_rng(0)))
+    frame["grade"] = pd.qcut(frame.score, 6, labels=list("ABCDEF")).astype(str)
+    frame["outcome"] |= (frame.grade == "C") & (frame.index % 4 == 0)
+    result = report_gen.audit(frame, outcome="outcome", score="score", grade="grade", groups=["a"])
+    (fault,) = faults(result)
+    assert (fault.code, fault.explains[0].at, fault.direction) == (
+        "grade-gap",
+        {"grade": "C"},
+        "too_low",
+    )
+    assert_each_flag_has_one_cause(result)
+    overall = frame.assign(score=expit(logit(frame.score) - 1.2))
+    result = report_gen.audit(overall, outcome="outcome", score="score", grade="grade")
+    assert faults(result)[0].code == "calibration-gap"
+
+
+@pytest.mark.parametrize(
+    ("waived", "protected", "accepted"),
+    [
+        ({"finding": "calibration-gap", "group": THIRD}, [], ["fault"]),
+        ({"cause": "fault", "group": THIRD}, [], ["fault"]),
+        ({"cause": "trade-off"}, [], ["trade-off"]),
+        ({"cause": "trade-off", "group": {"a": "0"}}, [], ["trade-off"]),
+        ({"cause": "fault", "group": {"b": "2"}}, [], []),
+        ({"cause": "fault"}, ["b"], []),
+    ],
+)
+def test_a_waiver_accepts_a_cause_whole_but_no_protected_gap_unnamed(waived, protected, accepted):
+    waiver = waived | {"reason": "Known", "by": "Risk", "expires": "2999-01-01"}
+    result = audited(World(10_000), shift(0.8), waive=[waiver], protected=protected)
+    flagged = {check_key(finding): finding for finding in result.flagged}
+    waiver_of = result.audit.approval.waiver_of
+    whole = [c for c in result.causes if all(waiver_of(flagged[check_key(k)]) for k in c.explains)]
+    assert [cause.nature for cause in whole] == accepted
+    assert result.verdict == "fault"

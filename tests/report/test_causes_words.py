@@ -32,7 +32,7 @@ def test_a_fault_is_told_with_its_figures_and_what_it_explains():
     first, whole = text_of(result, page_one=True), text_of(result)
     assert "Its scores are too low for Fibre customers." in first
     assert "Among Fibre customers, leavers are more common than the scores say." in first
-    assert re.search(r"It expected 2\d in 100, and there were 3\d \(likely 3\d to 3\d\)", first)
+    assert re.search(r"They predicted 2\d in 100; there were 3\d \(likely 3\d to 3\d\)", first)
     assert re.search(r"This also explains (the gap|gaps) for [^.]*Lima", first)
     assert "symptoms of this fault" in whole
 

@@ -85,15 +85,20 @@ class _Attribution:
         groups = groups_among(faults.fitted)
         self._terms: dict[Place, list[int]] = defaultdict(list)
         keys = set(map(check_key, flagged))
+        grades = [place for place in faults.established if place.grouping == faults.tests.grades]
+        self._of_grades = [n for n, p in enumerate(groups) if p.grouping == faults.tests.grades]
         for term, place in enumerate([*groups, ALL][: len(self.correction.terms)]):
+            place = grades[0] if grades and term in self._of_grades else place
             if place not in faults.established:
                 self._terms[ALL].append(term)
             elif check_key(faults.established[place][0]) in keys:  # or else it was withheld
                 self._terms[place].append(term)
 
-    def publishable(self) -> Correction:
-        kept = sorted(term for terms in self._terms.values() for term in terms)
-        return replace(self.correction, terms=tuple(self.correction.terms[term] for term in kept))
+    def publishable(self) -> Correction | None:
+        """Without the terms of grades, which are mended by restating each grade's risk."""
+        kept = {term for terms in self._terms.values() for term in terms} - {*self._of_grades}
+        terms = tuple(self.correction.terms[term] for term in sorted(kept))
+        return replace(self.correction, terms=terms) if terms else None
 
     def explained(self) -> dict[Place, list[Finding]]:
         """For each fault, its own findings and then the others that it explains."""
@@ -126,7 +131,7 @@ class _Attribution:
             sides = {overall < 0, *(finding.gap.size > 0 for finding in findings if finding.gap)}
             sides |= {True, False} if abs(overall) < Z else set()
             direction = "uneven" if len(sides) > 1 else "too_high" if True in sides else "too_low"
-        bands = bands_of(tests, place)
+        bands = () if number == tests.grades else bands_of(tests, place)
         return replace(cause_of("fault", findings, direction), group=group, bands=bands)
 
     def nature(self, finding: Finding) -> Nature | None:

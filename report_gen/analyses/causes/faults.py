@@ -16,8 +16,9 @@ from report_gen.analyses.causes.stepwise import ALL, Place, Step, one_at_a_time
 from report_gen.analyses.core.comparisons import FEWEST_TESTED
 from report_gen.analyses.core.grouping import by_pair, coarsest_pairs
 from report_gen.cases import Cases
-from report_gen.declarations import METRICS
+from report_gen.declarations import CHECKS, METRICS
 from report_gen.declarations.causes import CALIBRATION, SAME_SCORE, SLOPE
+from report_gen.declarations.grades import GRADE_GAP
 from report_gen.results import Comparison
 from report_gen.results.findings import Gap
 from report_gen.settings import Sizes
@@ -55,6 +56,9 @@ def find_faults(cases: Cases, sizes: Sizes) -> Faults:
     found = {s.place: _of_group(tests, fitted, s) for s in steps if groups_among([s.place])}
     if len(found) < len(fitted):
         found[ALL] = _of_all_cases(tests, fitted)
+    # Grades are bands of one score, so those at fault are one cause.
+    if grades := [place for place in found if place.grouping == tests.grades]:
+        found[grades[0]] += [comparison for place in grades[1:] for comparison in found.pop(place)]
     by_harm = {
         place: sorted(own, key=lambda comparison: -(comparison.cases_harmed or 0))
         for place, own in found.items()
@@ -109,13 +113,12 @@ def _established(
     group, n = tests.groupings[number].groups[code], int(tests.evidence(number, part).cases[code])
     if part == "level":
         gap = _level_gap(own, code, p, n, tests.is_ranking)
-        names = (
-            (SAME_SCORE, "same_score_gap") if tests.is_ranking else (CALIBRATION, "calibration_gap")
-        )
-        yield Comparison(names[0], group, {}, names[1], n, (gap,), None, True, change * n)
+        name = GRADE_GAP if number == tests.grades else CALIBRATION
+        name, at = SAME_SCORE if tests.is_ranking else name, tests.groupings[number].at()[code]
+        yield Comparison(name, group, at, CHECKS[name].metric, n, (gap,), None, True, change * n)
         return
     terms = tests.fit(tuple(dict.fromkeys((*groups_among(fitted), place))))[1].correction.terms
-    slope = next(term.slope for term in terms if term.group == group)
+    slope = [term.slope for term in terms if term.group == group][-1]
     margin = Z * float(own.error[code])
     gap = Gap(1 + slope, 1, slope, slope - margin, slope + margin, p, n)
     least = METRICS["calibration_slope"].size_that_matters

@@ -12,10 +12,12 @@ from report_gen.analyses.causes.correction import Fit, covariate, fit
 from report_gen.analyses.causes.stepwise import ALL, Place, Tests
 from report_gen.analyses.causes.strata import Strata, Table
 from report_gen.analyses.core.comparisons import FEWEST_TESTED
-from report_gen.analyses.core.grouping import Grouping, whole_and_columns
+from report_gen.analyses.core.grouping import Grouping, by_column, whole_and_columns
 from report_gen.analyses.core.tallies import Tallies
-from report_gen.cases import Cases
+from report_gen.cases import Cases, Column
+from report_gen.results import At
 from report_gen.results.causes import Correction, Term
+from report_gen.results.ledger import BLANK
 from report_gen.settings import Sizes
 from report_gen.stats.arrays import Flags, Floats, divide, sum_by
 from report_gen.stats.means import Mean
@@ -69,6 +71,12 @@ class ScoreTests:
         self.cases, self.sizes = cases, sizes
         self.groupings: list[Grouping] = whole_and_columns(cases)
         self.is_ranking = cases.scoring.kind != "probability"
+        self.grades: int | None = None
+        """The number of the grouping by rating grade, whose levels alone are tested."""
+        grade = cases.grade
+        if grade and not self.is_ranking and grade.name not in [c.name for c in cases.groups]:
+            self.grades = len(self.groupings)
+            self.groupings.append(_by_grade(grade))
         self.parts = ("level",) if self.is_ranking else ("level", "slope")
         self._base = Strata.of(cases)
         self._blank = Correction(floor=None if self.is_ranking else _floor(cases.score))
@@ -152,6 +160,9 @@ class ScoreTests:
             # It must show in all cases together, or it would stand in for several groups' faults.
             at_first, now = (self.effects(given, number)[part].z for given in ((), fitted))
             return at_first * np.sign(now) > _VISIBLE if fitted else np.ones(1, bool)
+        if number == self.grades:
+            places = self.groupings[number].at()
+            return np.array([part == "level" and at["grade"] != BLANK for at in places])
         if len(parents := self.groupings[number].parents) > 1:
             cases = self.evidence(number, part).cases
             smaller = np.min([sum_by(parent, cases, 0)[parent] for parent in parents], axis=0)
@@ -226,6 +237,12 @@ def _effects(table: Table, strata: Strata, model: Fit, part: str, evidence: _Evi
         promised / mass,
         positives / mass,
     )
+
+
+def _by_grade(grade: Column) -> Grouping:
+    plain = by_column(grade)
+    places: list[At] = [{"grade": group[grade.name]} for group in plain.groups]
+    return Grouping(plain.codes, [{} for _ in places], (), places)
 
 
 def _floor(score: Floats) -> float:

@@ -97,8 +97,10 @@ def _spot_chart(view: View, lead: Finding) -> Chart:
 def _chart(view: View, rows: list[Row], what: str, caption: str) -> Chart:
     w = view.words
     alt = f"{what}: {'; '.join(f'{row.name} {row.value}' for row in rows)}."
-    ring = w.say("expected") if view.audit.scoring.kind == "probability" else w.say("others")
-    return front_chart(rows, alt, caption, (ring, w.say("happened")))
+    keys = w.say("expected"), w.say("happened")
+    if view.audit.scoring.kind != "probability" and what == _measure(view, "base_rate"):
+        keys = w.say("the rest"), w.say("this group")
+    return front_chart(rows, alt, caption, keys)
 
 
 def _measure(view: View, metric: str) -> str:

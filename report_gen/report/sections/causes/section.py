@@ -81,7 +81,7 @@ def _fault(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block]
     w, (lead, *symptoms) = view.words, findings
     _, bold, evidence = told_of(view, cause, lead)
     size = spot_size(view, lead) if lead.code == WEAK_SPOT else few_warning(view, lead)
-    blocks: list[Block | None] = [_flagged(bold, evidence, size, held_sentence(view, lead))]
+    blocks: list[Block | None] = [_flagged(bold, evidence, size, _after_retraining(view, lead))]
     own = [f for f in symptoms if f.group == cause.group and f.code == lead.code]
     for other in (finding for finding in own if "bin" not in finding.at and cause.bands):
         blocks.append(_flagged(*told(view, other, cause.bands)[1:]))
@@ -94,7 +94,14 @@ def _fault(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block]
     else:
         blocks.append(charts.cause_chart(view, cause, lead))
     blocks.append(Text(_meaning(view, cause, lead)))
-    if others := [finding for finding in symptoms if finding not in own]:
+    mirrors = [finding for finding in symptoms if _is_mirror(view, cause, finding)]
+    if mirrors:
+        text = w.say(
+            "The flag on {name} is the same gap, seen from the other side.",
+            name=view.name(mirrors[0].group),
+        )
+        blocks.append(Text(text))
+    if others := [finding for finding in symptoms if finding not in (*own, *mirrors)]:
         text = w.say_n(
             "One more flagged gap is a symptom of this fault, and needs no fix of its own.",
             "{n} more flagged gaps are symptoms of this fault, and need no fix of their own.",
@@ -104,6 +111,19 @@ def _fault(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block]
         blocks += [Heading(w.say("What it explains")), Text(text)]
         blocks += [*_paragraphs(view, on_people[:_MOST_PARAGRAPHS]), *_listed(view, others)]
     return list(filter(None, blocks))
+
+
+def _is_mirror(view: View, cause: Cause, finding: Finding) -> bool:
+    is_beside = finding.group.keys() == cause.group.keys() and finding.group != cause.group
+    return is_beside and finding.code == SAME_SCORE and len(view.groups(*cause.group)) == 2
+
+
+def _after_retraining(view: View, lead: Finding) -> str:
+    """That a retrained model lacks the fault is a remedy, not a doubt about the fault."""
+    repeats = view.audit.model.repeats if view.audit.model else ()
+    if any(check_key(r) == check_key(lead) and r.splits and not r.held for r in repeats):
+        return view.words.say("It goes when the model is retrained with these {cases}.")
+    return held_sentence(view, lead)
 
 
 def _meaning(view: View, cause: Cause, lead: Finding) -> str:

@@ -43,7 +43,7 @@ def in_brief(view: View, finding: Finding) -> str:
     return {
         "recall-gap": w.say("fewer {positives} found"),
         "false-positive-gap": w.say("more {false_alarms}"),
-        "coverage-gap": w.say("true outcome ruled out more often"),
+        "coverage-gap": w.say("sure and wrong more often"),
     }.get(finding.code) or w.say("weaker ranking")
 
 
@@ -116,10 +116,10 @@ def expected_and_observed(view: View, group: Group, finding: Finding | None = No
     values = _of(view, rate) | {"expected": view.value("base_rate", expected)}
     if values["expected"] == view.value("base_rate", mean.value):
         return w.say(
-            "It expected {expected} in {scale}, and there were {value} ({range}).", **values
+            "They predicted {expected} in {scale}; there were {value} ({range}).", **values
         )
     return w.say(
-        "With its other faults corrected, it would expect {expected} in {scale}; there were "
+        "With other faults corrected, they would predict {expected} in {scale}; there were "
         "{value} ({range}).",
         **values,
     )
@@ -181,7 +181,7 @@ def _worst_band(view: View, lead: Finding, bands: tuple[Band, ...]) -> str:
         rate, expected = band_estimate(worst), worst.expected
     if rate:
         return w.say(
-            "Where it expected {expected} in {scale}, there were {value} ({range}).",
+            "Where they predicted {expected} in {scale}, there were {value} ({range}).",
             expected=view.value("base_rate", expected),
             **_of(view, rate),
         )
@@ -269,12 +269,12 @@ def _coverage(view: View, finding: Finding) -> Told:
     low, high = gap.reference + gap.low, gap.reference + gap.high
     kept = Estimate("abstention", {}, {}, finding.metric, gap.value, low, high, gap.n)
     return Told(
-        w.say("Its shortlist of outcomes is wrong more often for {who}.", who=who)
+        w.say("It is sure and wrong more often for {who}.", who=who)
         if finding.group
-        else w.say("Its shortlist of outcomes is wrong more often than promised."),
-        w.say("Among {who}, it rules out the true outcome too often.", who=who),
+        else w.say("It is sure and wrong more often than promised."),
+        w.say("Among {who}, it is sure and wrong more often than promised.", who=who),
         w.say(
-            "It keeps the true outcome for {value} in {scale} ({range}), against a promise of "
+            "It is right, or says that it does not know, for {value} in {scale} ({range}), against a promise of "
             "{promise}.",
             promise=view.value(finding.metric, gap.reference),
             **_of(view, kept),
@@ -297,6 +297,6 @@ def _weak_spot(view: View, finding: Finding) -> Told:
             + f" {w.say('Guessing scores 50.')}",
         )
     evidence = w.say(
-        "It expected {expected} in {scale}, and there were {value} ({range}).", **values
+        "They predicted {expected} in {scale}; there were {value} ({range}).", **values
     )
     return Told(level_headline(view, who, spot.fault), _level_lead(view, who, spot.fault), evidence)

@@ -133,7 +133,9 @@ def _action(view: View, cause: Cause, lead: Finding, link: str) -> Action:
             what = w.say("decide whether this burden is acceptable.")
             return Action("you-with-a-lawyer", what, link=link)
         if cause.nature == "unexplained":
-            return Action("model-team", w.say("find out why {who} fare worse.", who=who), link=link)
+            return Action(
+                "model-team", w.say("find out why it errs more for {who}.", who=who), link=link
+            )
         return Action("you", w.say("decide whether this gap is acceptable."), link=link)
     if lead.code == WEAK_SPOT:
         what = w.say("find what the model misses in this weak spot.")

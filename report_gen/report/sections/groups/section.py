@@ -173,7 +173,12 @@ def _limits(view: View) -> list[str]:
     many = [column for column in view.columns if len(view.groups(column)) > MOST_ROWS]
     for column in many[:2]:
         undecided = {f.group.get(column) for f in findings if f.status == "inconclusive"} - {None}
-        if undecided:
+        if len(undecided) == len(view.groups(column)):
+            name = view.column(column)
+            limits.append(
+                w.say("By {column}, every group is too small to rule a gap out.", column=name)
+            )
+        elif undecided:
             limits.append(
                 w.say(
                     "By {column}, {n} of the {total} groups are too small to rule a gap out.",
