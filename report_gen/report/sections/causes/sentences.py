@@ -274,8 +274,8 @@ def _coverage(view: View, finding: Finding) -> Told:
         else w.say("It is sure and wrong more often than promised."),
         w.say("Among {who}, it is sure and wrong more often than promised.", who=who),
         w.say(
-            "It is right, or says that it does not know, for {value} in {scale} ({range}), against a promise of "
-            "{promise}.",
+            "It is right, or says that it does not know, for {value} in {scale} ({range}), "
+            "against a promise of {promise}.",
             promise=view.value(finding.metric, gap.reference),
             **_of(view, kept),
         ),
