@@ -32,10 +32,11 @@ def groups_chart(view: View, lead: Finding) -> Chart | None:
     shown = view.shown(peers, MOST_ROWS, [lead.group])
     estimates = [estimate for group in shown if (estimate := view.estimate(metric, group))]
     estimates.sort(key=lambda e: (is_level and e.group != lead.group, -e.value))
+    at_fault = [cause.group for cause in view.audit.causes if cause.nature == "fault"]
     rows = [
         Row(
             view.row_label(e.group, named=len(lead.group) > 1),
-            to_dot(e, e.group == lead.group if is_level else view.is_flagged(lead.code, e.group)),
+            to_dot(e, e.group in at_fault if is_level else view.is_flagged(lead.code, e.group)),
             view.figure(e),
             _expected(view, lead.code, e.group) if is_level else None,
         )

@@ -90,7 +90,8 @@ def _fault(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block]
     elif cause.bands:
         level = next((f for f in (lead, *own) if not f.at), None)
         blocks += [charts.groups_chart(view, level)] if level else []
-        blocks.append(charts.bands_chart(view, cause))
+        is_first = cause == next(c for c in view.audit.causes if c.nature == "fault")
+        blocks += [charts.bands_chart(view, cause)] if is_first or own or not level else []
     else:
         blocks.append(charts.cause_chart(view, cause, lead))
     blocks.append(Text(_meaning(view, cause, lead)))

@@ -170,6 +170,7 @@ def _limits(view: View) -> list[str]:
     w, limits = view.words, []
     findings = [f for f in view.audit.findings if _is_own(f) and len(f.group) == 1]
     alarmed = {column for f in findings if f.status == "flagged" for column in f.group}
+    alarmed |= {column for cause in view.audit.causes for column in cause.group}
     many = [column for column in view.columns if len(view.groups(column)) > MOST_ROWS]
     for column in many[:2]:
         undecided = {f.group.get(column) for f in findings if f.status == "inconclusive"} - {None}
