@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
 from report_gen.checks.ruled_figures import figures_for
+from report_gen.checks.waived_causes import accepted_with_causes
 from report_gen.declarations import METRICS
 from report_gen.results import Audit, Estimate, Figure, FigureIndex, Group
 from report_gen.results.approval import (
@@ -35,7 +37,9 @@ def apply_rules(audit: Audit) -> Approval:
     rules, waivers, findings = audit.settings.require, audit.settings.waive, audit.findings
     index = FigureIndex(audit.estimates)
     current = [waiver for waiver in waivers if audit.date <= waiver.expires]
+    explained = [accepted_with_causes(w, audit) if w in current else () for w in waivers]
     used = [w for w in current if any(accepts(w, finding) for finding in findings)]
+    used += compress(waivers, explained)
     results = []
     for rule in rules:
         verdicts = _verdicts(rule, figures_for(rule, audit, index))
@@ -52,8 +56,10 @@ def apply_rules(audit: Audit) -> Approval:
         status=worst(result.standing for result in results) if rules else None,
         rules=tuple(results),
         waivers=tuple(
-            WaiverResult(w, "in_force" if w in used else "unused" if w in current else "expired")
-            for w in waivers
+            WaiverResult(
+                w, "in_force" if w in used else "unused" if w in current else "expired", keys
+            )
+            for w, keys in zip(waivers, explained, strict=True)
         ),
     )
 

@@ -5,8 +5,9 @@ from typing import Literal
 
 import msgspec
 
+from report_gen.results.causes import FindingKey
 from report_gen.results.figures import Group
-from report_gen.results.findings import Finding
+from report_gen.results.findings import Finding, check_key
 from report_gen.settings import Rule, Waiver
 
 RuleStatus = Literal["met", "not_met", "undecided"]
@@ -48,6 +49,8 @@ class WaiverResult(msgspec.Struct, frozen=True):
 
     waiver: Waiver
     status: Literal["in_force", "expired", "unused"]
+    explained: tuple[FindingKey, ...] = ()
+    """The findings of the causes that it accepts."""
 
 
 class Approval(msgspec.Struct, frozen=True, kw_only=True):
@@ -62,8 +65,11 @@ class Approval(msgspec.Struct, frozen=True, kw_only=True):
         return _EXIT_CODES.get(self.status, 0)
 
     def waiver_of(self, finding: Finding) -> Waiver | None:
-        in_force = (result.waiver for result in self.waivers if result.status == "in_force")
-        return next((waiver for waiver in in_force if accepts(waiver, finding)), None)
+        for result in self.waivers:
+            is_explained = check_key(finding) in map(check_key, result.explained)
+            if result.status == "in_force" and (is_explained or accepts(result.waiver, finding)):
+                return result.waiver
+        return None
 
 
 def accepts(waiver: Waiver, finding: Finding) -> bool:

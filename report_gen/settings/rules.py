@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from report_gen.declarations import CHECKS, METRICS
+from report_gen.declarations.kinds import Nature
 from report_gen.settings.toml_table import TomlTable
 
 RULE_METRICS = tuple(key for key, metric in METRICS.items() if metric.ruled_in)
@@ -84,20 +85,24 @@ class Rule(TomlTable, frozen=True):
 
 
 class Waiver(TomlTable, frozen=True):
-    """Accepts a rule or a finding until the end of the day `expires`. No `group` means any."""
+    """Accepts a rule, a finding or a cause through the day `expires`. No `group` means any."""
 
     reason: str
     by: str
     expires: datetime.date
     rule: str | None = None
     finding: str | None = None
+    cause: Nature | None = None
     group: dict[str, str] | None = None
 
     def __post_init__(self) -> None:
         if not (self.reason.strip() and self.by.strip()):
             raise ValueError("a waiver needs a reason, and in by the name of who accepts it")
-        if (self.rule is None) == (self.finding is None):
-            raise ValueError("a waiver takes either rule (its name or metric) or finding (a code)")
+        if [self.rule, self.finding, self.cause].count(None) != 2:
+            raise ValueError(
+                "a waiver takes either rule (its name or metric), finding (a code) "
+                "or cause (a nature, such as trade-off)"
+            )
         if self.finding is not None:
             _check_known("finding", self.finding, CHECKS)
 

@@ -213,7 +213,8 @@ def test_a_waived_finding_stays_flagged_and_waives_no_rule():
     result = sales(waive=waive)
     approval = result.audit.approval
     waived = [(f.code, f.group) for f in result.flagged if approval.waiver_of(f)]
-    assert waived == [("recall-gap", {"segmento": "Bodega"})]
+    assert ("recall-gap", {"segmento": "Bodega"}) in waived
+    assert len(waived) == len(result.causes[0].explains)  # it leads its cause
     assert (approval.status, result.exit_code) == (None, 0)
     assert sales(RECALL, waive=waive).exit_code == 4
 

@@ -6,7 +6,7 @@ from report_gen.declarations import METRICS
 from report_gen.report import blocks
 from report_gen.report.view import View
 from report_gen.report.words.language import Words, capitalised, plain
-from report_gen.report.words.vocabulary import check_name, metric_name, reason_name
+from report_gen.report.words.vocabulary import check_name, metric_name, nature_name, reason_name
 from report_gen.results import Group
 from report_gen.results.approval import Approval, GroupResult, RuleResult, RuleStatus, WaiverResult
 from report_gen.settings import Rule
@@ -128,6 +128,8 @@ def waived_item(view: View, approval: Approval, result: WaiverResult) -> str:
     w, waiver = view.words, result.waiver
     if rules := waiver.rules_among([each.rule for each in approval.rules]):
         item = plain(rules[0].name or "") or requirement(view, rules[0])
+    elif waiver.cause:
+        item = capitalised(nature_name(w, waiver.cause))
     else:
         item = check_name(w, waiver.finding or "")
     return item if waiver.group is None else f"{item} ({_group_name(view, waiver.group)})"
