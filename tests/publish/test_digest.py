@@ -3,6 +3,7 @@ import os
 import pickle
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -265,3 +266,26 @@ def test_a_model_that_kills_its_process_costs_only_itself(job):
     done = subprocess.run([sys.executable, "-m", "report_gen", *arguments], capture_output=True)
     assert [row["verdict"] for row in team.rows()] == ["failed", "sound", "sound", "sound"]
     assert (done.returncode, b"fatal: Its process was killed" in done.stderr) == (1, True)
+
+
+class Stuck:
+    """Holds up the process that loads it."""
+
+    def __reduce__(self):
+        return time.sleep, (30,)
+
+
+def test_a_killed_digest_leaves_no_folder_no_process_and_no_lock(job):
+    team = Team(job)
+    folder = team.add("stuck", healthy(), score='model = "model.pkl"')
+    (folder / "model.pkl").write_bytes(pickle.dumps(Stuck()))
+    arguments = team.arguments("--trust-model", "--format", "json")
+    digest = subprocess.Popen(
+        [sys.executable, "-m", "report_gen", *arguments], stdout=subprocess.PIPE
+    )
+    while digest.poll() is None and not (team.out / ".stuck.lock").exists():
+        time.sleep(0.05)
+    digest.kill()
+    digest.communicate(timeout=10)  # the pipe closes with the last worker
+    with disk.locked(team.out, "digest"), disk.locked(team.out, "stuck"):
+        assert (digest.returncode, job.folders()) == (-9, [])

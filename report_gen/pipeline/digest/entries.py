@@ -20,7 +20,7 @@ from report_gen.errors import (
     SettingsError,
     without_passwords,
 )
-from report_gen.inputs.clean.period import chosen_month
+from report_gen.inputs.clean.period import chosen_period
 from report_gen.pipeline import mailing
 from report_gen.pipeline.digest.items import Item
 from report_gen.pipeline.restyle import restyled
@@ -143,7 +143,7 @@ def _period(item: Item, digest: Settings) -> str | None:
     """The period that this model is due for."""
     asked = digest.period or (None if item.stored else item.settings.period)
     with suppress(ReportGenError):
-        period = chosen_month(replace(item.settings, period=asked), today())
+        period = chosen_period(replace(item.settings, period=asked), today())
         return None if period is None else str(period)
     return None
 

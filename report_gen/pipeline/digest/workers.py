@@ -4,6 +4,8 @@ import gc
 import multiprocessing
 import os
 import sys
+import threading
+import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, as_completed
 from contextlib import suppress
@@ -49,16 +51,27 @@ def _entry(item: Item, digest: Settings) -> Entry:
 
 def _pool(size: int, fork: bool) -> Executor:
     if fork:
-        return ProcessPoolExecutor(size, multiprocessing.get_context("fork"), _leave_terminal)
+        context = multiprocessing.get_context("fork")
+        return ProcessPoolExecutor(size, context, _start_worker, (os.getpid(),))
     # Unlike the standard library's, these processes do not run the caller's script again.
     from joblib.externals import loky
 
-    pool: Executor = loky.ProcessPoolExecutor(size)
+    pool: Executor = loky.ProcessPoolExecutor(
+        size, initializer=_start_worker, initargs=[os.getpid()]
+    )
     return pool
 
 
-def _leave_terminal() -> None:
-    """The progress bar takes over these streams, and its thread is not in the forked process."""
+def _start_worker(parent: int) -> None:
+    def end_with_parent() -> None:
+        """A pool outlives a parent that is killed, and would hold its locks for ever."""
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    if os.name == "posix":
+        threading.Thread(target=end_with_parent, daemon=True).start()
+    # The progress bar takes over these streams, and its thread is not in a forked process.
     sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
 
 
