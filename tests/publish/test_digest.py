@@ -60,6 +60,12 @@ def team(job, monkeypatch):
     return Team(job)
 
 
+@pytest.fixture
+def undrawn(quick_pdf, monkeypatch):
+    """Neither the digest's PDF nor the models' is drawn."""
+    monkeypatch.setattr("report_gen.report.writers.pdf.print_page", lambda *_: b"%PDF")
+
+
 def faulty():
     rows = healthy(3000)
     return rows.assign(score=rows.score.where(rows.region != "East", rows.score**3))
@@ -176,7 +182,7 @@ def test_a_model_keeps_its_own_folder_and_two_never_share_a_name(team):
     assert "another --name" in team.digest("--name", "sales").stderr
 
 
-def test_one_mail_goes_out_and_a_late_model_brings_a_second(team, serve, monkeypatch):
+def test_one_mail_goes_out_and_a_late_model_brings_a_second(team, serve, undrawn, monkeypatch):
     inbox = serve()
     team.add("bad", faulty(), team.job.config().read_text().partition('date = "day"')[2])
     late = team.add("late")
@@ -200,7 +206,7 @@ def test_one_mail_goes_out_and_a_late_model_brings_a_second(team, serve, monkeyp
     )
 
 
-def test_an_incomplete_month_is_told_but_its_report_is_not_mailed(team, serve, quick_pdf):
+def test_an_incomplete_month_is_told_but_its_report_is_not_mailed(team, serve, undrawn):
     inbox = serve()
     team.add("short", dated("2026-12", 3), 'date = "day"')
     done = team.send()

@@ -27,6 +27,7 @@ def test_the_letter_and_the_pdf_arrive_encrypted_and_logged_in(job, serve, secur
     assert message["From"].addresses[0].display_name == "Risk, Models"
     assert message["To"].addresses[1].display_name == "Dirección"
     assert message.get_body(["plain"]).get_content().split() == letter.body.split()
+    assert message.get_body(["html"]).get_content().split() == letter.html.split()
     assert attachment.get_filename() == "churn-2026-12.pdf"
     assert attachment.get_content() == published.files[0].read_bytes()
 

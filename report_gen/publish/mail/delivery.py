@@ -15,7 +15,7 @@ from report_gen.settings.mail import ascii_domain
 
 log = logging.getLogger("report_gen")
 
-Letter = tuple[str, ...]
+Letter = tuple[str, str, str]
 """The subject, the plain text and its HTML twin."""
 
 
@@ -75,7 +75,7 @@ def _send(
 
 def _message(letter: Letter, parcel: Parcel, mail: Mail, due: list[Receipt]) -> EmailMessage:
     sender, recipients = _mailbox(mail.sender), {receipt.recipient for receipt in due}
-    subject, body, *twins = letter
+    subject, body, html = letter
     attachments = {pdf.name: pdf.read_bytes() for pdf in parcel.pdfs}
     message = EmailMessage()
     message["From"] = sender
@@ -87,8 +87,7 @@ def _message(letter: Letter, parcel: Parcel, mail: Mail, due: list[Receipt]) -> 
     message["Message-ID"] = f"<{checksums.of_bytes(content)[:32]}@{sender.domain}>"
     message["Auto-Submitted"] = "auto-generated"
     message.set_content(body, cte="quoted-printable")
-    for html in twins:
-        message.add_alternative(html, subtype="html", cte="quoted-printable")
+    message.add_alternative(html, subtype="html", cte="quoted-printable")
     for name, pdf in attachments.items():
         message.add_attachment(pdf, maintype="application", subtype="pdf", filename=name)
     return message
