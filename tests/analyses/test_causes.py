@@ -18,7 +18,7 @@ from report_gen.results.causes import Correction, Term
 from report_gen.results.findings import check_key
 from report_gen.settings.protected import sounds_protected
 from report_gen.stats.saddlepoint import tail_z
-from tests.support import ROOT, SALES, SALES_OPTIONS, published
+from tests.support import ROOT, SALES, SALES_OPTIONS, healthy, published
 
 
 def audited(world, plant=None, seed=0, change=dict, **options):
@@ -93,6 +93,14 @@ def test_a_fault_explains_its_echo_in_a_related_column_and_the_gap_that_it_makes
 @pytest.mark.parametrize("by", [0.2, 0.27])
 def test_a_small_error_in_all_scores_is_not_laid_on_the_riskiest_group(by):
     assert at_fault(audited(World(100_000), lambda _, truth: truth + by)) in ([], [{}])
+
+
+def test_a_bin_that_chance_helped_over_the_bar_is_still_a_symptom():
+    frame = healthy(4000)
+    frame["score"] = expit(logit(frame.score) - 1.2 * (frame.region == "East"))
+    options = {"outcome": "outcome", "score": "score", "groups": ["region"]}
+    (fault,) = faults(report_gen.audit(frame[frame.index % 50 > 0], **options))
+    assert {"bin": 2} in [key.at for key in fault.explains]
 
 
 def test_a_bent_calibration_curve_is_one_fault_of_all_cases():

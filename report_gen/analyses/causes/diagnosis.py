@@ -165,7 +165,7 @@ class _Attribution:
             # Each fault's part: the mean of correcting it first and correcting it last.
             each = [harm(set(places) - {place}) - harm([place]) for place in places]
             gap = abs(size) if finding.metric == "auc" else max(abs(size), before)
-            if (which := responsible(gap, before - after, each)) is not None:
+            if (which := responsible(gap, before - after, each, finding)) is not None:
                 return places[which]
         return None
 
