@@ -1,6 +1,5 @@
 """Whether a run's report may be mailed, and whether it is news to those who had an earlier one."""
 
-import logging
 from collections.abc import Callable
 from pathlib import Path
 
@@ -18,8 +17,6 @@ _LONGEST_HOLIDAY = 7  # days
 _OWN_ANALYSES = ("performance", "selection", "challenger", "grades")
 """Those whose figures rest on the audited period's rows alone."""
 
-log = logging.getLogger("report_gen")
-
 
 def mail_run(
     pdf: Path, audit: Audit, manifest: Manifest, settings: Settings
@@ -31,8 +28,6 @@ def mail_run(
             f"The report was written, but not mailed. {gap_in(audit)}\n"
             "Renew the table and run the same command again, or add --send-incomplete."
         )
-    if audit.data.missing_days:
-        log.warning("%s The report that is mailed says so.", gap_in(audit))
     period = audit.data.period or audit.date.isoformat()
     inputs = [found.sha256 for role, found in manifest.inputs.items() if role != "data"]
     news = checksums.of_value([news_of(audit), inputs, templates_of(settings)])
