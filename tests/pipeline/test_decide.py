@@ -235,3 +235,60 @@ def test_a_date_format_is_refused_as_no_date_is_read(run, new):
     assert command("decide", run, new, "--to", to, "--date-format", "%d/%m/%Y").exit_code == 2
     with pytest.raises(SettingsError, match="does not take date_format"):
         report_gen.decide(run, new, date_format="%d/%m/%Y")
+
+
+def test_close_calls_are_held_only_where_advised_or_asked_for():
+    frame = healthy(9000, intercept=-4.8)
+    rare = report_gen.audit(frame, threshold=0.1, **HEALTHY_OPTIONS)
+    assert "review" not in [remedy.key for remedy in rare.remedies]
+    assert answers(rare, frame) == ["yes" if score >= 0.1 else "no" for score in frame.score]
+    assert answers(rare, frame, hold_close_calls=True).count("") > 100
+    high = report_gen.audit(healthy(), threshold=0.8, **HEALTHY_OPTIONS)
+    assert "" not in answers(high, healthy())
+    points = report_gen.audit(
+        healthy().eval("score = score * 900"), threshold=450, **HEALTHY_OPTIONS
+    )
+    with pytest.raises(SettingsError, match="no band"):
+        points.decide(frame, hold_close_calls=True)
+
+
+def test_a_run_of_format_1_holds_what_its_report_advises(new):
+    run = SALES.with_name("format-1") / "sales-2026-12"
+    assert report_gen.decide(run, new).recommendation.tolist() == ["no", "", "yes"]
+    with pytest.raises(SettingsError, match="no remedy cut-off"):
+        report_gen.decide(run, new, remedy="cut-off")
+
+
+def test_a_budget_goes_to_the_top_of_the_new_rows():
+    result = report_gen.audit(
+        healthy().assign(day="2026-01-05"), top="10%", date="day", **HEALTHY_OPTIONS
+    )
+    new = healthy(400, seed=1, intercept=-3)
+    assert set(new.index[result.decide(new).recommendation == "yes"]) == set(
+        new.score.nlargest(40).index
+    )
+    assert sorted(set(answers(result, new))) == ["no", "yes"]
+    assert answers(result, new, top=25).count("yes") == 25
+    assert answers(result, new, per_group="region").count("yes") == 40
+    dated = result.decide(new.assign(day=["2026-02-03"] * 100 + ["2026-03-03"] * 300))
+    assert dated.query("recommendation == 'yes'").day.value_counts().tolist() == [30, 10]
+    with pytest.raises(SettingsError, match="can be met"):
+        result.decide(new.assign(score=(new.index % 4 + 1) / 5))
+    with pytest.raises(SettingsError, match="keeps to the budget"):
+        result.decide(new, assured=True)
+    with pytest.raises(SettingsError, match="Audit with --top first"):
+        report_gen.audit(healthy(), **HEALTHY_OPTIONS).decide(new, top=25)
+
+
+def test_a_correction_is_applied_from_audit_json_alone(tmp_path):
+    frame = healthy(4000)
+    frame.loc[frame.region == "East", "score"] *= 0.6
+    alone = report_gen.audit(frame, **HEALTHY_OPTIONS).save(tmp_path / "alone.json")
+    (tmp_path / "new.csv").write_text("region,score\n east,0.45\nWest,0.45\nMoon,0.45\nEast,\n")
+    flags = alone, tmp_path / "new.csv", "--to", tmp_path / "out.csv", "--remedy"
+    assert command("decide", *flags, "recalibrate", "--assured").exit_code == 2
+    assert command("decide", *flags, "mend").exit_code == 2
+    assert command("decide", *flags, "recalibrate").exit_code == 0
+    found = pd.read_csv(tmp_path / "out.csv")
+    assert found.corrected_score[:3].tolist() == pytest.approx([0.75, 0.45, 0.45], abs=0.05)
+    assert found.recommendation.fillna("").tolist() == ["yes", "no", "no", ""]

@@ -127,9 +127,11 @@ class Bench:
                 before = harm * (tallies.mean_from(today).value - others)
                 growth = harm * (own.value - rest.value)
                 error = np.sqrt(sum(divide(m.variance * m.design_effect, m.n) for m in (own, rest)))
-                size = np.array(
-                    [gap_in_rate(self.settings.sizes, 0, x) for x in others + rest.value]
-                )
+                # A gap that changes sides widens only by what it ends up larger.
+                growth += 2 * np.minimum(before, 0)
+                before = np.abs(before)
+                sizes = self.settings.sizes
+                size = np.array([gap_in_rate(sizes, 0, rate) for rate in others])
                 is_widened |= (
                     (np.minimum(own.n, rest.n) >= FEWEST_TESTED)
                     & (before + growth >= size)

@@ -53,4 +53,6 @@ def per_group(bench: Bench, column: str) -> Trial:
 
 def without_columns(cases: Cases) -> Cases:
     """Quicker to take rows from."""
-    return replace(cases, groups=(), search={}, cluster=None, identity=None, month=None)
+    return replace(
+        cases, groups=(), search={}, cluster=None, identity=None, month=None, features=None
+    )

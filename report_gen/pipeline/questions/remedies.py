@@ -1,8 +1,5 @@
 """What would mend it, what is that worth, and what marks the cases that it gets wrong?"""
 
-import dataclasses
-
-import numpy as np
 from msgspec.structs import replace
 
 from report_gen.analyses.challenger.second import second_model
@@ -16,7 +13,6 @@ from report_gen.pipeline.questions.refits import own_model_scores
 from report_gen.pipeline.questions.study import Answer, Study
 from report_gen.results import Audit
 from report_gen.results.remedies import Mark
-from report_gen.scoring import to_cases
 from report_gen.stats.arrays import Floats
 
 
@@ -36,7 +32,7 @@ def measure(study: Study) -> Answer:
 
 
 def _mistakes(study: Study, trials: Trials) -> tuple[Mark, ...] | None:
-    if not (study.cases.search or study.scored.modelled):
+    if not study.cases.search and study.cases.features is None:
         return None
     folds = trials.bench.folds
     columns, positive, yes = described_by(study, folds), folds.cases.positive, folds.cases.decision
@@ -49,15 +45,11 @@ def _mistakes(study: Study, trials: Trials) -> tuple[Mark, ...] | None:
 def described_by(study: Study, folds: Folds[AnyCases]) -> dict[str, Column | Floats]:
     """The model's features and the searched columns, for the dealt cases."""
     columns: dict[str, Column | Floats] = {}
-    if (modelled := study.scored.modelled) and (
-        features := modelled.loaded.rows.features
-    ) is not None:
-        rows = modelled.loaded.rows
-        numbered = dataclasses.replace(rows, position=np.arange(len(rows)))
-        places = to_cases(numbered, modelled.scoring).position
-        assert places is not None
-        for name, values in features.iloc[places.take(folds.rows)].items():
-            if str(name) in modelled.facts.features:
+    if (features := folds.cases.features) is not None:
+        modelled = study.scored.modelled
+        used = modelled.facts.features if modelled else list(map(str, features.columns))
+        for name, values in features.rename(columns=str).items():
+            if name in used:
                 columns[str(name)] = as_column(str(name), values)
     audited = {group.name: group for group in folds.cases.groups if group.name in columns}
     return columns | audited | dict(folds.cases.search)

@@ -48,7 +48,7 @@ def band(view: View, calls: CloseCalls) -> dict[str, str]:
 
 def _printed(view: View, *ends: float) -> list[str]:
     """In order, with digits enough to tell the ends from each other and from 1."""
-    gaps = [gap for gap in (abs(ends[0] - ends[1]) / max(ends), 1 - max(ends)) if gap > 0]
+    gaps = [gap for gap in (abs(ends[0] - ends[1]) / (max(ends) or 1), 1 - max(ends)) if gap > 0]
     digits = max([3, *(1 - math.floor(math.log10(gap)) for gap in gaps if gap < 0.001)])
     return [view.words.score(end, digits) for end in sorted(ends)]
 

@@ -7,14 +7,15 @@ from report_gen.report.blocks import Action, Block, Cell, Table, Text
 from report_gen.report.sections.cutoffs import options
 from report_gen.report.sections.cutoffs.options import AUDITED, KEY, Option, change, cutoff, price
 from report_gen.report.view import View
-from report_gen.results import Finding, Group
+from report_gen.results import Finding
 from report_gen.results.cutoffs import HALVING
+from report_gen.results.remedies import best_remedy
 
 
 def protected_action(view: View, gaps: Sequence[Finding]) -> Action:
     """`gaps` are the findings of the causes, the one that leads them first."""
     w, gap = view.words, gaps[0]
-    why = _in_brief(view, gap) if _moves(view, gap) else ""
+    why = _under_best(view, gap) or (_in_brief(view, gap) if _moves(view, gap) else "")
     what = w.say("decide whether this gap is acceptable.")
     return Action("you-with-a-lawyer", what, why, KEY, gaps)
 
@@ -77,20 +78,39 @@ def _unit(view: View, gap: Finding) -> str:
 def _rates(view: View, gap: Finding, option: Option) -> tuple[float, float]:
     """The gap's rate in its group, and among everyone else."""
     side = int(gap.code != "recall-gap")
-    among = (("true_positives", "false_negatives"), ("false_positives", "true_negatives"))[side]
+    return _shares(view, gap, price(view, option, gap.group)[side], price(view, option)[side])
 
-    def counts(group: Group) -> tuple[float, float]:
-        total = sum(found.value for metric in among if (found := view.estimate(metric, group)))
-        return price(view, option, group)[side], total
 
-    (hits, total), (all_hits, everyone) = counts(gap.group), counts({})
-    return hits / (total or 1), (all_hits - hits) / (everyone - total or 1)
+def _shares(view: View, gap: Finding, own: float, in_all: float) -> tuple[float, float]:
+    """`_rates`, from the positives found or the false positives."""
+    among = ("true_positives", "false_negatives")
+    if gap.code != "recall-gap":
+        among = ("false_positives", "true_negatives")
+    inside, everyone = (
+        sum(found.value for metric in among if (found := view.estimate(metric, group)))
+        for group in (gap.group, {})
+    )
+    return own / (inside or 1), (in_all - own) / (everyone - inside or 1)
 
 
 def _would_stay(view: View, gap: Finding) -> bool:
     own, rest = _rates(view, gap, Option(HALVING[gap.code]))
     harm = rest - own if gap.code == "recall-gap" else own - rest
     return harm > 0 and harm >= gap_in_rate(view.settings.sizes, own, rest)
+
+
+def _under_best(view: View, gap: Finding) -> str:
+    """Where a remedy is recommended, what it does to the gap matters more than an illustration."""
+    best = best_remedy(view.audit.remedies)
+    metric = "true_positives" if gap.code == "recall-gap" else "false_positives"
+    own, everyone = (best and best.effect(metric, group) for group in (gap.group, {}))
+    if not (own and everyone) or (own.after, everyone.after) == (own.before, everyone.before):
+        return ""
+    rates = (view.value(gap.metric, x) for x in _shares(view, gap, own.after, everyone.after))
+    return view.words.say(
+        "With the change that is recommended, it would be {own} against {rest}.",
+        **dict(zip(("own", "rest"), rates, strict=True)),
+    )
 
 
 def _in_brief(view: View, gap: Finding) -> str:

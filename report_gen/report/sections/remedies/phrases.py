@@ -39,7 +39,8 @@ def amount(view: View, gain: Gain, value: float, *, with_currency: bool = False)
         return view.words.score(value, 2)
     value = float(f"{value:.3g}") if abs(value) >= 1000 else value
     if gain.metric == "net_value":
-        return money(view, round(value) if abs(value) >= 20 else value, with_currency=with_currency)
+        is_large = max(abs(gain.low), abs(gain.high)) >= 20 and abs(value) >= 1
+        return money(view, round(value) if is_large else value, with_currency=with_currency)
     return view.words.score(value, 1) if 0 < abs(value) < 1 else view.words.number(value)
 
 

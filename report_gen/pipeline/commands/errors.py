@@ -1,0 +1,92 @@
+"""The user's rows behind a run's faults, worst first."""
+
+import dataclasses
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from report_gen import arrow, inputs
+from report_gen.analyses.remedies.rows_at_fault import rows_at_fault
+from report_gen.errors import SettingsError
+from report_gen.pipeline.commands import handing_back
+from report_gen.pipeline.commands.decide import check_model
+from report_gen.pipeline.commands.handing_back import Annotated
+from report_gen.pipeline.scored import load_scored
+from report_gen.pipeline.sources import Sources, no_progress
+from report_gen.results import Audit
+from report_gen.settings import Settings, load_settings
+from report_gen.settings.options import BASELINE
+
+CAUSE, ERROR, SCORE = "cause", "model_error", "model_score"
+
+
+def errors_file(
+    run: Path, audit: Audit, sources: Sources, to: Path, options: Mapping[str, Any]
+) -> list[str]:
+    """Gives what the user should be told."""
+    handing_back.check_target(Path(sources.data), to)
+    check_model(run, sources.model)
+    found = _errors(audit, sources, options)
+    handing_back.write_file(found, to)
+    return found.notices
+
+
+def errors_frame(audit: Audit, sources: Sources, options: Mapping[str, Any]) -> Any:
+    """A frame of the kind that was given; a pandas one for a path."""
+    sources = dataclasses.replace(sources, data=handing_back.collected(sources.data))
+    found = _errors(audit, sources, options)
+    for notice in found.notices:
+        warnings.warn(notice, stacklevel=3)
+    return handing_back.as_frame(found, sources.data)
+
+
+def _errors(audit: Audit, sources: Sources, options: Mapping[str, Any]) -> Annotated:
+    """The table is read as the run read it, so the rows are those that it counted."""
+    if not audit.data.has_outcomes:
+        raise SettingsError("This run had no outcomes, so it cannot tell which rows were wrong.")
+    sources = _completed(sources, audit)
+    settings = replace(
+        load_settings(options, base=audit.settings), calibration=None, reference=None
+    )
+    whole, as_read = _whole(sources, settings)
+    cases = load_scored(sources, settings, audit.data.groups, no_progress, audit.date).cases
+    if cases.outcome is None:
+        raise SettingsError(
+            f"These rows have no outcomes in {settings.outcome!r}. Give the audited ones."
+        )
+    assert cases.position is not None
+    found = rows_at_fault(cases, audit)
+    columns = {
+        CAUSE: arrow.from_texts(found.names).take(arrow.from_numpy(found.causes)),
+        ERROR: arrow.from_numpy(found.errors.round(12)),
+    }
+    if audit.model and cases.score is not None:
+        columns[SCORE] = arrow.from_numpy(cases.score.take(found.rows))
+    notices = [] if found.names else ["The run found no fault, so there are no rows to list."]
+    return Annotated(whole, as_read, columns, notices, cases.position.take(found.rows))
+
+
+def _whole(sources: Sources, settings: Settings) -> tuple[inputs.Unlabelled, Settings]:
+    """Every column. The score becomes a number, unless it comes from a model or a joined file."""
+    unscored = replace(settings, score=None)
+    whole = inputs.load_unlabelled(sources.data, unscored if sources.joins else settings)
+    return whole, unscored if whole.score is None else settings
+
+
+def _completed(sources: Sources, audit: Audit) -> Sources:
+    """With what the run read beside its table to get the scores and the outcomes."""
+    recorded = audit.settings
+    if recorded.model == BASELINE:
+        sources = dataclasses.replace(sources, model=sources.model or BASELINE)
+    needed = {"model": recorded.model, "join": ", ".join(recorded.joins), "train": recorded.train}
+    given = {"model": sources.model, "join": sources.joins or None, "train": sources.train}
+    for option, name in needed.items():
+        is_optional = option == "train" and recorded.model != BASELINE
+        if name and given[option] is None and not is_optional:
+            raise SettingsError(f"The run also read {name}. Give it with --{option}.")
+        if given[option] is not None and not name:
+            raise SettingsError(f"The run did not use --{option}. Leave it out.")
+    return dataclasses.replace(sources, calibration=None, reference=None)
