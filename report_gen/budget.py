@@ -115,4 +115,4 @@ def _possible(score: Floats, mass: Floats | Ints, budget: Budget) -> list[str]:
     if budget.cases:
         return [f"{cases:.0f}" for cases in steps[np.sort(nearest)]]
     shares = (100 * steps[np.sort(nearest)] / steps[-1]).tolist()
-    return [f"{-shortest_above(-np.inf, -round(share, 9)):g}%" for share in shares]
+    return [f"{-shortest_above(-1.01 * share, -round(share, 9)):g}%" for share in shares]

@@ -104,6 +104,12 @@ class Remedy(Record, frozen=True, kw_only=True):
         return next((e for e in self.effects if (e.metric, e.group) == wanted), None)
 
 
+def corrects_all(correction: Correction) -> bool:
+    """It has a part for all cases alike. A ranking's curve is none: it only gives the scale."""
+    has_curve = correction.floor is not None and bool(correction.knots)
+    return has_curve or any(not term.group for term in correction.terms)
+
+
 def keeps_ranking(correction: Correction) -> bool:
     """It treats all cases alike, and a higher score stays the higher."""
     is_straight = not correction.knots and all(term.slope > -1 for term in correction.terms)

@@ -6,7 +6,7 @@ import numpy as np
 
 from report_gen.stats.arrays import Flags, Floats, Ints
 
-_FEWEST_DIGITS, _MOST_DIGITS = 3, 17
+_FEWEST_DIGITS, _MOST_DIGITS = 2, 17
 _SLACK = 1 + 1e-9
 """Sums of weights that should equal a limit may pass it by a rounding error."""
 
@@ -45,7 +45,7 @@ def shortened(score: Floats, cutoff: float) -> float:
 
 
 def shortest_above(below: float, cutoff: float) -> float:
-    """`cutoff` rounded down to the fewest digits, three or more, that keep it above `below`."""
+    """`cutoff` rounded down to the fewest digits, two or more, that keep it above `below`."""
     if not np.isfinite(cutoff):
         return cutoff
     exact = Decimal(repr(float(cutoff)))

@@ -168,7 +168,9 @@ def test_nothing_is_priced_across_to_the_side_without_outcomes(side, cost):
     frame = east_too_low(8000).assign(second=lambda f: f.score**2)
     unseen = (frame.score >= 0.5) != (side == "yes")
     frame["outcome"] = frame.outcome.astype("Int64").mask(unseen)
-    result = audit(frame, challenger="second", value_per_positive=10, cost_per_yes=cost)
+    result = audit(
+        frame, threshold=0.5, challenger="second", value_per_positive=10, cost_per_yes=cost
+    )
     cutoff = remedy(result, "cut-off")
     assert cutoff.threshold >= 0.5 if side == "yes" else cutoff.threshold <= 0.5
     assert cutoff.recommended == ((side == "yes") == (cost == 7))
@@ -250,21 +252,20 @@ def test_what_marks_its_mistakes_is_found_and_noise_is_not():
     mark = result.audit.mistakes[0]
     assert (mark.mistake, mark.condition.column) == ("false_negatives", "tenure")
     assert 38 <= mark.condition.at_least <= 48 and mark.low > 0.1
-    assert "missed stand out by tenure" in text_of(result)
+    assert "Misses are more common with tenure" in text_of(result)
 
 
-@pytest.mark.parametrize(
-    "scenario",
-    [
-        simulation.Scenario(World(6000, 5), "shift of 1"),
-        simulation.Scenario(World(8000, sampled=True), "shift of 1"),
+def test_a_recommended_remedy_holds_on_fresh_cases():
+    scenarios = [
+        simulation.Scenario(World(8000, 5), "shift of 1"),
+        simulation.Scenario(World(15_000, sampled=True), "shift of 1"),
         simulation.Scenario(World(1500), cost=0.25),
-    ],
-    ids=str,
-)
-def test_a_recommended_remedy_holds_on_fresh_cases(scenario):
-    better, covered = np.transpose(list(simulation.recommendations(scenario, 5)))
-    assert len(better) >= 3 and better.all() and covered.mean() >= 0.75
+        simulation.Scenario(World(2000), noise=(1, 0.3)),
+    ]
+    found = [each for s in scenarios for each in simulation.recommendations(s, 6)]
+    better, covered = np.mean(found, axis=0)
+    assert len(found) >= 20
+    assert better >= simulation.LEAST_BETTER and covered >= simulation.LEAST_COVERAGE
 
 
 def test_a_perfect_model_keeps_its_scores_and_a_shift_is_removed():

@@ -13,7 +13,7 @@ FLAGS = "--outcome", "outcome", "--score", "score", "--group", "region", "--form
 
 @pytest.fixture(scope="module")
 def frame():
-    rows = healthy(4000).assign(code=lambda f: [f"{place:05}" for place in f.index])
+    rows = healthy(4000, seed=1).assign(code=lambda f: [f"{place:05}" for place in f.index])
     return rows.assign(score=expit(logit(rows.score) - 1.2 * (rows.region == "East")))
 
 

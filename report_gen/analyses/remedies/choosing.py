@@ -16,6 +16,10 @@ from report_gen.stats.arrays import Floats
 
 TAIL = 0.025
 """The chance that any of the remedies tried is wrongly shown to help."""
+_FITTED = ("recalibrate", "cut-off", "per-group")
+_SHARED_FITS = 1.1
+"""The folds' fits share cases, so a cross-fitted gain varies more than its standard error says:
+by about this factor in simulations."""
 
 
 class Paired(NamedTuple):
@@ -79,6 +83,8 @@ def _judged(trial: Trial, tried: int) -> Remedy:
     remedy, gain = trial.remedy, trial.gain
     if gain is None:
         return remedy
+    if remedy.key in _FITTED:
+        gain = gain._replace(error=gain.error * _SHARED_FITS)
     if remedy.reason == "choice":
         return replace(remedy, gain=gain.interval())
     interval = gain.interval(tried * trial.best_of)

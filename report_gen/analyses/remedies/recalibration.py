@@ -17,14 +17,14 @@ from report_gen.analyses.remedies.members import members_of, stand_in
 from report_gen.analyses.remedies.thresholds import without_columns
 from report_gen.results import Audit, Group
 from report_gen.results.causes import Correction, Term
-from report_gen.results.remedies import Effect, Remedy, keeps_ranking
+from report_gen.results.remedies import Effect, Remedy, corrects_all, keeps_ranking
 from report_gen.stats.arrays import Flags, Floats, Ints, compact, divide, sum_by
 from report_gen.stats.cutoffs import matching_cutoff, shortened, shortest_above
 
 SCORE_BINS = 256
 _DECIMALS = 4
-_KINDS_TRIED = 3
-"""The most that compete with it in most audits, which its gain must allow for to be ranked."""
+_CLEARLY = 12
+"""A gain that stands a correction for this many tries will also stand among the other remedies."""
 
 
 def faulty_groups(audit: Audit) -> list[Group]:
@@ -32,7 +32,7 @@ def faulty_groups(audit: Audit) -> list[Group]:
     if audit.correction is None:
         return []
     fitted = [term.group for term in audit.correction.terms]
-    fitted += [{}] * (audit.correction.floor is not None)
+    fitted += [{}] * corrects_all(audit.correction)
     faults = (
         c for c in audit.causes if c.nature == "fault" and c.direction not in (None, "ranking")
     )
@@ -151,7 +151,7 @@ class _Fit:
             return trial
         if not self._moves_ranks:
             return trial._replace(gain=closer)
-        is_shown = trial.gain.interval(2 * _KINDS_TRIED).low > 0 or trial.gain.interval().high < 0
+        is_shown = trial.gain.interval(_CLEARLY).low > 0 or trial.gain.interval().high < 0
         return trial._replace(gain=trial.gain if is_shown else closer, best_of=2)
 
     def _fitted(self, fitting: Flags) -> Correction:

@@ -148,7 +148,7 @@ def _line(view: View, calls: CloseCalls) -> str:
     if not calls.share.value:
         return w.say("None of the {cases} checked was too close to call.")
     if calls.advised and not best_remedy(view.audit.remedies):
-        return w.say("{n} {cases} in 100 are too close to call: leave them to a person.", n=n)
+        return w.say("{n} {cases} in 100 are too close to call; a person could review them.", n=n)
     if calls.advised:
         return w.say("{n} {cases} in 100 are too close to call.", n=n)
     if not calls.holds_cutoff or view.audit.scoring.top:

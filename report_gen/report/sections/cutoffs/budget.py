@@ -1,10 +1,11 @@
 """What the budget of `--top` finds, and what a larger or smaller one would."""
 
+import operator
 from collections.abc import Mapping
 
 from report_gen.report.blocks import Block, Cell, Part, Section, Table, Text
 from report_gen.report.sections.cutoffs.charts import gains_chart
-from report_gen.report.sections.cutoffs.options import money
+from report_gen.report.sections.cutoffs.options import AUDITED, Price, exchange, money, price
 from report_gen.report.tables import figure_cell, room_for_nouns, table_note
 from report_gen.report.view import View
 from report_gen.results import Estimate, Figure
@@ -28,7 +29,7 @@ def budget_part(view: View) -> Part:
     rows = (*near.values(), *tenths.values())
     curve = [(_value(row, "yeses") / view.mass(), _value(row, "recall")) for row in rows]
     blocks: list[Block] = [
-        Text(" ".join(_against_today(view, near, top))),
+        Text(" ".join(_against_today(view, near))),
         gains_chart(view, curve, (yeses.value, recall.value)),
         _table(view, near, top),
     ]
@@ -63,34 +64,14 @@ def _name(view: View, top: str) -> str:
     return view.words.percent(share) if share else view.words.number(cases or 0)
 
 
-def _against_today(view: View, near: dict[str, Row], top: str) -> list[str]:
+def _against_today(view: View, near: dict[str, Row]) -> list[str]:
     """The smallest budget of the table and the largest, against today's."""
     w, sentences = view.words, []
-    today = view.count("true_positives"), view.count("false_positives")
     for budget in dict.fromkeys((next(reversed(near)), next(iter(near)))):
-        found = round(_value(near[budget], "true_positives") - today[0])
-        wrong = round(_value(near[budget], "false_positives") - today[1])
-        values = {
-            "top": _name(view, budget),
-            "found": w.number(abs(found)),
-            "wrong": w.number(abs(wrong)),
-        }
-        if found + wrong > 0:
-            sentences.append(
-                w.say(
-                    "A budget of {top} would raise the {positives} found by {found}, and the "
-                    "{false_alarms} by {wrong}.",
-                    **values,
-                )
-            )
-        elif found + wrong < 0:
-            sentences.append(
-                w.say(
-                    "A budget of {top} would lower the {positives} found by {found}, and the "
-                    "{false_alarms} by {wrong}.",
-                    **values,
-                )
-            )
+        after = (_value(near[budget], name) for name in ("true_positives", "false_positives"))
+        if round(sum(moved := Price(*map(operator.sub, after, price(view, AUDITED))))):
+            effect, name = exchange(view, moved), _name(view, budget)
+            sentences.append(w.say("A budget of {top} would {effect}.", top=name, effect=effect))
     if view.settings.cost_per_yes is not None:
         best = max(near, key=lambda budget: _value(near[budget], "net_value"))
         sentences.append(w.say("Of those in the table, {top} earned most.", top=_name(view, best)))

@@ -18,7 +18,8 @@ def money_section(view: View, facts: CutOffs) -> list[Section]:
     tried = next((remedy for remedy in view.audit.remedies if remedy.key == "cut-off"), None)
     is_quiet = tried is not None and tried.reason in ("not-shown", "action")
     question = view.words.say("Which cut-off earns most?")
-    return [Section("money", question, _best(view), blocks, quiet=is_quiet)]
+    heading = view.words.say("No other cut-off is shown to earn more") if is_quiet else _best(view)
+    return [Section("money", question, heading, blocks, quiet=is_quiet)]
 
 
 def _best(view: View) -> str:

@@ -178,3 +178,15 @@ def against_today(view: View, option: Option) -> str:
         found_before=w.number(before.found),
         wrong_before=w.number(before.wrong),
     )
+
+
+def exchange(view: View, moved: Price) -> str:
+    """What more yeses, or fewer, would bring and cost. Follows "would"."""
+    w, (found, wrong) = view.words, (round(abs(count)) for count in moved)
+    if sum(moved) < 0:
+        gain = w.say_n("spare {n} {false_alarm}", "spare {n} {false_alarms}", wrong)
+        cost = w.say_n("miss {n} more {positive}", "miss {n} more {positives}", found)
+    else:
+        gain = w.say_n("find {n} more {positive}", "find {n} more {positives}", found)
+        cost = w.say_n("add {n} {false_alarm}", "add {n} {false_alarms}", wrong)
+    return w.listed([gain, cost])

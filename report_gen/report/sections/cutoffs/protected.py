@@ -115,23 +115,10 @@ def _under_best(view: View, gap: Finding) -> str:
 
 def _in_brief(view: View, gap: Finding) -> str:
     w, moved = view.words, Option(HALVING[gap.code])
-    found, wrong = change(view, moved)
-    values = {
-        "cutoff": cutoff(view, moved),
-        "found": w.number(abs(found)),
-        "wrong": w.number(abs(wrong)),
-    }
-    if found + wrong < 0:
-        text = w.say(
-            "A cut-off of {cutoff} would cut {false_alarms} by {wrong}, and {positives} found by "
-            "{found}.",
-            **values,
-        )
-    else:
-        text = w.say(
-            "A cut-off of {cutoff} would raise {positives} found by {found}, and {false_alarms} by "
-            "{wrong}.",
-            **values,
-        )
+    text = w.say(
+        "A cut-off of {cutoff} would {effect}.",
+        cutoff=cutoff(view, moved),
+        effect=options.exchange(view, change(view, moved)),
+    )
     stays = w.say("A gap would stay.") if _would_stay(view, gap) else w.say("The gap would narrow.")
     return f"{text} {stays}"

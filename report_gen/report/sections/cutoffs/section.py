@@ -35,7 +35,8 @@ def cutoffs_part(view: View) -> Part:
     remedy = next((r for r in audit.remedies if r.key == "per-group" and r.gain), None)
     offer = Offer(view, remedy, gaps) if remedy else None
     if others:
-        actions.append((offer and offer.action(others)) or _keep_one(view, others))
+        is_offered = not burdens or audit.settings.target_recall
+        actions.append((is_offered and offer and offer.action(others)) or _keep_one(view, others))
     part.actions += actions
     part.sections += [*money_section(view, facts), *_section(view, gaps, burdens, offer)]
     leading = sorted(gaps, key=lambda gap: gap not in others[:1])
@@ -46,7 +47,7 @@ def cutoffs_part(view: View) -> Part:
 
 
 def _keep_one(view: View, findings: Sequence[Finding]) -> Action:
-    return Action("you", view.words.say("keep one cut-off for everyone."), "", KEY, findings)
+    return Action("you", view.words.say("do not set cut-offs by group."), "", KEY, findings)
 
 
 def _section(

@@ -121,7 +121,7 @@ class Offer:
                 "but earn {sum} less", sum=options.money(view, -options.earned(view, self.in_all))
             )
         if found < 0:
-            return w.say_n("but find {n} fewer in all", "but find {n} fewer in all", -found)
+            return w.say_n("but miss {n} more in all", "but miss {n} more in all", -found)
         if wrong > 0:
             return w.say_n(
                 "but add {n} {false_alarm} in all", "but add {n} {false_alarms} in all", wrong
@@ -130,7 +130,7 @@ class Offer:
         if (lost := -round(change(view, self.option, loser).found)) > 0:
             name = view.name(loser)
             return w.say_n(
-                "but find {n} fewer for {name}", "but find {n} fewer for {name}", lost, name=name
+                "but miss {n} more for {name}", "but miss {n} more for {name}", lost, name=name
             )
         return w.say("at no cost on these {cases}")
 

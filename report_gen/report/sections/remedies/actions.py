@@ -37,7 +37,7 @@ def _faults(view: View, groups: Sequence[Group]) -> list[Finding]:
 
 
 def _corrected(view: View, correction: Remedy) -> list[Finding]:
-    return _faults(view, [{}, *correction.groups])
+    return _faults(view, [*[{}] * is_overall(view, correction), *correction.groups])
 
 
 def _recommended(view: View, remedy: Remedy, beaten: Remedy | None) -> Action:
@@ -45,7 +45,7 @@ def _recommended(view: View, remedy: Remedy, beaten: Remedy | None) -> Action:
     groups = names(view, remedy.groups, 1) if remedy.groups else ""
     if remedy.key == "recalibrate":
         what = w.say("correct the scores for {names}.", names=groups)
-        if not groups or is_overall(view):
+        if not groups or is_overall(view, remedy):
             what = w.say("correct all the scores.")
         ready = w.say("A correction is ready.")
         return Action("model-team", what, why, KEY, _corrected(view, remedy), ready)

@@ -12,38 +12,37 @@ def marks_section(view: View) -> list[Section]:
     w, marks = view.words, view.audit.mistakes
     if marks is None:
         return []
-    question = w.say("What marks the {cases} that it gets wrong?")
+    question = w.say("What do its mistakes have in common?")
     how = w.say(
-        "Each mark was picked on two fifths of the {cases}, and measured on the rest. It shows "
+        "Each trait was picked on two fifths of the {cases}, and measured on the rest. It shows "
         "where to look for a better input, and is no fault in itself."
     )
     if not marks:
-        heading = w.say("No one column was shown to mark the {cases} that it gets wrong")
+        heading = w.say("Its mistakes are not shown to have a trait in common")
         return [Section(KEY, question, heading, [Text(how)], quiet=True)]
     first = max(marks, key=lambda mark: mark.share - mark.share_of_right)
     heading = w.say(
-        "{mistakes} stand out by {condition}",
+        "{mistakes} are more common with {condition}",
         mistakes=_sides(view, first)[0],
         condition=condition_name(view, first.condition),
     )
     head = [
-        Cell(w.say("Mark")),
-        Cell(w.say("Has it"), w.say("in 100")),
-        Cell(w.say("Against"), w.say("in 100")),
+        Cell(w.say("Trait")),
+        Cell(w.say("Among mistakes"), w.say("in 100")),
+        Cell(w.say("Among the rest"), w.say("in 100")),
         Cell(w.say("Difference"), w.say("in 100")),
     ]
     table = Table(head, [_row(view, mark) for mark in marks], (34, 22, 26), note=how)
-    is_quiet = not any(cause.nature == "fault" for cause in view.audit.causes)
-    return [Section(KEY, question, heading, [table], quiet=is_quiet)]
+    return [Section(KEY, question, heading, [table], quiet=True)]
 
 
 def _sides(view: View, mark: Mark) -> tuple[str, str]:
     """The mistakes, and the right answers that they are set against."""
     w = view.words
     return {
-        "false_negatives": (w.say("{Positives} missed"), w.say("{Positives} found")),
+        "false_negatives": (w.say("Misses"), w.say("{Positives} found")),
         "false_positives": (w.say("{False_alarms}"), w.say("Other {negatives}")),
-    }.get(mark.mistake) or (w.say("Its worst answers"), w.say("The other {cases}"))
+    }.get(mark.mistake) or (w.say("Its worst errors"), w.say("The other {cases}"))
 
 
 def _row(view: View, mark: Mark) -> list[Cell]:

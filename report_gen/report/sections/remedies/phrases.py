@@ -2,7 +2,7 @@
 
 from report_gen.report.sections.cutoffs.options import ALL_DIGITS, money, names
 from report_gen.report.view import View
-from report_gen.results.remedies import Gain, Remedy, keeps_ranking
+from report_gen.results.remedies import Gain, Remedy, corrects_all, keeps_ranking
 
 KEY = "remedies"
 IN_COUNTS = ("net_value", "true_positives")
@@ -12,7 +12,7 @@ IN_COUNTS = ("net_value", "true_positives")
 def remedy_name(view: View, remedy: Remedy) -> str:
     """Can start a sentence."""
     w, groups = view.words, names(view, remedy.groups) if remedy.groups else ""
-    if remedy.key == "recalibrate" and groups and not is_overall(view):
+    if remedy.key == "recalibrate" and groups and not is_overall(view, remedy):
         return w.say("Correcting the scores for {names}", names=groups)
     return {
         "recalibrate": w.say("Correcting the scores"),
@@ -24,9 +24,12 @@ def remedy_name(view: View, remedy: Remedy) -> str:
     }[remedy.key]
 
 
-def is_overall(view: View) -> bool:
-    """Whether all the scores are at fault."""
-    return any(cause.nature == "fault" and not cause.group for cause in view.audit.causes)
+def is_overall(view: View, remedy: Remedy) -> bool:
+    """Whether it corrects a fault in all the scores."""
+    has_fault = any(cause.nature == "fault" and not cause.group for cause in view.audit.causes)
+    return has_fault and (
+        corrects_all(remedy.correction) if remedy.correction else not remedy.groups
+    )
 
 
 def threshold(view: View, remedy: Remedy) -> str:
