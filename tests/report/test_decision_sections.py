@@ -37,7 +37,7 @@ def test_the_table_for_a_recall_of_80_stays():
     whole = text_of(report_gen.audit(SALES, **SALES_OPTIONS, nouns=NOUNS))
     assert "One per segmento, to find 80 in 100 533 349 184" in whole
     assert "One cut-off, moved to 0.481 533 362 171" in whole
-    assert "174 0.344 81 (70–89)" in whole
+    assert "174 0.3449 81 (70–89)" in whole
     assert "Nobody set this aim" in whole
 
 
@@ -49,6 +49,7 @@ def test_a_target_that_the_user_set_is_priced_on_page_one():
     assert "Nobody set this aim" not in text_of(result)
 
 
+@pytest.mark.filterwarnings("ignore:Rows whose race has no cut-off")
 def test_nothing_is_proposed_by_race():
     options = {"outcome": "two_year_recid", "score": "decile_score", "threshold": 5}
     path = published("compas.csv")

@@ -10,6 +10,7 @@ from report_gen.pipeline.questions.study import Answer, Study
 
 def measure(study: Study) -> Answer:
     cases, calibration = study.cases, study.scored.calibration
+    assert calibration is None or isinstance(calibration, Cases)
     if calibration is not None and cases.scoring.kind == "probability":
         _check_calibration(cases, calibration, by_model=study.scored.modelled is not None)
     measured, facts = abstention(cases, calibration, study.settings.coverage)
