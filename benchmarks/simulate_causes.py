@@ -72,11 +72,13 @@ class World:
 
     def audit(self, table, **options):
         threshold = 0.05 if self.rare else 0.5
+        options.setdefault(
+            "threshold", 100 * threshold / (1 - threshold) if self.ranking else threshold
+        )
         return report_gen.audit(
             pa.table(table),
             outcome="outcome",
             score="score",
-            threshold=100 * threshold / (1 - threshold) if self.ranking else threshold,
             groups=["a", "b", "c"],
             cluster="customer" if self.cluster_size > 1 else None,
             weight="weight" if self.sampled else None,

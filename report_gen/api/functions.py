@@ -59,7 +59,7 @@ def audit(
         from report_gen.pipeline.run import earlier_audits
 
         earlier = earlier_audits(sources, settings)
-    return Result(run_audit(sources, settings, earlier=earlier), settings.templates, sources.model)
+    return Result(run_audit(sources, settings, earlier=earlier), settings.templates, sources)
 
 
 # Notebooks complete from the signature, and do not look into `Unpack`.

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from report_gen import inputs, report
 from report_gen.errors import SettingsError
 from report_gen.pipeline.restyle import LOOK, restyled
+from report_gen.pipeline.sources import Sources
 from report_gen.publish import disk
 from report_gen.publish.manifest import refuse_run_folder
 from report_gen.results import Audit, Finding
@@ -31,7 +32,7 @@ class Result:
 
     audit: Audit
     _templates: str | None = None
-    _model: Any = field(default=None, compare=False)
+    _sources: Sources = field(default=Sources(None), compare=False)
 
     @property
     def findings(self) -> list[Finding]:
@@ -121,10 +122,38 @@ class Result:
             data, {"score": options.get("score")}, positive=self.audit.data.positive
         )
         settings = load_settings(options | names, base=stored)
-        model = self._model if model is None and "score" not in options else model
+        model = self._sources.model if model is None and "score" not in options else model
         column = None if per_group is None else str(per_group)
         choice = Choice(column, assured, flagged_only, remedy, hold_close_calls)
         return decide_frame(self.audit, data, settings, choice, model)
+
+    def errors(
+        self,
+        data: Any = None,
+        *,
+        model: Any = None,
+        train: Any = None,
+        joins: Sequence[Any] = (),
+        **options: Any,
+    ) -> Any:
+        """The rows behind the faults, worst first, with `cause` and `model_error`.
+
+        Without `data` it reads the audited table again. A stored run needs that table, and any
+        model or joined table that the audit had.
+        """
+        from report_gen.pipeline.commands.errors import errors_frame
+
+        _only(options, ("trust_model", *READING), "errors")
+        known = self._sources
+        sources = Sources(
+            known.data if data is None else data,
+            train=known.train if train is None else train,
+            model=known.model if model is None else model,
+            joins=tuple(joins) or known.joins,
+        )
+        if sources.data is None:
+            raise SettingsError("A stored run keeps no rows. Pass errors() the audited table.")
+        return errors_frame(self.audit, sources, options)
 
     def __repr__(self) -> str:
         return report.summary(self.audit)

@@ -148,6 +148,23 @@ def decide(run: Path, data: Path, to: Path, **options: Any) -> None:
 
 @cli.command()
 @click.argument("run", type=PATH)
+@click.argument("data", type=PATH)
+@click.option("--to", type=PATH, required=True, metavar="FILE", help="The new file to write.")
+@flags("joins", "train", "model", "trust_model", *READING, "quiet")
+def errors(run: Path, data: Path, to: Path, **options: Any) -> None:
+    """List the rows behind a run's faults, worst first."""
+    from report_gen.pipeline.commands.errors import errors_file
+    from report_gen.publish.archive import open_run
+
+    typed = load_settings(given(options))
+    sources = Sources(data, None, typed.train, typed.model, joins=typed.joins)
+    for notice in errors_file(run, open_run(run), sources, to, given(options)):
+        click.echo(notice, err=True)
+    tell(typed, to)
+
+
+@cli.command()
+@click.argument("run", type=PATH)
 @click.argument("data", required=False)
 @flags(*SIDE_INPUTS, "joins", "trust_model", "quiet")
 def verify(run: Path, data: str | None, **options: Any) -> None:

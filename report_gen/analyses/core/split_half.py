@@ -67,7 +67,9 @@ def settled_order(cases: Scored) -> Ints:
         return np.arange(len(cases))
     assert cases.outcome is not None
     outcome, is_binary = values_of(cases.outcome), isinstance(cases.outcome, Binary)
-    others = [_answers(cases), cases.weight, *cases.groups, *cases.search.values()]
+    # Scaled, as multiplying all the weights must change no draw.
+    weight = None if cases.weight is None else (cases.weight / cases.weight.max()).astype("f4")
+    others = [_answers(cases), weight, *cases.groups, *cases.search.values()]
     others += [] if is_binary else [outcome]
     columns = (c.codes if isinstance(c, Column) else c for c in others if c is not None)
     used = int(key[-1]).bit_length() + 1
