@@ -58,7 +58,11 @@ _DIFFERENCES = {
 
 METRICS = {
     **{key: metric._replace(ruled_in="challenger") for key, metric in _DIFFERENCES.items()},
-    "switched": Metric(Message("{Cases} decided differently"), "count", "decision"),
+    "net_value_today": Metric(Message("Net value today"), "money", "decision", "higher"),
+    "to_yes": Metric(Message("No to yes"), "count", "decision"),
+    "to_no": Metric(Message("Yes to no"), "count", "decision"),
+    "to_yes_base_rate": Metric(Message("{Positives}, no to yes"), "share", "decision"),
+    "to_no_base_rate": Metric(Message("{Positives}, yes to no"), "share", "decision"),
 }
 
 CHECKS = {

@@ -30,7 +30,7 @@ def unused_columns(table: pd.DataFrame, named: Mapping[str, Unused]) -> dict[str
 
 
 def encoded(table: pd.DataFrame, outcome: Outcome) -> tuple[pd.DataFrame, Model]:
-    """The table as floats, which fit several times faster than text, and the unfitted model."""
+    """The table as floats, dates and categories, and the unfitted model."""
     numbers = [name for name in table.columns if table[name].dtype.kind in "iufM"]
     categories = [name for name in table.columns if name not in numbers]
     fill = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
@@ -39,22 +39,22 @@ def encoded(table: pd.DataFrame, outcome: Outcome) -> tuple[pd.DataFrame, Model]
         (make_pipeline(fill, StandardScaler()), numbers),
         (make_pipeline(commonest, OneHotEncoder(handle_unknown="ignore")), categories),
     )
-    floats = pd.DataFrame({name: _as_floats(table[name]) for name in table.columns})
+    typed = pd.DataFrame({name: _typed(table[name]) for name in table.columns})
     features = tuple(table.columns)
     if isinstance(outcome, Numeric):
-        return floats, Model(make_pipeline(prepare, Ridge()), features)
+        return typed, Model(make_pipeline(prepare, Ridge()), features, form="codes")
     labels = outcome.labels if isinstance(outcome, Classes) else ()
     pipeline = make_pipeline(prepare, LogisticRegression(max_iter=1000))
-    return floats, Model(pipeline, features, tuple(range(len(labels) or 2)), labels)
+    return typed, Model(pipeline, features, tuple(range(len(labels) or 2)), labels, form="codes")
 
 
-def _as_floats(values: "pd.Series[Any]") -> "pd.Series[Any]":
+def _typed(values: "pd.Series[Any]") -> "pd.Series[Any]":
     if values.dtype.kind == "M":
-        return pd.Series((values - values.min()).dt.total_seconds())
+        return values
     if values.dtype.kind in "iuf":
         return values.astype(float).replace([np.inf, -np.inf], np.nan)
-    codes = pd.Series(pd.factorize(values, sort=True)[0], values.index, float)
-    return codes.where(codes >= 0)
+    codes, labels = pd.factorize(values, sort=True)
+    return pd.Series(pd.Categorical.from_codes(codes, pd.Index(list(labels))), values.index)
 
 
 def _why_unused(name: str, values: "pd.Series[Any]") -> Unused | None:

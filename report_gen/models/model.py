@@ -14,7 +14,8 @@ from report_gen.models import anatomy, boosters, categories, cloning
 from report_gen.models.labels import classes_of
 from report_gen.stats.arrays import Flags, Floats, Ints
 
-Form = Literal["frame", "array", "column"]
+Form = Literal["frame", "array", "column", "codes"]
+"""How a model takes its features. `codes` is the baseline's: floats fit far faster than text."""
 _METHODS = ("predict_proba", "decision_function", "predict")
 _TRIAL_ROWS = 20
 
@@ -68,7 +69,7 @@ class Model:
     def adapted_to(self, table: pd.DataFrame, train: pd.DataFrame | None = None) -> Self:
         """A model that knows no names may want a frame, an array, or one column of text."""
         if anatomy.feature_names(self.estimator) is None:
-            for form in get_args(Form):
+            for form in get_args(Form)[:3]:
                 candidate = replace(self, form=form)
                 try:
                     candidate.output(table.head(_TRIAL_ROWS))
@@ -127,6 +128,8 @@ class Model:
     def inputs(self, table: pd.DataFrame) -> Any:
         """Always a copy, as some steps write into what they are given."""
         frame = table[list(self.features)].reset_index(drop=True).copy()
+        if self.form == "codes":
+            return pd.DataFrame({name: _as_floats(values) for name, values in frame.items()})
         if self.form == "frame":
             return categories.with_categories(frame, self.categories)
         return frame.to_numpy(copy=True) if self.form == "array" else frame.squeeze(axis=1)
@@ -168,6 +171,14 @@ class Model:
         if (codes < 0).any() or not all(answer in places for answer in answers.tolist()):
             raise ValueError("its predict gives values that are not its classes")
         return np.array([places[answer] for answer in answers.tolist()], np.intp)[codes]
+
+
+def _as_floats(values: "pd.Series[Any]") -> "pd.Series[Any]":
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        return values.cat.codes.astype(float).where(values.notna())
+    if values.dtype.kind == "M":
+        return pd.Series((values - pd.Timestamp(0, tz=values.dt.tz)).dt.total_seconds())
+    return values
 
 
 def _finite(answers: Any) -> Floats:

@@ -7,8 +7,8 @@ import msgspec
 from report_gen.results.figures import At, Group
 
 SHARED: At = {"model": "current"}
-"""The current model's figures, on the cases that both models scored."""
-SWITCHES: tuple[At, At] = {"switch": "to_yes"}, {"switch": "to_no"}
+"""Where some cases have no challenger score: the current model's figures on the others."""
+SWITCHES = ("to_yes", "to_no")
 """The cases that would get a yes from the challenger alone, and from the current model alone."""
 
 Standing = Literal[

@@ -87,6 +87,9 @@ class ModelFacts(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     months_in_training: tuple[str, ...] = ()
     """Earlier months that were kept out of the history, as the model had seen them."""
 
+    reference_in_training: bool = False
+    """The reference holds training rows, so its figures flatter the model."""
+
     splits: int = 0
     """The repeated splits that could be fitted."""
     reproduced: bool = True

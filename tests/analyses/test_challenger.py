@@ -128,9 +128,11 @@ def test_a_handful_of_cases_cannot_meet_a_rule_on_the_difference():
     assert standings(audit)["Small"] == "untested"
 
 
-def test_decisions_cannot_be_challenged():
+@pytest.mark.parametrize("column", ["score", "new"])
+def test_decisions_are_not_ranked_against_scores(column):
     frame = two_models(300)
-    audit = challenged(frame.assign(score=(frame.score > 0.5).astype(int)))
+    audit = challenged(frame.assign(**{column: (frame[column] > 0.5).astype(int)}))
+    assert FigureIndex(audit.estimates).estimate("recall_difference", None, "challenger")
     assert {f.status for f in audit.findings if f.code == "challenger-gap"} == {"not_applicable"}
 
 
@@ -168,12 +170,15 @@ def test_both_models_are_shown_on_the_cases_that_both_scored():
     frame["new"] = frame.new.mask((frame.score > 0.7) | (frame.score < 0.3))
     result, both = report_gen.audit(frame, challenger="new", **HEALTHY_OPTIONS), frame.dropna()
     assert paired(result.audit) == pytest.approx(paired(challenged(both)))
-    assert f"current model {100 * roc_auc_score(both.outcome, both.score):.0f}:" in text_of(result)
+    assert (
+        f"against {100 * roc_auc_score(both.outcome, both.score):.0f} for the current"
+        in text_of(result)
+    )
 
 
-def test_page_one_sets_both_models_on_the_same_cases():
+def test_the_text_sets_both_models_on_the_same_cases():
     frame = healthy()
     frame["new"] = frame.score.where(frame.score.between(0.3, 0.7))
-    page = text_of(report_gen.audit(frame, challenger="new", **HEALTHY_OPTIONS), page_one=True)
+    page = text_of(report_gen.audit(frame, challenger="new", **HEALTHY_OPTIONS))
     new, old = re.search(r"puts (\d+) pairs in 100 in order, against (\d+)", page).groups()
     assert new == old

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from sklearn.ensemble import VotingClassifier
@@ -27,18 +29,24 @@ def test_the_demo_shows_every_section_and_repeats(tmp_path):
     assert ledger.rows_repeated and ledger.merges and ledger.left_out
     assert ("recall-gap", {"segment": "Bodega"}) in [(f.code, f.group) for f in result.flagged]
     page_one, text = text_of(result, page_one=True), text_of(result)
-    assert "A baseline, not your own model." in page_one
-    assert "The flagged gaps remain when the model is retrained" in page_one
-    assert "never saw these" not in page_one
-    assert "Knowing segment helps between groups" in text
-    assert "A separate model ranks better for Mayorista" in text
-    assert "Left out: visit (an identifier), customer (an identifier) and date (a date)." in text
+    assert "This is a trial model." in page_one
+    assert "the gap fades once these leads are mixed with the training rows" in text
+    assert "Retraining." not in page_one
+    assert "Knowing segment" in text
+    assert "Left out: lead (an identifier), customer (an identifier) and date (a date)." in text
 
 
-def test_a_leak_and_a_single_split_are_on_page_one():
-    page_one = text_of(audit(TEST.assign(refund=TEST.y * 9 + TEST.x)), page_one=True)
-    assert "“refund” all but gives the outcome away." in page_one
-    assert "the figures come from one split" in page_one
+def test_gaps_that_hold_and_an_own_model_are_told():
+    assert "The flagged gaps remain" in text_of(audit(raw(2000), splits=2))
+    text = text_of(audit(raw(2000, shift=0, flipped=True), splits=1))
+    assert "A separate model ranks better for" in text
+
+
+def test_a_leak_and_a_single_split_are_told():
+    result = audit(TEST.assign(refund=TEST.y * 9 + TEST.x))
+    assert "“refund”" in text_of(result, page_one=True)
+    assert "“refund” alone puts 100 pairs in 100 in order" in text_of(result)
+    assert "the figures come from one split" in text_of(result)
 
 
 def test_a_fault_that_the_training_rows_lack_is_called_unusual():
@@ -50,8 +58,8 @@ def test_a_fault_that_the_training_rows_lack_is_called_unusual():
 
 
 def test_a_healthy_model_is_told_its_spread():
-    text = text_of(audit(raw(1200, shift=0), splits=2, groups=[]), page_one=True)
-    assert "Retrained, it puts from" in text
+    text = text_of(audit(raw(1200, shift=0), splits=2, groups=[]))
+    assert re.search(r"Retrained, it puts \d+ to \d+ pairs", text)
 
 
 @pytest.mark.parametrize("last", [LinearSVC(), VotingClassifier([("a", LogisticRegression())])])

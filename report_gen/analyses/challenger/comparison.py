@@ -48,9 +48,12 @@ def challenge(cases: Scored, settings: Settings) -> tuple[Measured, Challenge]:
         size = Values(tallies.mass, tallies.size)
         measured.figures += to_figures(ANALYSIS, tallies, "cases", size, SHARED)
     if isinstance(cases, Decided):
-        return _challenge_decided(cases, groupings, settings, measured, result)
-    for grouping in groupings if cases.outcome else ():
-        measured += _compared(cases, grouping)
+        result = _challenge_decided(cases, groupings, settings, measured, result)
+    elif cases.outcome:
+        for grouping in groupings:
+            measured += _compared(cases, grouping)
+    if not blank.any():  # the current model's figures are then those of the audit itself
+        measured.figures = [figure for figure in measured.figures if figure.at != SHARED]
     return measured, _with_standings(result, measured.comparisons)
 
 
@@ -72,14 +75,15 @@ def _challenge_decided(
     settings: Settings,
     measured: Measured,
     result: Challenge,
-) -> tuple[Measured, Challenge]:
+) -> Challenge:
+    """Adds to `measured`."""
     second = second_model(cases, settings)
     cases = replace(cases, challenger=second.score)
     result = msgspec.structs.replace(result, lower_is_positive=second.sign < 0)
     if runs_the_other_way(cases, second):
         for grouping in groupings:
             measured += _not_compared(cases, grouping, "runs-the-other-way")
-        return measured, msgspec.structs.replace(result, overall=ChallengerResult({}, "reversed"))
+        return msgspec.structs.replace(result, overall=ChallengerResult({}, "reversed"))
     # Where every case got the same answer, the outcomes of the other side are not known.
     compares_decisions = cases.decision.any() and not cases.decision.all()
     for grouping in groupings:
@@ -94,7 +98,7 @@ def _challenge_decided(
         measured.figures += calibration_figures(cases, second, grouping)
     if compares_decisions:
         result = msgspec.structs.replace(result, threshold=second.threshold)
-    return measured, _with_standings(result, measured.comparisons)
+    return result
 
 
 def _compared(cases: Scored, grouping: Grouping) -> Measured:
@@ -111,7 +115,7 @@ def _not_compared(cases: Decided, grouping: Grouping, reason: str) -> Measured:
 
 
 def _with_standings(result: Challenge, comparisons: list[Comparison]) -> Challenge:
-    if not comparisons:
+    if not comparisons or result.overall.standing == "reversed":
         return result
     (overall,), groups = _standings(comparisons[:1]), _standings(comparisons[1:])
     return msgspec.structs.replace(result, overall=overall, groups=groups)

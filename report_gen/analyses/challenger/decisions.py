@@ -1,6 +1,5 @@
 """What would change in use: who is decided differently, what is found, and what it earns."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +16,7 @@ from report_gen.results import FEWEST_SHOWN, Figure, Scoring
 from report_gen.results.challenger import SHARED, SWITCHES
 from report_gen.results.cutoffs import net_value
 from report_gen.settings import Settings
+from report_gen.stats.arrays import Flags
 
 ANALYSIS = "challenger"
 
@@ -29,7 +29,13 @@ def decision_figures(
     pairs = [paired_shares(tallies, "selection_rate", old, new)]
     figures = _switches(tallies, second)
     if isinstance(cases, Cases):
-        pairs += _against_outcomes(tallies, cases, second, settings)
+        positive = cases.positive
+        pairs += [
+            paired_shares(tallies, "recall", old, new, positive, "no-positives"),
+            paired_shares(tallies, "false_positive_rate", old, new, ~positive, "no-negatives"),
+        ]
+        if settings.value_per_positive is not None:
+            figures += _money(tallies, cases, new, settings)
         figures += performance(BinaryTallies(cases, grouping), ["precision"], ANALYSIS, SHARED)
         switched = BinaryTallies(replace(cases, decision=new), grouping)
         figures += performance(switched, ["precision"], ANALYSIS)
@@ -60,26 +66,21 @@ def paired_figures(tallies: Tallies[Rows], paired: Paired) -> list[Figure]:
     ]
 
 
-def _against_outcomes(
-    tallies: Tallies[Decided], cases: Cases, second: Second, settings: Settings
-) -> Iterator[Paired]:
-    old, new, positive = cases.decision, second.decision, cases.positive
-    yield paired_shares(tallies, "recall", old, new, positive, "no-positives")
-    yield paired_shares(tallies, "false_positive_rate", old, new, ~positive, "no-negatives")
-    if settings.value_per_positive is not None and settings.cost_per_yes is not None:
-        earned = net_value(positive.astype(float), np.ones(len(cases)), settings)
-        per_case = paired_means(tallies, "net_value", old * earned, new * earned)
-        first, other, change = (
-            _times(values, tallies) for values in (per_case.first, per_case.second, per_case.change)
-        )
-        yield per_case._replace(first=first, second=other, change=change)
-
-
-def _times(mean: Values, tallies: Tallies[Decided]) -> Values:
-    """From a mean per case to the total of each group."""
-    assert mean.range is not None
-    low, high = (end * tallies.mass for end in mean.range)
-    return mean._replace(value=mean.value * tallies.mass, range=(low, high))
+def _money(tallies: Tallies[Decided], cases: Cases, new: Flags, settings: Settings) -> list[Figure]:
+    earned = net_value(cases.positive.astype(float), np.ones(len(cases)), settings)
+    per_case = paired_means(tallies, "net_value", cases.decision * earned, new * earned)
+    means = {
+        "net_value_today": per_case.first,
+        "net_value": per_case.second,
+        "net_value_difference": per_case.change,
+    }
+    figures = []
+    for metric, mean in means.items():
+        assert mean.range is not None
+        low, high = (end * tallies.mass for end in mean.range)
+        total = mean._replace(value=mean.value * tallies.mass, range=(low, high))
+        figures += to_figures(ANALYSIS, tallies, metric, total)
+    return figures
 
 
 def _switches(tallies: Tallies[Decided], second: Second) -> list[Figure]:
@@ -87,13 +88,13 @@ def _switches(tallies: Tallies[Decided], second: Second) -> list[Figure]:
     cases = tallies.cases
     differs = second.decision != cases.decision
     figures = to_figures(ANALYSIS, tallies, "switch_rate", rate_values(tallies.mean_of(differs)))
-    for at, moved in zip(
+    for switch, moved in zip(
         SWITCHES, (differs & second.decision, differs & cases.decision), strict=True
     ):
         count = Values(tallies.total(cases.mass * moved), tallies.total(cases.count * moved))
-        figures += to_figures(ANALYSIS, tallies, "switched", count, at)
+        figures += to_figures(ANALYSIS, tallies, switch, count)
         if isinstance(cases, Cases):
             rate = rate_values(tallies.mean_of(cases.positive, moved), "too-few-cases")
             rate = rate._replace(value=np.where(rate.n >= FEWEST_SHOWN, rate.value, np.nan))
-            figures += to_figures(ANALYSIS, tallies, "base_rate", rate, at)
+            figures += to_figures(ANALYSIS, tallies, f"{switch}_base_rate", rate)
     return figures

@@ -20,11 +20,13 @@ from report_gen.settings import Settings
 
 def fit_baseline(tables: Tables, settings: Settings) -> tuple[Model, Tables, dict[str, Unused]]:
     """Also gives the columns that it left out."""
-    if tables.audited.outcome is None and tables.train is None:
+    if (tables.train or tables.audited).outcome is None:
         raise SettingsError(
-            "The baseline learns from outcomes, and these rows have none. Give rows that have "
-            "them with --train."
+            "The baseline learns from outcomes, and these rows have none. Name them with "
+            "--outcome, or give your own model."
         )
+    if tables.ledger.task == "multiclass":
+        tables = tables.with_classes(tables.classes())
     tables, model, unused = _encoded(tables, settings)
     if not pooling.can_expand(tables.train or tables.audited):
         raise DataError(

@@ -42,7 +42,7 @@ def with_task_of(estimator: Any, settings: Settings) -> Settings:
     own: Task = "multiclass" if classes > 2 else "binary" if classes else "regression"
     task = settings.task or own
     if task != own and (task, own) != ("binary", "multiclass"):
-        raise SettingsError(f"The model {_DESCRIBED[own]}, so --task {task} cannot apply. Drop it.")
+        raise SettingsError(f"The model {_DESCRIBED[own]}, so it cannot be audited as {task}.")
     # Left open, a third outcome of a yes/no model is reported as the stray value that it is.
     return settings if own == "binary" else msgspec.structs.replace(settings, task=task)
 
@@ -72,7 +72,7 @@ def matched(
     as_learnt = reader_for(model, [features_of(rows) for rows in tables.parts().values()])
     tables = tables.each(lambda _, rows: replace(rows, features=as_learnt(features_of(rows))))
     if is_guessed:
-        _confirm_encoding(model, tables.train or tables.audited)
+        _confirm_encoding(model, next(rows for rows in tables.parts().values() if rows.outcome))
     return model, tables
 
 
@@ -104,11 +104,14 @@ def _with_targets(model: Model, tables: Tables, settings: Settings) -> tuple[Mod
     if ledger.task == "regression":
         return model, False
     if ledger.task == "multiclass":
-        if encoded := labels.encoded_targets(classes, ledger.classes, answer_key):
-            return replace(model, targets=encoded, labels=ledger.classes), True
-        names, targets = labels.class_targets(classes, ledger.classes, answer_key)
+        known = tables.classes()
+        if encoded := labels.encoded_targets(classes, known, answer_key):
+            return replace(model, targets=encoded, labels=known), True
+        names, targets = labels.class_targets(classes, known, answer_key)
         return replace(model, targets=targets, labels=names), False
-    yes, no = ledger.positive, ledger.negative
+    # Without outcomes of its own, the table does not show how they are spelt.
+    spelt = ledger if ledger.has_outcomes else tables.reference_ledger or ledger
+    yes, no = spelt.positive or settings.positive or "1", spelt.negative
     if settings.model_positive is not None:
         yes, no = settings.model_positive, None
     return replace(model, targets=labels.binary_targets(classes, yes, no, answer_key)), False

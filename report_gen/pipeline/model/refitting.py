@@ -16,7 +16,7 @@ from report_gen.pipeline.model.scoring import Modelled
 from report_gen.pipeline.sources import Progress
 from report_gen.results import Figure, Finding
 from report_gen.results.refits import ModelFacts, RefitStep
-from report_gen.scoring import DEFAULT_THRESHOLD, to_cases
+from report_gen.scoring import DEFAULT_THRESHOLD, to_scored
 from report_gen.settings import Settings
 
 
@@ -83,7 +83,7 @@ def repeat_splits(
     outputs = run_fits(modelled.model, pool, fits, "Refitting the model", progress, failures)
     for output, fit in zip(outputs, fits, strict=True):
         if output is not None:
-            stability.add(to_cases(output.onto(rows.take(fit.test)), scoring))
+            stability.add(to_scored(output.onto(rows.take(fit.test)), scoring))
     facts = msgspec.structs.replace(facts, failures=tuple(sorted(failures)))
     if not stability.splits:
         return [], _without_splits(facts, "fit-failed")

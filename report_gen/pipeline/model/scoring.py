@@ -1,7 +1,7 @@
 """A model scores the rows, once it is clear that it has not seen them."""
 
 import datetime
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -12,6 +12,7 @@ import numpy as np
 from report_gen import inputs
 from report_gen.cases import Loaded, Rows
 from report_gen.errors import DataError, SettingsError
+from report_gen.inputs.table import Features
 from report_gen.models import anatomy, categories, cloning, pooling
 from report_gen.models.labels import classes_of
 from report_gen.models.leaks import leaks
@@ -20,8 +21,9 @@ from report_gen.models.overlap import shared_keys
 from report_gen.models.pooling import features_of
 from report_gen.models.thresholds import own_threshold
 from report_gen.pipeline.model.baseline import fit_baseline
+from report_gen.pipeline.model.challenger import with_challenger
 from report_gen.pipeline.model.matching import estimator_from, matched, reader_for, with_task_of
-from report_gen.pipeline.model.seen import refuse_seen, unseen_months
+from report_gen.pipeline.model.seen import is_reference_seen, refuse_seen, unseen_months
 from report_gen.pipeline.model.tables import Tables, read_tables
 from report_gen.pipeline.sources import Sources
 from report_gen.results import Audit, GroupIdentity, Scoring
@@ -54,14 +56,18 @@ class Modelled:
 def load_modelled(
     sources: Sources, settings: Settings, known: Sequence[GroupIdentity], day: datetime.date | None
 ) -> Modelled:
+    def read(own: Settings, features: Features, text: Collection[str] = ()) -> Tables:
+        tables = read_tables(sources, own, known, day, features, text)
+        rows = with_challenger(tables.audited, tables.ledger, sources, own, known, day)
+        return replace(tables, audited=rows)
+
     unused: dict[str, Unused] = {}
     if is_baseline := _is_baseline(sources.model):
-        tables = read_tables(sources, settings, known, day, settings.features or "all")
-        model, tables, unused = fit_baseline(tables, settings)
+        model, tables, unused = fit_baseline(read(settings, settings.features or "all"), settings)
     else:
         estimator = estimator_from(sources.model, settings)
-        read = partial(read_tables, sources, with_task_of(estimator, settings), known, day)
-        model, tables = matched(estimator, read, settings)
+        own = with_task_of(estimator, settings)
+        model, tables = matched(estimator, partial(read, own), settings)
     model = replace(model, decides=_decides(model, tables, settings))
     train = tables.train
     facts = _facts(model, tables, is_baseline, unused)
@@ -76,9 +82,11 @@ def load_modelled(
             coincidences=refuse_seen(model, train, tables.audited, "audited", settings),
             shared_clusters=shared_keys(train.cluster, tables.audited.cluster) if train else 0,
             months_in_training=months,
+            reference_in_training=is_reference_seen(model, tables, settings),
         )
-    scoring = _scoring(model, tables.audited, settings)
-    return Modelled(model, facts, scoring, tables.loaded(), tables.calibration, train, unscored)
+    scoring = _scoring(model, tables, settings)
+    beside = tables.calibration, train, unscored, tables.loaded_reference()
+    return Modelled(model, facts, scoring, tables.loaded(), *beside)
 
 
 def score_new_rows(
@@ -94,8 +102,9 @@ def score_new_rows(
     model = _as_audited(estimator_from(source, settings), facts, audit)
     new = inputs.load_unlabelled(
         data,
-        msgspec.structs.replace(settings, score=None),
+        msgspec.structs.replace(settings, model=settings.model or "model"),
         known=audit.data.groups,
+        like=audit.data,
         groups=groups,
         features=model.features,
         text_features=categories.text_features(model.estimator),
@@ -104,7 +113,8 @@ def score_new_rows(
     table = new.features.rename(columns=str)
     model = model.adapted_to(table)
     output = model.output(reader_for(model, [table])(table))
-    return replace(new, score=output.score, decision=output.prediction)
+    score, decision, predicted, chances = output
+    return replace(new, score=score, decision=decision, predicted=predicted, class_scores=chances)
 
 
 def _as_audited(estimator: Any, facts: ModelFacts, audit: Audit) -> Model:
@@ -159,7 +169,7 @@ def _facts(
 
 def _leaks(train: Rows | None, audited: Rows) -> tuple[Leak, ...]:
     if audited.outcome is None:
-        return leaks(train) if train else ()
+        return leaks(train) if train and train.outcome else ()
     return leaks(pooling.pooled(train, audited) if train else audited)
 
 
@@ -196,7 +206,8 @@ def _can_score(model: Model, rows: Rows) -> bool:
     return True
 
 
-def _scoring(model: Model, rows: Rows, settings: Settings) -> Scoring:
+def _scoring(model: Model, tables: Tables, settings: Settings) -> Scoring:
+    rows, settings = tables.audited, msgspec.structs.replace(settings, task=tables.ledger.task)
     if model.labels or not model.targets:
         return choose_scoring(rows, settings)
     probability = None if model.method == "predict" else model.method == "predict_proba"
@@ -204,8 +215,9 @@ def _scoring(model: Model, rows: Rows, settings: Settings) -> Scoring:
         if model.method == "decision_function" and not (settings.top or settings.prediction):
             settings = msgspec.structs.replace(settings, threshold=settings.threshold or 0.0)
         return choose_scoring(rows, settings, probability=probability)
-    assert rows.score is not None and rows.prediction is not None
-    threshold = own_threshold(model, rows.score, rows.prediction)
+    decided = tables.everyone or rows  # where only yeses have outcomes, `rows` has no noes
+    assert decided.score is not None and decided.prediction is not None
+    threshold = own_threshold(model, decided.score, decided.prediction)
     if threshold == DEFAULT_THRESHOLD and probability is not False:
         # A default that was never chosen may give hardly any yeses, and is checked for that.
         return choose_scoring(replace(rows, prediction=None), settings, probability=probability)

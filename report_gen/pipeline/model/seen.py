@@ -32,6 +32,15 @@ def refuse_seen(model: Model, train: Rows | None, rows: Rows, role: str, setting
     return found.cases
 
 
+def is_reference_seen(model: Model, tables: Tables, settings: Settings) -> bool:
+    """A development sample often is the training rows. It is refused only if learnt by heart."""
+    reference, train = tables.reference, tables.train
+    if reference is None or reference.outcome is None:
+        return False
+    refuse_seen(model, None, reference, "reference", settings)
+    return bool(train and overlap(train, reference, ids_recur=True).established)
+
+
 def unseen_months(tables: Tables) -> tuple[Rows | None, tuple[str, ...]]:
     """The earlier rows without the months that the model was trained on, and those months."""
     earlier, train = tables.earlier, tables.train

@@ -3,9 +3,11 @@
 import datetime
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Self
 
 import msgspec
+import numpy as np
 
 from report_gen import inputs
 from report_gen.cases import Classes, Loaded, Rows
@@ -28,10 +30,21 @@ class Tables:
     train: Rows | None = None
     everyone: Rows | None = None
     """`Loaded.everyone`."""
+    reference: Rows | None = None
+    reference_everyone: Rows | None = None
+    reference_ledger: Ledger | None = None
     incomplete: frozenset[str] = frozenset()
 
     def parts(self) -> dict[str, Rows]:
-        names = "audited", "earlier", "calibration", "train", "everyone"
+        names: tuple[str, ...] = (
+            "audited",
+            "earlier",
+            "calibration",
+            "train",
+            "everyone",
+            "reference",
+        )
+        names += ("reference_everyone",)
         return {name: rows for name in names if (rows := getattr(self, name))}
 
     def each(self, change: Callable[[str, Rows], Rows]) -> Self:
@@ -41,13 +54,25 @@ class Tables:
     def loaded(self) -> Loaded:
         return Loaded(self.audited, self.ledger, self.earlier, self.everyone, self.incomplete)
 
+    def loaded_reference(self) -> Loaded | None:
+        if self.reference is None or self.reference_ledger is None:
+            return None
+        return Loaded(self.reference, self.reference_ledger, everyone=self.reference_everyone)
+
+    def classes(self) -> tuple[str, ...]:
+        """The audited table's, then any that only another table has."""
+        outcomes = (rows.outcome for rows in self.parts().values())
+        labels = (label for o in outcomes if isinstance(o, Classes) for label in o.labels)
+        return tuple(dict.fromkeys([*self.ledger.classes, *labels]))
+
     def with_classes(self, labels: tuple[str, ...]) -> Self:
-        """`labels` starts with those that the tables have."""
+        """Every table's outcome under these labels, which start with `classes()`."""
 
         def relabelled(_: str, rows: Rows) -> Rows:
             if not isinstance(rows.outcome, Classes):
                 return rows
-            return replace(rows, outcome=Classes(rows.outcome.codes, labels))
+            codes = np.array([labels.index(label) for label in rows.outcome.labels])
+            return replace(rows, outcome=Classes(codes[rows.outcome.codes], labels))
 
         ledger = msgspec.structs.replace(self.ledger, classes=labels)
         return replace(self.each(relabelled), ledger=ledger)
@@ -81,17 +106,30 @@ def read_tables(
     features: Features,
     text: Collection[str] = (),
 ) -> Tables:
-    data = inputs.load(
-        sources.data, settings, known=known, day=day, features=features, text_features=text
+    load = partial(
+        inputs.load,
+        settings=settings,
+        joins=sources.joins,
+        features=features,
+        text_features=text,
+        day=day,
     )
-    known = data.ledger.groups
-    beside: dict[str, Any] = {
-        role: inputs.load(
-            source, settings, role=role, known=known, features=features, text_features=text
-        ).rows
-        for role in ("calibration", "train")
-        if (source := getattr(sources, role)) is not None
-    }
-    tables = Tables(data.ledger, data.rows, data.earlier, **beside)
-    tables = replace(tables, everyone=data.everyone, incomplete=data.incomplete)
+    data = load(sources.data, known=known)
+    tables = Tables(
+        data.ledger, data.rows, data.earlier, everyone=data.everyone, incomplete=data.incomplete
+    )
+    if sources.calibration is not None:
+        tables = replace(
+            tables, calibration=load(sources.calibration, role="calibration", like=data.ledger).rows
+        )
+    if sources.train is not None:
+        tables = replace(tables, train=load(sources.train, role="train", like=data.ledger).rows)
+    if sources.reference is not None:
+        sample = load(sources.reference, role="reference", like=data.ledger)
+        tables = replace(
+            tables,
+            reference=sample.rows,
+            reference_everyone=sample.everyone,
+            reference_ledger=sample.ledger,
+        )
     return tables.each(lambda _, r: replace(r, features=features_of(r).rename(columns=str)))

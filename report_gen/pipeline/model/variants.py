@@ -24,7 +24,7 @@ from report_gen.pipeline.model.scoring import Modelled
 from report_gen.pipeline.sources import Progress
 from report_gen.results import Figure
 from report_gen.results.refits import ModelFacts, Removal, Specialist
-from report_gen.scoring import to_cases
+from report_gen.scoring import to_scored
 from report_gen.settings import Settings
 from report_gen.stats.arrays import Floats
 
@@ -65,7 +65,7 @@ def _in_case_order(own: dict[str, Floats], modelled: Modelled) -> dict[str, Floa
     """A counted row was written out as several, which all have one score."""
     rows = modelled.loaded.rows
     first_copy = np.cumsum(rows.count) - rows.count
-    order = to_cases(replace(rows, position=first_copy), modelled.scoring).position
+    order = to_scored(replace(rows, position=first_copy), modelled.scoring).position
     return {name: answers[order] for name, answers in own.items()}
 
 
@@ -137,7 +137,7 @@ class _Plan:
     def beside(self, answers: Floats) -> Scored:
         """The audited cases that have these second answers."""
         rows = replace(self.audited, challenger=answers, features=None, groups=self._shown)
-        return to_cases(rows.take(~np.isnan(answers)), self.scoring)
+        return to_scored(rows.take(~np.isnan(answers)), self.scoring)
 
     def _plan_removals(self, train: Rows) -> Iterator[tuple[str, Fit]]:
         """Only of the columns that move the model's scores: a pipeline may take one and drop it."""

@@ -1,16 +1,16 @@
-"""Does the model need to know the group? Its ranking with and without each group column."""
-
-from collections.abc import Mapping
+"""Does the model need to know the group? The model with and without each group column."""
 
 from report_gen.report.blocks import Block, Cell, Section, Table, Text
-from report_gen.report.tables import figure_cell, rest_note, size_cell, table_note
+from report_gen.report.sections.refits.yardstick import compared_cells, signed, yardstick
+from report_gen.report.tables import rest_note, size_cell, table_note
 from report_gen.report.view import View
 from report_gen.report.words.language import capitalised
-from report_gen.results import Estimate, Figure, Group
+from report_gen.results import Group
 from report_gen.results.refits import ModelFacts, Removal
 
 _MOST_GROUPS = 8
 _MOST_IN_DETAIL = 3
+_MATTERS = ("between", "helps", "hurts")
 
 
 def ablation_section(view: View, facts: ModelFacts) -> Section | None:
@@ -28,7 +28,8 @@ def ablation_section(view: View, facts: ModelFacts) -> Section | None:
         if text := _explanation(view, removal):
             blocks.append(text)
     question = w.say("Does it need to know the group?")
-    return Section("ablation", question, _headline(view, facts), blocks)
+    quiet = not any(removal.effect in _MATTERS for removal in facts.removals)
+    return Section("ablation", question, _headline(view, facts), blocks, quiet=quiet)
 
 
 def _headline(view: View, facts: ModelFacts) -> str:
@@ -41,20 +42,20 @@ def _headline(view: View, facts: ModelFacts) -> str:
     if columns := named("between"):
         return w.say("Knowing {columns} helps between groups, hardly within them", columns=columns)
     if columns := named("helps"):
-        return w.say("It ranks worse without {columns}", columns=columns)
+        return w.say("It {does} without {columns}", does=yardstick(view).worse, columns=columns)
     if columns := named("hurts"):
-        return w.say("It ranks better without {columns}", columns=columns)
+        return w.say("It {does} without {columns}", does=yardstick(view).better, columns=columns)
     if named("unclear"):
-        return w.say("No group column is shown to help the ranking")
+        return w.say("No group column is shown to help the model")
     if named("little"):
-        return w.say("No single group column adds much to the ranking")
+        return w.say("No single group column adds much to the model")
     return w.say("The model could not be measured without its group columns")
 
 
 def _table(view: View, removals: list[Removal]) -> Table:
     """Groups get rows only where their column makes a difference."""
     w, rows, shown, total = view.words, [], 0, 0
-    matter = [removal for removal in removals if removal.effect in ("between", "helps", "hurts")]
+    matter = [removal for removal in removals if removal.effect in _MATTERS]
     for removal in removals:
         column = removal.column
         name = Cell(capitalised(view.column(column)), after=w.say("overall"))
@@ -70,30 +71,16 @@ def _table(view: View, removals: list[Removal]) -> Table:
                 for g in groups
             ]
     head = ["", w.say("{Cases}"), w.say("With it"), w.say("Without it"), w.say("Change")]
-    note = w.say("Pairs in the right order out of 100 (AUC), with their plausible range.")
-    note = table_note(view, rows, f"{note} {rest_note(view, shown, total)}")
+    note = table_note(view, rows, f"{yardstick(view).note} {rest_note(view, shown, total)}")
     return Table(list(map(Cell, head)), rows, (30, 12, 16, 16), note=note)
 
 
 def _cells(view: View, column: str, group: Group) -> list[Cell]:
     without = view.figures.row(group, "ablation", {"without": column})
-    return [size_cell(view, group), *compared_cells(view, without["auc_with"], without)]
-
-
-def compared_cells(view: View, first: Figure, second: Mapping[str, Figure]) -> list[Cell]:
-    """Two AUCs and the change, which is often under a point and so keeps a decimal."""
-    change = second.get("auc_difference")
-    cells = [figure_cell(view, f, inline=True) for f in (first, second.get("auc"), change)]
-    if isinstance(change, Estimate):
-        value, low, high = _points(view, change)
-        span = view.words.say("{low} to {high}", low=low, high=high)
-        cells[-1] = Cell(value, after=span, style="strong")
-    return cells
-
-
-def _points(view: View, change: Estimate) -> list[str]:
-    figures = change.value, change.low or 0, change.high or 0
-    return [view.words.number(100 * figure, 1, signed=True) for figure in figures]
+    return [
+        size_cell(view, group),
+        *compared_cells(view, without[f"{yardstick(view).metric}_with"], without),
+    ]
 
 
 def _explanation(view: View, removal: Removal) -> Text | None:
@@ -109,13 +96,13 @@ def _explanation(view: View, removal: Removal) -> Text | None:
     )
     if removal.effect != "between" or not (overall and inside):
         return None
-    change, low, high = _points(view, inside)
+    change, low, high = signed(view, inside)
     text = w.say(
         "Without it, {lost} fewer pairs in 100 are in order overall, yet within a group the change "
         "is {change} ({range}). The column tells the model which groups have more {positives}. "
         "Someone who chooses among the {cases} of one group gains little from that.",
         lost=w.share(-overall.value),
         change=change,
-        range=w.say("plausibly {low} to {high}", low=low, high=high),
+        range=w.say("likely {low} to {high}", low=low, high=high),
     )
     return Text(text, w.say("What {column} adds.", column=column))

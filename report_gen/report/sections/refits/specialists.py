@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from report_gen.report.blocks import Block, Cell, Section, Table, Text
-from report_gen.report.sections.refits.ablation import compared_cells
+from report_gen.report.sections.refits.yardstick import compared_cells, yardstick
 from report_gen.report.tables import rest_note, size_cell, table_note
 from report_gen.report.view import View
 from report_gen.results.refits import ModelFacts, Specialist
@@ -23,13 +23,18 @@ def specialists_section(view: View, facts: ModelFacts) -> Section | None:
         blocks += [Text(intro), _table(view, tried)]
     blocks += _skipped(view, facts)
     question = w.say("Would a model per group do better?")
-    return Section("specialists", question, specialists_headline(view, tried), blocks)
+    quiet = not any(specialist.verdict == "own" for specialist in tried)
+    return Section("specialists", question, specialists_headline(view, tried), blocks, quiet=quiet)
 
 
 def specialists_headline(view: View, tried: Sequence[Specialist]) -> str:
     w, verdicts = view.words, {specialist.verdict for specialist in tried}
     if winners := [view.name(s.group) for s in tried if s.verdict == "own"]:
-        return w.say("A separate model ranks better for {names}", names=w.listed(winners, 2))
+        return w.say(
+            "A separate model {does} for {names}",
+            does=yardstick(view).better,
+            names=w.listed(winners, 2),
+        )
     if "unclear" in verdicts:
         return w.say("No group is shown to gain from a model of its own")
     if verdicts:
@@ -58,14 +63,15 @@ def _table(view: View, tried: list[Specialist]) -> Table:
                 Cell(view.name(group)),
                 Cell(w.number(specialist.training_cases)),
                 size_cell(view, group),
-                *compared_cells(view, shared["auc"], own),
+                *compared_cells(view, shared[yardstick(view).metric], own),
                 verdicts[specialist.verdict or "unclear"],
             ]
         )
     head = ["", w.say("Learnt from"), w.say("Audited"), w.say("Shared model"), w.say("Own model")]
     head += [w.say("Change"), w.say("Verdict")]
-    note = w.say("Pairs in the right order out of 100 (AUC), with their plausible range.")
-    note = table_note(view, rows, f"{note} {rest_note(view, len(shown), len(tried))}")
+    note = table_note(
+        view, rows, f"{yardstick(view).note} {rest_note(view, len(shown), len(tried))}"
+    )
     return Table(list(map(Cell, head)), rows, (18, 9, 10, 13, 13, 21), note=note)
 
 

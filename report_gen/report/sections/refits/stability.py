@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from report_gen.declarations import CHECKS
 from report_gen.report.blocks import Block, Cell, Section, Table, Text
 from report_gen.report.charts.canvas import round_ticks
 from report_gen.report.charts.dots import Dot, Panel, dot_chart
+from report_gen.report.sections.refits.yardstick import achieves, yardstick
 from report_gen.report.tables import rest_note
 from report_gen.report.view import MOST_ROWS, View
 from report_gen.report.words.language import capitalised
 from report_gen.report.words.vocabulary import check_name, metric_name
 from report_gen.results import Finding, Group
+from report_gen.results.findings import check_key
 from report_gen.results.refits import ModelFacts, Repeat, Unusual
 
 HELD = 0.8
@@ -38,22 +41,35 @@ def stability_section(view: View, facts: ModelFacts) -> Section | None:
     if failed := view.settings.splits - facts.splits:
         intro += " " + w.say_n("{n} more attempt failed.", "{n} more attempts failed.", failed)
     blocks: list[Block] = [Text(intro), *_chart(view, facts), *_unusual(view, facts.unusual)]
+    shaky = any(not _held(repeat) for _, repeat in _flagged(view))
+    if view.settings.train and (shaky or facts.unusual):
+        text = w.say(
+            "The audited {cases} may differ from those of training. A flagged gap still holds for "
+            "the model as it is."
+        )
+        blocks.append(Text(text))
     blocks += _repeats(view)
     question = w.say("Would it hold after retraining?")
-    shaky = any(not _held(repeat) for _, repeat in _flagged(view))
-    return Section("refits", question, _headline(view), blocks, shaky)
+    return Section(
+        "refits", question, _headline(view), blocks, shaky, quiet=not (shaky or facts.unusual)
+    )
 
 
-def stability_line(view: View, facts: ModelFacts) -> Text:
-    w, text = view.words, _headline(view) + "."
-    if overall := next((u for u in facts.unusual if not u.group), None):
-        metric = metric_name(w, overall.metric).plain
-        text += " " + (
-            w.say("“{metric}” is unusually high in this report.", metric=metric)
-            if overall.better
-            else w.say("“{metric}” is unusually low in this report.", metric=metric)
-        )
-    return Text(text, w.say("Retraining."), "refits")
+def stability_lines(view: View, facts: ModelFacts) -> list[Text]:
+    """For page one, only what should make its reader doubt the figures.
+
+    The user's own model stays as it is, so a gap that a retrained one lacks is no less real.
+    """
+    w, sentences = view.words, []
+    is_own_split = not view.settings.train
+    if is_own_split and any(not _held(repeat) for _, repeat in _flagged(view)):
+        sentences.append(_headline(view) + ".")
+    overall = next((unusual for unusual in facts.unusual if not unusual.group), None)
+    if overall and overall.better:
+        sentences.append(w.say("This report’s figures are unusually good."))
+    elif overall and is_own_split:
+        sentences.append(w.say("This report’s figures are unusually bad."))
+    return [Text(" ".join(sentences), w.say("Retraining."), "refits")] if sentences else []
 
 
 def held_sentence(view: View, finding: Finding) -> str:
@@ -75,8 +91,16 @@ def _repeat(view: View, finding: Finding) -> Repeat | None:
     return next((r for r in repeats if (r.code, r.group, r.at) == which), None)
 
 
+def _leading(view: View) -> list[Finding]:
+    """Each cause's own finding, without its symptoms. Retraining says nothing of the others."""
+    by_key = {check_key(finding): finding for finding in view.flagged}
+    causes = (cause for cause in view.audit.causes if cause.nature != "change")
+    found = (by_key[check_key(cause.explains[0])] for cause in causes)
+    return [finding for finding in found if CHECKS[finding.code].question != "challenger"]
+
+
 def _flagged(view: View) -> list[tuple[Finding, Repeat]]:
-    return [(f, repeat) for f in view.flagged if (repeat := _repeat(view, f)) and repeat.splits]
+    return [(f, repeat) for f in _leading(view) if (repeat := _repeat(view, f)) and repeat.splits]
 
 
 def _held(repeat: Repeat) -> bool:
@@ -87,8 +111,13 @@ def _headline(view: View) -> str:
     w, tried = view.words, _flagged(view)
     if shaky := [_subject(view, finding) for finding, repeat in tried if not _held(repeat)]:
         names = w.listed(list(dict.fromkeys(shaky)), 2)
+        if view.settings.train:
+            return w.say(
+                "For {names}, the gap fades once these {cases} are mixed with the training rows",
+                names=names,
+            )
         return w.say("A gap flagged for {names} does not always come back", names=names)
-    if tried and len(tried) == len(view.flagged):
+    if tried and len(tried) == len(_leading(view)):
         return w.say("The flagged gaps remain when the model is retrained")
     if tried:
         return w.say_n(
@@ -96,25 +125,16 @@ def _headline(view: View) -> str:
             "The {n} flagged gaps that could be retested come back after retraining",
             len(tried),
         )
-    if spread := _spread(view, "auc", {}):
-        if w.share(spread.lowest) == w.share(spread.highest):
-            return w.say("Retrained, it puts {n} pairs in 100 in order", n=w.share(spread.mean))
-        return w.say(
-            "Retrained, it puts from {low} to {high} pairs in 100 in order",
-            low=w.share(spread.lowest),
-            high=w.share(spread.highest),
-        )
-    if spread := _spread(view, "recall", {}):
-        return w.say(
-            "Retrained, it finds from {low} to {high} in 100 {positives}",
-            low=w.share(spread.lowest),
-            high=w.share(spread.highest),
-        )
+    for metric in (yardstick(view).metric, "recall"):
+        if spread := _spread(view, metric, {}):
+            low, high = (view.value(metric, end) for end in (spread.lowest, spread.highest))
+            figure = low if low == high else w.say("{low} to {high}", low=low, high=high)
+            return w.say("Retrained, it {achieves}", achieves=achieves(view, metric, figure))
     return w.say("There are too few {cases} to measure the retrained models")
 
 
 def _subject(view: View, finding: Finding) -> str:
-    if finding.at:
+    if "bin" in finding.at:
         return view.words.say("score band {n}", n=finding.at["bin"])
     return view.name(finding.group) if finding.group else view.words.say("all {cases}")
 
@@ -129,7 +149,7 @@ def _spread(view: View, metric: str, group: Group) -> Spread | None:
 
 def _chart(view: View, facts: ModelFacts) -> list[Block]:
     w = view.words
-    metrics = [metric for metric in ("recall", "auc") if _spread(view, metric, {})]
+    metrics = [metric for metric in ("recall", yardstick(view).metric) if _spread(view, metric, {})]
     if not metrics:
         return []
     every = [g for g in view.single_groups if any(_spread(view, metric, g) for metric in metrics)]
@@ -137,7 +157,7 @@ def _chart(view: View, facts: ModelFacts) -> list[Block]:
     rows = [{}, *shown]
     caption = w.say(
         "Dots are the mean of the retrainings, and rings are the figures of this report. Bars run "
-        "from the lowest to the highest, and are not a plausible range."
+        "from the lowest to the highest, and are not a likely range."
     )
     caption = f"{caption} {rest_note(view, len(shown), len(every))}".strip()
     names = [view.label({}), *(view.row_label(group, named=True) for group in shown)]
@@ -151,18 +171,20 @@ def _panel(view: View, rows: Sequence[Group], metric: str) -> Panel:
     audited = [view.estimate(metric, group) for group in rows]
     values = [end for s in spreads if s for end in (s.lowest, s.highest)]
     values += [estimate.value for estimate in audited if estimate]
-    ticks = round_ticks(max(min(*values, max(values) - 0.1), 0), max(*values, 0.1), 3)
+    if metric == "mae":
+        ticks = {tick: w.score(tick) for tick in round_ticks(0, max(values) or 1, 3)}
+        hint = w.say("mean, lowest–highest")
+    else:
+        marks = round_ticks(max(min(*values, max(values) - 0.1), 0), max(*values, 0.1), 3)
+        ticks = {min(tick, 1): w.share(min(tick, 1)) for tick in marks}
+        hint = w.say("in 100: mean, lowest–highest")
+    written = [[view.value(metric, figure) for figure in spread or ()] for spread in spreads]
     return Panel(
         [Dot(*spread) if spread else None for spread in spreads],
-        {min(tick, 1): w.share(min(tick, 1)) for tick in ticks},
+        ticks,
         title=metric_name(w, metric).plain,
-        hint=w.say("in 100: mean, lowest–highest"),
-        values=[
-            (w.share(s.mean), f"({w.share(s.lowest)}–{w.share(s.highest)})")
-            if s
-            else ("–", w.say("too few"))
-            for s in spreads
-        ],
+        hint=hint,
+        values=[(s[0], f"({s[1]}–{s[2]})") if s else ("–", w.say("too few")) for s in written],
         rings=[estimate.value if estimate else None for estimate in audited],
     )
 
@@ -171,11 +193,11 @@ def _describe(view: View, metric: str) -> str:
     w, spread = view.words, _spread(view, metric, {})
     assert spread is not None
     return w.say(
-        "{metric} after retraining: from {low} to {high} in 100 overall, {mean} on average.",
+        "{metric} after retraining: from {low} to {high} overall, {mean} on average.",
         metric=metric_name(w, metric).plain,
-        low=w.share(spread.lowest),
-        high=w.share(spread.highest),
-        mean=w.share(spread.mean),
+        low=view.value(metric, spread.lowest),
+        high=view.value(metric, spread.highest),
+        mean=view.value(metric, spread.mean),
     )
 
 
@@ -194,19 +216,16 @@ def _unusual(view: View, unusual: Sequence[Unusual]) -> list[Block]:
             else w.say("{name}: unusually bad in this report.", name=name)
         )
         text = w.say(
-            "{metric}: {value} in 100 here, against {low} to {high} after retraining.",
+            "{metric}: {value} here, against {low} to {high} after retraining.",
             metric=metric_name(w, item.metric).plain,
             value=view.figure(audited),
-            low=w.share(spread.lowest),
-            high=w.share(spread.highest),
+            low=view.value(item.metric, spread.lowest),
+            high=view.value(item.metric, spread.highest),
         )
         blocks.append(Text(text, lead))
     if rest := [view.name(item.group) for item in unusual[_MOST_UNUSUAL:] if item.group]:
         names = w.listed(list(dict.fromkeys(rest)), 6)
         blocks.append(Text(w.say("Also unusual: {names}.", names=names), style="aside"))
-    if unusual and view.settings.train:
-        text = w.say("That may be luck, or the audited {cases} may differ from those of training.")
-        blocks.append(Text(text))
     return blocks
 
 
@@ -215,7 +234,7 @@ def _repeats(view: View) -> list[Block]:
     w = view.words
     possible = [f for f in view.audit.findings if f.cases_to_settle and len(f.group) == 1]
     findings = [
-        *view.flagged,
+        *_leading(view),
         *(f for f in sorted(possible, key=lambda f: f.p) if _repeat(view, f)),
     ]
     if not any(_repeat(view, finding) for finding in findings):

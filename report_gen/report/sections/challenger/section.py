@@ -1,0 +1,304 @@
+"""The second model against the current one, by the main metric."""
+
+from collections.abc import Sequence
+
+from report_gen.declarations import METRICS
+from report_gen.report.blocks import Action, Block, Cell, Part, Section, Story, Table, Text
+from report_gen.report.charts.canvas import round_ticks
+from report_gen.report.charts.dots import Panel, dot_chart
+from report_gen.report.sections.challenger import in_use
+from report_gen.report.sections.challenger.figures import (
+    compared_cases,
+    current,
+    difference,
+    second,
+)
+from report_gen.report.sections.refits.yardstick import achieves, change_cell, signed, yardstick
+from report_gen.report.tables import (
+    count_cell,
+    few_cases_warning,
+    figure_cell,
+    head_cell,
+    rest_note,
+    room_for_nouns,
+    table_note,
+    to_dot,
+)
+from report_gen.report.view import View
+from report_gen.report.words.language import Words, capitalised
+from report_gen.results import Estimate, Finding
+from report_gen.results.challenger import Challenge, ChallengerResult, Standing
+
+KEY, CODE = "challenger", "challenger-gap"
+_MOST_NAMED = 3
+_MOST_SHOWN = 12
+_FIRST_SHOWN = ("worse", "possibly_worse")
+
+
+def challenger_part(view: View) -> Part:
+    result, w = view.audit.challenger, view.words
+    if result is None:
+        return Part()
+    headline = _headline(view, result)
+    if result.overall.standing == "reversed":
+        return _reversed_part(view, headline)
+    line = Text(f"{headline} {_left_out(view, result)}".strip(), link=KEY)
+    shown = _shown(view, result)
+    blocks = [*_comparison(view, result, shown), *in_use.blocks(view, [r.group for r in shown])]
+    if not blocks:
+        return Part(lines=[Text(line.text)])
+    blocks += few_cases_warning(view, [each.group for each in shown])
+    differs = in_use.differs(view) or any(
+        each.standing in ("better", "worse") for each in (result.overall, *result.groups)
+    )
+    question = w.say("Is the second model better?")
+    section = Section(KEY, question, headline.rstrip("."), blocks, differs, quiet=not differs)
+    flagged = [finding for finding in view.flagged if finding.code == CODE]
+    return Part(
+        [section],
+        stories=[_story(view, result, flagged)] if flagged else [],
+        lines=[] if flagged else [line],
+        method=[_method(view, result)],
+    )
+
+
+def comparison_in_brief(view: View) -> Text | None:
+    """For the approval ticket."""
+    if (result := view.audit.challenger) is None:
+        return None
+    is_reversed = result.overall.standing == "reversed"
+    sentences = [_how_to_turn(view)] if is_reversed else [_overall(view), *in_use.summary(view)]
+    sentences.append(_left_out(view, result))
+    if until := view.waived_until(finding for finding in view.flagged if finding.code == CODE):
+        sentences.append(view.words.say("Accepted until {day}.", day=view.words.day(until)))
+    return Text(" ".join(filter(None, sentences)), _headline(view, result))
+
+
+def _reversed_part(view: View, headline: str) -> Part:
+    w = view.words
+    why = w.say(
+        "Where “{column}” was read as a higher chance, there are fewer {positives}. So it was not "
+        "compared.",
+        column=view.column(view.settings.challenger or ""),
+    )
+    blocks: list[Block] = [Text(f"{why} {_how_to_turn(view)}")]
+    section = Section(KEY, w.say("Is the second model better?"), headline.rstrip("."), blocks, True)
+    return Part([section], warnings=[Text(_how_to_turn(view), headline, KEY, "warning")])
+
+
+def _how_to_turn(view: View) -> str:
+    way = "same" if view.settings.challenger_direction == "opposite" else "opposite"
+    return view.words.say(
+        "To compare it, audit again with {option}.", option=f"--challenger-direction {way}"
+    )
+
+
+def _left_out(view: View, result: Challenge) -> str:
+    if not result.cases_unscored:
+        return ""
+    return view.words.say_n(
+        "That leaves out {n} {case} with no answer from it.",
+        "That leaves out {n} {cases} with no answer from it.",
+        result.cases_unscored,
+    )
+
+
+def _story(view: View, result: Challenge, flagged: Sequence[Finding]) -> Story:
+    w, measure = view.words, yardstick(view)
+    worst = next((finding for finding in flagged if not finding.group), flagged[0])
+    old, new = (f(view, measure.metric, worst.group) for f in (current, second))
+    change = difference(view, measure.metric, worst.group)
+    assert isinstance(old, Estimate) and isinstance(new, Estimate) and change
+    lead = w.say("The second model {does} overall.", does=measure.worse)
+    action = Action("you", w.say("do not switch to the second model."), link=KEY)
+    if worst.group:
+        who = view.who(worst.group)
+        lead = w.say("The second model {does} for {who}.", does=measure.worse, who=who)
+        what = w.say(
+            "before any switch, fix the second model for {name}.", name=view.name(worst.group)
+        )
+        action = Action("model-team", what, link=KEY)
+    text = w.say(
+        "It {achieves}, against {old} today (change: {range}).",
+        achieves=achieves(view, measure.metric, view.figure(new)),
+        old=view.figure(old),
+        range=_likely(view, change),
+    )
+    text = f"{text} {_left_out(view, result)}".strip()
+    return Story("limit", flagged, _headline(view, result, 1), lead, text, KEY, action=action)
+
+
+def _likely(view: View, change: Estimate) -> str:
+    _, low, high = signed(view, change)
+    return view.words.say("likely {low} to {high}", low=low, high=high)
+
+
+def _named(view: View, result: Challenge, standing: Standing, most: int = _MOST_NAMED) -> str:
+    groups = [each.group for each in result.groups if each.standing == standing]
+    groups.sort(key=lambda group: -compared_cases(view, group))
+    return view.words.listed([view.name(group) for group in groups], most)
+
+
+def _headline(view: View, result: Challenge, most: int = 2) -> str:
+    w, overall, measure = view.words, result.overall.standing, yardstick(view)
+    if overall == "reversed":
+        return w.say("The second model’s scores run the other way.")
+    if overall == "untested":
+        return in_use.headline(view) or _why_untested(view)
+    verbs: dict[Standing, str] = {"better": measure.better, "worse": measure.worse}
+    other: Standing = "better" if overall == "worse" else "worse"
+    who = _named(view, result, other, most)
+    if overall in verbs and who:
+        return w.say(
+            "The second model {does} overall, but {other} for {who}.",
+            does=verbs[overall],
+            other=verbs[other],
+            who=who,
+        )
+    if overall in verbs:
+        return w.say("The second model {does} overall.", does=verbs[overall])
+    for standing in (other, "better"):
+        if who := _named(view, result, standing, most):
+            return w.say(
+                "The second model {does} for {who}; overall, no difference is shown.",
+                does=verbs[standing],
+                who=who,
+            )
+    return in_use.headline(view) or w.say("The second model is not shown to be better or worse.")
+
+
+def _why_untested(view: View) -> str:
+    w, figure = view.words, second(view, yardstick(view).difference)
+    if not view.audit.data.has_outcomes:
+        return w.say("Without outcomes, it cannot tell which model is better.")
+    if getattr(figure, "reason", None) == "needs-score" or view.audit.scoring.kind == "decision":
+        return w.say("The second model is not shown to be better or worse.")
+    return w.say("There are too few {cases} to compare the second model.")
+
+
+def _comparison(view: View, result: Challenge, shown: list[ChallengerResult]) -> list[Block]:
+    if result.overall.standing == "untested":
+        return []
+    sentences = [_overall(view), _left_out(view, result), *_by_group(view, result)]
+    blocks: list[Block] = [Text(" ".join(filter(None, sentences)))]
+    rows = [result.overall, *shown]
+    if any(each.standing != "untested" for each in shown):
+        blocks.append(_chart(view, rows))
+    return [*blocks, _table(view, rows, rest_note(view, len(shown), len(result.groups)))]
+
+
+def _overall(view: View) -> str:
+    w, metric = view.words, yardstick(view).metric
+    old, new, change = current(view, metric), second(view, metric), difference(view, metric)
+    if not (isinstance(old, Estimate) and isinstance(new, Estimate) and change):
+        return ""
+    text = w.say(
+        "The second model ({column}) {achieves}, against {old} for the current one: a change of "
+        "{change}, {range}.",
+        column=view.column(view.settings.challenger or ""),
+        achieves=achieves(view, metric, view.figure(new)),
+        old=view.figure(old),
+        change=signed(view, change)[0],
+        range=_likely(view, change),
+    )
+    matters = METRICS[change.metric].size_that_matters
+    assert matters and change.low is not None and change.high is not None
+    if max(-change.low, change.high) < matters(view.settings.sizes, new.value, old.value):
+        text += " " + w.say("That is too little to matter.")
+    return text
+
+
+def _by_group(view: View, result: Challenge) -> list[str]:
+    w = view.words
+    sentences: dict[Standing, str] = {
+        "better": w.say("It is better for {who}.", who=_named(view, result, "better")),
+        "worse": w.say("It is worse for {who}.", who=_named(view, result, "worse")),
+        "possibly_better": w.say(
+            "It is possibly better for {who}; one group among many faces a stricter test.",
+            who=_named(view, result, "possibly_better"),
+        ),
+        "possibly_worse": w.say(
+            "It is possibly worse for {who}, though among so many groups that could be chance.",
+            who=_named(view, result, "possibly_worse"),
+        ),
+    }
+    found = {each.standing for each in result.groups}
+    said = [sentence for standing, sentence in sentences.items() if standing in found]
+    return said or [w.say("In no single group is a difference established.")] * bool(found)
+
+
+def _shown(view: View, result: Challenge) -> list[ChallengerResult]:
+    results = result.groups or [
+        ChallengerResult(group, "untested") for group in in_use.groups(view)
+    ]
+
+    def priority(index: int) -> tuple[list[bool], int]:
+        each = results[index]
+        return [each.standing != s for s in _FIRST_SHOWN], -compared_cases(view, each.group)
+
+    return [results[i] for i in sorted(sorted(range(len(results)), key=priority)[:_MOST_SHOWN])]
+
+
+def _chart(view: View, results: list[ChallengerResult]) -> Block:
+    w, metric = view.words, yardstick(view).metric
+    groups = [each.group for each in results if each.standing != "untested"]
+    dots = [to_dot(difference(view, metric, g), view.is_flagged(CODE, g)) for g in groups]
+    ends = [0, *(end for dot in dots if dot for end in (dot.low, dot.high))]
+    least = (max(ends) - min(ends)) / 10 or 0.01
+    ticks = round_ticks(min(*ends, -least), max(*ends, least), 5)
+    scale = 1 if metric == "mae" else 100
+    labels = {tick: "+" * (tick > 0) + w.score(scale * tick) for tick in ticks}
+    title = w.translate(METRICS[f"{metric}_difference"].name)
+    hint = (
+        w.say("Left of the dashed line, the second model wins")
+        if metric == "mae"
+        else w.say("Right of the dashed line, the second model wins")
+    )
+    names = [view.row_label(group, named=bool(group)) for group in groups]
+    return dot_chart(names, [Panel(dots, labels, 0, title, hint)], f"{title}. {hint}.")
+
+
+def _table(view: View, results: list[ChallengerResult], rest: str) -> Table:
+    w, measure, rows = view.words, yardstick(view), []
+    head = [Cell(""), head_cell(view, "cases"), Cell(w.say("Current model"))]
+    head += [Cell(w.say("Second model")), Cell(w.say("Change")), Cell(w.say("Result"))]
+    for each in results:
+        group, flagged = each.group, view.is_flagged(CODE, each.group)
+        rows.append(
+            [
+                Cell(view.full_name(group)),
+                count_cell(view, compared_cases(view, group)),
+                figure_cell(view, current(view, measure.metric, group), inline=True),
+                figure_cell(view, second(view, measure.metric, group), inline=True),
+                change_cell(view, second(view, measure.difference, group), flagged=flagged),
+                Cell(capitalised(_standing_name(w, each.standing))),
+            ]
+        )
+    note = table_note(view, rows, f"{measure.note} {rest}")
+    return Table(head, rows, room_for_nouns(head, 24, 9, 15, 15, 21), note=note)
+
+
+def _standing_name(w: Words, standing: Standing) -> str:
+    return {
+        "better": w.say("better"),
+        "possibly_better": w.say("possibly better"),
+        "not_distinguishable": w.say("no clear change"),
+        "possibly_worse": w.say("possibly worse"),
+        "worse": w.say("worse"),
+        "untested": w.say("too few to test"),
+    }[standing]
+
+
+def _method(view: View, result: Challenge) -> Text:
+    w = view.words
+    text = w.say(
+        "The second model (the challenger) is measured on the same {cases}, with {test}. A group "
+        "is called better or worse only if that survives Holm’s correction at 5% over all groups.",
+        test=yardstick(view).test,
+    )
+    if result.threshold is not None:
+        text += " " + w.say(
+            "Changes in rates have Bonett and Price’s paired interval, and changes in the Brier "
+            "score and in money have Student’s. These are not corrected for the number of groups."
+        )
+    return Text(text, w.say("Second model."))
