@@ -24,20 +24,23 @@ def audit(
 ) -> Result:
     """Audit a frame or a file. The keywords are the options of `report-gen run`.
 
-    An array can stand in for a column's name. `model` takes the fitted object. `train` and
-    `calibration` take a frame or `(X, y)`; without a model, `calibration` needs `(X, y, scores)`.
+    An array can stand in for a column's name. `model` and `challenger` take a fitted object.
+    `train` and `calibration` take a frame or `(X, y)`; without a model, `calibration` needs
+    `(X, y, scores)`.
     """
     options: dict[str, Any] = dict(keywords)
     if options.get("send"):
         raise SettingsError("Mail is sent only by the command: report-gen run --send.")
     reading = load_settings({key: options.get(key) for key in READING}, config)
+    fitted = _take_fitted_challenger(options, reading)
     columns = {key: options[key] for key in _COLUMNS if key in options}
     positive = options.get("positive", reading.positive)
     alone = not any(options.get(k) is not None or getattr(reading, k) for k in SIDE_INPUTS)
+    alone = alone and fitted is None
     data, names = inputs.with_arrays(
         data, columns, positive=positive, settings=reading, only_table=alone
     )
-    options |= names
+    options |= names | ({} if fitted is None else {"challenger": type(fitted).__name__})
     options["data"] = data
     options["threshold"] = inputs.threshold_among(
         data, names.get("score"), options.get("threshold")
@@ -53,7 +56,7 @@ def audit(
             objects[key] = _as_one_frame(objects[key], settings)
     named = Sources.named_in(settings)
     sources = Sources(*(objects.get(key, getattr(named, key)) for key in _SOURCES))
-    sources = replace(sources, joins=tuple(joins) or named.joins)
+    sources = replace(sources, joins=tuple(joins) or named.joins, challenger=fitted)
     earlier = []
     if settings.period:
         from report_gen.pipeline.run import earlier_audits
@@ -88,6 +91,18 @@ def decide(run: Result | PathLike, data: Any, **options: Any) -> Any:
         check_model(Path(run), options.get("model"))
         run = load(run)
     return run.decide(data, **options)
+
+
+def _take_fitted_challenger(options: dict[str, Any], reading: Settings) -> Any:
+    """Removes it from the options. Its higher scores mean yes, whichever way the score runs."""
+    given = options.get("challenger")
+    if not any(callable(getattr(given, name, None)) for name in ("predict", "predict_proba")):
+        return None
+    if options.get("challenger_direction") or reading.challenger_direction:
+        raise SettingsError("A fitted challenger's direction is known. Drop challenger_direction.")
+    if options.get("lower_is_positive", reading.lower_is_positive):
+        options["challenger_direction"] = "opposite"
+    return options.pop("challenger")
 
 
 def _is_name(value: Any) -> bool:

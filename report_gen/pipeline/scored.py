@@ -58,6 +58,8 @@ def load_scored(
     day: datetime.date | None = None,
 ) -> AuditInput:
     modelled = None
+    if sources.challenger is not None:
+        settings = msgspec.structs.replace(settings, challenger=None)
     if sources.model is None:
         loaded, calibration, reference = _load_tables(sources, settings, known, day)
         scoring = _choose_scoring(loaded, settings)
@@ -104,6 +106,11 @@ def _load_tables(
     """The audited table, the calibration rows and the reference."""
     load = partial(inputs.load, settings=settings, joins=sources.joins, day=day)
     loaded = load(sources.data, known=known, features=settings.features)
+    if sources.challenger is not None:
+        from report_gen.pipeline.model.challenger import with_challenger  # imports scikit-learn
+
+        rows = with_challenger(loaded.rows, loaded.ledger, sources, settings, known, day)
+        loaded = replace(loaded, rows=rows)
     calibration = reference = None
     if sources.calibration is not None:
         calibration = load(sources.calibration, role="calibration", like=loaded.ledger).rows

@@ -24,6 +24,8 @@ class Sources:
     model: Any = None
     reference: Any = None
     joins: tuple[Any, ...] = ()
+    challenger: Any = None
+    """A fitted model. `Settings.challenger` is then its name, and no column."""
 
     @classmethod
     def named_in(cls, settings: Settings) -> Self:

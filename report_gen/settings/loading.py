@@ -106,6 +106,12 @@ def check_for_audit(settings: Settings) -> None:
         "--threshold must be a finite number.": not math.isfinite(s.threshold or 0),
         "--lower-is-positive needs --score.": s.lower_is_positive and not s.score,
         "--train and --feature need --model.": (s.train or s.features) and not s.model,
+        "--challenger-threshold and --challenger-direction need --challenger.": (
+            (s.challenger_threshold is not None or s.challenger_direction) and not s.challenger
+        ),
+        "--challenger-threshold must be a finite number.": (
+            not math.isfinite(s.challenger_threshold or 0)
+        ),
         "--period needs --name, which ties each month to the earlier ones.": (
             s.period and not s.name
         ),

@@ -102,11 +102,11 @@ def test_a_search_that_finds_nothing_says_what_could_hide():
             8000,
             1.5,
             lambda f: np.where(f.region == "East", 3, 0),
-            "better overall, but worse for East.",
+            "better overall, but ranks worse for East.",
         ),
-        (2000, 0, 2, "The challenger ranks worse overall."),
-        (2000, 0, 0, "the challenger is not distinguishable from the current model."),
-        (12, 1, 1, "too few cases to compare the challenger."),
+        (2000, 0, 2, "The second model ranks worse overall."),
+        (2000, 0, 0, "The second model is not shown to be better or worse."),
+        (12, 1, 1, "too few cases to compare the second model."),
     ],
 )
 def test_page_one_says_plainly_how_the_challenger_did(n, old, new, sentence):

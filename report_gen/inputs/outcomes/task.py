@@ -28,9 +28,7 @@ _ONLY_FOR: dict[tuple[Task, ...], str] = {
     ("multiclass",): "class_scores",
     ("binary", "regression"): "score",
 }
-_NEED_OUTCOMES = (
-    "calibration challenger train target_recall value_per_positive cost_per_yes tolerance absent"
-)
+_NEED_OUTCOMES = "calibration train target_recall value_per_positive cost_per_yes tolerance absent"
 _NAMES: dict[Task, str] = {
     "binary": "a yes/no outcome",
     "multiclass": "an outcome of several classes",
@@ -91,8 +89,6 @@ def _refuse_inapplicable(task: Task, settings: Settings) -> None:
     if task == "regression" and settings.prediction and (settings.score or settings.model):
         other = "--score" if settings.score else "--model"
         raise SettingsError(f"A regression has one estimate: give --prediction or {other}.")
-    if task == "binary" and settings.challenger and not (settings.score or settings.model):
-        raise SettingsError("--challenger needs the current model's --score or --model.")
     if (settings.lower is None) != (settings.upper is None):
         raise SettingsError("Give both --lower and --upper, or neither.")
     if settings.grade and not (settings.score or settings.model):

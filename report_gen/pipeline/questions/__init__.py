@@ -25,11 +25,11 @@ QUESTIONS = (
     Question("validation", ("binary", "score"), validation.measure),
     Question("cutoffs", ("binary",), cutoffs.measure),
     Question("abstention", ("binary",), abstention.measure),
-    Question("challenger", ("binary", "challenger"), challenger.measure),
+    Question("challenger", ("challenger",), challenger.measure),
     Question("weak_spots", ("binary", "search"), weak_spots.measure),
     Question("causes", (), causes.measure),
     Question("history", ("binary", "period"), history.measure),
-    Question("refits", ("binary", "model"), refits.measure),
+    Question("refits", ("model",), refits.measure),
     Question("remedies", ("binary",), remedies.measure),
     Question("approval", (), approval.measure),
 )
