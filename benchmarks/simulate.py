@@ -3,7 +3,7 @@
     python benchmarks/simulate.py [--trials N] [PART ...]
 
 Every draw is seeded. The exit code is 1 where a promise is broken. With no PART it runs them all,
-then every simulate_*.py beside it.
+then every simulate_*.py beside it. Here groups are alike; in simulate_causes.py they differ.
 """
 
 import argparse
