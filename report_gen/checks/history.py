@@ -1,12 +1,21 @@
-"""Which findings are new, which continue, and which are gone?"""
+"""Which findings are new, which continue, which are gone, and which checks no longer run?"""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from report_gen.declarations import CHECKS
 from report_gen.results import Finding
-from report_gen.results.findings import check_key
-from report_gen.results.history import Change, Followed, months_ending
+from report_gen.results.figures import group_key
+from report_gen.results.history import POOLED, Change, DroppedCheck, Followed
+
+NOT_AUDITED = "not-audited"
+
+
+class Reported(NamedTuple):
+    """One period's findings and, from a stored run, what it had followed."""
+
+    findings: Sequence[Finding]
+    followed: Sequence[Followed] = ()
 
 
 class _Open(NamedTuple):
@@ -15,25 +24,63 @@ class _Open(NamedTuple):
     finding: Finding
 
 
-def follow(months: Mapping[str, Sequence[Finding]]) -> tuple[Followed, ...]:
-    """`months` ends with the audited one. A finding stays open until evidence closes it."""
-    *before, period = months
-    opened: dict[object, _Open] = {}
-    for month in before:
-        _update(opened, month, months[month])
-    checked_before = {finding.code for month in before for finding in months[month]}
-    checked_now = {finding.code for finding in months[period]}
-    resolved = _update(opened, period, months[period])
+def follow(periods: Mapping[str, Reported]) -> tuple[Followed, ...]:
+    """`periods` ends with the audited one. A finding stays open until evidence closes it."""
+    *before, period = periods
+    opened: dict[Hashable, _Open] = {}
+    for name in before:
+        _update(opened, name, periods[name], before)
+    checked_before = {f.code for name in before for f in periods[name].findings}
+    checked_now = {finding.code for finding in periods[period].findings}
+    resolved = _update(opened, period, periods[period], before)
     changes: list[tuple[Change, _Open]] = [
         *((_change(entry, period), entry) for entry in opened.values()),
         *(("resolved", entry) for entry in resolved),
     ]
-    oldest = months_ending(period)[0]
     return tuple(
         Followed(f.code, f.group, f.at, f.metric, change, since, last_seen)
         for change, (since, last_seen, f) in changes
-        if last_seen >= oldest and f.code in checked_before & checked_now
+        if f.code in checked_now and (f.code in checked_before or CHECKS[f.code].nature == "fault")
     )
+
+
+def dropped_checks(
+    then: Iterable[Finding], now: Sequence[Finding], respelt: Callable[[str], str]
+) -> list[DroppedCheck]:
+    """The checks that ran for all cases, or for some group of a column, and now run for none.
+
+    `respelt` gives today's spelling of a column.
+    """
+    reasons = {_scope(finding): finding.reason for finding in reversed(now)}
+    running = {_scope(finding) for finding in now if _ran(finding)}
+    scopes = (_scope(finding) for finding in then if _ran(finding))
+    ran = dict.fromkeys((code, column and respelt(column)) for code, column in scopes)
+    return [
+        DroppedCheck(*scope, reasons.get(scope) or NOT_AUDITED)
+        for scope in ran
+        if scope not in running
+    ]
+
+
+def _ran(finding: Finding) -> bool:
+    """Some findings exist only when they are flagged, or for some periods: they prove nothing."""
+    is_occasional = not finding.at.keys().isdisjoint((POOLED, "period", "term"))
+    is_combination = len(finding.group) > 1 and CHECKS[finding.code].question != "weak_spots"
+    was_tested = finding.status != "not_applicable" and not finding.reason
+    return was_tested and not (is_occasional or is_combination)
+
+
+def _scope(finding: Finding) -> tuple[str, str | None]:
+    if CHECKS[finding.code].question == "weak_spots":
+        return finding.code, None
+    column = finding.at.get("column") or next(iter(finding.group), None)
+    return finding.code, None if column is None else str(column)
+
+
+def following_key(check: Finding | Followed) -> Hashable:
+    """A gap is the same one whether it shows in one period or in several together."""
+    at = frozenset(item for item in check.at.items() if item[0] != POOLED)
+    return check.code, group_key(check.group), at
 
 
 def _change(entry: _Open, period: str) -> Change:
@@ -42,19 +89,24 @@ def _change(entry: _Open, period: str) -> Change:
     return "new" if entry.since == period else "continuing"
 
 
-def _update(opened: dict[object, _Open], period: str, findings: Sequence[Finding]) -> list[_Open]:
-    """Opens what this month flags. Closes, and gives back, what it shows to be resolved."""
-    resolved = []
-    for finding in findings:
-        if not CHECKS[finding.code].followed or "bin" in finding.at:  # bins move monthly
-            continue
-        key = check_key(finding)
-        entry = opened.get(key)
-        if finding.status == "flagged":
-            opened[key] = _Open(entry.since if entry else period, period, finding)
-        elif entry and _rules_out(finding, entry.finding):
-            resolved.append(opened.pop(key))
-    return resolved
+def _update(
+    opened: dict[Hashable, _Open], period: str, reported: Reported, earlier: Sequence[str]
+) -> list[_Open]:
+    """Opens what this period flags. Closes, and gives back, what it shows to be resolved."""
+    known = {following_key(f): f.since for f in reported.followed if f.change == "continuing"}
+    followed = [f for f in reported.findings if CHECKS[f.code].followed and "bin" not in f.at]
+    flagged = {following_key(f): f for f in followed if f.status == "flagged"}
+    for key, finding in flagged.items():
+        starts = [period, known.get(key, period), *(opened[key][:1] if key in opened else ())]
+        if (pooled := int(finding.at.get(POOLED, 1))) > 1:
+            starts += [name for name in earlier if name < period][1 - pooled :][:1]
+        opened[key] = _Open(min(starts), period, finding)
+    now = {following_key(finding): finding for finding in followed}
+    return [
+        opened.pop(key)
+        for key, entry in list(opened.items())
+        if key not in flagged and key in now and _rules_out(now[key], entry.finding)
+    ]
 
 
 def _rules_out(now: Finding, flagged: Finding) -> bool:

@@ -1,4 +1,4 @@
-"""Change since earlier periods."""
+"""Change since earlier periods and the reference."""
 
 from report_gen.declarations.kinds import (
     NOT_NEGATIVE,
@@ -7,22 +7,25 @@ from report_gen.declarations.kinds import (
     Metric,
 )
 
-DROP, DRIFT = "performance-drop", "score-drift"
+DROP, DRIFT, INPUT_DRIFT = "performance-drop", "score-drift", "input-drift"
+STABILITY = "stability_index"
 
 METRICS = {
-    "stability_index": Metric(
-        Message("Shift in scores"),
+    STABILITY: Metric(
+        Message("Shift"),
         "decimal",
-        "score",
-        "lower",
+        better="lower",
+        technical=Message("stability index"),
         limits=NOT_NEGATIVE,
         size_that_matters=lambda sizes, value, reference: sizes.stability_index,
+        ruled_in="drift",
     ),
 }
 
 CHECKS = {
-    DRIFT: Check(
-        Message("Scores have shifted"), "stability_index", "history", "change", followed=False
+    DRIFT: Check(Message("Scores have shifted"), STABILITY, "history", "change", followed=False),
+    INPUT_DRIFT: Check(
+        Message("An input has shifted"), STABILITY, "history", "change", followed=False
     ),
-    DROP: Check(Message("Worse than earlier months"), "auc", "history", "change", followed=False),
+    DROP: Check(Message("Worse than before"), "auc", "history", "change", followed=False),
 }

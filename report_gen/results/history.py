@@ -1,36 +1,23 @@
-"""What changed since earlier months, and what later months will need of this one."""
+"""What changed since earlier periods and the reference, and what later periods will need."""
 
 from typing import Literal
 
 import msgspec
 
 from report_gen.results.figures import At, Group
+from report_gen.results.history_sums import PeriodSums
 
 MONTHS_SHOWN = 12
+"""The periods that a history holds, the audited one included."""
+REFERENCE_MONTHS = 3
+
+AGAINST_REFERENCE: At = {"against": "reference"}
+"""In the `at` of a finding that compares with the reference, not with the earlier periods."""
+POOLED = "months"
+"""The key of `at` that says how many periods a finding takes together."""
 
 Change = Literal["new", "continuing", "no-longer-seen", "resolved"]
-Difference = Literal["outcome", "threshold", "cluster", "scale", "features"]
-
-
-class GroupSums(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
-    """One group in one month. Under five cases it holds only its size."""
-
-    group: Group
-    cases: int
-    sums: dict[str, tuple[float, ...]] = {}
-    """By metric: the fields of `Mean`, or for AUC those of `Aucs`."""
-    bins: tuple[int, ...] = ()
-    """Cases below, between and above the month's `edges`."""
-    bins_design: float = 1.0
-
-
-class MonthSums(msgspec.Struct, frozen=True, omit_defaults=True):
-    """All that a comparison needs of a month, whether it comes from a table or a stored run."""
-
-    groups: tuple[GroupSums, ...]
-    edges: tuple[float, ...] = ()
-    """The month's own tenths by score, where higher means yes. A small month has none."""
-    cluster_size: float = 1.0
+Difference = Literal["outcome", "threshold", "cluster", "weight", "scale", "features"]
 
 
 class EarlierMonth(msgspec.Struct, frozen=True):
@@ -39,7 +26,7 @@ class EarlierMonth(msgspec.Struct, frozen=True):
 
 
 class UnlikeMonth(msgspec.Struct, frozen=True):
-    """A month that is not compared: its run measured something else, or its rows have scores on
+    """A period that is not compared: its run measured something else, or its rows have scores on
     another `scale`, or `features` that the model cannot score.
     """
 
@@ -47,8 +34,28 @@ class UnlikeMonth(msgspec.Struct, frozen=True):
     differs_in: Difference
 
 
+class LaterMonth(msgspec.Struct, frozen=True):
+    """A period after the audited one, whose outcomes are not known yet."""
+
+    period: str
+    complete: bool
+    """One with days missing has figures, but is not tested."""
+
+
+class Reference(msgspec.Struct, frozen=True, omit_defaults=True):
+    """The fixed point of comparison: the earliest periods, a development sample, or a run."""
+
+    source: Literal["periods", "file", "run"]
+    name: str = ""
+    """Of the file or the run folder."""
+    periods: tuple[str, ...] = ()
+    sums: tuple[PeriodSums, ...] = ()
+    """One for each of the earliest periods, carried from run to run."""
+    has_outcomes: bool = True
+
+
 class Followed(msgspec.Struct, frozen=True):
-    """A finding of this month or an earlier one. Both periods are months when it was flagged."""
+    """A finding of this period or an earlier one. It was flagged in `since` and in `last_seen`."""
 
     code: str
     group: Group
@@ -57,6 +64,17 @@ class Followed(msgspec.Struct, frozen=True):
     change: Change
     since: str
     last_seen: str
+
+
+class DroppedCheck(msgspec.Struct, frozen=True):
+    """A check that ran in the last period and could not in this one."""
+
+    code: str
+    """Of its findings, or `approval` for the approval rules."""
+    column: str | None
+    """None for all cases."""
+    reason: str
+    """That of this period's finding, or `not-audited` where there is none."""
 
 
 class MixShift(msgspec.Struct, frozen=True):
@@ -70,18 +88,46 @@ class MixShift(msgspec.Struct, frozen=True):
     """The metrics whose change over all cases is mostly gone at the earlier mix."""
 
 
+class InputShift(msgspec.Struct, frozen=True):
+    """The plainest way in which a column differs from the reference, as two shares of the cases.
+
+    They are those that are `blank`, `above` the reference's median, or of the group `label`. For
+    another text column, `share` is the part of the cases that would have to change `values`.
+    """
+
+    column: str
+    kind: Literal["blank", "above", "label", "values"]
+    share: float
+    reference_share: float
+    label: str | None = None
+    period: str | None = None
+    """Of a later period."""
+
+
+class DropSource(msgspec.Struct, frozen=True):
+    """Why a figure of all cases dropped: the `population` scored, or the `meaning` of a score."""
+
+    metric: str
+    against_reference: bool
+    expected: float
+    """The figure, had each score kept its meaning."""
+    source: Literal["population", "meaning", "both"]
+
+
 class History(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     earlier: tuple[EarlierMonth, ...] = ()
-    """The months compared with, oldest first. Without any there is nothing to report yet."""
+    """The periods compared with, oldest first."""
     unlike: tuple[UnlikeMonth, ...] = ()
+    later: tuple[LaterMonth, ...] = ()
+    reference: Reference | None = None
+    version_since: str | None = None
+    """The first period of this `model_version`, where earlier runs had another."""
     repeats: str | None = None
-    """An earlier month with the very same figures, as a stale export saved again would give."""
+    """An earlier period with the very same figures, as a stale export saved again would give."""
     followed: tuple[Followed, ...] = ()
+    dropped: tuple[DroppedCheck, ...] = ()
     mix: tuple[MixShift, ...] = ()
-    sums: MonthSums
-
-
-def months_ending(period: str) -> list[str]:
-    """The calendar months that a history can hold, oldest first."""
-    last = int(period[:4]) * 12 + int(period[5:]) - 1
-    return [f"{n // 12:04}-{n % 12 + 1:02}" for n in range(last - MONTHS_SHOWN + 1, last + 1)]
+    shifts: tuple[InputShift, ...] = ()
+    """One for each flagged `input-drift`."""
+    drop_sources: tuple[DropSource, ...] = ()
+    sums: PeriodSums

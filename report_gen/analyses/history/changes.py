@@ -1,118 +1,108 @@
-"""Is this month worse than the earlier ones, and have its scores moved?"""
+"""Is the model worse than in the earlier periods or the reference, and have its scores moved?"""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from report_gen.analyses.core.comparisons import Gaps, rate_gaps, to_comparisons
-from report_gen.analyses.history.month_sums import WATCHED, Earlier, binned, bins_design
-from report_gen.analyses.tasks.binary.gaps import Aucs, aucs_of, calibration_gaps, ranking_gaps
-from report_gen.analyses.tasks.binary.tallies import BinaryTallies
+from report_gen.analyses.core.comparisons import Gaps, to_comparisons
+from report_gen.analyses.core.measured import Values, to_figures
+from report_gen.analyses.core.tallies import Tallies
+from report_gen.analyses.history.input_drift import input_drift
+from report_gen.analyses.history.period_sums import Watched
+from report_gen.analyses.history.pooling import unless_contradicted
+from report_gen.analyses.history.score_drift import score_drift
 from report_gen.declarations import METRICS
-from report_gen.declarations.history import DRIFT, DROP
-from report_gen.results import At, Comparison
-from report_gen.results.history import MonthSums
-from report_gen.stats import shares
-from report_gen.stats.arrays import Floats, divide
-from report_gen.stats.means import Mean
-from report_gen.stats.ranges import Z
+from report_gen.declarations.history import DRIFT, DROP, INPUT_DRIFT, STABILITY
+from report_gen.results import At, Comparison, Figure
+from report_gen.results.history import POOLED, InputShift
+from report_gen.results.history_sums import PeriodSums
 
-CHECKED = (*WATCHED, "stability_index")
+NO_EARLIER = "needs-earlier-months"
 
 
-def changes(watched: Sequence[BinaryTallies], months: Sequence[MonthSums]) -> list[Comparison]:
-    """With no earlier months the checks answer once, for all cases, that they do not apply."""
-    if not months:
-        return [c for metric in CHECKED for c in _compare(watched[0], None, metric)]
+def drops(
+    now: Watched, before: Sequence[PeriodSums], at: At, recent: Sequence[PeriodSums] = ()
+) -> list[Comparison]:
+    """Tests this period, together with the `recent` ones, against those `before`."""
+    before = [period for period in before if period.has_outcomes]
+    at = at | {POOLED: len(recent) + 1} if recent else at
     comparisons = []
-    for tallies in watched:
-        earlier = Earlier(months, tallies.grouping.groups, tallies.cases.cluster is not None)
-        comparisons += [c for metric in CHECKED for c in _compare(tallies, earlier, metric)]
+    for tallies in _shared(now.tallies, before):
+        later, earlier = now.stack([*recent, now.sums], tallies), now.stack(before, tallies)
+        for metric, formula in now.watch.formulas.items():
+            if formula.change is None:
+                continue
+            gaps, reason = [], _obstacle(now, metric, before)
+            if not reason:
+                windows = range(1, len(later) + 1)
+                gaps = [
+                    unless_contradicted([formula.change(later.last(k), earlier) for k in windows])
+                ]
+            place = {"metric": metric} | at
+            comparisons += to_comparisons(tallies, DROP, metric, gaps, place, reason)
     return comparisons
 
 
-def change_in(metric: str, tallies: BinaryTallies, earlier: Earlier) -> Gaps | None:
-    """None where no earlier month was large enough to have bins."""
-    if metric == "stability_index":
-        return _drift(tallies, earlier) if earlier.edges else None
-    if metric == "auc":
-        return _ranking(tallies, earlier)
-    if metric == "calibration_gap":
-        return _calibration(tallies, earlier.mean(metric))
-    return rate_gaps(tallies.mean(metric), earlier.mean(metric))
+class Drift:
+    """The stability index of the score and of each input, against some earlier sums."""
+
+    def __init__(
+        self, now: Watched, before: Sequence[PeriodSums], *, by_group: bool = True
+    ) -> None:
+        self._now, self._before = now, before
+        self._score = [
+            (tallies, score_drift(tallies, now.stack(before, tallies)))
+            for tallies in _shared(now.scored if by_group else now.scored[:1], before)
+        ]
+
+    def of_score(self, at: At) -> tuple[list[Figure], list[Comparison]]:
+        """The figures carry only the `period` of `at`."""
+        figures, comparisons = [], []
+        obstacle = _obstacle(self._now, STABILITY, self._before)
+        for tallies, gaps in self._score:
+            reason = obstacle or ("" if gaps else "too-few-cases")
+            tested = [gaps] if gaps and not reason else []
+            figures += _figures(tallies, gaps, reason, at)
+            comparisons += to_comparisons(tallies, DRIFT, STABILITY, tested, at, reason)
+        return figures, comparisons
+
+    def of_inputs(self, at: At) -> tuple[list[Figure], list[Comparison], list[InputShift]]:
+        now, whole = self._now, self._now.scored[0]
+        own = {sums.column: sums for sums in now.sums.inputs}
+        figures, comparisons, shifts = [], [], []
+        for column, values in now.inputs.items():
+            then = [s for period in self._before for s in period.inputs if s.column == column]
+            drift, reason = None, "too-few-cases" if then else NO_EARLIER
+            if then and column in own:
+                drift = input_drift(now.population, values, own[column], then)
+                reason = "" if drift else "numbers-and-text"
+            place, tested = {"column": column} | at, [drift.gaps] if drift else []
+            figures += _figures(whole, drift.gaps if drift else None, reason, place)
+            comparisons += to_comparisons(whole, INPUT_DRIFT, STABILITY, tested, place, reason)
+            shifts += [drift.shift] if drift else []
+        return figures, comparisons, shifts
 
 
-def _compare(tallies: BinaryTallies, earlier: Earlier | None, metric: str) -> list[Comparison]:
-    declared, gaps = METRICS[metric], None
-    at: At = {"metric": metric} if metric in WATCHED else {}
-    if not declared.applies_to(tallies.cases.scoring.kind):
-        reason = f"needs-{declared.needs}"
-    elif earlier is None:
-        reason = "needs-earlier-months"
-    else:
-        gaps = change_in(metric, tallies, earlier)
-        reason = "" if gaps else "too-few-cases"
-    return to_comparisons(
-        tallies, DROP if at else DRIFT, metric, [gaps] if gaps else [], at, reason
-    )
+def _figures(tallies: Tallies[Any], gaps: Gaps | None, reason: str, at: At) -> list[Figure]:
+    values = Values(np.full(len(tallies.size), np.nan), tallies.size, None, reason)
+    if gaps and not reason:
+        known = np.where(gaps.fewest_cases > 0, gaps.value, np.nan)
+        values = Values(known, tallies.size, (gaps.low, gaps.high), "too-few-cases")
+    place = {key: value for key, value in at.items() if key in ("column", "period")}
+    return to_figures("drift", tallies, STABILITY, values, place)
 
 
-def _ranking(tallies: BinaryTallies, earlier: Earlier) -> Gaps:
-    """Tests each group's AUC against the weighted mean of its AUCs in the earlier months."""
-    size, before = len(tallies.grouping), earlier.aucs()
-    both = Aucs(*(np.append(now, then) for now, then in zip(aucs_of(tallies), before, strict=True)))
-    gaps = ranking_gaps(both, np.arange(len(both.auc)) % size)
-    sides = [side.mean(c) for side in (tallies, earlier) for c in WATCHED[:2]]
-    clusters = np.min([side.clusters for side in sides], axis=0)
-    return Gaps(*(field[:size] for field in gaps))._replace(fewest_clusters=clusters)
+def _shared(watched: Sequence[Tallies[Any]], before: Sequence[PeriodSums]) -> list[Tallies[Any]]:
+    """All cases, and the columns that the earlier sums have too."""
+    columns = {column for period in before for column in period.columns}
+    return [tallies for tallies in watched if columns >= tallies.grouping.groups[0].keys()]
 
 
-def _calibration(tallies: BinaryTallies, before: Mean) -> Gaps:
-    """Only the growth of a miss is a drop: one that shrinks or changes sides is not.
-
-    So the reference is what happened plus the part of the miss that was there before.
-    """
-    miss = tallies.mean("calibration_gap").value
-    on_this_side = replace(before, total=np.copysign(before.total, miss))
-    gaps = calibration_gaps(tallies, on_this_side)
-    usual = np.abs(before.value)
-    margin = Z * np.sqrt(divide(before.variance, before.independent[1]))
-
-    def growth(gap: Floats) -> Floats:
-        grown: Floats = gap - np.clip(gap, -usual, usual)
-        return grown
-
-    return gaps._replace(
-        reference=gaps.value - growth(miss),
-        low=growth(miss - np.hypot(miss - gaps.low, margin)),
-        high=growth(miss + np.hypot(gaps.high - miss, margin)),
-        p=np.where(np.abs(miss) > usual, gaps.p, 1),
-    )
-
-
-def _drift(tallies: BinaryTallies, earlier: Earlier) -> Gaps:
-    """This month's scores go into each earlier month's own tenths, weighted by its size.
-
-    So no month depends on the edges of another, and any of them can be audited again.
-    """
-    counts, design = earlier.bins()
-    sizes = counts.sum(axis=2)
-    weights = divide(sizes, sizes.sum(axis=0), 0)
-    now = (binned(tallies, earlier.edges) * weights[..., None]).sum(axis=0) / tallies.size[:, None]
-    before = divide(counts.sum(axis=0), sizes.sum(axis=0)[:, None], 0)
-    n_now = tallies.size / bins_design(tallies, earlier.edges[-1])
-    n_before = divide(sizes.sum(axis=0), (weights * design).sum(axis=0), 0)
-    samples = now, n_now, before, n_before
-    clusters_before = np.maximum(*(earlier.mean(metric).clusters for metric in WATCHED[:2]))
-    if tallies.cases.cluster is None:
-        clusters_before = n_before
-    return Gaps(
-        shares.stability_index(*samples),
-        np.zeros(len(now)),
-        *shares.stability_range(*samples),
-        shares.chi_square(*samples),
-        tallies.size,
-        np.minimum(tallies.size, sizes.sum(axis=0)),
-        np.minimum(tallies.mean("base_rate").clusters, clusters_before),
-    )
+def _obstacle(now: Watched, metric: str, before: Sequence[PeriodSums]) -> str:
+    """Why no group can be tested, if none can."""
+    if metric == STABILITY and now.population.score is None:
+        return "needs-score"
+    if not METRICS[metric].applies_to(now.cases.scoring.kind):
+        return f"needs-{METRICS[metric].needs}"
+    return "" if before else NO_EARLIER

@@ -1,19 +1,19 @@
-"""What changed since the earlier periods?"""
+"""What changed since the earlier periods, and since the reference?"""
 
 from msgspec.structs import replace
 
-from report_gen.analyses.core.measured import Measured
-from report_gen.pipeline.history.months import follow_findings, measure_months
+from report_gen.analyses.disclosure.folding import folded
+from report_gen.pipeline.history.comparing import Comparing
+from report_gen.pipeline.history.watches import watched
 from report_gen.pipeline.questions.study import Answer, Study
-from report_gen.results import Audit
 
 
 def measure(study: Study) -> Answer:
-    months = measure_months(study.scored, study.earlier, study.settings)
-    assert months is not None
-
-    def follow(audit: Audit) -> Audit:
-        history, by_month = follow_findings(months, audit.findings, audit.estimates, study.settings)
-        return replace(audit, history=history, estimates=audit.estimates + by_month)
-
-    return Answer(Measured([], months.comparisons), conclude=follow)
+    scored, settings = study.scored, study.settings
+    everyone = scored.population
+    is_whole = everyone.count.sum() == scored.cases.count.sum()
+    now = watched(scored.cases, scored.cases if is_whole else folded(everyone).rows, everyone)
+    if not (scored.ledger.period or settings.reference):
+        return Answer(conclude=lambda audit: replace(audit, sums=now.sums))
+    comparing = Comparing(now, scored, study.earlier, settings)
+    return Answer(comparing.measured, conclude=comparing.conclude)

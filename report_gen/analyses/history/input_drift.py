@@ -1,0 +1,160 @@
+"""Which input columns are spread differently than in the reference, and in what way?"""
+
+import zlib
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from report_gen.analyses.core.comparisons import Gaps
+from report_gen.analyses.core.tallies import Tallies
+from report_gen.analyses.history.score_drift import FEWEST_BINNED, drift_gaps
+from report_gen.cases import Column, Rows
+from report_gen.results.figures import BINS
+from report_gen.results.history import InputShift
+from report_gen.results.history_sums import InputSums
+from report_gen.results.ledger import BLANK
+from report_gen.stats.arrays import Floats, sum_by
+
+Inputs = Mapping[str, Column | Floats]
+"""By name. A blank number is NaN, and labels are folded, so that spellings agree over periods."""
+
+_BUCKETS, _COARSE_BUCKETS, _MOST_VALUES = 1 << 20, 32, 100
+_FEWEST_EXPECTED = 5
+"""Chi-square's usual floor: rarer values share one bin."""
+
+
+class InputDrift(NamedTuple):
+    gaps: Gaps
+    shift: InputShift
+
+
+def input_sums(whole: Tallies[Rows], inputs: Inputs) -> tuple[InputSums, ...]:
+    rows = whole.cases
+    if whole.size[0] < FEWEST_BINNED:
+        return ()
+    cases = rows.mass * (whole.size[0] / whole.mass[0])
+    return tuple(
+        _of_labels(name, values, whole, cases)
+        if isinstance(values, Column)
+        else _of_numbers(name, values, whole, cases)
+        for name, values in inputs.items()
+    )
+
+
+def input_drift(
+    rows: Rows, values: Column | Floats, now: InputSums, before: Sequence[InputSums]
+) -> InputDrift | None:
+    """None where the column held numbers on one side and text on the other."""
+    as_numbers = [sums for sums in before if sums.bins]
+    as_labels = [sums for sums in before if sums.buckets]
+    if (now.bins and as_labels and not as_numbers) or (
+        now.buckets and as_numbers and not as_labels
+    ):
+        return None
+    before = [
+        sums for sums in before if not (sums.buckets if now.bins else now.buckets and sums.bins)
+    ]
+    sizes = np.array([_size(sums) for sums in before])
+    if now.bins and as_numbers and not isinstance(values, Column):
+        own, then = _in_deciles(rows, values, now, as_numbers)
+    elif now.buckets and as_labels:
+        own, then = _in_buckets(now, as_labels)
+    else:  # one side is all blank
+        own, then = (np.array([sum(_size(s) - s.blank for s in side)]) for side in ([now], before))
+    own = np.append(own, now.blank) / _size(now)
+    then = np.append(then, sum(sums.blank for sums in before)) / sizes.sum()
+    design = sizes @ [sums.design_effect for sums in before] / sizes.sum()
+    n_now, n_before = _size(now) / now.design_effect, sizes.sum() / design
+    gaps = drift_gaps(own[None], np.array([n_now]), then[None], np.array([n_before]))
+    shift = _plainest(now.column, own, then, bool(now.bins))
+    return InputDrift(gaps._replace(n=np.array([round(_size(now))], float)), shift)
+
+
+def _size(sums: InputSums) -> float:
+    return sums.blank + sum(sums.bins) + sum(sums.buckets.values())
+
+
+def _of_numbers(name: str, values: Floats, whole: Tallies[Rows], cases: Floats) -> InputSums:
+    known = ~np.isnan(values)
+    blank = float(cases[~known].sum())
+    if not known.any():
+        return InputSums(name, blank, design_effect=_design(whole, values, ()))
+    numbers, weights = values[known], cases[known]
+    edges = np.quantile(
+        numbers,
+        np.arange(1, BINS) / BINS,
+        method="inverted_cdf",
+        weights=None if np.ptp(weights) == 0 else weights,
+    )
+    # A value that fills several deciles gets a bin of its own.
+    first_of_a_tie = (np.diff(edges, append=np.inf) == 0) & (np.diff(edges, prepend=-np.inf) > 0)
+    edges = np.where(first_of_a_tie, np.nextafter(edges, -np.inf), edges)
+    bins = sum_by(np.searchsorted(edges, numbers), weights, BINS)
+    design = _design(whole, values, edges[1::3].tolist())
+    return InputSums(name, blank, tuple(edges.tolist()), tuple(bins.tolist()), design_effect=design)
+
+
+def _of_labels(name: str, column: Column, whole: Tallies[Rows], cases: Floats) -> InputSums:
+    sizes = sum_by(column.codes, cases, len(column.labels))
+    coarse = bool(np.count_nonzero(sizes) > _MOST_VALUES)
+    blank, buckets = 0.0, dict[int, float]()
+    for label, size in zip(column.labels, sizes.tolist(), strict=True):
+        if label == BLANK:
+            blank += size
+        elif size:
+            key = zlib.crc32(label.encode(errors="replace"))
+            key %= _COARSE_BUCKETS if coarse else _BUCKETS
+            buckets[key] = buckets.get(key, 0) + size
+    cuts = np.unique(np.searchsorted(np.cumsum(sizes), sizes.sum() * np.array([0, 0.2, 0.5, 0.8])))
+    design = _design(whole, column.codes.astype(float), cuts.tolist())
+    return InputSums(
+        name, blank, buckets=dict(sorted(buckets.items())), coarse=coarse, design_effect=design
+    )
+
+
+def _design(whole: Tallies[Rows], values: Floats, cuts: Sequence[float]) -> float:
+    """The largest design effect of being blank, or above one of a few cuts."""
+    if whole.cases.cluster is None and whole.cases.weight is None:
+        return 1.0
+    sides = (np.isnan(values), *(values > cut for cut in cuts))
+    effects = [whole.mean_of(side).design_effect[0] for side in sides if 0 < side.mean() < 1]
+    return float(max(effects or whole.mean_of(np.isnan(values)).design_effect))
+
+
+def _in_deciles(
+    rows: Rows, values: Floats, now: InputSums, before: Sequence[InputSums]
+) -> tuple[Floats, Floats]:
+    """As with the score, the values go into each period's own deciles."""
+    known, then = ~np.isnan(values), np.array([sums.bins for sums in before])
+    numbers, mass = values[known], rows.mass[known]
+    own = np.array([sum_by(np.searchsorted(sums.edges, numbers), mass, BINS) for sums in before])
+    mixed = then.sum(axis=1) @ own
+    return mixed * sum(now.bins) / mixed.sum(), then.sum(axis=0)
+
+
+def _in_buckets(now: InputSums, before: Sequence[InputSums]) -> tuple[Floats, Floats]:
+    buckets = _COARSE_BUCKETS if any(sums.coarse for sums in (now, *before)) else _BUCKETS
+    sides = Counter[int](), Counter[int]()
+    for side, periods in zip(sides, ([now], before), strict=True):
+        for sums in periods:
+            for key, size in sums.buckets.items():
+                side.update({key % buckets: size})
+    keys = sorted(sides[0] | sides[1])
+    table = np.array([[side[key] for key in keys] for side in sides], float)
+    # Judged on both sides together: chosen on one, rare values would seem to have moved.
+    rare = table.sum(axis=0) * table.sum(axis=1).min() / table.sum() < _FEWEST_EXPECTED
+    own, then = np.column_stack([table[:, ~rare], table[:, rare].sum(axis=1)])
+    return own, then
+
+
+def _plainest(column: str, own: Floats, then: Floats, numeric: bool) -> InputShift:
+    """The last share is that of the blanks."""
+    moved = float(np.abs(own - then).sum() / 2)
+    if abs(own[-1] - then[-1]) >= moved / 2:
+        return InputShift(column, "blank", float(own[-1]), float(then[-1]))
+    above = [float(side[BINS // 2 : -1].sum() / side[:-1].sum()) for side in (own, then)]
+    if numeric and abs(above[0] - above[1]) >= moved / 2:
+        return InputShift(column, "above", above[0], above[1])
+    return InputShift(column, "values", moved, 0.0)

@@ -1,0 +1,166 @@
+"""Sorts the findings that span periods into causes, so that one change is named once.
+
+The strongest finding names a group. What that group's own gap would produce in all cases, or in
+a group of another column, is explained by it; the rest is sorted again.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from report_gen.declarations import CHECKS
+from report_gen.declarations.history import DRIFT, DROP, STABILITY
+from report_gen.results import Audit, FigureIndex, Finding, Group
+from report_gen.results.causes import Cause
+from report_gen.results.figures import group_key
+from report_gen.results.findings import check_key, is_over_months
+from report_gen.results.history import POOLED
+from report_gen.results.sorting_causes import (
+    cause_of,
+    direction_of,
+    explaining,
+    in_report_order,
+    sort_into_causes,
+)
+
+_EXPLAINS_FROM = 0.4
+"""The part of a gap that another group must account for. Flagged gaps are overstated by chance."""
+
+
+def with_history_sorted(audit: Audit) -> Audit:
+    """Also drops each pooled finding that is not flagged, or that this period flags alone."""
+    alone = {(f.code, group_key(f.group)) for f in audit.findings if _is_flagged(f) and not f.at}
+    findings = [
+        f
+        for f in audit.findings
+        if not _is_pooled_gap(f) or (_is_flagged(f) and (f.code, group_key(f.group)) not in alone)
+    ]
+    own = [finding for finding in findings if is_over_months(finding) and _is_flagged(finding)]
+    origins = _Origins(audit)
+    causes = list(_without_history(audit.causes))
+    causes = _with_pooled(causes, [f for f in own if _is_pooled_gap(f)], origins, audit)
+    causes += _changes([f for f in own if not _is_pooled_gap(f)], origins)
+    ordered = in_report_order(causes, findings, audit.protected)
+    return replace(audit, findings=findings, causes=ordered)
+
+
+class _Origins:
+    def __init__(self, audit: Audit) -> None:
+        self._sizes = FigureIndex(figure for figure in audit.estimates if figure.metric == "cases")
+        self._tested = {check_key(finding): finding for finding in audit.findings if finding.gap}
+
+    def same_check(self, finding: Finding, group: Group) -> Finding | None:
+        found = self._tested.get(check_key(replace(finding, group=group)))
+        if found is None and _is_pooled_gap(finding):
+            return self._tested.get(check_key(replace(finding, group=group, at={})))
+        return found
+
+    def explains(self, origin: Group, finding: Finding) -> bool:
+        if origin == finding.group:
+            return True
+        source, gap = self.same_check(finding, origin), finding.gap
+        if source is None or source.gap is None or gap is None:
+            return False
+        expected = source.gap.size * self._share_in(origin, finding.group)
+        if finding.metric == STABILITY and origin:  # the index does not dilute in proportion
+            return expected > 0 and source.gap.size > gap.size
+        return expected / gap.size >= _EXPLAINS_FROM or gap.low <= expected <= gap.high
+
+    def _share_in(self, origin: Group, group: Group) -> float:
+        """Of the cases of `group`. Where the two were not crossed, that of all cases."""
+        if any(group.get(column, label) != label for column, label in origin.items()):
+            return 0
+        both, own = self._size(origin | group), self._size(group)
+        return both / own if both and own else self._size(origin) / max(self._size({}), 1)
+
+    def _size(self, group: Group) -> float:
+        index = self._sizes
+        found = index.estimate("cases", group) or index.estimate("cases", group, "selection")
+        return found.value if found else 0
+
+
+def _is_flagged(finding: Finding) -> bool:
+    return finding.status == "flagged"
+
+
+def _is_pooled_gap(finding: Finding) -> bool:
+    return POOLED in finding.at and CHECKS[finding.code].question != "history"
+
+
+def _strength(finding: Finding) -> float:
+    """About its z, which unlike its p does not round to zero."""
+    if (gap := finding.gap) is None:
+        return 0
+    if finding.metric == STABILITY:
+        return math.sqrt(gap.size * gap.n / 2)
+    return 4 * abs(gap.size) / max(gap.high - gap.low, 1e-12)
+
+
+def _without_history(causes: Sequence[Cause]) -> Iterator[Cause]:
+    for cause in causes:
+        if keys := tuple(key for key in cause.explains if not is_over_months(key)):
+            group = cause.group if keys[0] == cause.explains[0] else keys[0].group
+            yield replace(cause, explains=keys, code=keys[0].code, group=group)
+
+
+def _with_pooled(
+    causes: list[Cause], pooled: Sequence[Finding], origins: _Origins, audit: Audit
+) -> list[Cause]:
+    """A pooled gap joins the fault that explains it, or else the cause of its own nature."""
+    others = []
+    for finding in sorted(pooled, key=lambda f: (CHECKS[f.code].nature != "fault", -_strength(f))):
+        is_fault = CHECKS[finding.code].nature == "fault"
+        # A group's test is against the other groups, so a fault in all cases does not explain it.
+        faults = (
+            place
+            for place, cause in enumerate(causes)
+            if cause.nature == "fault" and (cause.group or not finding.group)
+            if origins.explains(cause.group, finding)
+        )
+        if (place := next(faults, None)) is not None:
+            causes[place] = explaining(causes[place], [finding])
+        elif is_fault:
+            causes.append(cause_of("fault", [finding], direction_of(finding)))
+        else:
+            others.append(finding)
+    for new in sort_into_causes(others, audit.scoring.kind, audit.protected, audit.settings.yes_is):
+        alike = (i for i, cause in enumerate(causes) if _is_alike(cause, new))
+        if (place := next(alike, None)) is None:
+            causes.append(new)
+        else:
+            causes[place] = replace(causes[place], explains=causes[place].explains + new.explains)
+    return causes
+
+
+def _is_alike(cause: Cause, new: Cause) -> bool:
+    if (cause.nature, cause.protected) != (new.nature, new.protected):
+        return False
+    is_of_groups = CHECKS[cause.code].question == CHECKS[new.code].question
+    return is_of_groups and (not new.protected or cause.group.keys() == new.group.keys())
+
+
+def _changes(flagged: Sequence[Finding], origins: _Origins) -> list[Cause]:
+    """Drift in the inputs, or in a later period, goes with the change over all cases."""
+    left = [f for f in flagged if f.code in (DROP, DRIFT) and "period" not in f.at]
+    rest = [finding for finding in flagged if finding not in left]
+    changes: list[list[Finding]] = []
+    while left:
+        strongest = max(left, key=_strength)
+        overall = origins.same_check(strongest, {})
+        origin = {} if overall and _strength(overall) >= _strength(strongest) else strongest.group
+        explained = [f for f in left if f is strongest or origins.explains(origin, f)]
+        left = [finding for finding in left if finding not in explained]
+        lead = origin if any(f.group == origin for f in explained) else strongest.group
+        changes.append(sorted(explained, key=lambda f: (f.group != lead, *_telling(f))))
+    if rest:
+        host = next((found for found in changes if not found[0].group), None)
+        if host is None:
+            changes.append(host := [])
+        host += sorted(rest, key=lambda f: ("period" in f.at, f.code != DRIFT, -_strength(f)))
+    return [cause_of("change", findings) for findings in changes]
+
+
+def _telling(finding: Finding) -> tuple[bool, bool, float]:
+    """A drop before a drift, then one period before several, then the strongest."""
+    return finding.code != DROP, POOLED in finding.at, -_strength(finding)

@@ -1,0 +1,138 @@
+"""What passes from one period's audit into another's, and under which labels.
+
+A group of under five cases passes nothing on, not even its label.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from report_gen.inputs.parse.text import fold
+from report_gen.results import (
+    FEWEST_SHOWN,
+    Audit,
+    Estimate,
+    Figure,
+    Finding,
+    GroupIdentity,
+    Ledger,
+)
+from report_gen.results.figures import GroupKey, group_key
+from report_gen.results.history import Followed
+from report_gen.results.history_sums import GroupSums, PeriodSums
+from report_gen.results.ledger import BLANK
+
+Grouped = TypeVar("Grouped", Figure, Finding, Followed, GroupSums)
+
+_MOST_COMBINATIONS = 200
+_ANALYSES = "performance", "selection", "calibration", "reference"
+
+
+def slimmed(run: Audit) -> Audit:
+    """A stored run without what no comparison reads, so that a year of them fits in memory."""
+    figures = [figure for figure in run.estimates if figure.analysis in _ANALYSES]
+    kept = carried(figures, run.findings, protected=run.format > 1)
+    history = run.history and replace(run.history, sums=shown_sums(run.history.sums, kept))
+    return Audit(
+        format=run.format,
+        version=run.version,
+        name=run.name,
+        date=run.date,
+        settings=run.settings,
+        data=run.data,
+        scoring=run.scoring,
+        folds=run.folds,
+        history=history,
+        sums=run.sums and shown_sums(run.sums, kept),
+        findings=[f for f in run.findings if len(f.group) < 2 or f.status in ("flagged", "clear")],
+        estimates=[f for f in figures if f.analysis == "reference" or group_key(f.group) in kept],
+    )
+
+
+def carried(
+    figures: Iterable[Figure], findings: Iterable[Finding] = (), *, protected: bool = True
+) -> set[GroupKey]:
+    """The groups whose figures may pass on: no tiny one, and only some of the combinations.
+
+    Where tiny groups were not `protected` from subtraction, as in format 1, the smallest other
+    group of their column stays behind too, and so do all combinations.
+    """
+    sizes = {
+        group_key(figure.group): figure.n
+        for figure in reversed(list(figures))
+        if figure.metric == "cases" and isinstance(figure, Estimate) and not figure.at
+        if figure.analysis != "reference"
+    }
+    tiny = {key for key, size in sizes.items() if key and size < FEWEST_SHOWN}
+    largest = sorted(sizes.keys() - tiny, key=lambda key: (-sizes[key], sorted(key)))
+    kept = {frozenset(), *(key for key in largest if len(key) == 1)}
+    if tiny and not protected:
+        smallest = {column: key for key in largest if len(key) == 1 for column, _ in key}
+        return kept - {smallest.get(column) for key in tiny if len(key) == 1 for column, _ in key}
+    flagged = {group_key(f.group) for f in findings if f.status == "flagged"}
+    pairs = [key for key in largest if len(key) > 1]
+    return kept.union(pairs[:_MOST_COMBINATIONS], flagged.intersection(pairs))
+
+
+def shown_sums(sums: PeriodSums, kept: set[GroupKey]) -> PeriodSums:
+    """A group with scores and no outcomes has no figures, and stays for its bins."""
+    groups = (s for s in sums.groups if group_key(s.group) in kept or (s.bins and not s.sums))
+    return replace(sums, groups=tuple(groups))
+
+
+def known_identity(
+    run: Audit, identity: GroupIdentity, older: GroupIdentity | None
+) -> GroupIdentity | None:
+    """A column's bands, and the latest label of each group. None where the column was blank."""
+    seen = {figure.group.get(identity.column) for figure in run.estimates}
+    bands = len(identity.edges) + 1 if identity.edges else 0
+    pairs = enumerate(zip(identity.keys, identity.labels, strict=True))
+    labels = {key: label for place, (key, label) in pairs if place < bands or label in seen}
+    if labels.keys() <= {BLANK}:
+        return None
+    if older and older.edges == identity.edges:
+        before = zip(older.keys, older.labels, strict=True)
+        labels |= {key: label for key, label in before if key not in labels}
+    return replace(identity, keys=tuple(labels), labels=tuple(labels.values()))
+
+
+class Relabelling:
+    """From a run's spellings to today's. Columns that are gone, or cut otherwise, are dropped."""
+
+    def __init__(self, then: Ledger, now: Ledger) -> None:
+        today = {fold(identity.column): identity for identity in now.groups}
+        self._columns: dict[str, tuple[str, dict[str, str]]] = {}
+        self._recut = set()
+        for old in then.groups:
+            new = today.get(fold(old.column))
+            if new and new.edges == old.edges:
+                labels = dict(zip(new.keys, new.labels, strict=True))
+                pairs = zip(old.keys, old.labels, strict=True)
+                self._columns[old.column] = new.column, {v: labels.get(k, v) for k, v in pairs}
+            elif new:
+                self._recut.add(old.column)
+
+    def of(self, entries: Iterable[Grouped]) -> list[Grouped]:
+        return [
+            replace(entry, group=dict(map(self._renamed, entry.group.items())))
+            for entry in entries
+            if entry.group.keys() <= self._columns.keys()
+        ]
+
+    def of_sums(self, sums: PeriodSums, inputs: Sequence[str]) -> PeriodSums:
+        """`inputs` are the columns whose drift is measured today."""
+        names = {fold(name): name for name in inputs}
+        return replace(
+            sums,
+            groups=tuple(self.of(sums.groups)),
+            inputs=tuple(
+                replace(column, column=names[fold(column.column)])
+                for column in sums.inputs
+                if fold(column.column) in names and column.column not in self._recut
+            ),
+        )
+
+    def _renamed(self, part: tuple[str, str]) -> tuple[str, str]:
+        column, labels = self._columns[part[0]]
+        return column, labels.get(part[1], part[1])

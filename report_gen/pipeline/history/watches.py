@@ -1,0 +1,82 @@
+"""How each kind of outcome is followed over periods. A new kind adds its entry to `WATCHES`."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from report_gen.analyses.calibration import calibration
+from report_gen.analyses.causes.faults import find_faults
+from report_gen.analyses.core.grouping import whole_and_columns
+from report_gen.analyses.core.measured import Measured, Values, rate_values, to_figures
+from report_gen.analyses.core.tallies import Tallies
+from report_gen.analyses.groups import by_group
+from report_gen.analyses.history.formulas import Watch
+from report_gen.analyses.history.period_sums import Watched
+from report_gen.analyses.tasks.binary import history as binary
+from report_gen.analyses.tasks.binary.tallies import BinaryTallies
+from report_gen.cases import Cases, Column, Decided, Scored
+from report_gen.declarations import Task
+from report_gen.inputs.parse.text import fold
+from report_gen.settings import Sizes
+from report_gen.stats.arrays import Floats
+
+_CALENDAR = re.compile(r"(\d{4}-\d\d(-\d\d.*)?)?")
+
+
+def _measure_binary(cases: Cases, sizes: Sizes) -> Measured:
+    measured, _ = by_group(cases)
+    measured += calibration(cases)
+    if cases.score is not None:
+        measured.comparisons += find_faults(cases, sizes).comparisons
+    return measured
+
+
+def measure_volume(rows: Scored, sizes: Sizes) -> Measured:
+    """What can be said without outcomes: how many cases, and how many get a yes."""
+    figures = []
+    for grouping in whole_and_columns(rows):
+        tallies = Tallies(rows, grouping)
+        figures += to_figures("performance", tallies, "cases", Values(tallies.mass, tallies.size))
+        if isinstance(rows, Decided):
+            yeses = rate_values(tallies.mean_of(rows.decision))
+            figures += to_figures("performance", tallies, "selection_rate", yeses)
+    return Measured(figures)
+
+
+WATCHES: dict[Task, Watch] = {
+    "binary": Watch(BinaryTallies, binary.FORMULAS, _measure_binary),
+}
+_WITHOUT_OUTCOMES = Watch(Tallies, {}, measure_volume)
+
+
+def watched(cases: Scored, population: Scored, raw: Scored | None = None) -> Watched:
+    """`cases` and `population` have their tiny groups folded. `raw` is the population without."""
+    watch = WATCHES.get(cases.scoring.task) if cases.outcome is not None else None
+    return Watched(cases, population, dict(_inputs(raw or population)), watch or _WITHOUT_OUTCOMES)
+
+
+def _inputs(rows: Scored) -> Iterator[tuple[str, Column | Floats]]:
+    """The group, grade, searched and feature columns, once each. Dates always move: not those."""
+    seen = set()
+    groups = ((column.name, column) for column in (*rows.groups, rows.grade) if column)
+    for name, values in (*groups, *rows.search.items(), *_features(rows)):
+        if fold(name) in seen:
+            continue
+        seen.add(fold(name))
+        if not isinstance(values, Column):
+            yield name, values
+        elif not (any(values.labels) and all(map(_CALENDAR.fullmatch, values.labels))):
+            yield name, replace(values, labels=tuple(map(fold, values.labels)))
+
+
+def _features(rows: Scored) -> Iterator[tuple[str, Column | Floats]]:
+    for key, values in rows.features.items() if rows.features is not None else ():
+        name = str(key)
+        if values.dtype.kind in "iufb":
+            numbers = values.to_numpy(float, na_value=np.nan)
+            yield name, np.where(np.isinf(numbers), np.nan, numbers)
+        elif values.dtype.kind not in "mM":
+            codes, labels = values.astype(str).where(values.notna(), "").factorize(sort=True)
+            yield name, Column(name, codes, tuple(labels))
