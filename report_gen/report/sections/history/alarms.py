@@ -1,107 +1,181 @@
-"""A drop or a drift in words: what it is, whether the mix explains it, and what to do."""
+"""A drop, a drift or a gap over several periods, in sentences."""
 
 from collections.abc import Sequence
 
-from report_gen.declarations.history import DRIFT, DROP
-from report_gen.report.blocks import Item, Text
-from report_gen.report.sections.history.figures import in_month
+from report_gen.declarations import CHECKS, METRICS
+from report_gen.declarations.history import DRIFT, DROP, INPUT_DRIFT, STABILITY
+from report_gen.report.blocks import Text
+from report_gen.report.sections.history.periods import (
+    change_checks,
+    current,
+    in_month,
+    one_of_each,
+    over_periods,
+    then_of,
+    units,
+)
 from report_gen.report.view import FEW_CASES, THIN_FIGURE, View
-from report_gen.report.words.vocabulary import metric_name
-from report_gen.results import Finding
-from report_gen.results.figures import group_key
-from report_gen.results.history import History, MixShift
-
-_MOST_TOLD = 5
-_STANDS_OUT = 1.5
-"""A group whose change is not this many times that of all cases only shares in it."""
+from report_gen.report.words.vocabulary import check_name, metric_name
+from report_gen.results import Estimate, Finding
+from report_gen.results.history import POOLED, DropSource, History, InputShift, MixShift
 
 
-def subjects(view: View) -> list[list[Finding]]:
-    """The alarms of all cases, then of each group that stands out. Drops come before a drift."""
-    alarms = [finding for finding in view.flagged if finding.code in (DROP, DRIFT)]
-    overall = {finding.metric: _size(finding) for finding in alarms if not finding.group}
-    by_group: dict[object, list[Finding]] = {}
-    for finding in sorted(alarms, key=lambda f: (bool(f.group), f.code == DRIFT)):
-        if not finding.group or _size(finding) >= _STANDS_OUT * overall.get(finding.metric, 0):
-            by_group.setdefault(group_key(finding.group), []).append(finding)
-    return list(by_group.values())
-
-
-def alarm_item(view: View, history: History, alarms: Sequence[Finding], link: str) -> Item:
-    w, first = view.words, alarms[0]
-    mix = next((s for s in history.mix if first.metric in s.explains and not first.group), None)
-    if mix:
-        action = w.say("Check that the new mix is intended before changing the model.")
-    elif first.code == DRIFT:
-        action = w.say("Ask whether the {cases} or the model's inputs have changed.")
-    else:
-        action = w.say("Ask what changed in the data or the model, and whether to retrain.")
-    return Item(
-        group=first.group,
-        name=view.name(first.group),
-        brief=w.say("scores shifted") if first.code == DRIFT else w.say("worse than before"),
-        title=f"{view.full_name(first.group)}: {_fault(view, first)}",
-        evidence=_evidence(view, history, first),
-        action=action,
-        # A drift harms no case by itself.
-        cases_harmed=(first.cases_harmed or 0) * (first.code == DROP),
-        link=link,
-        findings=tuple(alarms),
-        cause=w.say(
-            "Most of this comes from a new mix of {column}.", column=view.column(mix.column)
+def what_changed(view: View, past: History, finding: Finding) -> str:
+    """One sentence that names the group, unless it is about all cases."""
+    w, before = view.words, then_of(view, past, finding)
+    if finding.code == INPUT_DRIFT:
+        sentence = w.say("Its inputs look different than {then}.", then=before)
+    elif finding.code == DRIFT:
+        sentence = w.say("Its scores are spread differently than {then}.", then=before)
+    elif finding.code == DROP:
+        figure = metric_name(w, finding.metric).plain
+        sentence = {
+            "recall": w.say("It finds fewer {positives} than {then}.", then=before),
+            "false_positive_rate": w.say("It raises more {false_alarms} than {then}.", then=before),
+            "auc": w.say("It ranks worse than {then}.", then=before),
+            "calibration_gap": w.say("Its scores are further off than {then}.", then=before),
+        }.get(finding.metric, w.say("“{figure}” is worse than {then}.", figure=figure, then=before))
+    elif finding.metric == "calibration_gap" and finding.gap:
+        span = {"n": finding.at[POOLED], **units(view)}
+        sentence = (
+            w.say("Over {n} {periods}, its scores have been too high.", **span)
+            if finding.gap.size > 0
+            else w.say("Over {n} {periods}, its scores have been too low.", **span)
         )
-        if mix
-        else "",
+    else:
+        sentence = over_periods(view, finding, f"{check_name(w, finding.code)}.")
+    name = view.full_name(finding.group) if finding.group else None
+    if "period" in finding.at:
+        name = w.month(str(finding.at["period"]))
+    return (
+        f"{name[:1].upper()}{name[1:]}: {sentence[:1].lower()}{sentence[1:]}" if name else sentence
     )
 
 
-def alarm_paragraphs(view: View, history: History, told: Sequence[Sequence[Finding]]) -> list[Text]:
-    w, told = view.words, told[:_MOST_TOLD]
-    paragraphs = [
-        Text(
-            " ".join([*(_evidence(view, history, f) for f in alarms), *_traded(view, alarms)]),
-            f"{view.full_name(alarms[0].group)}: {_fault(view, alarms[0])}",
-            style="flagged",
-        )
-        for alarms in told
-    ]
-    groups = [alarms[0].group for alarms in told]
-    rest = [f.group for f in view.flagged if f.code in (DROP, DRIFT) and f.group not in groups]
-    if names := list(dict.fromkeys(map(view.name, rest))):
-        text = w.say("A drop or a shift is also flagged for {names}.", names=w.listed(names, 8))
-        paragraphs.append(Text(text, style="aside"))
-    return paragraphs
+def evidence(view: View, past: History, finding: Finding) -> str:
+    w, gap = view.words, finding.gap
+    assert gap is not None
+    if finding.code == INPUT_DRIFT:
+        place = finding.at["column"], finding.at.get("period")
+        return next((shifted(view, s) for s in past.shifts if (s.column, s.period) == place), "")
+    if finding.code == DRIFT:
+        text = _drift(view, past, finding)
+    elif METRICS[finding.metric].better == "zero":
+        text = _miss(view, finding)
+    else:
+        text = _worse(view, finding)
+    if finding.code == DROP:
+        text = over_periods(view, finding, text)
+    is_few = POOLED not in finding.at and 0 < view.count("cases", finding.group) < FEW_CASES
+    if is_few or gap.n < THIN_FIGURE:
+        text += " " + w.say("This rests on only {n} {cases}.", n=w.number(gap.n))
+    return text
+
+
+def source_of(past: History, findings: Sequence[Finding]) -> DropSource | None:
+    """Of the first drop over all cases that has one."""
+    sources = {(s.metric, s.against_reference): s for s in past.drop_sources}
+    keys = ((f.metric, "against" in f.at) for f in findings if f.code == DROP and not f.group)
+    return next(filter(None, map(sources.get, keys)), None)
+
+
+def mix_behind(past: History, findings: Sequence[Finding]) -> MixShift | None:
+    """The shift in the mix that explains every drop or, without any, the drift."""
+    overall = [f for f in findings if not f.group and "period" not in f.at]
+    drops = {f.metric for f in overall if f.code == DROP}
+    metrics = drops or {f.metric for f in overall if f.code == DRIFT}
+    return next((s for s in past.mix if metrics and metrics <= set(s.explains)), None)
+
+
+def why_briefly(view: View, past: History, findings: Sequence[Finding]) -> str:
+    w, source = view.words, source_of(past, findings)
+    if mix := mix_behind(past, findings):
+        return w.say("Mostly from a new mix of {column}.", column=view.spoken(mix.column))
+    return {
+        "population": w.say("It comes from who is scored."),
+        "meaning": w.say("Scores no longer mean what they did."),
+        "both": w.say("Both the {cases} and what scores mean changed."),
+    }.get(source.source if source else "", "")
+
+
+def why_in_full(view: View, source: DropSource) -> str:
+    w = view.words
+    expected = w.say(
+        "Had each score kept its meaning, today's {cases} would give about {value} for “{figure}”.",
+        value=view.value(source.metric, source.expected),
+        figure=metric_name(w, source.metric).plain,
+    )
+    conclusion = {
+        "population": w.say("So the drop comes mostly from who is scored."),
+        "meaning": w.say("So the drop comes mostly from a change in what the scores mean."),
+        "both": w.say("So it comes in part from who is scored, and in part from what scores mean."),
+    }[source.source]
+    return f"{expected} {conclusion}"
+
+
+def paragraph(view: View, past: History, findings: Sequence[Finding]) -> Text:
+    """One cause in full."""
+    w, lead = view.words, findings[0]
+    own = [f for f in findings if f.group == lead.group and f.code != INPUT_DRIFT]
+    own = [f for f in own if "period" not in f.at] or [lead]
+    sentences = [evidence(view, past, finding) for finding in one_of_each(own)]
+    sentences += _traded(view, own)
+    if source := source_of(past, own):
+        sentences.append(why_in_full(view, source))
+    if others := list(dict.fromkeys(view.name(f.group) for f in findings if f.group != lead.group)):
+        sentences.append(w.say("It also shows in: {names}.", names=w.listed(others, 8)))
+    if CHECKS[lead.code].question != "history":
+        too_few = w.say("One {period} has too few {cases} to show it alone.", **units(view))
+        sentences.append(too_few)
+    return Text(" ".join(sentences), what_changed(view, past, lead), style="flagged")
 
 
 def unsettled(view: View) -> list[Text]:
     """What the checks over all cases could not rule out."""
     w, sentences = view.words, []
-    for finding in view.findings({}):
-        if finding.code != DROP or finding.gap is None or finding.could_hide is None:
-            continue
-        values = {
-            "figure": metric_name(w, finding.metric).plain,
-            "size": w.share(finding.could_hide, view.scale(finding.metric)),
-            "scale": view.out_of(finding.metric),
-        }
-        sentences.append(w.say("“{figure}” could be up to {size} in {scale} worse.", **values))
+    checks = [f for f in change_checks(view, {}) if f.code == DROP and POOLED not in f.at]
+    told = {
+        finding.metric for finding in view.flagged if finding.code == DROP and not finding.group
+    }
+    for finding in one_of_each([f for f in checks if f.could_hide and f.metric not in told]):
+        size = view.value(finding.metric, finding.could_hide or 0).lstrip("+")
+        figure = metric_name(w, finding.metric).plain
+        sentences.append(w.say("“{figure}” could be up to {size} worse.", figure=figure, size=size))
         if finding.cases_to_settle:
             n = w.number(finding.cases_to_settle)
             sentences.append(w.say("A drop is possible; about {n} {cases} would settle it.", n=n))
     return [Text(" ".join(sentences), w.say("Not ruled out."))] if sentences else []
 
 
+def shifted(view: View, shift: InputShift) -> str:
+    w = view.words
+    values = {
+        "column": view.column(shift.column),
+        "share": w.share(shift.share),
+        "before": w.share(shift.reference_share),
+    }
+    if shift.label is not None:
+        name = view.name({shift.column: shift.label})
+        return w.say("{name} is now {share} in 100 {cases}, against {before}.", name=name, **values)
+    return {
+        "blank": w.say(
+            "“{column}” is blank for {share} in 100 {cases}, against {before}.", **values
+        ),
+        "above": w.say(
+            "“{column}” is above its old median for {share} in 100, against {before}.", **values
+        ),
+        "values": w.say("“{column}” has shifted for about {share} in 100 {cases}.", **values),
+    }[shift.kind]
+
+
 def mix_paragraph(view: View, shift: MixShift) -> Text:
     w = view.words
-    text = w.say(
-        "{name} is now {share} in 100 {cases}, against {before} before.",
-        name=view.name({shift.column: shift.label}),
-        share=w.share(shift.share),
-        before=w.share(shift.earlier_share),
+    text = shifted(
+        view, InputShift(shift.column, "label", shift.share, shift.earlier_share, shift.label)
     )
     if shift.explains:
         names = [
-            w.say("the scores") if m == "stability_index" else f"“{metric_name(w, m).plain}”"
+            w.say("the scores") if m == STABILITY else f"“{metric_name(w, m).plain}”"
             for m in shift.explains
         ]
         text += " " + w.say(
@@ -114,95 +188,122 @@ def mix_paragraph(view: View, shift: MixShift) -> Text:
     return Text(text, w.say("The mix of {column} has shifted.", column=view.column(shift.column)))
 
 
+def tested_figure(view: View, finding: Finding) -> Estimate:
+    """This period's own figure or, over several, the tested value with the gap's interval."""
+    gap = finding.gap
+    assert gap is not None
+    if POOLED not in finding.at and (own := view.estimate(finding.metric, finding.group)):
+        return own
+    low, high = METRICS[finding.metric].bounds
+    ends = max(gap.reference + gap.low, low), min(gap.reference + gap.high, high)
+    return Estimate("history", finding.group, finding.at, finding.metric, gap.value, *ends, gap.n)
+
+
+def happened(finding: Finding) -> Estimate:
+    """The share of positives behind a pooled calibration gap."""
+    gap = finding.gap
+    assert gap is not None
+    ends = gap.value - gap.high, gap.value - gap.low
+    return Estimate("history", finding.group, finding.at, "base_rate", gap.reference, *ends, gap.n)
+
+
 def _traded(view: View, alarms: Sequence[Finding]) -> list[str]:
     """More yeses, or fewer, worsen one rate and improve the other."""
-    w, worse, sentences = view.words, {finding.metric for finding in alarms}, []
-    gaps = {f.metric: f.gap for f in view.findings(alarms[0].group) if f.code == DROP and f.gap}
-    found, wrong = gaps.get("recall"), gaps.get("false_positive_rate")
-    if "recall" in worse and wrong and wrong.high < 0:
-        sentences.append(w.say("In return, it gives fewer wrong yeses."))
-    if "false_positive_rate" in worse and found and found.low > 0:
-        sentences.append(w.say("In return, it finds more {positives}."))
+    w, sentences = view.words, []
+    for alarm in one_of_each(alarms):
+        other = {"recall": "false_positive_rate", "false_positive_rate": "recall"}.get(alarm.metric)
+        for check in change_checks(view, alarm.group, other) if other else ():
+            if check.gap is None or check.at | {"metric": alarm.metric} != alarm.at:
+                continue
+            if other == "recall" and check.gap.low > 0:
+                sentences.append(w.say("In return, it finds more {positives}."))
+            elif other != "recall" and check.gap.high < 0:
+                sentences.append(w.say("In return, it raises fewer {false_alarms}."))
     return sentences
 
 
-def _size(finding: Finding) -> float:
-    return abs(finding.gap.size) if finding.gap else 0
-
-
-def _fault(view: View, finding: Finding) -> str:
-    w = view.words
-    return {
-        "recall": w.say("it finds fewer {positives} than before."),
-        "false_positive_rate": w.say("it gives more wrong yeses than before."),
-        "auc": w.say("it ranks worse than before."),
-        "calibration_gap": w.say("its scores are further off than before."),
-        "stability_index": w.say("its scores have shifted."),
-    }[finding.metric]
-
-
-def _evidence(view: View, history: History, finding: Finding) -> str:
+def _miss(view: View, finding: Finding) -> str:
     w, gap = view.words, finding.gap
     assert gap is not None
-    if finding.code == DRIFT:
-        text = _drift(view, history, finding)
-    else:
-        text = (_wider_miss if finding.metric == "calibration_gap" else _drop)(view, finding)
-    if view.count("cases", finding.group) < FEW_CASES or gap.n < THIN_FIGURE:
-        text += " " + w.say("This rests on only {n} {cases}.", n=w.number(gap.n))
-    return text
-
-
-def _wider_miss(view: View, finding: Finding) -> str:
-    gap, happened = finding.gap, view.estimate("base_rate", finding.group)
-    assert gap is not None and happened is not None
-    return view.words.say(
-        "The scores promise {promised} {positives} in {scale}; there were {value} ({range}). "
-        "That miss is about {growth} wider than before.",
-        promised=view.value("base_rate", gap.value),
-        growth=view.value("base_rate", abs(gap.size)),
-        value=view.figure(happened),
-        range=view.plausibly(happened),
-        scale=view.out_of("base_rate"),
+    if finding.metric == "calibration_gap" and finding.code != DROP:
+        actual = happened(finding)
+        return w.say(
+            "It expected {expected} {positives} in {scale}; there were {value} ({range}).",
+            expected=view.value("base_rate", gap.value),
+            value=view.figure(actual),
+            range=view.plausibly(actual),
+            scale=view.out_of("base_rate"),
+        )
+    size, *ends = (
+        view.value(finding.metric, abs(x)).lstrip("+") for x in (gap.size, gap.low, gap.high)
     )
+    low, high = ends if gap.size > 0 else ends[::-1]
+    values = {"size": size, "range": w.say("likely {low} to {high}", low=low, high=high)}
+    if METRICS[finding.metric].unit == "points":
+        values["size"] = w.say("{n} in {scale}", n=size, scale=view.out_of(finding.metric))
+    if finding.code != DROP:
+        return (
+            w.say("It is too high by about {size} ({range}).", **values)
+            if gap.size > 0
+            else w.say("It is too low by about {size} ({range}).", **values)
+        )
+    if gap.size > 0:
+        return w.say("It overestimates by about {size} more than it did ({range}).", **values)
+    return w.say("It underestimates by about {size} more than it did ({range}).", **values)
 
 
-def _drop(view: View, finding: Finding) -> str:
-    w, metric, now = view.words, finding.metric, view.estimate(finding.metric, finding.group)
-    assert finding.gap is not None and now is not None
+def _worse(view: View, finding: Finding) -> str:
+    w, metric, now = view.words, finding.metric, tested_figure(view, finding)
+    assert finding.gap is not None
     values = {
         "before": view.value(metric, finding.gap.reference),
         "value": view.figure(now),
         "range": view.plausibly(now),
         "scale": view.out_of(metric),
+        "figure": metric_name(w, metric).plain,
     }
+    if finding.code != DROP:
+        return w.say("“{figure}” is {value} ({range}), against {before} for the rest.", **values)
     return {
         "recall": w.say(
-            "Of {scale} {positives} it now finds about {value} ({range}), down from {before}.",
-            **values,
+            "It finds {value} in {scale} {positives} ({range}), down from {before}.", **values
         ),
         "false_positive_rate": w.say(
-            "Of {scale} {negatives}, about {value} now get a yes ({range}), up from {before}.",
-            **values,
+            "{value} in {scale} {negatives} get a yes ({range}), up from {before}.", **values
         ),
         "auc": w.say(
-            "It now puts about {value} pairs in {scale} in order ({range}), down from {before}.",
-            **values,
+            "It puts {value} pairs in {scale} in order ({range}), down from {before}.", **values
         ),
-    }[metric]
+    }.get(metric, w.say("“{figure}” is {value} ({range}), against {before}.", **values))
 
 
-def _drift(view: View, history: History, finding: Finding) -> str:
-    w, now = view.words, view.estimate("selection_rate", finding.group)
-    months = (in_month(view, m.period, "selection_rate", finding.group) for m in history.earlier)
-    earlier = list(filter(None, months))
-    assert now is not None and finding.gap is not None
-    before = sum(month.value * month.n for month in earlier) / sum(month.n for month in earlier)
+def _drift(view: View, past: History, finding: Finding) -> str:
+    """By what it does to decisions, or else by its index."""
+    w, group, metric = view.words, finding.group, "selection_rate"
+    assert finding.gap is not None
+    now, before = current(view, metric, group), view.figures.estimate(metric, group, "reference")
+    then = [before] if before else []
+    if "period" in finding.at:
+        then, now = (
+            then or list(filter(None, [now])),
+            view.figures.estimate(metric, {}, "later", finding.at),
+        )
+    elif "against" not in finding.at:
+        then = list(filter(None, (in_month(view, m.period, metric, group) for m in past.earlier)))
+    index = w.say(
+        "The stability index is {index}; from {size} it counts as a shift.",
+        index=view.value(STABILITY, finding.gap.value),
+        size=w.score(view.settings.sizes.stability_index),
+    )
+    if now is None or not then:
+        return index
+    level = sum(each.value * each.n for each in then) / sum(each.n for each in then)
+    if now.low is None or now.high is None or now.low <= level <= now.high:
+        return index
     return w.say(
-        "The scores are spread differently, and {value} in {scale} get a yes ({range}), against "
-        "{before} before.",
+        "{value} in {scale} {cases} get a yes ({range}), against {before}.",
         value=view.figure(now),
-        scale=view.out_of("selection_rate"),
+        scale=view.out_of(metric),
         range=view.plausibly(now),
-        before=view.value("selection_rate", before),
+        before=view.value(metric, level),
     )

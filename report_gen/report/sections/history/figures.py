@@ -1,12 +1,19 @@
-"""The months as charts and as a table."""
+"""The periods as charts and as a table."""
 
 from collections.abc import Sequence
 
 from report_gen.declarations import METRICS
-from report_gen.declarations.history import DRIFT, DROP
+from report_gen.declarations.history import DROP
 from report_gen.report.blocks import Block, Cell, Heading, Table
 from report_gen.report.charts.canvas import round_ticks
 from report_gen.report.charts.months import Series, month_chart
+from report_gen.report.sections.history.periods import (
+    calendar,
+    change_checks,
+    flagged_among,
+    in_month,
+    units,
+)
 from report_gen.report.tables import (
     CHECK_OF,
     count_cell,
@@ -18,23 +25,13 @@ from report_gen.report.tables import (
 )
 from report_gen.report.view import FEW_CASES, View
 from report_gen.report.words.vocabulary import metric_name
-from report_gen.results import Estimate, Finding, Group
+from report_gen.results import At, Estimate, Group
 from report_gen.results.figures import group_key
-from report_gen.results.history import History, months_ending
+from report_gen.results.history import History
 
 MOST_GROUP_PANELS = 6
 _SMALLEST_SPAN = 10
 """In the units that are printed. On a finer scale, a steady model would look restless."""
-
-
-def calendar(view: View, history: History) -> list[str]:
-    """From the first month compared to this one, the missing ones too."""
-    months = months_ending(view.audit.data.period or "")
-    return months[months.index(history.earlier[0].period) :]
-
-
-def in_month(view: View, period: str, metric: str, group: Group) -> Estimate | None:
-    return view.figures.estimate(metric, group, "history", {"period": period})
 
 
 def shown_as(metric: str) -> str:
@@ -42,26 +39,22 @@ def shown_as(metric: str) -> str:
     return "selection_rate" if metric == "stability_index" else metric
 
 
-def overall_chart(view: View, history: History) -> Block:
-    w, months = view.words, calendar(view, history)
-    panels = []
+def overall_chart(view: View, history: History) -> list[Block]:
+    w, months, panels = view.words, calendar(view, history), []
     for metric in _watched(view):
-        check = _check(view, metric, {})
-        level = check.gap.reference if check and check.gap else None
-        series = _series(view, months, metric, {}, metric_name(w, metric).plain)
-        panels.append(series._replace(level=0 if metric == "calibration_gap" else level))
+        reference = view.figures.estimate(metric, {}, "reference")
+        level = 0 if METRICS[metric].better == "zero" else reference.value if reference else None
+        panels.append(_series(view, months, metric, {}, metric_name(w, metric).plain, level=level))
     alt = w.say(
         "The main figures of all {cases} from {first} to {last}. The table below holds them too.",
         first=w.month(months[0]),
         last=w.month(months[-1]),
     )
-    caption = w.say("Bars show the plausible range. Dashed: the earlier months together.")
-    if "calibration_gap" in _watched(view):
-        caption = w.say(
-            "Bars show the plausible range. Dashed: the earlier months together or, in the last "
-            "panel, no error."
-        )
-    return _chart(view, months, panels, alt, caption)
+    caption = w.say("Bars show the likely range. Dashed: the reference.")
+    if any(METRICS[metric].better == "zero" for metric in _watched(view)):
+        caption = w.say("Bars show the likely range. Dashed: the reference or, for an error, zero.")
+    panels = [panel for panel in panels if any(panel.dots)]
+    return [_chart(view, months, panels, alt, caption)] if panels else []
 
 
 def group_charts(view: View, history: History, wanted: Sequence[tuple[Group, str]]) -> list[Block]:
@@ -80,17 +73,19 @@ def group_charts(view: View, history: History, wanted: Sequence[tuple[Group, str
             break
     if not panels:
         return []
-    alt = w.say("Month by month: {names}.", names=w.listed([panel.title for panel in panels]))
-    caption = w.say("Bars show the plausible range. Dashed: all {cases} in the same month.")
+    alt = w.say("Over time: {names}.", names=w.listed([panel.title for panel in panels]))
+    caption = w.say("Bars show the likely range. Dashed: all {cases} at the same time.")
     if len(distinct) > MOST_GROUP_PANELS:
-        caption += " " + w.say("The other flagged groups' months are in audit.json.")
-    heading = Heading(w.say("Groups with a finding, month by month"))
+        caption += " " + w.say("The other flagged groups are in audit.json.")
+    heading = Heading(w.say("Groups with a finding, over time"))
     return [heading, _chart(view, months, panels, alt, caption)]
 
 
 def months_table(view: View, history: History) -> Table:
     w, months = view.words, calendar(view, history)
-    metrics = ["base_rate", *_watched(view)]
+    at: At = {"period": months[-1]}
+    level = [m for m in ("base_rate", "mean_outcome") if view.estimate(m)]
+    metrics = [*level, *(m for m in _watched(view) if view.figures.row({}, "history", at).get(m))]
     unlike = {month.period for month in history.unlike}
     rows = []
     for month in months:
@@ -106,22 +101,18 @@ def months_table(view: View, history: History) -> Table:
         )
         rows.append([name, count_cell(view, size.value), *cells])
     head = [Cell(""), *(head_cell(view, metric) for metric in ("cases", *metrics))]
-    note = w.say("Out of 100 unless the column says otherwise, with the plausible range.")
+    note = w.say("Shares are out of 100 unless the column says otherwise, with the likely range.")
     return Table(head, rows, room_for_nouns(head, 11, 11), note=table_note(view, rows, note))
 
 
 def _watched(view: View) -> list[str]:
-    return [metric for metric in CHECK_OF if METRICS[metric].applies_to(view.audit.scoring.kind)]
-
-
-def _check(view: View, metric: str, group: Group) -> Finding | None:
-    checks = (f for f in view.findings(group) if f.code in (DROP, DRIFT) and f.metric == metric)
-    return next(checks, None)
+    """The metrics that are tested for a drop or, with none, the share of yeses."""
+    tested = (finding.metric for finding in change_checks(view, {}) if finding.code == DROP)
+    return list(dict.fromkeys(tested)) or ["selection_rate"]
 
 
 def _is_flagged(view: View, metric: str, group: Group) -> bool:
-    check = _check(view, metric, group)
-    return check is not None and check.status == "flagged"
+    return bool(flagged_among(change_checks(view, group, metric)))
 
 
 def _series(
@@ -131,22 +122,31 @@ def _series(
     group: Group,
     title: str,
     backdrop: Sequence[Estimate | None] = (),
+    level: float | None = None,
 ) -> Series:
     drawn = shown_as(metric)
     has_gap = bool(group) and view.is_flagged(CHECK_OF.get(metric, ""), group)
     flagged = has_gap or _is_flagged(view, metric, group)
     dots = [to_dot(in_month(view, m, drawn, group), flagged and m == months[-1]) for m in months]
     sizes = [in_month(view, month, "cases", group) for month in months]
-    few = [size is not None and size.value < FEW_CASES for size in sizes]
+    few = [size is not None and size.n < FEW_CASES for size in sizes]
     behind = [estimate.value if estimate else None for estimate in backdrop]
     ends = [end for dot in dots if dot for end in (dot.low, dot.high)]
     ends += [value for value in behind if value is not None]
-    hint = view.words.say("in {scale}", scale=view.out_of(drawn))
-    return Series(title, hint, dots, few, _ticks(view, drawn, ends), backdrop=behind)
+    ends += [] if level is None else [level]
+    hint = view.words.say("in {scale}", scale=view.out_of(drawn)) if _is_share(drawn) else ""
+    return Series(title, hint, dots, few, _ticks(view, drawn, ends), level, behind)
+
+
+def _is_share(metric: str) -> bool:
+    return METRICS[metric].unit in ("share", "points")
 
 
 def _ticks(view: View, metric: str, ends: list[float]) -> dict[float, str]:
-    scale, signed = view.scale(metric), metric == "calibration_gap"
+    if not _is_share(metric):
+        low, high = min([0, *ends]), max([0, *ends])
+        return {tick: view.words.score(tick) for tick in round_ticks(low, max(high, low + 1e-9), 4)}
+    scale, signed = view.scale(metric), METRICS[metric].unit == "points"
     ends = [*ends, 0] if signed else ends or [0, 1]
     spare = max(_SMALLEST_SPAN / scale - (max(ends) - min(ends)), 0) / 2
     low, high = max(min(ends) - spare, -1 if signed else 0), min(max(ends) + spare, 1)
@@ -157,5 +157,7 @@ def _ticks(view: View, metric: str, ends: list[float]) -> dict[float, str]:
 def _chart(view: View, months: Sequence[str], panels: list[Series], alt: str, note: str) -> Block:
     w = view.words
     if any(dot and few for p in panels for dot, few in zip(p.dots, p.few, strict=True)):
-        note += " " + w.say("A ring marks a month with fewer than {n} {cases}.", n=FEW_CASES)
+        note += " " + w.say(
+            "A ring marks a {period} with under {n} {cases}.", n=FEW_CASES, **units(view)
+        )
     return month_chart([w.month(month, short=True) for month in months], panels, alt, note)

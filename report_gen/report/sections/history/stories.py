@@ -1,0 +1,205 @@
+"""The causes that span periods, as page one tells them."""
+
+from collections.abc import Sequence
+
+from report_gen.declarations import METRICS
+from report_gen.declarations.history import DRIFT, DROP, INPUT_DRIFT
+from report_gen.report.blocks import Action, Story
+from report_gen.report.charts.canvas import Chart
+from report_gen.report.charts.dots import Row, front_chart
+from report_gen.report.sections.history.alarms import (
+    evidence,
+    happened,
+    mix_behind,
+    source_of,
+    what_changed,
+    why_briefly,
+)
+from report_gen.report.sections.history.periods import (
+    calendar,
+    current,
+    findings_of,
+    in_month,
+    own_name,
+    reference_name,
+    then_of,
+    units,
+)
+from report_gen.report.tables import to_dot
+from report_gen.report.view import FEW_CASES, View
+from report_gen.report.words.vocabulary import metric_name
+from report_gen.results import Finding
+from report_gen.results.causes import Cause
+from report_gen.results.findings import is_over_months
+from report_gen.results.history import POOLED, History
+
+KEY = "history"
+_PERIODS_CHARTED = 3
+_LEVELS = "too_high", "too_low"
+
+
+def own_causes(view: View) -> list[Cause]:
+    return [cause for cause in view.audit.causes if is_over_months(cause.explains[0])]
+
+
+def is_a_fault_appearing(view: View, past: History, change: Cause) -> bool:
+    """Whether a fault of the same group tells this change already, so that the trend suffices."""
+    findings = [f for f in findings_of(view, change) if f.group == change.group]
+    drops = {finding.metric for finding in findings if finding.code == DROP}
+    if change.nature != "change" or not drops:
+        return False
+    misses_more = any(METRICS[metric].better == "zero" for metric in drops)
+    for fault in view.audit.causes:
+        is_there = change.group.items() <= fault.group.items() and bool(
+            change.group or not fault.group
+        )
+        if fault.nature != "fault" or not is_there:
+            continue
+        is_old = past.earlier and since(past, fault) == past.earlier[0].period
+        is_of_ranking = "auc" in drops and fault.direction in _LEVELS
+        if not is_of_ranking and (misses_more or not is_old):
+            return True
+    return False
+
+
+def since(past: History, cause: Cause) -> str | None:
+    """The period in which its own group was first flagged for it."""
+    codes = {key.code for key in cause.explains if key.group == cause.group}
+    codes = {cause.code} if cause.nature == "fault" else codes
+    standing = (f for f in past.followed if f.change in ("new", "continuing"))
+    own = (f.since for f in standing if f.group == cause.group and f.code in codes)
+    return min(own, default=None)
+
+
+def story(view: View, past: History, cause: Cause) -> Story:
+    findings = findings_of(view, cause)
+    lead = findings[0]
+    text = f"{evidence(view, past, lead)} {why_briefly(view, past, findings)}".strip()
+    moved = [
+        f for f in findings if f.code == INPUT_DRIFT and f.at.get("period") == lead.at.get("period")
+    ]
+    if lead.code != DROP and not mix_behind(past, findings) and moved[lead.code == INPUT_DRIFT :]:
+        columns = [
+            view.spoken(str(finding.at["column"])) for finding in moved if finding is not lead
+        ]
+        text += " " + view.words.say(
+            "Also moved: {columns}.", columns=view.words.listed(columns, 2)
+        )
+    return Story(
+        cause.nature,
+        findings,
+        _headline(view, past, cause, lead),
+        what_changed(view, past, lead),
+        text,
+        "outlook" if "period" in lead.at else KEY,
+        _chart(view, past, lead),
+        _action(view, past, cause, findings),
+        cause.protected,
+    )
+
+
+def _headline(view: View, past: History, cause: Cause, lead: Finding) -> str:
+    w = view.words
+    values = {"then": then_of(view, past, lead), "who": view.who(lead.group), **units(view)}
+    if lead.code == DROP:
+        if lead.group:
+            return w.say("The model has got worse for {who}.", **values)
+        if mix := mix_behind(past, findings_of(view, cause)):
+            column = view.spoken(mix.column)
+            return w.say("Results are worse, mostly from a new mix of {column}.", column=column)
+        return w.say("The model has got worse.")
+    if "period" in lead.at:
+        return w.say("The latest {cases} differ from those it was checked on.")
+    if lead.code == DRIFT:
+        if lead.group:
+            return w.say("Its scores have shifted for {who}.", **values)
+        return w.say("Its scores have shifted.")
+    if lead.code == INPUT_DRIFT:
+        return w.say("The {cases} that it scores have changed.")
+    if cause.direction == "too_high":
+        return (
+            w.say("It has long overestimated for {who}.", **values)
+            if lead.group
+            else w.say("The model keeps overestimating.")
+        )
+    if cause.direction == "too_low":
+        return (
+            w.say("It has long underestimated for {who}.", **values)
+            if lead.group
+            else w.say("The model keeps underestimating.")
+        )
+    return w.say("Over several {periods}, it works less well for {who}.", **values)
+
+
+def _action(view: View, past: History, cause: Cause, findings: Sequence[Finding]) -> Action:
+    w, source = view.words, source_of(past, findings)
+    if cause.nature == "fault":
+        return Action("model-team", w.say("recalibrate the scores on recent {cases}."), link=KEY)
+    if cause.protected and cause.nature != "change":
+        return Action(
+            "you-with-a-lawyer", w.say("decide whether this gap is acceptable."), link=KEY
+        )
+    if cause.nature != "change":
+        return Action("you", w.say("decide whether this gap is acceptable."), link=KEY)
+    if any(shift.kind == "blank" and shift.share > shift.reference_share for shift in past.shifts):
+        return Action("data-team", w.say("find out why more values are blank."), link=KEY)
+    if mix_behind(past, findings) or (source and source.source == "population"):
+        return Action("you", w.say("check that this change in {cases} is intended."), link=KEY)
+    if cause.code != DROP:
+        return Action(
+            "data-team", w.say("check whether the {cases} or the data changed."), link=KEY
+        )
+    return Action("model-team", w.say("find what changed, and consider retraining."), link=KEY)
+
+
+def _chart(view: View, past: History, lead: Finding) -> Chart | None:
+    """The reference, then the last periods."""
+    if lead.code == INPUT_DRIFT or "period" in lead.at:
+        return None
+    if lead.code not in (DROP, DRIFT):
+        return _pooled_chart(view, past, lead)
+    w, group = view.words, lead.group
+    metric = "selection_rate" if lead.code == DRIFT else lead.metric
+    periods = calendar(view, past)[-_PERIODS_CHARTED:]
+    rows = [(w.month(p, short=True), in_month(view, p, metric, group)) for p in periods]
+    rows = rows or [(own_name(view, past), current(view, metric, group))]
+    if past.reference and not set(past.reference.periods) & set(periods[:-1]):
+        first = view.figures.estimate(metric, group, "reference")
+        rows.insert(0, (reference_name(view, past), first))
+    known = [(name, figure) for name, figure in rows if figure]
+    if len(known) < 2:
+        return None
+    title = metric_name(w, metric).plain
+    title = f"{view.name(group)}: {title[:1].lower()}{title[1:]}" if group else title
+    if METRICS[metric].unit in ("share", "points"):
+        title = w.say("{figure}, in {scale}", figure=title, scale=view.out_of(metric))
+    drawn = [
+        Row(name, to_dot(figure, place == len(known)), view.figure(figure))
+        for place, (name, figure) in enumerate(known, 1)
+    ]
+    alt = "; ".join(f"{row.name}: {row.value}" for row in drawn)
+    return front_chart(
+        drawn, f"{title}. {alt}.", f"{title}. {w.say('Bars show the likely range.')}"
+    )
+
+
+def _pooled_chart(view: View, past: History, lead: Finding) -> Chart | None:
+    w, gap = view.words, lead.gap
+    assert gap is not None
+    if lead.metric != "calibration_gap":
+        return None
+    actual = happened(lead)
+    name = w.say("{n} {periods}", n=lead.at[POOLED], **units(view))
+    rows = [Row(name, to_dot(actual, True), view.figure(actual), gap.value)]
+    now, promised = (view.estimate(m, lead.group) for m in ("base_rate", "mean_score"))
+    if now and promised and now.n >= FEW_CASES:
+        rows.append(Row(own_name(view, past), to_dot(now), view.figure(now), promised.value))
+    title = w.say(
+        "{figure}, in {scale}",
+        figure=metric_name(w, "base_rate").plain,
+        scale=view.out_of("base_rate"),
+    )
+    caption = f"{title}. {w.say('Bars show the likely range.')}"
+    return front_chart(
+        rows, evidence(view, past, lead), caption, (w.say("expected"), w.say("happened"))
+    )

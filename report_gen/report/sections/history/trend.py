@@ -1,0 +1,193 @@
+"""Page one's line on whether the model got better or worse, and its key figures over time."""
+
+import math
+from collections.abc import Sequence
+
+from report_gen.declarations import CHECKS, METRICS
+from report_gen.declarations.history import DRIFT, DROP
+from report_gen.report.blocks import Course, Trend
+from report_gen.report.sections.history.periods import (
+    calendar,
+    change_checks,
+    current,
+    flagged_among,
+    in_month,
+    then,
+    then_of,
+)
+from report_gen.report.sections.history.stories import since
+from report_gen.report.view import View
+from report_gen.report.words.vocabulary import metric_name
+from report_gen.results import Estimate, Finding
+from report_gen.results.history import POOLED, History
+
+_SURE = 0.005
+"""The p under which an improvement is told. It is no alarm, and has no share of their 5%."""
+_CLEAR_MOVE = 1.3
+"""In half-widths of the confidence interval of a difference: a p of about 0.01."""
+_WHAT_OWNERS_FEEL = "precision", "accuracy"
+"""No check tests these over periods, as they move with the share of positives."""
+
+
+def direction(view: View, past: History) -> Trend:
+    if not (past.earlier or past.reference):
+        return Trend(
+            "too-early", view.words.say("Earlier audits cannot be compared with this one.")
+        )
+    return _with_outcomes(view, past) if view.audit.data.has_outcomes else _without(view, past)
+
+
+def courses(view: View, past: History) -> dict[str, Course]:
+    periods, found = calendar(view, past), {}
+    for metric in view.figures.row({}, "reference") or view.figures.row({}):
+        now = current(view, metric, {})
+        if now is None or now.low is None:
+            continue
+        months = [in_month(view, period, metric, {}) for period in periods]
+        values = [month.value if month else None for month in months] or [now.value]
+        reference = view.figures.estimate(metric, {}, "reference")
+        note, worse = _note(view, now, reference)
+        if periods or reference:
+            found[metric] = Course(values, reference.value if reference else None, note, worse)
+    return found
+
+
+def _with_outcomes(view: View, past: History) -> Trend:
+    w = view.words
+    if drops := [finding for finding in view.flagged if finding.code == DROP]:
+        return _worse(view, past, drops)
+    checks = [f for f in change_checks(view, {}) if f.code == DROP]
+    if not any(finding.gap for finding in checks):
+        if not checks:
+            return Trend("first", w.say("First report with outcomes: nothing to compare with."))
+        return Trend("too-early", w.say("Too few {cases} to tell whether it has changed."))
+    if possible := next((finding for finding in checks if finding.cases_to_settle), None):
+        text = w.say(
+            "Possibly worse than {then}; too early to tell.", then=then_of(view, past, possible)
+        )
+        return Trend("too-early", text)
+    for metric in _WHAT_OWNERS_FEEL:
+        now, before = view.estimate(metric), view.figures.estimate(metric, {}, "reference")
+        if (
+            now
+            and before
+            and _moved(now, before)
+            and before.value - now.value >= view.settings.sizes.rate
+        ):
+            figure = metric_name(w, metric).plain
+            return Trend(
+                "too-early", w.say("No drop is shown, but “{figure}” fell.", figure=figure)
+            )
+    # Against the reference first, which is the stricter test of a slow slide.
+    own = [finding for finding in checks if POOLED not in finding.at]
+    sides = [[f for f in own if ("against" in f.at) == reference] for reference in (True, False)]
+    for side in filter(None, sides):
+        before = then_of(view, past, side[0])
+        if _improved(side):
+            return Trend("better", w.say("Better than {then}.", then=before))
+    if mended := _mended(view, past):
+        return Trend("better", mended)
+    for side in filter(None, sides):
+        if all(finding.status == "clear" for finding in side):
+            before = then_of(view, past, side[0])
+            return Trend("same", w.say("Overall, about the same as {then}.", then=before))
+    return Trend("too-early", w.say("No drop is shown, though one cannot be ruled out."))
+
+
+def _worse(view: View, past: History, drops: Sequence[Finding]) -> Trend:
+    w = view.words
+    groups = [cause.group for cause in view.audit.causes if cause.code == DROP]
+    overall = [finding for finding in drops if not finding.group]
+    own = overall or [finding for finding in drops if finding.group in groups] or drops
+    before = then(view, past, reference=any("against" in finding.at for finding in own))
+    if overall:
+        return Trend("worse", w.say("Worse than {then}.", then=before))
+    names = w.listed([view.name(group) for group in groups or [own[0].group]], 1)
+    return Trend("worse", w.say("Worse than {then} for {names}.", then=before, names=names))
+
+
+def _without(view: View, past: History) -> Trend:
+    w, checks = view.words, change_checks(view, {})
+    if flagged := flagged_among(checks):
+        before = then_of(view, past, flagged[-1])
+        text = w.say("Too early to tell. Its scores are not as {then}.", then=before)
+    elif checks and all(finding.status == "clear" for finding in checks if finding.code == DRIFT):
+        before = then(view, past, reference=True)
+        text = w.say("Too early to tell. Overall, its scores look as {then}.", then=before)
+    else:
+        text = w.say("Too early to tell whether it has changed.")
+    return Trend("too-early", text)
+
+
+def _improved(checks: Sequence[Finding]) -> bool:
+    """Some figure is surely better by a size that matters, and none looks worse."""
+    gains = []
+    for finding in checks:
+        if finding.gap is None:
+            return False
+        size, better = finding.gap.size, METRICS[finding.metric].better
+        gain = -abs(size) if better == "zero" else size if better == "higher" else -size
+        if gain < 0 and finding.gap.p < 0.05:
+            return False
+        gains.append(finding.gap.p < _SURE and gain >= (finding.size_that_matters or 0))
+    return any(gains)
+
+
+def _mended(view: View, past: History) -> str:
+    """Only where no fault is left."""
+    w = view.words
+    gone = [f for f in past.followed if f.change == "resolved" and CHECKS[f.code].nature == "fault"]
+    if not gone or any(cause.nature == "fault" for cause in view.audit.causes):
+        return ""
+    return w.say("Better: the fault seen in {month} is gone.", month=w.month(gone[0].last_seen))
+
+
+def standing(view: View, past: History) -> str:
+    """Since when the first fault has stood, or that the last one is not shown to be mended."""
+    w, period = view.words, view.audit.data.period
+    fault = next((cause for cause in view.audit.causes if cause.nature == "fault"), None)
+    if fault is None:
+        faults = (f for f in past.followed if CHECKS[f.code].nature == "fault")
+        last = {f.change for f in faults if f.last_seen == past.earlier[-1].period}
+        is_open = last == {"no-longer-seen"} and not _mended(view, past)
+        return w.say("Too early to call the last fault fixed.") if is_open else ""
+    if (first := since(past, fault)) is None:
+        return ""
+    if first == period:
+        return w.say("The fault is newly found.")
+    if first == past.earlier[0].period:
+        return w.say("The fault dates from {month} or earlier.", month=w.month(first))
+    return w.say("The fault dates from {month}.", month=w.month(first))
+
+
+def _note(view: View, now: Estimate, reference: Estimate | None) -> tuple[str, bool]:
+    w, metric = view.words, now.metric
+    drops = [f for f in flagged_among(change_checks(view, {}, metric)) if f.gap and f.code == DROP]
+    is_signed = METRICS[metric].better == "zero"
+    if drops and not is_signed:
+        gap = max(drops, key=lambda finding: "against" in finding.at).gap
+        level = gap.reference if gap else now.value
+    elif reference and _moved(now, reference):
+        level = reference.value
+    else:
+        return w.say("no clear change") if reference else "", False
+    before, after = (
+        w.number(value, 1) if metric == "lift" else view.value(metric, value)
+        for value in (level, now.value)
+    )
+    if before == after:
+        return w.say("no clear change"), False
+    fell = now.value < level
+    is_bad = bool(drops) or METRICS[metric].better == ("higher" if fell else "lower")
+    has_dropped = any(finding.code == DROP for finding in view.flagged)
+    note = (
+        w.say("down from {value}", value=before) if fell else w.say("up from {value}", value=before)
+    )
+    return note, is_bad and has_dropped
+
+
+def _moved(now: Estimate, before: Estimate) -> bool:
+    margins = [
+        (f.high - f.low) / 2 for f in (now, before) if f.low is not None and f.high is not None
+    ]
+    return abs(now.value - before.value) > _CLEAR_MOVE * math.hypot(*margins)
