@@ -42,6 +42,9 @@ def with_history_sorted(audit: Audit) -> Audit:
     causes = _with_pooled(causes, [f for f in own if _is_pooled_gap(f)], origins, audit)
     causes += _changes([f for f in own if not _is_pooled_gap(f)], origins)
     ordered = in_report_order(causes, findings, audit.protected)
+    # A drop comes before any drift, whatever their sizes.
+    changes = iter(sorted(filter(_is_plain_change, ordered), key=lambda cause: cause.code != DROP))
+    ordered = tuple(next(changes) if _is_plain_change(cause) else cause for cause in ordered)
     return replace(audit, findings=findings, causes=ordered)
 
 
@@ -78,6 +81,10 @@ class _Origins:
         index = self._sizes
         found = index.estimate("cases", group) or index.estimate("cases", group, "selection")
         return found.value if found else 0
+
+
+def _is_plain_change(cause: Cause) -> bool:
+    return cause.nature == "change" and not cause.protected
 
 
 def _is_flagged(finding: Finding) -> bool:

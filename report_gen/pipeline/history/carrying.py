@@ -43,6 +43,7 @@ def slimmed(run: Audit) -> Audit:
         data=run.data,
         scoring=run.scoring,
         folds=run.folds,
+        model=run.model,
         history=history,
         sums=run.sums and shown_sums(run.sums, kept),
         findings=[f for f in run.findings if len(f.group) < 2 or f.status in ("flagged", "clear")],

@@ -18,7 +18,7 @@ from report_gen.checks.history_causes import with_history_sorted
 from report_gen.declarations.history import DRIFT, DROP, INPUT_DRIFT
 from report_gen.inputs.parse.text import fold
 from report_gen.pipeline.history.past import Past
-from report_gen.pipeline.history.snapshots import by_period
+from report_gen.pipeline.history.snapshots import rows_by_period
 from report_gen.pipeline.history.stored_runs import StoredRuns
 from report_gen.pipeline.history.watches import measure_volume, watched
 from report_gen.pipeline.scored import AuditInput
@@ -44,7 +44,7 @@ log = logging.getLogger("report_gen")
 
 
 class Comparing:
-    """`measured` is judged with the other questions' tests, and `conclude` then adds the history."""
+    """`measured` is judged with the other questions' tests; `conclude` then adds the history."""
 
     def __init__(
         self, now: Watched, scored: AuditInput, stored: StoredRuns, settings: Settings
@@ -59,8 +59,8 @@ class Comparing:
         self._against_earlier()
         self._against_reference()
         if scored.later is not None and past.period:
-            for name, rows in by_period(scored.later, past.period.unit):
-                self._look_ahead(name, rows)
+            for name, rows in rows_by_period(scored.later, past.period.unit).items():
+                self._look_ahead(name, rows())
 
     def conclude(self, audit: Audit) -> Audit:
         audit = with_history_sorted(audit)
@@ -123,7 +123,7 @@ class Comparing:
 
     def _look_ahead(self, name: str, rows: Scored) -> None:
         """With no reference yet, the audited period stands in for one."""
-        if rows.count.sum() < FEWEST_SHOWN:
+        if rows.count.sum() < FEWEST_SHOWN or name in self._scored.unlike:
             return
         at: At = {"period": name}
         complete, before = name not in self._scored.incomplete, self._reference or [self._now.sums]
@@ -162,14 +162,13 @@ class Comparing:
         return follow(periods | {str(past.period): Reported(audit.findings)})
 
     def _dropped(self, audit: Audit) -> Iterator[DroppedCheck]:
-        past = self._past
-        for last in [chosen.run for chosen in past.runs.values()][-1:]:
-            names = {fold(name): name for name in self._now.inputs}
-            yield from dropped_checks(
-                last.findings, audit.findings, lambda c: names.get(fold(c), c)
-            )
-            if last.settings.require and not self._settings.require:
-                yield DroppedCheck("approval", None, NOT_AUDITED)
+        if not self._past.runs:
+            return
+        last = self._past.runs[max(self._past.runs)].run
+        names = {fold(name): name for name in self._now.inputs}
+        yield from dropped_checks(last.findings, audit.findings, lambda c: names.get(fold(c), c))
+        if last.settings.require and not self._settings.require:
+            yield DroppedCheck("approval", None, NOT_AUDITED)
 
     def _drop_sources(self, alarms: Sequence[Finding]) -> Iterator[DropSource]:
         cases, seen = self._now.cases, set()

@@ -7,9 +7,9 @@ from pathlib import PurePath
 from statistics import median
 
 from report_gen.analyses.history.pooling import pooled_figures
-from report_gen.errors import DataError, SettingsError
+from report_gen.errors import LateDataError, SettingsError
 from report_gen.pipeline.history.carrying import Relabelling
-from report_gen.pipeline.history.snapshots import Snapshot, by_period, is_fuller, of_rows, of_run
+from report_gen.pipeline.history.snapshots import Snapshot, TablePeriods, of_rows, of_run
 from report_gen.pipeline.history.stored_runs import Chosen, StoredRuns, difference_of
 from report_gen.pipeline.scored import AuditInput
 from report_gen.results import Audit, Figure
@@ -51,7 +51,7 @@ class Past:
         self._refuse_same_file()
         self.reported = {name: s for name, run in self.runs.items() if (s := self._of_run(run))}
         """What the stored runs told their readers."""
-        self._table = dict(self._from_table())
+        self._table = TablePeriods(scored, stored, settings, self.period)
         self.earlier = {
             name: snapshot
             for name in self.window
@@ -129,23 +129,23 @@ class Past:
     def _lacks_a_column(self, frozen: Baseline) -> bool:
         """A column that was added since is filled in, if the table has those very periods."""
         had = {column.column for period in frozen.sums for column in period.inputs}
-        at_hand = self._table.keys() >= set(frozen.record.periods)
-        return at_hand and not had >= set(self._inputs)
+        return not had >= set(self._inputs) and all(map(self._table.get, frozen.record.periods))
 
     def _earliest(self, among: Sequence[str] | None) -> Iterator[tuple[str, Snapshot]]:
         """The first complete periods of this version, however old. Those with outcomes, if any."""
-        known = [snapshot.sums for snapshot in (*self.earlier.values(), *self._table.values())]
-        usual = median([sums.cases for sums in known] or [0])
+        known = [snapshot.sums for snapshot in self.earlier.values()]
+        usual = median([self._scored.cases.count.sum(), *(sums.cases for sums in known)])
         with_outcomes = self._scored.ledger.has_outcomes or any(s.has_outcomes for s in known)
-        found = 0
-        for name in among or sorted({*self._table, *self._stored.periods}):
+        found, fewest = 0, _FEWEST_OF_THE_USUAL * usual
+        for name in among or sorted({*self._table.periods, *self._stored.periods}):
             if found == self._reference_size:
                 return
             snapshot = self._of_this_version(name)
-            if snapshot and snapshot.complete and snapshot.sums.has_outcomes >= with_outcomes:
-                if snapshot.sums.cases >= _FEWEST_OF_THE_USUAL * usual:
-                    found += 1
-                    yield name, snapshot
+            if snapshot is None or not snapshot.complete or snapshot.sums.cases < fewest:
+                continue
+            if snapshot.sums.has_outcomes or not with_outcomes:
+                found += 1
+                yield name, snapshot
 
     def _of_this_version(self, name: str) -> Snapshot | None:
         if name < (self.version_since or ""):
@@ -153,26 +153,7 @@ class Past:
         chosen = self._stored.chosen(name, self._scored)
         if chosen and chosen.run.settings.model_version != self._settings.model_version:
             return None
-        return self._table.get(name) or (chosen and self._of_run(chosen))
-
-    def _from_table(self) -> Iterator[tuple[str, Snapshot]]:
-        scored = self._scored
-        if self.period is None:
-            return
-        audited = dict(by_period(scored.earlier, self.period.unit))
-        everyone = audited
-        if (
-            scored.earlier_population is not None
-            and scored.earlier_population is not scored.earlier
-        ):
-            everyone = dict(by_period(scored.earlier_population, self.period.unit))
-        for name, population in everyone.items():
-            cases = audited.get(name, population)
-            chosen = self._stored.chosen(name, scored)
-            displaces = not chosen or chosen.difference or is_fuller(cases, chosen.run)
-            if displaces and name not in scored.unlike:
-                complete = name not in scored.incomplete
-                yield name, of_rows(cases, population, self._settings.sizes, complete)
+        return self._table.get(name) or (self._of_run(chosen) if chosen else None)
 
     def _of_run(self, chosen: Chosen) -> Snapshot | None:
         if chosen.difference:
@@ -192,7 +173,7 @@ class Past:
         ledger = self._scored.ledger
         for name, chosen in self.runs.items():
             if self._settings.date is None and chosen.run.data.fingerprint == ledger.fingerprint:
-                raise DataError(
+                raise LateDataError(
                     f"{ledger.source or 'The table'} is identical to the one audited for {name}, "
                     f"so it cannot be that of {ledger.period}. Renew the export or, if it holds "
                     "several months, name its date column with --date."

@@ -1,7 +1,8 @@
 """An earlier period or a sample, reduced to sums, figures and findings."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
 from typing import Literal
 
 import numpy as np
@@ -12,13 +13,15 @@ from report_gen.analyses.disclosure.publishing import publishable
 from report_gen.cases import Scored
 from report_gen.checks import judge
 from report_gen.pipeline.history.carrying import Relabelling, carried, shown_sums
+from report_gen.pipeline.history.stored_runs import StoredRuns
 from report_gen.pipeline.history.watches import watched
+from report_gen.pipeline.scored import AuditInput
 from report_gen.results import FEWEST_SHOWN, Audit, Figure, FigureIndex, Finding, Ledger
 from report_gen.results.figures import BINS, group_key
 from report_gen.results.history import Followed
 from report_gen.results.history_sums import Curve, PeriodSums
-from report_gen.results.period import Unit
-from report_gen.settings import Sizes
+from report_gen.results.period import Period, Unit
+from report_gen.settings import Settings, Sizes
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ class Snapshot:
     """Of the `performance` analysis."""
     findings: list[Finding]
     complete: bool = True
-    followed: Sequence[Followed] = field(default=())
+    followed: Sequence[Followed] = ()
 
 
 def of_rows(cases: Scored, population: Scored, sizes: Sizes, complete: bool = True) -> Snapshot:
@@ -71,14 +74,48 @@ def of_run(run: Audit, ledger: Ledger, inputs: Sequence[str]) -> Snapshot | None
     )
 
 
-def by_period(rows: Scored | None, unit: Unit) -> Iterator[tuple[str, Scored]]:
+class TablePeriods:
+    """The table's earlier periods, each reduced when it is first asked for."""
+
+    def __init__(
+        self, scored: AuditInput, stored: StoredRuns, settings: Settings, period: Period | None
+    ) -> None:
+        self._scored, self._stored, self._sizes = scored, stored, settings.sizes
+        unit: Unit = period.unit if period else "month"
+        self._cases = rows_by_period(scored.earlier, unit)
+        self._everyone = self._cases
+        if scored.earlier_population is not scored.earlier:
+            self._everyone = rows_by_period(scored.earlier_population, unit)
+        self.periods = [name for name in self._everyone if name not in scored.unlike]
+        self.get = cache(self._snapshot)
+
+    def _snapshot(self, name: str) -> Snapshot | None:
+        """None where the table lacks the period, or a stored run has more of it."""
+        if name not in self.periods:
+            return None
+        population = cases = self._everyone[name]()
+        if self._cases is not self._everyone and name in self._cases:
+            cases = self._cases[name]()
+        chosen = self._stored.chosen(name, self._scored)
+        if chosen and not chosen.difference and not _is_fuller(cases, chosen.run):
+            return None
+        return of_rows(cases, population, self._sizes, name not in self._scored.incomplete)
+
+
+def rows_by_period(rows: Scored | None, unit: Unit) -> dict[str, Callable[[], Scored]]:
+    """Each period's rows are copied only when they are called for."""
     periods = rows.periods(unit) if rows is not None else None
-    if rows is not None and periods is not None:
-        for code in np.unique(periods.codes).tolist():
-            yield periods.labels[code], rows.take(periods.codes == code)
+    if rows is None or periods is None:
+        return {}
+
+    def take(code: int) -> Scored:
+        return rows.take(periods.codes == code)
+
+    present = np.flatnonzero(np.bincount(periods.codes)).tolist()
+    return {periods.labels[code]: partial(take, code) for code in present}
 
 
-def is_fuller(cases: Scored, run: Audit) -> bool:
+def _is_fuller(cases: Scored, run: Audit) -> bool:
     """Whether a table's rows of a period replace the stored run of it.
 
     Nearly the same rows do not: the difference between the two would give the others away. For

@@ -68,7 +68,7 @@ class StoredRuns:
             return None
         from report_gen.publish.archive import open_run
 
-        return slimmed(open_run(Path(self._reference)))
+        return slimmed(open_run(Path(self._reference).expanduser()))
 
     def known_groups(self) -> tuple[GroupIdentity, ...]:
         """The latest bands and labels of each column. Those of a reference run prevail."""
@@ -120,7 +120,7 @@ def names_a_run(source: Any) -> bool:
     """Whether --reference is a run folder or its audit, and not a table."""
     if not isinstance(source, str | os.PathLike):
         return False
-    path = Path(source)
+    path = Path(source).expanduser()
     if path.is_dir():
         return any((path / name).exists() for name in ("audit.json", "manifest.json"))
     if path.suffix.lower() != ".json" or not path.is_file():
@@ -137,7 +137,9 @@ def difference_of(run: Audit, scored: AuditInput, settings: Settings) -> Differe
     same_outcome = same_yes and _same(then.outcome, settings.outcome)
     if run.data.has_outcomes and now.has_outcomes and not same_outcome:
         return "outcome"
-    if _rule(run.scoring) != _rule(scored.cases.scoring):
+    by_model = scored.modelled is not None and scored.modelled.facts.own_decisions
+    moves = bool(run.scoring.top or (by_model and run.model and run.model.own_decisions))
+    if _rule(run.scoring, moves) != _rule(scored.cases.scoring, moves):
         return "threshold"
     if not _same(then.prediction, settings.prediction):
         return "threshold"
@@ -146,9 +148,9 @@ def difference_of(run: Audit, scored: AuditInput, settings: Settings) -> Differe
     return None if (then.weight is None) == (settings.weight is None) else "weight"
 
 
-def _rule(scoring: Scoring) -> Scoring:
-    """Under --top the threshold moves with every period, and the rule is still the same."""
-    return replace(scoring, threshold=None) if scoring.top else scoring
+def _rule(scoring: Scoring, moves: bool) -> Scoring:
+    """Under --top, or where the model decides, the threshold `moves` and the rule is the same."""
+    return replace(scoring, threshold=None) if moves else scoring
 
 
 def _same(first: str | None, second: str | None) -> bool:

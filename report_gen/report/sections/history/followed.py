@@ -31,9 +31,7 @@ def followed_table(view: View, past: History) -> list[Block]:
             rows.append([Cell(view.full_name(cause.group)), what, _standing(view, past, first)])
     if any(since(past, cause) == view.audit.data.period for cause in view.audit.causes):
         notes.append(
-            w.say(
-                "New: not flagged before, or not since it was resolved. The gap itself may be older."
-            )
+            w.say("New: not flagged before, or not since it was resolved. The gap may be older.")
         )
     for finding in (past_findings := gone(past)):
         last = w.say("last flagged in {month}", month=w.month(finding.last_seen))
@@ -42,8 +40,8 @@ def followed_table(view: View, past: History) -> list[Block]:
             if finding.change == "resolved"
             else w.say("too early to call it fixed")
         )
-        name, what = view.full_name(finding.group), check_name(w, finding.code)
-        rows.append([Cell(name), Cell(what), Cell(state, after=last)])
+        name, check = view.full_name(finding.group), check_name(w, finding.code)
+        rows.append([Cell(name), Cell(check), Cell(state, after=last)])
     if any(finding.change == "resolved" for finding in past_findings):
         notes.append(
             w.say("Resolved: this {period} shows that the gap is now small.", **units(view))

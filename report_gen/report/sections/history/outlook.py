@@ -97,7 +97,8 @@ def _table(view: View, past: History, later: list[str], flagged: list[Finding]) 
     shifted = {f.at["period"] for f in flagged if f.code == DRIFT}
     drift = [index.row({}, "drift", at).get(STABILITY) for at in ({}, *places)]
     name = Cell(w.say("Shift in scores"), metric_name(w, STABILITY).technical)
-    cells = [figure_cell(view, f, flagged=bool(f) and f.at.get("period") in shifted) for f in drift]
+    is_shifted = [False, *(period in shifted for period in later)]
+    cells = [figure_cell(view, f, flagged=flag) for f, flag in zip(drift, is_shifted, strict=True)]
     rows.append([name, *[Cell("")] * bool(past.reference), *cells])
     note = w.say("Shares are out of 100 unless the row says otherwise, with the likely range.")
     return Table(head, rows, (26,), note=table_note(view, rows, note))

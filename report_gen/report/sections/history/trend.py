@@ -66,18 +66,23 @@ def _with_outcomes(view: View, past: History) -> Trend:
             "Possibly worse than {then}; too early to tell.", then=then_of(view, past, possible)
         )
         return Trend("too-early", text)
+    if fallen := _fallen(view):
+        return Trend("too-early", w.say("No drop is shown, but “{figure}” fell.", figure=fallen))
+    return _without_a_drop(view, past, checks)
+
+
+def _fallen(view: View) -> str:
     for metric in _WHAT_OWNERS_FEEL:
         now, before = view.estimate(metric), view.figures.estimate(metric, {}, "reference")
-        if (
-            now
-            and before
-            and _moved(now, before)
-            and before.value - now.value >= view.settings.sizes.rate
-        ):
-            figure = metric_name(w, metric).plain
-            return Trend(
-                "too-early", w.say("No drop is shown, but “{figure}” fell.", figure=figure)
-            )
+        if now and before and _moved(now, before):
+            fall = before.value - now.value
+            if fall >= view.settings.sizes.rate:
+                return metric_name(view.words, metric).plain
+    return ""
+
+
+def _without_a_drop(view: View, past: History, checks: Sequence[Finding]) -> Trend:
+    w = view.words
     # Against the reference first, which is the stricter test of a slow slide.
     own = [finding for finding in checks if POOLED not in finding.at]
     sides = [[f for f in own if ("against" in f.at) == reference] for reference in (True, False)]
