@@ -29,7 +29,7 @@ def follow(periods: Mapping[str, Reported]) -> tuple[Followed, ...]:
     *before, period = periods
     opened: dict[Hashable, _Open] = {}
     for name in before:
-        _update(opened, name, periods[name], before)
+        _update(opened, name, periods[name], ())
     checked_before = {f.code for name in before for f in periods[name].findings}
     checked_now = {finding.code for finding in periods[period].findings}
     resolved = _update(opened, period, periods[period], before)
@@ -92,14 +92,18 @@ def _change(entry: _Open, period: str) -> Change:
 def _update(
     opened: dict[Hashable, _Open], period: str, reported: Reported, earlier: Sequence[str]
 ) -> list[_Open]:
-    """Opens what this period flags. Closes, and gives back, what it shows to be resolved."""
-    known = {following_key(f): f.since for f in reported.followed if f.change == "continuing"}
+    """Opens what this period flags. Closes, and gives back, what it shows to be resolved.
+
+    A pooled finding dates from the first of the `earlier` periods that it takes in.
+    """
+    continuing = (f for f in reported.followed if f.change == "continuing" and POOLED not in f.at)
+    known = {following_key(f): f.since for f in continuing}
     followed = [f for f in reported.findings if CHECKS[f.code].followed and "bin" not in f.at]
     flagged = {following_key(f): f for f in followed if f.status == "flagged"}
     for key, finding in flagged.items():
         starts = [period, known.get(key, period), *(opened[key][:1] if key in opened else ())]
         if (pooled := int(finding.at.get(POOLED, 1))) > 1:
-            starts += [name for name in earlier if name < period][1 - pooled :][:1]
+            starts += earlier[1 - pooled :][:1]
         opened[key] = _Open(min(starts), period, finding)
     now = {following_key(finding): finding for finding in followed}
     return [

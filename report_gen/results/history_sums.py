@@ -17,22 +17,20 @@ class GroupSums(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
     cases: int
     """The audited cases, unweighted."""
     sums: dict[str, NamedSums | tuple[float, ...]] = {}
-    """By metric, the sums that its formula names. Format 1 stored lists, which load by name."""
+    """By metric, the sums that its formula names. Read them with `of`: format 1 had lists."""
     bins: tuple[int | float, ...] = ()
     """Scored cases below, between and above the period's `edges`. Weights set their shares."""
     bins_design: float = 1.0
     mass: float | None = None
     """The sum of the cases' weights, where they have any."""
 
-    def __post_init__(self) -> None:
-        for metric, stored in self.sums.items():
-            if isinstance(stored, tuple):
-                names = _FORMAT_1_AUC if metric == "auc" else _FORMAT_1_MEAN
-                self.sums[metric] = dict(zip(names, stored, strict=True))
-
     def of(self, metric: str) -> NamedSums:
-        stored = self.sums.get(metric)
-        return stored if isinstance(stored, dict) else {}
+        stored = self.sums.get(metric, {})
+        if isinstance(stored, tuple):
+            return dict(
+                zip(_FORMAT_1_AUC if metric == "auc" else _FORMAT_1_MEAN, stored, strict=True)
+            )
+        return stored
 
 
 class InputSums(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -5,6 +5,10 @@ import pandas as pd
 from scipy.special import expit, logit
 
 import report_gen
+from report_gen import Result
+from report_gen.pipeline.run import run
+from report_gen.pipeline.sources import Sources
+from report_gen.settings import load_settings
 from tests.support import HEALTHY_OPTIONS, healthy
 
 OPTIONS = HEALTHY_OPTIONS | {"name": "model", "date": "day"}
@@ -12,8 +16,8 @@ OPTIONS = HEALTHY_OPTIONS | {"name": "model", "date": "day"}
 
 def month(number, change=None, n=2000):
     """A month of 2020; 13 is January 2021. `change` is given the rows and returns new ones."""
-    frame = healthy(n, seed=number)
-    frame["day"] = pd.Timestamp(period(number)) + pd.to_timedelta(np.arange(n) % 28, "D")
+    frame, days = healthy(n, seed=number), pd.Timestamp(period(number)).days_in_month
+    frame["day"] = pd.Timestamp(period(number)) + pd.to_timedelta(np.arange(n) * 11 % days, "D")
     return change(frame) if change else frame
 
 
@@ -39,17 +43,18 @@ class Runs:
     def __init__(self, out):
         self.out = out
 
-    def audit(self, *frames, number=None, **options):
+    def audit(self, *frames, **options):
         frame = pd.concat(frames)
-        when = period(number) if number else str(frame.day.max())[:7]
-        return report_gen.audit(frame, **OPTIONS | {"period": when, "out": self.out} | options)
+        return report_gen.audit(frame, **self._options(frame, **options))
 
     def keep(self, *frames, **options):
-        result = self.audit(*frames, **options)
-        folder = self.out / f"model-{result.audit.data.period}"
-        folder.mkdir(exist_ok=True)
-        (folder / "audit.json").write_bytes(result.audit.to_json())
-        return result
+        frame = pd.concat(frames)
+        settings = load_settings(self._options(frame, format=["json"], **options))
+        return Result(run(Sources(frame, reference=settings.reference), settings).audit)
+
+    def _options(self, frame, number=None, **options):
+        when = period(number) if number else str(frame.day.max())[:7]
+        return OPTIONS | {"period": when, "out": str(self.out)} | options
 
     def each(self, *frames, **options):
         return [self.keep(frame, **options) for frame in frames][-1]

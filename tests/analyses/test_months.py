@@ -39,8 +39,8 @@ def alarms(result):
 
 
 def check(result, metric, **group):
-    wanted = metric, group
-    [found] = [f for f in result.findings if f.code in CHANGES and (f.metric, f.group) == wanted]
+    own = [f for f in result.findings if f.code in CHANGES and "against" not in f.at]
+    [found] = [f for f in own if (f.metric, f.group) == (metric, group)]
     return found
 
 
@@ -75,7 +75,7 @@ def test_nba_history_equals_the_single_month_audits(runs):
             history = figures(result, "history", {"period": when})
             own = figures(alone[when], "performance", {})
             assert ("auc",) in history
-            assert ("auc", "Celtics") in history or when == "2021-07"
+            assert (("auc", "Celtics") in history) == (own.get(("cases", "Celtics"), [0])[0] >= 5)
             for key, figure in history.items():
                 assert figure == pytest.approx(own[key]), (when, key)
 
@@ -162,19 +162,14 @@ def test_decisions_alone_have_no_drift_and_tiny_months_settle_nothing(latest):
     assert check(result, "recall").status == "clear"
 
 
-def test_too_few_cases_are_inconclusive_and_a_tiny_group_stores_only_its_size(latest):
+def test_too_few_cases_are_inconclusive_and_a_tiny_group_stores_nothing(latest):
     last = month(2)
     last.loc[:3, "region"] = "Island"
     result = latest(month(1, n=8), last)
     assert {f.status for f in result.findings if f.code in CHANGES} == {"inconclusive"}
-    sums = json.loads(result.audit.to_json())["history"]["sums"]["groups"]
-    assert {"group": {"region": "Island"}, "cases": 4} in sums
+    assert "Island" not in json.dumps(json.loads(result.audit.to_json())["history"]["sums"])
     early = figures(result, "history", {"period": "2020-01"})
-    assert {
-        early["recall", label]
-        for label in ("North", "South", "East", "West")
-        if ("recall", label) in early
-    } == {("too-few-cases",)}
+    assert all(n >= 5 for (metric, *_), (n, *_) in early.items() if metric == "cases")
 
 
 def test_at_most_twelve_months_and_never_a_later_one(runs):

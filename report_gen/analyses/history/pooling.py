@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from report_gen.analyses.core.comparisons import FEWEST_TESTED, Gaps, to_comparisons
 from report_gen.analyses.history.period_sums import Watched
+from report_gen.analyses.history.stack import Stack
 from report_gen.declarations import CHECKS, METRICS
 from report_gen.declarations.kinds import Floors
 from report_gen.results import Comparison, Estimate, Figure
@@ -16,6 +17,7 @@ from report_gen.results.history_sums import PeriodSums
 from report_gen.stats.arrays import Flags
 
 _WINDOWS = 1, 2, 3, 6, 12
+_MOST_FROM_ONE = 0.75
 _MARGIN_OF_A_FAULT, _MARGIN_OF_A_GAP = 0.5, 2.0
 """In sizes that matter. Periods are added until the confidence interval's half-width is under it:
 a fault must be found when it matters, and any other gap must be within reach of `clear`."""
@@ -58,6 +60,7 @@ def pooled_gaps(now: Watched, earlier: Sequence[PeriodSums], sizes: Floors) -> l
                 if window < windows[-1]:
                     ready &= ~_too_wide(tested[-1], formula.code, metric, sizes)
                 wanting &= ~ready
+                ready &= _is_spread(stack.last(window))
                 if ready.any():
                     gaps = [unless_contradicted(tested)]
                     found = to_comparisons(tallies, formula.code, metric, gaps, {POOLED: window})
@@ -98,6 +101,13 @@ def _pooled(parts: Sequence[tuple[Figure, float]]) -> Figure:
     if np.isnan(below + above):
         return replace(first, value=value, low=None, high=None, n=n)
     return replace(first, value=value, low=value - below, high=value + above, n=n)
+
+
+def _is_spread(stack: Stack) -> Flags:
+    """Where one period holds nearly all the cases, pooling would only repeat its own answer."""
+    cases = np.array([[sums.cases for sums in row] for row in stack.rows])
+    spread: Flags = cases.max(axis=0) <= _MOST_FROM_ONE * cases.sum(axis=0)
+    return spread
 
 
 def _too_wide(gaps: Gaps, code: str, metric: str, sizes: Floors) -> Flags:

@@ -126,7 +126,9 @@ class Relabelling:
         names = {fold(name): name for name in inputs}
         return replace(
             sums,
-            groups=tuple(self.of(sums.groups)),
+            groups=tuple(
+                replace(s, sums={m: s.of(m) for m in s.sums}) for s in self.of(sums.groups)
+            ),
             inputs=tuple(
                 replace(column, column=names[fold(column.column)])
                 for column in sums.inputs

@@ -7,6 +7,7 @@ from dataclasses import replace as with_fields
 from msgspec.structs import replace
 
 from report_gen.analyses.core.measured import Measured
+from report_gen.analyses.disclosure.folding import folded
 from report_gen.analyses.history.changes import Drift, drops
 from report_gen.analyses.history.estimates import drop_source, estimated
 from report_gen.analyses.history.group_mix import mix_shift, mix_shifts
@@ -128,11 +129,10 @@ class Comparing:
         at: At = {"period": name}
         complete, before = name not in self._scored.incomplete, self._reference or [self._now.sums]
         self._later.append(LaterMonth(name, complete))
-        overall = with_fields(rows, groups=())
-        later = watched(overall, overall, rows)
-        drift = Drift(later, before)
+        later = watched(folded(rows).rows, rows)
+        drift = Drift(later, before, by_group=False)
         figures, comparisons = drift.of_score(at)
-        volume = measure_volume(overall, self._settings.sizes).figures
+        volume = measure_volume(with_fields(rows, groups=()), self._settings.sizes).figures
         self.measured.figures += [*(replace(f, analysis="later", at=at) for f in volume), *figures]
         self.measured.comparisons += comparisons if complete else []
         self._add_inputs(drift, later, at, tested=complete)

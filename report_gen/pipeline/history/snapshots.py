@@ -23,6 +23,8 @@ from report_gen.results.history_sums import Curve, PeriodSums
 from report_gen.results.period import Period, Unit
 from report_gen.settings import Settings, Sizes
 
+_DAYS_MISSED_A_MONTH = 4
+
 
 @dataclass(frozen=True)
 class Snapshot:
@@ -37,9 +39,7 @@ class Snapshot:
 
 def of_rows(cases: Scored, population: Scored, sizes: Sizes, complete: bool = True) -> Snapshot:
     safe = folded(cases)
-    now = watched(
-        safe.rows, safe.rows if population is cases else folded(population).rows, population
-    )
+    now = watched(safe.rows, population)
     measured = publishable(now.watch.measure(safe.rows, sizes), safe)
     findings = judge(measured.comparisons, sizes)
     kept = carried(measured.figures, findings)
@@ -69,7 +69,7 @@ def of_run(run: Audit, ledger: Ledger, inputs: Sequence[str]) -> Snapshot | None
         replace(sums, curve=_coarse_curve(run)) if run.format == 1 else sums,
         [replace(figure, analysis="performance") for figure in relabelled.of(figures)],
         relabelled.of(run.findings),
-        run.data.missing_days is None,
+        _is_nearly_whole(run.data),
         relabelled.of(run.history.followed if run.history else ()),
     )
 
@@ -115,6 +115,14 @@ def rows_by_period(rows: Scored | None, unit: Unit) -> dict[str, Callable[[], Sc
     return {periods.labels[code]: partial(take, code) for code in present}
 
 
+def _is_nearly_whole(ledger: Ledger) -> bool:
+    """A run knows only its own dates, so it can take a long weekend for missing days."""
+    if ledger.missing_days is None or ledger.period is None:
+        return True
+    first, last = ledger.missing_days
+    return (last - first).days < _DAYS_MISSED_A_MONTH * Period.parse(ledger.period).months
+
+
 def _is_fuller(cases: Scored, run: Audit) -> bool:
     """Whether a table's rows of a period replace the stored run of it.
 
@@ -125,9 +133,9 @@ def _is_fuller(cases: Scored, run: Audit) -> bool:
         return cases.outcome is not None or run.history is None
     stored = run.history.sums.cases
     more = int(cases.count.sum()) - stored
-    if run.folds:
-        return more >= max(FEWEST_SHOWN, stored / 10)
-    return more == 0 or more >= FEWEST_SHOWN
+    if more == 0:
+        return not run.folds or len(run.data.groups) == len(cases.groups)
+    return more >= max(FEWEST_SHOWN, stored / 10 if run.folds else 0)
 
 
 def _coarse_curve(run: Audit) -> Curve | None:

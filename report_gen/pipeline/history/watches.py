@@ -11,6 +11,7 @@ from report_gen.analyses.causes.faults import find_faults
 from report_gen.analyses.core.grouping import whole_and_columns
 from report_gen.analyses.core.measured import Measured, Values, rate_values, to_figures
 from report_gen.analyses.core.tallies import Tallies
+from report_gen.analyses.disclosure.folding import folded
 from report_gen.analyses.groups import by_group
 from report_gen.analyses.history.formulas import Watch
 from report_gen.analyses.history.period_sums import Watched
@@ -51,10 +52,11 @@ WATCHES: dict[Task, Watch] = {
 _WITHOUT_OUTCOMES = Watch(Tallies, {}, measure_volume)
 
 
-def watched(cases: Scored, population: Scored, raw: Scored | None = None) -> Watched:
-    """`cases` and `population` have their tiny groups folded. `raw` is the population without."""
+def watched(cases: Scored, population: Scored) -> Watched:
+    """The tiny groups of `cases` are folded already. Those of a larger population are not."""
     watch = WATCHES.get(cases.scoring.task) if cases.outcome is not None else None
-    return Watched(cases, population, dict(_inputs(raw or population)), watch or _WITHOUT_OUTCOMES)
+    population = cases if len(population) == len(cases) else folded(population).rows
+    return Watched(cases, population, dict(_inputs(population)), watch or _WITHOUT_OUTCOMES)
 
 
 def _inputs(rows: Scored) -> Iterator[tuple[str, Column | Floats]]:

@@ -2,7 +2,6 @@
 
 from msgspec.structs import replace
 
-from report_gen.analyses.disclosure.folding import folded
 from report_gen.pipeline.history.comparing import Comparing
 from report_gen.pipeline.history.watches import watched
 from report_gen.pipeline.questions.study import Answer, Study
@@ -10,9 +9,7 @@ from report_gen.pipeline.questions.study import Answer, Study
 
 def measure(study: Study) -> Answer:
     scored, settings = study.scored, study.settings
-    everyone = scored.population
-    is_whole = everyone.count.sum() == scored.cases.count.sum()
-    now = watched(scored.cases, scored.cases if is_whole else folded(everyone).rows, everyone)
+    now = watched(scored.cases, scored.population)
     if not (scored.ledger.period or settings.reference):
         return Answer(conclude=lambda audit: replace(audit, sums=now.sums))
     comparing = Comparing(now, scored, study.earlier, settings)

@@ -156,7 +156,7 @@ def standing(view: View, past: History) -> str:
         last = {f.change for f in faults if f.last_seen == past.earlier[-1].period}
         is_open = last == {"no-longer-seen"} and not _mended(view, past)
         return w.say("Too early to call the last fault fixed.") if is_open else ""
-    if (first := since(past, fault)) is None:
+    if (first := since(past, fault)) is None or POOLED in fault.explains[0].at:
         return ""
     if first == period:
         return w.say("The fault is newly found.")
