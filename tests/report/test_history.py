@@ -1,9 +1,12 @@
-"""What the report says about the months."""
+"""What the report says about earlier months, the reference and the months to come."""
 
+import numpy as np
+import pandas as pd
 import pytest
 
+import report_gen
 from tests.analyses.months import Runs, all_fall, month, north_falls, two_markets
-from tests.support import pdf_pages, text_of
+from tests.support import HEALTHY_OPTIONS, healthy, pdf_pages, text_of
 
 
 @pytest.fixture
@@ -11,74 +14,100 @@ def runs(tmp_path):
     return Runs(tmp_path)
 
 
+def front(result):
+    return text_of(result, page_one=True)
+
+
+def blurred(frame):
+    """Half of the outcomes no longer follow the scores."""
+    outcome = frame.outcome.to_numpy()
+    return frame.assign(outcome=np.where(frame.index % 2, outcome, outcome[::-1]))
+
+
 def test_a_steady_model_gets_a_calm_line_and_a_gap_for_a_missing_month(runs):
     result = runs.audit(month(1), month(3), month(4))
-    line = "What changed. Overall, there is no large drop against earlier months."
-    assert line in text_of(result, page_one=True)
+    assert "Overall, about the same as in earlier months." in front(result)
+    assert "no clear change" in front(result)
     text = text_of(result)
     assert "April 2020 is compared with 2 earlier months together, from January 2020" in text
     assert "Feb 2020 no data" in text
 
 
-def test_a_drop_in_one_group_is_told_as_that_group_s(runs, caplog):
-    result = runs.audit(month(1), month(2), month(3, north_falls))
-    pages = pdf_pages(result.save(runs.out / "audit.pdf"))
-    assert "worse than in earlier months" in pages[0]
+def test_a_fault_that_appears_is_told_once_and_dated(runs, caplog):
+    months = [month(n, north_falls if n > 4 else None) for n in range(1, 7)]
+    result = runs.audit(*months)
+    page = pdf_pages(result.save(runs.out / "audit.pdf"))[0]
+    assert "Worse than in its first months" in page
+    assert "The fault dates from May 2020." in page
+    assert "What changed" not in page
     text = text_of(result)
-    [gap] = [
-        f.gap
-        for f in result.flagged
-        if (f.code, f.metric, f.group) == ("performance-drop", "recall", {"region": "North"})
-    ]
-    assert f"it now finds about {100 * gap.value:.0f} (plausibly" in text
-    assert f"down from {100 * gap.reference:.0f}." in text
-    assert "In return, it gives fewer wrong yeses." in text
-    assert "North (region) Fewer positives found new" in text
-    assert "North: Positives found" in text
+    assert "In return, it raises fewer false alarms." in text
+    assert "fault continuing since May 2020" in text
     assert not caplog.records
+    assert "The fault is newly found." in front(runs.audit(*months[:5]))
 
 
-def test_a_drop_everywhere_is_one_item(runs):
-    front = text_of(runs.audit(month(1), month(2, all_fall)), page_one=True)
-    assert "does worse than in earlier months" in front
-    assert "South (region)" not in front
+def test_a_drop_everywhere_is_one_story(runs):
+    page = front(runs.audit(month(1), month(2, all_fall)))
+    assert "Worse than in January 2020." in page
+    assert "down from" in page
+    assert "South (region)" not in page
 
 
 def test_the_mix_is_named_as_the_cause_only_where_it_is(runs):
     explained = runs.audit(two_markets(1, 0.2), two_markets(2, 0.8))
-    assert "mostly because of a new mix of channel" in text_of(explained, page_one=True)
-    assert "Web is now 80 in 100 cases, against 20 before." in text_of(explained)
+    assert "mostly from a new mix of channel" in front(explained)
+    assert "Web is now 80 in 100 cases, against 20." in text_of(explained)
     assert "continuing since January 2020 or earlier" in text_of(explained)
     real = text_of(runs.audit(two_markets(1, 0.2), two_markets(2, 0.5, all_fall)))
     assert "The mix of channel has shifted." in real
-    assert "mostly because" not in real
+    assert "mostly from a new mix" not in real
     assert "accounts for" not in real
 
 
 @pytest.mark.parametrize(
     ("cases", "line"),
     [
-        (8, "There are too few cases to compare the months."),
+        (8, "Too few cases to tell whether it has changed."),
         (60, "No drop is shown, though one cannot be ruled out."),
     ],
 )
 def test_few_cases_never_read_as_good_news(runs, cases, line):
-    assert line in text_of(runs.audit(month(1), month(2, n=cases)), page_one=True)
+    assert line in front(runs.audit(month(1), month(2, n=cases)))
 
 
-@pytest.mark.parametrize(("cases", "change"), [(60, "no longer seen"), (3000, "resolved")])
-def test_a_finding_that_is_gone(runs, cases, change):
-    text = text_of(runs.audit(month(1, north_falls), month(2, n=cases)))
-    assert f"North (region) Fewer positives found {change} last flagged in January 2020" in text
+@pytest.mark.parametrize(
+    ("cases", "line", "state"),
+    [
+        (60, "Too early to call the last fault fixed.", "too early to call it fixed"),
+        (3000, "Better", "resolved"),
+    ],
+)
+def test_a_fault_that_is_gone(runs, cases, line, state):
+    faulty = month(4, north_falls)
+    result = runs.audit(month(1), month(2), month(3), faulty, month(5, n=cases))
+    assert line in front(result)
+    assert f"{state} last flagged in April 2020" in text_of(result)
+
+
+def test_a_model_that_improves_is_called_better(runs):
+    assert "Better than in January 2020." in front(runs.audit(month(1, blurred), month(2)))
 
 
 def test_page_one_says_when_there_is_nothing_to_compare_with_or_the_rows_look_old(runs):
-    first = runs.keep(month(1), threshold=0.6)
-    assert "There is no earlier month to compare with." in text_of(first, page_one=True)
-    unlike = "The audit of January 2020 had another cut-off or kind of score, and is not compared."
-    assert unlike in text_of(runs.keep(month(2)), page_one=True)
+    assert "First report" in front(runs.keep(month(1), threshold=0.6))
+    unlike = runs.keep(month(2))
+    assert "Earlier audits cannot be compared with this one." in front(unlike)
+    assert "January 2020 had another cut-off or kind of score" in text_of(unlike)
     again = runs.audit(month(2).assign(day=month(3).day))
-    assert "very same figures as February 2020" in text_of(again, page_one=True)
+    assert "very same figures as February 2020" in front(again)
+
+
+def test_a_dropped_check_is_named(runs):
+    runs.keep(month(1))
+    result = runs.audit(month(2), groups=["region"])
+    assert result.verdict == "unsure"
+    assert "Checked last time, but not now. channel (no longer audited):" in text_of(result)
 
 
 @pytest.mark.parametrize(
@@ -90,6 +119,32 @@ def test_page_one_says_when_there_is_nothing_to_compare_with_or_the_rows_look_ol
 )
 def test_decisions_and_plain_scores_have_a_history_too(runs, score, options):
     months = (frame.assign(score=score) for frame in (month(1), month(2, all_fall)))
-    text = text_of(runs.audit(*months, **options))
-    assert "All cases: it finds fewer positives than before." in text
-    assert "further off" not in text
+    result = runs.audit(*months, **options)
+    assert "than in January 2020." in front(result)
+    assert "Scores no longer mean what they did." in front(result)
+    assert "further off" not in text_of(result)
+
+
+def test_development_stands_against_out_of_time():
+    result = report_gen.audit(blurred(healthy(seed=1)), reference=healthy(), **HEALTHY_OPTIONS)
+    assert "Worse than in development." in front(result)
+    assert "Development against out of time Development Out of time" in text_of(result)
+
+
+@pytest.mark.parametrize("language", ["en", "es"])
+def test_a_report_without_outcomes_never_says_that_the_model_works(language):
+    scored = healthy(seed=1).drop(columns="outcome")
+    result = report_gen.audit(scored, reference=healthy(), language=language, **HEALTHY_OPTIONS)
+    assert result.verdict == "unsure"
+    text = text_of(result)
+    assert not any(claim in text for claim in ("model works", "modelo funciona bien"))
+    if language == "en":
+        assert "Estimates cannot see a change in what the scores mean." in front(result)
+        assert "Estimates, not results." in text
+
+
+def test_quarters_are_called_quarters(runs):
+    frame = pd.concat(month(n, n=500) for n in range(1, 10))
+    text = text_of(runs.audit(frame, period="2020-Q3"))
+    assert "Q3 2020 is compared with 2 earlier quarters together" in text
+    assert "The reference is Q1 2020." in text
