@@ -110,7 +110,7 @@ class DropSource(msgspec.Struct, frozen=True):
     metric: str
     against_reference: bool
     expected: float
-    """The figure, had each score kept its meaning."""
+    """The figure for today's scores, had each kept its meaning."""
     source: Literal["population", "meaning", "both"]
 
 

@@ -24,6 +24,7 @@ from report_gen.stats.ranks import equal_bins
 
 ESTIMATED = "auc", "recall", "precision", "base_rate"
 _CASES_PER_BIN, _MOST_BINS = 20, 100
+_BEYOND_CHANCE = 2.5  # standard errors
 _MOST_BEYOND = 0.25
 """With more of the cases outside the reference's range of scores, nothing is estimated."""
 
@@ -98,18 +99,23 @@ def expected(rows: Decided, curves: Sequence[Curve]) -> dict[str, float]:
 
 def drop_source(drop: Finding, cases: Cases, curves: Sequence[Curve]) -> DropSource | None:
     """How much of a drop over all cases the new spread of scores would have caused alone."""
-    value = expected(cases, curves).get(drop.metric, np.nan) if curves else np.nan
-    if drop.gap is None or np.isnan(value):
+    values = expected(cases, curves) if curves else {}
+    if drop.gap is None or np.isnan(value := values.get(drop.metric, np.nan)):
         return None
-    actual = drop.gap.value
-    if drop.metric == "calibration_gap":
-        actual -= float(cases.mass @ cases.positive / cases.mass.sum())
-    by_meaning = (actual - value) / drop.gap.size
+    happened = float(cases.mass @ cases.positive / cases.mass.sum())
+    actual = drop.gap.value - (happened if drop.metric == "calibration_gap" else 0)
+    share = 1 - (actual - value) / drop.gap.size
+    # Scores that moved are a new population only as far as the outcomes moved with them.
+    rates, sizes = np.hstack([[curve.rates, curve.cases] for curve in curves])
+    before, foreseen = rates @ sizes / sizes.sum(), values["base_rate"]
+    variance = happened * (1 - happened) * (_design(cases) / cases.count.sum() + 1 / sizes.sum())
+    if abs(happened - foreseen) > _BEYOND_CHANCE * np.sqrt(variance):
+        share *= np.clip(divide(happened - before, foreseen - before, 0), 0, 1)
     return DropSource(
         drop.metric,
         "against" in drop.at,
         value,
-        "meaning" if by_meaning > 2 / 3 else "population" if by_meaning < 1 / 3 else "both",
+        "population" if share > 2 / 3 else "meaning" if share < 1 / 3 else "both",
     )
 
 

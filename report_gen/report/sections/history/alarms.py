@@ -100,17 +100,18 @@ def why_briefly(view: View, past: History, findings: Sequence[Finding]) -> str:
 
 def why_in_full(view: View, source: DropSource) -> str:
     w = view.words
-    expected = w.say(
-        "Had each score kept its meaning, today's {cases} would give about {value} for “{figure}”.",
+    if source.source == "meaning":
+        return w.say("The drop comes mostly from a change in what the scores mean.")
+    if source.source == "both":
+        return w.say(
+            "The drop comes in part from who is scored, and in part from what scores mean."
+        )
+    return w.say(
+        "The drop comes mostly from who is scored: were each score as good as before, these "
+        "{cases} would give about {value} for “{figure}”.",
         value=view.value(source.metric, source.expected),
         figure=metric_name(w, source.metric).plain,
     )
-    conclusion = {
-        "population": w.say("So the drop comes mostly from who is scored."),
-        "meaning": w.say("So the drop comes mostly from a change in what the scores mean."),
-        "both": w.say("So it comes in part from who is scored, and in part from what scores mean."),
-    }[source.source]
-    return f"{expected} {conclusion}"
 
 
 def paragraph(view: View, past: History, findings: Sequence[Finding]) -> Text:
