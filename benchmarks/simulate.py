@@ -11,6 +11,7 @@ import subprocess
 import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pyarrow as pa
@@ -164,7 +165,8 @@ def year(world, rng, plant_in_december=None):
         period = f"2020-{month:02}"
         table["day"] = np.full(world.cases, np.datetime64(period, "D"))
         settings = load_settings(world.options | {"name": "model", "date": "day", "period": period})
-        audits.append(run_audit(Sources(pa.table(table)), settings, earlier=audits))
+        kept = [SimpleNamespace(period=a.data.period, open=lambda a=a: a) for a in audits]
+        audits.append(run_audit(Sources(pa.table(table)), settings, earlier=kept))
     return [[f for f in audit.findings if f.status == "flagged"] for audit in audits]
 
 

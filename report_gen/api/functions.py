@@ -59,9 +59,9 @@ def audit(
     sources = replace(sources, joins=tuple(joins) or named.joins, challenger=fitted)
     earlier = []
     if settings.period:
-        from report_gen.pipeline.run import earlier_audits
+        from report_gen.pipeline.run import earlier_runs
 
-        earlier = earlier_audits(sources, settings)
+        earlier = earlier_runs(sources, settings)
     return Result(run_audit(sources, settings, earlier=earlier), settings.templates, sources)
 
 

@@ -12,7 +12,8 @@ from report_gen.analyses.core.measured import Measured
 from report_gen.analyses.disclosure.folding import folded
 from report_gen.analyses.screening import one_sided_figures
 from report_gen.checks import judge
-from report_gen.pipeline.history.stored_months import known_groups
+from report_gen.inputs.clean.period import chosen_period
+from report_gen.pipeline.history.stored_runs import Revision, StoredRuns
 from report_gen.pipeline.preflight import check_settings
 from report_gen.pipeline.questions import QUESTIONS
 from report_gen.pipeline.questions.approval import with_columns_matched
@@ -41,7 +42,7 @@ def run_audit(
     sources: Sources,
     settings: Settings,
     *,
-    earlier: Sequence[Audit] = (),
+    earlier: Sequence[Revision] = (),
     known: Sequence[GroupIdentity] = (),
     day: datetime.date | None = None,
     progress: Progress = no_progress,
@@ -52,12 +53,13 @@ def run_audit(
     check_rules(settings)
     logo, day = read_logo(settings), day or today()
 
-    known = known or known_groups(earlier, settings, day)
-    scored = load_scored(sources, settings, known, progress, day)
+    stored = StoredRuns(earlier, settings, chosen_period(settings, day), sources.reference)
+    sources = dataclasses.replace(sources, reference=None) if stored.reference else sources
+    scored = load_scored(sources, settings, known or stored.known_groups(), progress, day)
     safe = folded(scored.cases)
     population = safe.rows if scored.population is scored.cases else scored.population
     scored = dataclasses.replace(scored, cases=safe.rows, population=population)
-    study = Study(scored, sources, settings, earlier, day, progress)
+    study = Study(scored, sources, settings, stored, day, progress)
     measured, conclusions = Measured(), []
     facts: dict[str, object] = {}
     for question in QUESTIONS:

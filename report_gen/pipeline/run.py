@@ -1,6 +1,5 @@
 """A whole run: lock, read earlier months, audit, draw, publish, mail."""
 
-import logging
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,8 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from report_gen import report
-from report_gen.errors import ReportGenError, first_exit_code
-from report_gen.inputs.clean.period import chosen_month
+from report_gen.errors import first_exit_code
 from report_gen.pipeline.audit import audit_name, run_audit
 from report_gen.pipeline.mailing import mail_run
 from report_gen.pipeline.sources import Progress, Sources, no_progress
@@ -28,8 +26,6 @@ from report_gen.results import Audit
 from report_gen.settings import FORMATS, Settings, today
 from report_gen.settings.options import BASELINE, SIDE_INPUTS
 
-log = logging.getLogger("report_gen")
-
 
 @dataclass(frozen=True)
 class Published:
@@ -44,8 +40,7 @@ def run(sources: Sources, settings: Settings, progress: Progress = no_progress) 
     refuse_run_folder(Path(settings.out))
     with disk.locked(Path(settings.out), stem_of(name)):
         others = archive.stored_runs(Path(settings.out), name)
-        earlier = _latest_of_each(others, settings)
-        audit = run_audit(sources, settings, earlier=earlier, day=day, progress=progress)
+        audit = run_audit(sources, settings, earlier=others, day=day, progress=progress)
         manifest = _manifest(audit, settings, _side_inputs(sources), others)
         files, manifest = _publish(audit, settings, manifest, _period(audit), progress)
         audit = replace(audit, date=manifest.date)  # that of the folder, where one was reused
@@ -67,10 +62,9 @@ def redraw(audit: Audit, settings: Settings) -> list[Path]:
     return files
 
 
-def earlier_audits(sources: Sources, settings: Settings) -> list[Audit]:
-    """The other months in `settings.out`, for an audit that publishes nothing."""
-    others = archive.stored_runs(Path(settings.out), audit_name(sources, settings))
-    return _latest_of_each(others, settings)
+def earlier_runs(sources: Sources, settings: Settings) -> list[archive.StoredRun]:
+    """The model's runs in `settings.out`, for an audit that publishes nothing."""
+    return archive.stored_runs(Path(settings.out), audit_name(sources, settings))
 
 
 def input_file(source: object) -> Path | None:
@@ -99,17 +93,6 @@ def look_of(settings: Settings) -> str:
 
 def _period(audit: Audit) -> str:
     return audit.data.period or audit.date.isoformat()
-
-
-def _latest_of_each(runs: Sequence[archive.StoredRun], settings: Settings) -> list[Audit]:
-    """A month whose latest revision is unreadable is left out, not taken stale."""
-    month, audits = chosen_month(settings, today()), []
-    for period, stored in {run.period: run for run in runs}.items():
-        try:
-            audits += [stored.open()] if month is not None and period != str(month) else []
-        except ReportGenError as error:
-            log.warning("%s is left out of the history. %s", period, error)
-    return audits
 
 
 def beside_data(sources: Sources) -> dict[str, object]:

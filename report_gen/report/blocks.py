@@ -163,6 +163,8 @@ class Trend:
     text: str
     """Up to 16 words: "Worse than when it was approved in January."."""
     link: str = ""
+    findings: Sequence[Finding] = ()
+    """Drops that need no story, as they are only a fault's first appearance."""
 
 
 @dataclass(frozen=True)

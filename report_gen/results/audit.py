@@ -18,6 +18,7 @@ from report_gen.results.figures import Figure
 from report_gen.results.findings import Finding
 from report_gen.results.grades import Grades
 from report_gen.results.history import History
+from report_gen.results.history_sums import PeriodSums
 from report_gen.results.ledger import Ledger
 from report_gen.results.migrations import migrated
 from report_gen.results.refits import ModelFacts
@@ -76,6 +77,8 @@ class Audit(msgspec.Struct, frozen=True, kw_only=True):
     grades: Grades | None = None
     validation: Validation | None = None
     history: History | None = None
+    sums: PeriodSums | None = None
+    """Of a run without a history, so that it can serve as a later run's reference."""
     approval: Approval | None = None
     protected: tuple[str, ...] = ()
     """The group, searched and feature columns that are about who people are."""

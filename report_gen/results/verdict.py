@@ -74,7 +74,7 @@ def grounds(audit: Audit, figures: FigureIndex | None = None) -> list[str]:
         "one-sided": one_sided,
         "not-compared": known and audit.data.groups and not any(map(_is_telling, audit.findings)),
         "rule-undecided": "undecided" in rules,
-        "check-dropped": history and history.unlike and not history.earlier,
+        "check-dropped": history and (history.dropped or (history.unlike and not history.earlier)),
         "rows-left-out": known and not one_sided and lost > _MANY_LEFT_OUT * (lost + cases),
     }
     return [ground for ground in VERDICTS if holds.get(ground)]

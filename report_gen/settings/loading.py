@@ -105,7 +105,10 @@ def check_for_audit(settings: Settings) -> None:
         ),
         "--threshold must be a finite number.": not math.isfinite(s.threshold or 0),
         "--lower-is-positive needs --score.": s.lower_is_positive and not s.score,
-        "--train and --feature need --model.": (s.train or s.features) and not s.model,
+        "--train needs --model.": s.train and not s.model,
+        "--feature needs --model or, to watch it for drift, --period or --reference.": (
+            s.features and not (s.model or s.period or s.reference)
+        ),
         "--challenger-threshold and --challenger-direction need --challenger.": (
             (s.challenger_threshold is not None or s.challenger_direction) and not s.challenger
         ),

@@ -16,12 +16,13 @@ A_WEEK_LATER = "1799366400"
 
 @pytest.fixture
 def earlier(monkeypatch):
-    """The audits that the latest run was given as its other months."""
+    """The audits that the latest run read as its other months."""
     given, run_audit = [], pipeline.run_audit
 
     def spy(sources, settings, *, earlier, **options):
-        given[:] = earlier
-        return run_audit(sources, settings, earlier=earlier, **options)
+        audit = run_audit(sources, settings, earlier=earlier, **options)
+        given[:] = [run.open() for run in earlier if run.opened]
+        return audit
 
     monkeypatch.setattr(pipeline, "run_audit", spy)
     return given

@@ -127,7 +127,7 @@ def _may_rest_on_earlier_runs(difference: Difference) -> bool:
     return not own or difference.key.startswith(_FROM_EARLIER_RUNS)
 
 
-def _earlier_runs(folder: Path, manifest: Manifest) -> tuple[list[Audit], list[str]]:
+def _earlier_runs(folder: Path, manifest: Manifest) -> tuple[list[archive.StoredRun], list[str]]:
     """The very revisions that the run read, even where later ones have joined them since."""
     beside = archive.stored_runs(folder.resolve().parent, manifest.name)
     found = {}
@@ -135,7 +135,8 @@ def _earlier_runs(folder: Path, manifest: Manifest) -> tuple[list[Audit], list[s
         name = run.folder.name
         if run.manifest and run.manifest.outputs.get(AUDIT) == manifest.earlier.get(name, ""):
             with suppress(DataError):
-                found[name] = run.open()
+                run.open()
+                found[name] = run
     return list(found.values()), [name for name in manifest.earlier if name not in found]
 
 

@@ -28,7 +28,7 @@ QUESTIONS = (
     Question("challenger", ("challenger",), challenger.measure),
     Question("weak_spots", ("binary", "search"), weak_spots.measure),
     Question("causes", (), causes.measure),
-    Question("history", ("binary", "period"), history.measure),
+    Question("history", (), history.measure),
     Question("refits", ("model",), refits.measure),
     Question("remedies", ("binary",), remedies.measure),
     Question("approval", (), approval.measure),

@@ -1,13 +1,14 @@
 """What a question is handed, and what it hands back."""
 
 import datetime
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple, get_args
 
 from report_gen.analyses.core.measured import Measured
 from report_gen.cases import Cases
 from report_gen.declarations.kinds import KINDS, ScoreKind, offered_by
+from report_gen.pipeline.history.stored_runs import StoredRuns
 from report_gen.pipeline.scored import AuditInput
 from report_gen.pipeline.sources import Progress, Sources
 from report_gen.results import Audit
@@ -22,7 +23,7 @@ class Study:
     scored: AuditInput
     sources: Sources
     settings: Settings
-    earlier: Sequence[Audit]
+    earlier: StoredRuns
     """The stored runs of other periods."""
     day: datetime.date
     progress: Progress

@@ -28,6 +28,7 @@ def all_stories(view: View, parts: Sequence[Part]) -> list[Story]:
         if item.findings
     ]
     told = {check_key(finding) for story in stories for finding in story.findings}
+    told |= {check_key(f) for part in parts if part.trend for f in part.trend.findings}
     untold = {check_key(f): f for f in view.flagged if check_key(f) not in told}
     causes = view.audit.causes
     for cause in causes:

@@ -9,6 +9,7 @@ from report_gen.report.sections.challenger import challenger_part
 from report_gen.report.sections.cutoffs.section import cutoffs_part
 from report_gen.report.sections.grades import grades_part
 from report_gen.report.sections.groups.section import groups_part
+from report_gen.report.sections.history.outlook import outlook_part
 from report_gen.report.sections.history.section import history_part
 from report_gen.report.sections.refits.section import refits_part
 from report_gen.report.sections.remedies.section import remedies_part
@@ -36,5 +37,6 @@ QUESTIONS = (
     challenger_part,
     refits_part,
     history_part,
+    outlook_part,
     rounding_part,
 )

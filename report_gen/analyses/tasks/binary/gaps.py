@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import logit
 
 from report_gen.analyses.core.comparisons import Gaps, rate_gaps, to_comparisons
-from report_gen.analyses.tasks.binary.performance import can_rank, values_of
+from report_gen.analyses.tasks.binary.performance import calibration_range, can_rank
 from report_gen.analyses.tasks.binary.tallies import BinaryTallies
 from report_gen.declarations.groups import PERFORMANCE
 from report_gen.results import Comparison
@@ -46,18 +46,21 @@ def compare(tallies: BinaryTallies, code: str, metric: str) -> list[Comparison]:
 def calibration_gaps(tallies: BinaryTallies, rest: Mean | None = None) -> Gaps:
     """A group must miss its own promise, and miss it differently from the others."""
     own, happened = tallies.mean("calibration_gap"), tallies.mean("base_rate")
+    return calibration_test(own, happened, tallies.mean_score, rest)
+
+
+def calibration_test(own: Mean, happened: Mean, expected: Floats, rest: Mean | None) -> Gaps:
     _, n = own.independent
-    p = significance.binomial(happened.total / own.design_effect, n, tallies.mean_score)
+    p = significance.binomial(happened.total / own.design_effect, n, expected)
     if rest is None:
         rest = own
     else:
         variance = np.maximum(own.variance, rest.variance) / n
         variance += divide(rest.variance, rest.independent[1])
         p = np.maximum(p, significance.z_test(own.value - rest.value, variance))
-    own_range = values_of(tallies, "calibration_gap").range
-    assert own_range is not None
+    own_range = calibration_range(own, happened, expected)
     evidence = np.minimum(own.n, rest.n), np.minimum(own.clusters, rest.clusters)
-    return Gaps(tallies.mean_score, happened.value, *own_range, p, own.n, *evidence)
+    return Gaps(expected, happened.value, *own_range, p, own.n, *evidence)
 
 
 def aucs_of(tallies: BinaryTallies) -> Aucs:

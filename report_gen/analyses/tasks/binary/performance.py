@@ -17,7 +17,7 @@ from report_gen.analyses.tasks.binary.tallies import (
 from report_gen.declarations.groups import PERFORMANCE
 from report_gen.results import At, Figure
 from report_gen.stats import ranges
-from report_gen.stats.arrays import Flags, divide
+from report_gen.stats.arrays import Flags, Floats, divide
 from report_gen.stats.means import Mean
 
 FEWEST_OF_EACH_CLASS = 3
@@ -104,12 +104,16 @@ def _ks(tallies: BinaryTallies) -> Values:
 
 
 def _calibration_gap(tallies: BinaryTallies) -> Values:
-    gap, expected = tallies.mean("calibration_gap"), tallies.mean_score
+    gap, happened = tallies.mean("calibration_gap"), tallies.mean("base_rate")
+    return Values(gap.value, gap.n, calibration_range(gap, happened, tallies.mean_score))
+
+
+def calibration_range(gap: Mean, happened: Mean, expected: Floats) -> ranges.Range:
     _, n = gap.independent
-    fewest, most = ranges.wilson(tallies.mean("base_rate").total / gap.design_effect, n)
+    fewest, most = ranges.wilson(happened.total / gap.design_effect, n)
     low, high = ranges.t_range(gap.value, gap.variance, n, np.minimum(n, gap.clusters) - 1)
     low, high = np.minimum(low, expected - most), np.maximum(high, expected - fewest)
-    return Values(gap.value, gap.n, (np.maximum(low, expected - 1), np.minimum(high, expected)))
+    return np.maximum(low, expected - 1), np.minimum(high, expected)
 
 
 FORMULAS: dict[str, Callable[[BinaryTallies], Values]] = {
