@@ -52,16 +52,21 @@ def _answers(cells: Cells, settings: Settings) -> tuple[Answers, str]:
     answers = read_answers(cells, settings)
     if settings.positive is None:
         return answers, "1"
-    if _is_against_the_rest(settings) and len(answers.spellings) > 2:
-        positive = class_key(settings.positive)
-        classes = read_answers(cells, settings, class_key, [positive])
-        if not {"0", "1"} <= answers.spellings.keys() or _are_letters(classes):
+    if _is_against_the_rest(settings):
+        positive = _key_among_classes(settings.positive)
+        classes = read_answers(cells, settings, _key_among_classes, [positive])
+        are_letters = all(map(_is_letter, classes.spellings))
+        if len((classes if are_letters else answers).spellings) > 2 or positive == "none":
             return classes, positive
     return answers, answer_key(settings.positive)
 
 
-def _are_letters(classes: Answers) -> bool:
-    return all(len(key) == 1 for key in classes.spellings)
+def _is_letter(key: str) -> bool:
+    return len(key) == 1 and key.isalpha()
+
+
+def _key_among_classes(text: str) -> str:
+    return key if _is_letter(key := class_key(text)) else answer_key(text)
 
 
 def _check_outcomes(outcomes: Answers, positive: str, settings: Settings) -> None:
@@ -92,13 +97,22 @@ def _check_outcomes(outcomes: Answers, positive: str, settings: Settings) -> Non
 def _decisions(cells: Cells, outcomes: Answers | None, settings: Settings) -> Ints:
     """In the outcome's own words, or else as yes and no."""
     decisions, positive = _answers(cells, settings)
+    if outcomes and len(outcomes.spellings) > 2 and settings.positive:
+        # Of several classes, the model may predict only two.
+        positive, own = (
+            _key_among_classes(settings.positive),
+            unknown.for_column(cells.name, settings),
+        )
+        classes = read_answers(cells, own, _key_among_classes, outcomes.spellings)
+        if not classes.spellings.keys() <= {"y", "n"} or {"y", "n"} & outcomes.spellings.keys():
+            decisions = classes
     seen = decisions.spellings
     in_own_words = {key: int(key == positive) for key in seen}
     if seen.keys() <= _YES_NO.keys():
         return decisions.coded(in_own_words if positive in _YES_NO else _YES_NO)
     if outcomes and outcomes.spellings:
         texts = outcomes.spellings.values()
-        words = {*map(answer_key, texts), *map(class_key, texts)}
+        words = {*map(answer_key, texts), *map(_key_among_classes, texts)}
         if _is_against_the_rest(settings) and 2 * len(seen.keys() & words) > len(seen):
             words = set(seen)  # a class can be predicted, and never come
     elif len(seen) <= 2 or _is_against_the_rest(settings):
