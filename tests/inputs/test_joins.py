@@ -105,7 +105,7 @@ def test_files_named_in_the_settings(tmp_path):
     lines = ['data = "scores.csv"', 'joins = ["outcomes.csv"]', 'ids = ["id"]', 'out = "out"']
     (tmp_path / "audit.toml").write_text("\n".join([*lines, 'outcome = "y"', 'score = "p"']))
     run = ("run", "--config", tmp_path / "audit.toml", "--format", "json")
-    with pytest.raises(DataError, match="outcomes.csv, column 'y', line 2: '[?]'"):
+    with pytest.raises(DataError, match=r"outcomes.csv, column 'y', line 2: '[?]'"):
         report_gen.audit(config=tmp_path / "audit.toml")
     assert command(*run, "--unknown", "?").exit_code == 0
     audit = stored(tmp_path / "out")
