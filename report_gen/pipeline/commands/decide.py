@@ -6,8 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from msgspec.structs import replace
 
 from report_gen import arrow
@@ -30,7 +28,6 @@ from report_gen.pipeline.scored import load_new_rows
 from report_gen.publish.manifest import MANIFEST, Manifest
 from report_gen.results import Audit
 from report_gen.settings import Settings
-from report_gen.stats.arrays import Floats
 
 __all__ = ["Choice", "check_model", "decide_file", "decide_frame"]
 
@@ -65,12 +62,6 @@ def decide_frame(
     return handing_back.as_frame(decided, data)
 
 
-def numbers_column(values: Floats) -> pa.Array:
-    """NaN becomes an empty cell."""
-    nothing = pa.nulls(len(values), pa.float64())
-    return pc.if_else(arrow.from_numpy(np.isnan(values)), nothing, arrow.from_numpy(values))
-
-
 def _decide(audit: Audit, data: Any, settings: Settings, choice: Choice, model: Any) -> Annotated:
     audited = [identity.column for identity in audit.data.groups]
     if choice.per_group is not None and (places := positions_of(choice.per_group, audited)):
@@ -92,7 +83,7 @@ def _yes_or_no(
             settings = replace(settings, score=audit.settings.challenger)
     new = load_new_rows(data, settings, audit, groups=rule.columns, model=model)
     found = answer(audit, rule, _as_rows(new, settings), settings.top)
-    columns = {} if found.corrected is None else {CORRECTED: numbers_column(found.corrected)}
+    columns = {} if found.corrected is None else {CORRECTED: arrow.with_nulls(found.corrected)}
     columns[COLUMN] = arrow.from_texts(ANSWERS).take(arrow.from_numpy(found.answers))
     return Annotated(new, settings, columns, found.notices)
 

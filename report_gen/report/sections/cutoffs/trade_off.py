@@ -32,7 +32,10 @@ class Offer:
         if winner is None:
             return w.say("A cut-off per {column} would not ease the gaps", column=self.column)
         return w.say(
-            "A cut-off per {column} would {effect}", column=self.column, effect=self._eases(winner)
+            "A cut-off per {column} would {effect}, {total}",
+            column=self.column,
+            effect=self._eases(winner),
+            total=self._total(),
         )
 
     def blocks(self) -> list[Block]:

@@ -76,6 +76,14 @@ def worth(view: View, remedy: Remedy) -> str:
         text = w.say("That would {gain}, tried on {cases} held back.", **values)
         is_kept = remedy.correction and keeps_ranking(remedy.correction)
         return f"{text} {w.say('Their order stays the same.')}" if is_kept else text
+    alone = next((r.gain for r in view.audit.remedies if r.key == "cut-off"), None)
+    if remedy.key == "recalibrate" and alone and alone.value > 0:
+        return w.say(
+            "With a new cut-off, it would {gain} ({range}) on {cases} held back. A new cut-off "
+            "alone: {alone}.",
+            alone=amount(view, alone, alone.value),
+            **values,
+        )
     if remedy.key == "recalibrate" and not view.audit.scoring.top:
         return w.say(
             "With a new cut-off, it would {gain} ({range}), tried on {cases} held back.", **values
@@ -94,12 +102,10 @@ def why_not(view: View, remedy: Remedy) -> str:
         return w.say("It did worse than today's rule.")
     return {
         "not-shown": w.say("It was tried, and is not shown to help."),
-        "beaten": w.say("It would help, but another step comes first."),
         "protected": w.say("It would go by a stand-in for a protected group."),
         "one-sided": w.say("It cannot be tried: only one side of the cut-off has outcomes."),
         "action": w.say("It cannot be tried: acting on {yeses} may have changed the outcomes."),
-        "choice": w.say("It is your choice."),
-    }[remedy.reason or "choice"]
+    }.get(remedy.reason or "") or w.say("It would help, but another step comes first.")
 
 
 def advice(view: View, remedy: Remedy) -> str:

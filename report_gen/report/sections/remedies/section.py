@@ -55,7 +55,9 @@ def _effects_of_choices(view: View) -> list[Section]:
 def _section(view: View, tried: Sequence[Remedy]) -> Section:
     w, best = view.words, best_remedy(tried)
     priced = [remedy for remedy in tried if remedy.gain]
-    blocks: list[Block] = [_told(view, remedy) for remedy in tried]
+    # The table says enough of those that were merely beaten, or not shown to help.
+    told = [r for r in tried if r.key == "recalibrate" or r.reason not in ("not-shown", "beaten")]
+    blocks: list[Block] = [_told(view, remedy) for remedy in told]
     blocks += [_table(view, priced)] if priced else []
     for remedy in tried:
         blocks += _correction(view, remedy) if remedy.key == "recalibrate" else []
