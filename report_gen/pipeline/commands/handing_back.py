@@ -54,11 +54,12 @@ def check_target(data: Path, to: Path) -> None:
 
 def write_file(annotated: Annotated, to: Path) -> None:
     suffix = tables.suffix_of(to.name)
+    pa.default_memory_pool().release_unused()  # what parsing took is not otherwise given back
     dialect = (d.separator, d.encoding, d.line_end) if (d := annotated.rows.dialect) else ()
     content = tables.encode(annotated.table(typed=suffix in tables.TYPED), suffix, *dialect)
     if not os.path.lexists(to):
         disk.replace_file(to, content)
-    elif not (to.is_file() and to.read_bytes() == content):
+    elif not (to.is_file() and to.read_bytes() == b"".join(content)):
         raise SettingsError(f"{to} already exists. Remove it, or give --to another name.")
 
 
