@@ -44,6 +44,11 @@ def shortened(score: Floats, cutoff: float) -> float:
     return shortest_above(float(score.max(initial=-np.inf, where=score < cutoff)), cutoff)
 
 
+def nearly(cutoff: float) -> float:
+    """`cutoff` rounded down by under a millionth of its distance from 0, or from 1."""
+    return shortest_above(cutoff - 1e-6 * min(abs(cutoff), abs(1 - cutoff)), cutoff)
+
+
 def shortest_above(below: float, cutoff: float) -> float:
     """`cutoff` rounded down to the fewest digits, two or more, that keep it above `below`."""
     if not np.isfinite(cutoff):

@@ -19,7 +19,7 @@ from report_gen.results import Audit, Group
 from report_gen.results.causes import Correction, Term
 from report_gen.results.remedies import Effect, Remedy, corrects_all, keeps_ranking
 from report_gen.stats.arrays import Flags, Floats, Ints, compact, divide, sum_by
-from report_gen.stats.cutoffs import matching_cutoff, shortened, shortest_above
+from report_gen.stats.cutoffs import matching_cutoff, nearly, shortened
 
 SCORE_BINS = 256
 _DECIMALS = 4
@@ -110,7 +110,7 @@ class _Fit:
         else:
             everyone = [np.ones(1, bool)] * len(whole.terms)
             at = float(corrected_logit(whole, np.array([today]), everyone)[0])
-            threshold = shortest_above(float(expit(at - 1e-6)), float(expit(at)))
+            threshold = nearly(float(expit(at)))
             if not audit.scoring.top:
                 changed = float(self._bench.mass.sum(where=(score >= today) != cases.decision))
         name = audit.settings.score or "score"

@@ -8,7 +8,7 @@ from report_gen.analyses.remedies.folds import Folds
 from report_gen.analyses.remedies.marks import as_column, marks
 from report_gen.analyses.remedies.trials import Trials
 from report_gen.cases import Column
-from report_gen.pipeline.questions.cutoffs import THRESHOLDS, unrounded
+from report_gen.pipeline.questions.cutoffs import unrounded
 from report_gen.pipeline.questions.refits import own_model_scores
 from report_gen.pipeline.questions.study import Answer, Study
 from report_gen.results import Audit
@@ -24,7 +24,7 @@ def measure(study: Study) -> Answer:
         if challenge and is_usable and challenge.overall.standing != "reversed":
             second = second_model(study.cases, study.settings)
         remedies = trials.remedies(second, own_model_scores(study))
-        figures = unrounded(study, trials.figures(remedies), *THRESHOLDS)
+        figures = unrounded(study, trials.figures(remedies), "threshold")
         estimates, mistakes = audit.estimates + figures, _mistakes(study, trials)
         return replace(audit, remedies=remedies, mistakes=mistakes, estimates=estimates)
 
