@@ -32,6 +32,12 @@ def from_numpy(values: NDArray[Any]) -> pa.Array:
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
 
 
+def with_nulls(values: NDArray[np.float64]) -> pa.Array:
+    """NaN becomes null."""
+    nulls = pa.nulls(len(values), pa.float64())
+    return pc.if_else(from_numpy(np.isnan(values)), nulls, from_numpy(values))
+
+
 def from_texts(texts: Sequence[str]) -> pa.Array:
     encoded = [text.encode() for text in texts]
     offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from report_gen import arrow
 from report_gen.cases import Classes, Column
 from report_gen.declarations import Task
 from report_gen.inputs.clean.amounts import read_bounded, read_scores
@@ -120,8 +121,8 @@ def with_numbers(rows: Unlabelled, settings: Settings) -> pa.Table:
     score = positions_of(settings.score, table.column_names) if settings.score else []
     for place, name in enumerate(table.column_names):
         column = table.column(place)
-        if place in score:
-            table = table.set_column(place, name, pa.array(rows.score, from_pandas=True))
+        if place in score and rows.score is not None:
+            table = table.set_column(place, name, arrow.with_nulls(rows.score))
         elif pc.all(pc.match_substring_regex(column, r"^(0|-?[1-9]\d{0,14})$")).as_py():
             table = table.set_column(place, name, column.cast(pa.int64()))
     return table

@@ -3,7 +3,7 @@
 import codecs
 import gzip
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from report_gen import arrow
 from report_gen.errors import DataError, SettingsError
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".csv.gz", ".xlsx", ".parquet", ".jsonl")
@@ -33,26 +34,30 @@ def encode(
     separator: str = ",",
     encoding: str = "utf-8",
     line_end: str = "\n",
-) -> bytes:
+) -> Iterable[bytes]:
+    """The file's content, in pieces where the format allows, so that it is never all in memory."""
+    if suffix == ".jsonl":
+        return _json_lines(table)
     if suffix in TYPED:
-        return {".xlsx": _workbook, ".parquet": _parquet, ".jsonl": _json_lines}[suffix](table)
+        return [{".xlsx": _workbook, ".parquet": _parquet}[suffix](table)]
     if suffix == ".tsv":
         separator = "\t"
     elif separator == "\t" and suffix != ".txt":
         separator = ","
-    content = b"".join(codecs.iterencode(_delimited(table, separator, line_end), encoding))
-    return gzip.compress(content, mtime=0) if suffix.endswith(".gz") else content
+    pieces = codecs.iterencode(_delimited(table, separator, line_end), encoding)
+    return [gzip.compress(b"".join(pieces), mtime=0)] if suffix.endswith(".gz") else pieces
 
 
 def _delimited(table: pa.Table, separator: str, line_end: str) -> Iterator[str]:
     """Arrow's own writer would put every text in quotes, and so change every line."""
-    header = _quoted(pa.array(table.column_names, pa.string()), separator)
+    header = _quoted(arrow.from_texts(table.column_names), separator)
     yield _joined(header, separator) + line_end
     shortest = [_without_idle_zeros(column) for column in table.columns]
     for start in range(0, table.num_rows, _ROWS_AT_ONCE):
         columns = [column.slice(start, _ROWS_AT_ONCE) for column in shortest]
         cells = [_quoted(_as_text(column), separator) for column in columns]
-        yield _joined(pc.binary_join_element_wise(*cells, separator), line_end) + line_end
+        lines = pc.binary_join_element_wise(*cells, arrow.scalar(separator))
+        yield _joined(lines, line_end) + line_end
 
 
 def _without_idle_zeros(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -70,12 +75,14 @@ def _quoted(texts: pa.Array, separator: str) -> pa.Array:
     special, everything = f'"\r\n{separator}', _joined(texts, "")
     if not any(character in everything for character in special):
         return texts
-    quoted = pc.binary_join_element_wise('"', pc.replace_substring(texts, '"', '""'), '"', "")
+    mark, doubled = arrow.scalar('"'), pc.replace_substring(texts, '"', '""')
+    quoted = pc.binary_join_element_wise(mark, doubled, mark, arrow.scalar(""))
     return pc.if_else(pc.match_substring_regex(texts, f"[{special}]"), quoted, texts)
 
 
 def _joined(texts: pa.Array, between: str) -> str:
-    return str(pc.binary_join(pa.ListArray.from_arrays([0, len(texts)], texts), between)[0].as_py())
+    as_one = pa.ListArray.from_arrays(arrow.from_numpy(np.array([0, len(texts)], np.int32)), texts)
+    return str(pc.binary_join(as_one, arrow.scalar(between))[0].as_py())
 
 
 def _as_text(column: pa.ChunkedArray) -> pa.Array:
@@ -83,7 +90,7 @@ def _as_text(column: pa.ChunkedArray) -> pa.Array:
         texts = column.cast(pa.string()).combine_chunks()
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # lists, records, bytes
         texts = pa.array([v if v is None else str(v) for v in column.to_pylist()], pa.string())
-    return texts.fill_null("")
+    return texts.fill_null(arrow.scalar(""))
 
 
 def _parquet(table: pa.Table) -> bytes:
@@ -95,9 +102,10 @@ def _parquet(table: pa.Table) -> bytes:
     return file.getvalue()
 
 
-def _json_lines(table: pa.Table) -> bytes:
+def _json_lines(table: pa.Table) -> Iterator[bytes]:
     _refuse_repeated_names(table)
-    return msgspec.json.Encoder(enc_hook=str).encode_lines(table.to_pylist())
+    encoder = msgspec.json.Encoder(enc_hook=str)
+    return (encoder.encode_lines(part.to_pylist()) for part in table.to_batches(_ROWS_AT_ONCE // 4))
 
 
 def _refuse_repeated_names(table: pa.Table) -> None:
