@@ -52,7 +52,11 @@ CASES = {
     "reversed": (lambda f: f.assign(outcome=1 - f.outcome), {}, "points the wrong way"),
     "no-skill": (shuffled, {}, "no better than a blind guess"),
     "weak": (weak, {}, "only a little better"),
-    "always-yes": (in_percent, {"threshold": 0.5}, "cut-off is unusable: it says yes"),
+    "always-yes": (
+        in_percent,
+        {"threshold": 0.5, "rank_only": True},
+        "cut-off is unusable: it says yes",
+    ),
     "never-yes": (lambda f: f, {"threshold": 0.99}, "cut-off is unusable: it says no"),
     "fault": (lambda f: in_north(f, 0.6), {}, "North"),
     "rule-not-met": (lambda f: f, {"require": [AUC]}, "is not met"),
@@ -145,3 +149,40 @@ def test_every_ground_has_words_or_is_told_by_a_story_or_the_rules():
 
 def test_a_run_of_format_1_gets_a_verdict():
     assert Audit.load(ROOT / "tests" / "data" / "format-1" / "sales-2026-12").verdict == "uneven"
+
+
+RATIO = {"metric": "selection_rate", "at_least": 0.8, "each": "region", "relative_to": "best"}
+
+
+def test_an_audit_without_outcomes_never_says_that_the_model_works():
+    result = report_gen.audit(healthy(), score="score", groups=["region"])
+    assert (result.verdict, grounds(result.audit)) == ("unsure", ["no-outcomes"])
+    text = text_of(result)
+    assert "Without outcomes, this audit cannot say whether the model is right." in text
+    assert not re.search(r"model works|No fault|blind guess|None|nan", text)
+
+
+def test_without_outcomes_an_unmet_rule_leads_and_is_charted():
+    frame = in_north(healthy(4000), 0.7)
+    result = report_gen.audit(frame, score="score", groups=["channel", "region"], require=[RATIO])
+    front = compose(result.audit).front
+    assert (result.verdict, result.exit_code, front.label) == ("unsure", 4, "Rule not met")
+    assert front.action.startswith("You: do not approve it")
+    (chart,) = front.chart
+    assert chart.labels[0].text == "North"
+    assert len(chart.marks["diamond", "flagged"]) == 1
+
+
+@pytest.mark.parametrize("side", ["yes", "no"])
+def test_outcomes_on_one_side_of_the_threshold_show_no_recall(side):
+    frame = healthy(6000)
+    known = (frame.score >= 0.5) == (side == "yes")
+    result = audit(frame.assign(outcome=frame.outcome.where(known).astype("Int64")))
+    front = compose(result.audit).front
+    assert (result.verdict, grounds(result.audit)) == ("unsure", ["one-sided"])
+    assert f"Only those who got a {side} have outcomes" in front.limits[0].text
+    assert "6,000 cases" in front.scope
+    assert [figure.value for figure in front.figures] == [
+        f"{100 * share:.0f}" for share in ((frame.score >= 0.5).mean(), frame.outcome[known].mean())
+    ]
+    assert not front.warnings

@@ -16,8 +16,10 @@ from report_gen.report.front.stories import (
 from report_gen.report.view import View
 from report_gen.results.verdict import DOUBTS, UNUSABLE, VERDICTS, grounds
 
-_SAID_ELSEWHERE = ("too-few", "one-sided", "not-compared", "rows-left-out", "no-outcomes")
+_SAID_ELSEWHERE = ("too-few", "one-sided", "not-compared", "rows-left-out")
 """Beside a weightier ground, the warnings and limits of the sections cover these."""
+_CAN_WAIT = ("check-dropped", "no-outcomes")
+"""Their actions come last."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,8 @@ def content(view: View, parts: Sequence[Part], sound: str) -> Content:
     """`sound` is the headline where nothing speaks against the model."""
     w, held = view.words, grounds(view.audit, view.figures)
     first = held[0] if held else ""
+    if first == "no-outcomes":  # which is no news to whoever asked, where anything else is
+        first = next((ground for ground in held if VERDICTS[ground] == "uneven"), first)
     stories = _deciding_one_early(held, all_stories(view, parts))
     rules = next((part.verdict for part in parts if part.verdict), None)
     worded = {ground: words for ground in held if (words := wording(view, ground))}
@@ -46,8 +50,6 @@ def content(view: View, parts: Sequence[Part], sound: str) -> Content:
 
     if first in worded:
         label, headline = worded[first][:2]
-        if first == "no-outcomes" and stories:
-            headline = f"{stories[0].headline} {headline}"
     elif stories:
         label, headline = _label(view, first, stories), _headline(first, stories, parts)
     elif rules and first:
@@ -105,7 +107,7 @@ def _label(view: View, ground: str, stories: Sequence[Story]) -> str:
         return w.say("Rule not met")
     if all(map(is_of_challenger, stories)):
         return w.say("Only the second model is flagged")
-    if all(map(is_aside, stories)):
+    if all(map(is_aside, stories)) and view.audit.data.has_outcomes:
         return w.say("No fault found, but uneven")
     return (
         w.say("Something has changed") if stories[0].nature == "change" else w.say("Uneven burden")
@@ -128,10 +130,10 @@ def _actions(
     stories: Sequence[Story],
     parts: Sequence[Part],
 ) -> list[Action]:
-    w = view.words
-    if held and held[0] in DOUBTS:  # nothing else is worth doing on such data
+    w, first = view.words, next((ground for ground in held if ground != "no-outcomes"), "")
+    if first in DOUBTS:  # nothing else is worth doing on such data
         return [words.action for ground, words in worded.items() if ground in DOUBTS]
-    urgent = [words.action for g, words in worded.items() if g in UNUSABLE or g == held[0]]
+    urgent = [words.action for g, words in worded.items() if g in UNUSABLE or g == first]
     standing = [story for story in stories if not view.waived_until(story.findings)]
     offered = [action for part in parts for action in part.actions]
     actions = [*urgent, *filter(None, (action_for(story, parts) for story in standing))]
@@ -141,11 +143,10 @@ def _actions(
         actions.insert(len(urgent), Action("you", what))
     elif approval and approval.status == "undecided":
         actions.append(Action("you", w.say("wait for more {cases} before approving it.")))
-    if "too-few" not in held[:1]:
+    if first != "too-few":
         waived = [story for story in stories if story not in standing]
         actions += [a for a in offered if not any(answers(a, story) for story in waived)]
-    if "check-dropped" in worded:
-        actions.append(worded["check-dropped"].action)
+    actions += [worded[ground].action for ground in _CAN_WAIT if ground in worded]
     if not actions:
         is_calm = not held
         what = w.say("nothing needs changing now.") if is_calm else w.say("keep watching it.")

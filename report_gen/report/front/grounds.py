@@ -128,11 +128,12 @@ def _open(view: View, headline: str, action: Action) -> Wording:
 
 def _no_outcomes(view: View) -> Wording:
     w = view.words
-    return _open(
-        view,
-        w.say("Without outcomes, this audit cannot say whether the model is right."),
-        Action("data-team", w.say("audit again once outcomes are known.")),
-    )
+    if view.settings.outcome:
+        what = w.say("audit again once outcomes are known.")
+    else:
+        what = w.say("add outcomes, if you want its accuracy checked too.")
+    headline = w.say("Without outcomes, this audit cannot say whether the model is right.")
+    return _open(view, headline, Action("data-team", what))
 
 
 def _too_few(view: View) -> Wording:

@@ -21,6 +21,7 @@ from report_gen.report.charts.months import sparkline
 from report_gen.report.front import stories as telling
 from report_gen.report.front.budget import Budget
 from report_gen.report.front.content import Content, content
+from report_gen.report.front.rule_chart import rule_chart
 from report_gen.report.view import FOLDED, View
 from report_gen.report.words.language import capitalised, plain
 
@@ -133,7 +134,7 @@ def front_page(view: View, parts: Sequence[Part], masthead: str) -> Front:
     draft.fill(*causes[:1], *rules, *said.warnings[:1], *actions[:1])
     chart = next((story.chart for story in told[:1] if story.chart), None)
     if chart is None and not said.moot and not told:
-        chart = overview.chart
+        chart = rule_chart(view) or overview.chart
     chart = chart if chart and budget.take(chart) else None
     draft.lead(*actions[1:2])
     limits = spare if spare and budget.swap(limits[0], spare[0]) else limits
