@@ -39,7 +39,8 @@ def _sections(view: View, parts: Sequence[Part], front: Front) -> list[Section]:
     w, every = view.words, [section for part in parts for section in part.sections]
     body = _as_on_page_one([section for section in every if not section.quiet], front)
     if view.settings.short:
-        return [section for section in body if section.has_findings]
+        further = (section for part in parts for section in part.appendix)
+        return [section for section in (*body, *further) if section.has_findings]
     question, quiet = w.say("What else was checked?"), [s for s in every if s.quiet]
     if quiet:
         body.append(Section("other-checks", question, w.say("In brief"), _one_line_each(quiet)))

@@ -177,7 +177,7 @@ def test_without_outcomes_an_unmet_rule_leads_and_is_charted():
 def test_outcomes_on_one_side_of_the_threshold_show_no_recall(side):
     frame = healthy(6000)
     known = (frame.score >= 0.5) == (side == "yes")
-    result = audit(frame.assign(outcome=frame.outcome.where(known).astype("Int64")))
+    result = audit(frame.assign(outcome=frame.outcome.where(known).astype("Int64")), threshold=0.5)
     front = compose(result.audit).front
     assert (result.verdict, grounds(result.audit)) == ("unsure", ["one-sided"])
     assert f"Only those who got a {side} have outcomes" in front.limits[0].text

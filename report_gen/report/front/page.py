@@ -119,7 +119,7 @@ def front_page(view: View, parts: Sequence[Part], masthead: str) -> Front:
     limits = [limit for part in parts for limit in part.key_limits]
     every = all_limits(view, parts)
     # The last is short and always true. It stays where a protected gap makes it matter most.
-    spare = [] if limits or any(story.protected for story in told) else every[:1]
+    spare = [] if limits or said.moot or any(story.protected for story in told) else every[:1]
     limits = limits or every[-1:]
 
     budget.spend(masthead, scope, said.label, said.headline, to_do, *limits)

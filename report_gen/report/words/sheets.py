@@ -17,7 +17,10 @@ def analysis_name(w: Words, analysis: str) -> tuple[str, str]:
         "specialists": (w.say("Own models"), w.say("One model a group, against the shared one.")),
         "selection": (w.say("Selection"), w.say("Who gets a yes, over every decided {case}.")),
         "grades": (w.say("Grades"), w.say("The figures of each grade.")),
-        "challenger": (w.say("Challenger"), w.say("The challenger, against the current model.")),
+        "challenger": (w.say("Second model"), w.say("The second model, against the current one.")),
+        "reference": (w.say("Reference"), w.say("The figures that the audit is compared with.")),
+        "drift": (w.say("Drift"), w.say("How far the scores and each input have moved.")),
+        "estimated": (w.say("Estimates"), w.say("What to expect, before outcomes are known.")),
         "history": (w.say("Months"), w.say("The figures of each month.")),
         "search": (w.say("Weak spots"), w.say("The figures of the half that confirmed each spot.")),
     }.get(analysis, (analysis, ""))
@@ -34,6 +37,7 @@ def place_name(w: Words, key: str) -> str:
         "without": w.say("Without"),
         "model": w.say("Model"),
         "period": w.say("Month"),
+        "switch": w.say("A switch would move"),
     }.get(key, key)
 
 
@@ -48,6 +52,9 @@ def place_value(view: View, key: str, value: str | int) -> str | int:
         "observed": w.say("aiming at the target"),
         "assured": w.say("assuring the target"),
         "as_many_yeses": w.say("one, with as many yeses"),
+        "even": w.say("one a group, evened out"),
+        "to_yes": w.say("from no to yes"),
+        "to_no": w.say("from yes to no"),
         "earns_most": w.say("the one that earns most"),
         "single": w.say("one for all"),
         "per_group": w.say("one for each group"),

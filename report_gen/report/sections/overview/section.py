@@ -1,6 +1,6 @@
 """What a yes/no model does, and its three key figures, with or without outcomes."""
 
-from report_gen.report.blocks import KeyFigure, Overview, Part, Text
+from report_gen.report.blocks import Action, KeyFigure, Overview, Part, Text
 from report_gen.report.sections.overview.charts import overall_ranges, rate_by_group
 from report_gen.report.sections.overview.reference import further_figures, glossary, method
 from report_gen.report.tables import key_figure
@@ -65,7 +65,18 @@ def _with_outcomes(view: View) -> Part:
         rate_by_group(view, "recall", "performance", caption) or overall_ranges(view),
         _in_practice(view),
     )
-    return Part(overview=overview)
+    return Part(overview=overview, actions=_strictness(view))
+
+
+def _strictness(view: View) -> list[Action]:
+    """Where a sound model mostly misses, its owner should at least know that this is a choice."""
+    w, audit, recall = view.words, view.audit, view.estimate("recall")
+    is_free = audit.scoring.threshold is not None and not audit.scoring.top
+    is_priced = view.settings.cost_per_yes is not None
+    if audit.verdict != "sound" or not (recall and recall.value < 0.5 and is_free) or is_priced:
+        return []
+    why = w.say("A looser one would find more {positives}, with more {false_alarms}.")
+    return [Action("you", w.say("check that the cut-off is as strict as you want."), why)]
 
 
 def _right_yeses(view: View) -> str:
