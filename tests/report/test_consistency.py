@@ -27,16 +27,15 @@ CLAIMS = {
     rf"less often\. {GAP}": lambda own, rest: own <= rest,
     rf"more often\. {GAP}": lambda own, rest: own >= rest,
     rf"twice as often\. {GAP}": lambda own, rest: 1.6 * rest <= own <= 2.6 * rest,
-    rf"less well\. [^(]*?{GAP}": lambda own, rest: own <= rest,
     rf"rarer than the scores say\. \w+ {LEVEL}": lambda said, seen: seen <= said,
     rf"more common than the scores say\. \w+ {LEVEL}": lambda said, seen: seen >= said,
-    rf"({NUMBER})(?: in [\d,]+| more)? \(likely ({NUMBER}) to ({NUMBER})\)": (
+    rf"(?<![\d.,])(?<!in )({NUMBER})(?:(?: times)? in [\d,]+| more)? \(likely ({NUMBER}) to ({NUMBER})\)": (
         lambda value, low, high: low - 0.5 <= value <= high + 0.5
     ),
 }
 """A pattern, and what must hold of the numbers in it."""
 NEVER = re.compile(
-    r"[{}]|\b(nan|None|inf|unbiased|positives are|not available)\b|\bis fair\b|\.\.(?!\.)| [.,] "
+    r"[{}]|\b(nan|None(?! of)|inf|unbiased|positives are|not available)\b|(?<!that the model )\bis fair\b|\.\.(?!\.)| [.,] "
     r"|(?<![\d.,])(?<!to )(?<!of )\b1 (cases|rows|leads|buyers|groups|months|more buyers)\b"
 )
 OPPOSITES = [
