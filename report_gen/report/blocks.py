@@ -6,7 +6,7 @@ from typing import Literal
 
 from report_gen.declarations.kinds import Nature
 from report_gen.report.charts.canvas import Chart
-from report_gen.results import Finding, Group
+from report_gen.results import Finding
 
 Tone = Literal["calm", "unsure", "alarm"]
 
@@ -82,39 +82,11 @@ class Section:
 
 
 @dataclass(frozen=True)
-class Item:
-    """A flagged finding as page one tells it. Items of one group are told as one."""
-
-    group: Group
-    name: str
-    """Who or what it is about, as a sentence would start."""
-    brief: str
-    """A few words that name the fault: "more wrong yeses"."""
-    title: str
-    evidence: str
-    action: str
-    cases_harmed: float
-    link: str
-    findings: Sequence[Finding]
-    """Those that it tells. Where a waiver accepts them all, it no longer counts."""
-    cause: str = ""
-    """Only the first item that has one gives it, as the rest share it."""
-    figure: str = ""
-    """Follows the name, where there is room for no more."""
-
-
-@dataclass(frozen=True)
 class Headline:
     headline: str
     detail: str = ""
     tone: Tone = "calm"
     link: str = ""
-
-
-@dataclass(frozen=True)
-class Decision:
-    heading: str
-    blocks: list[Block]
 
 
 @dataclass(frozen=True)
@@ -213,7 +185,6 @@ class Part:
     """What one question adds to the report. Page one takes as much as its 250 words allow."""
 
     sections: list[Section] = field(default_factory=list)
-    items: list[Item] = field(default_factory=list)
     stories: list[Story] = field(default_factory=list)
     """A flagged finding that is in no story is told by its check's declared name."""
     actions: list[Action] = field(default_factory=list)
@@ -227,7 +198,6 @@ class Part:
     """Whether the approval rules are met: a headline of up to 8 words, and a detail of up to 18."""
     warnings: list[Text] = field(default_factory=list)
     """What could change the conclusion: a lead of up to 6 words, and a text of up to 16."""
-    decision: Decision | None = None
     lines: list[Text] = field(default_factory=list)
     """Closing lines, such as when it does not know: a lead, up to 14 words and a link."""
     key_limits: list[str] = field(default_factory=list)

@@ -23,19 +23,21 @@ SEEDS = range(48)
 NUMBER = r"[−+]?\d[\d,]*(?:\.\d+)?"
 GAP = rf"({NUMBER}) in [\d,]+ \(likely [^)]*\), against (?:at \w+ )?({NUMBER})"
 LEVEL = rf"(?:expected|predicted) ({NUMBER}) in [\d,]+[,;] (?:and )?there were ({NUMBER})"
+RANGE = rf"\(likely ({NUMBER}) to ({NUMBER})[);]"
 CLAIMS = {
     rf"less often\. {GAP}": lambda own, rest: own <= rest,
     rf"more often\. {GAP}": lambda own, rest: own >= rest,
     rf"twice as often\. {GAP}": lambda own, rest: 1.6 * rest <= own <= 2.6 * rest,
     rf"rarer than the scores say\. \w+ {LEVEL}": lambda said, seen: seen <= said,
     rf"more common than the scores say\. \w+ {LEVEL}": lambda said, seen: seen >= said,
-    rf"(?<![\d.,])(?<!in )({NUMBER})(?:(?: times)? in [\d,]+| more)? \(likely ({NUMBER}) to ({NUMBER})\)": (
+    rf"(?<![\d.,])(?<!in )({NUMBER})(?:(?: times)? in [\d,]+| more)? {RANGE}": (
         lambda value, low, high: low - 0.5 <= value <= high + 0.5
     ),
 }
 """A pattern, and what must hold of the numbers in it."""
 NEVER = re.compile(
-    r"[{}]|\b(nan|None(?! of)|inf|unbiased|positives are|not available)\b|(?<!that the model )\bis fair\b|\.\.(?!\.)| [.,] "
+    r"[{}]|\b(nan|None(?! of)|inf|unbiased|positives are|not available)\b"
+    r"|(?<!that the model )\bis fair\b|\.\.(?!\.)| [.,] "
     r"|(?<![\d.,])(?<!to )(?<!of )\b1 (cases|rows|leads|buyers|groups|months|more buyers)\b"
 )
 OPPOSITES = [
@@ -153,6 +155,8 @@ def test_page_one_agrees_with_the_audit(documents):
         told = [
             check_key(f) for s in all_stories(document.view, document.parts) for f in s.findings
         ]
+        trends = (part.trend for part in document.parts if part.trend)
+        told += [check_key(finding) for trend in trends for finding in trend.findings]
         assert Counter(told) == Counter(map(check_key, document.view.flagged))
 
 

@@ -2,7 +2,7 @@
 
 Planted:
 - a trade-off: small shops (Bodega) buy far less often, so one threshold misses their buyers;
-- a fault: from October, WhatsApp leads end in a sale more often than the model learnt;
+- a fault: from October, Marketplace leads end in a sale more often than the model learnt;
 - a challenger that knows that discounts put wholesalers off, which the baseline cannot.
 """
 
@@ -17,14 +17,14 @@ from scipy.special import expit
 
 MONTH = "2025-12"
 _YEAR, _LEADS_A_MONTH = 2025, 1800
-_TRAINING_LEADS_A_MONTH = 250
+_TRAINING_LEADS_A_MONTH = 500
 _FAULT_FROM, _FAULT_SIZE = np.datetime64("2025-10-01"), 1.3
 _CUSTOMERS = 4000
 _REPEATED_ROWS = 40
 _PULL = {
     "segment": {"Bodega": -0.85, "Horeca": 0.3, "Mayorista": 0.55, "Minimarket": 0.2},
     "city": {"Lima": 0.1, "Arequipa": 0.0, "Cusco": -0.1, "Trujillo": 0.0},
-    "channel": {"Tienda": 0.2, "WhatsApp": 0.1, "Marketplace": -0.3},
+    "channel": {"Tienda": 0.3, "WhatsApp": 0.2, "Marketplace": -0.7},
     "category": {"Abarrotes": 0.2, "Bebidas": 0.1, "Limpieza": -0.2, "Snacks": -0.1},
 }
 
@@ -76,7 +76,7 @@ def _leads(year: int, leads_a_month: int, random: RandomState) -> Columns:
     pull += 0.55 * (satisfaction - 3.4) + 0.03 * (units - 13)
     pull += np.where(columns["segment"] == "Mayorista", -5, 5) * (discount - 0.1)
     loyalty = random.normal(0, 0.4, _CUSTOMERS)[customer]
-    is_changed = (columns["channel"] == "WhatsApp") & (columns["date"] >= _FAULT_FROM)
+    is_changed = (columns["channel"] == "Marketplace") & (columns["date"] >= _FAULT_FROM)
     chance = expit(pull + loyalty + _FAULT_SIZE * is_changed)
     return columns | {
         "units": units,

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from report_gen.report.blocks import (
     Block,
-    Decision,
     Heading,
     Headline,
     KeyFigure,
@@ -39,6 +38,11 @@ class ShownFigure(NamedTuple):
     worse: bool = False
 
 
+class Box(NamedTuple):
+    heading: str
+    blocks: list[Block]
+
+
 @dataclass(frozen=True)
 class Front:
     """Users' templates read these fields, so none may be renamed."""
@@ -56,7 +60,7 @@ class Front:
     """The causes under their headings, with the chart of the first."""
     chart: list[Block]
     """The broadest view, where no cause has a chart."""
-    decision: Decision
+    decision: Box
     lines: list[Text]
     limits: list[Text]
     cause: str
@@ -138,12 +142,12 @@ def front_page(view: View, parts: Sequence[Part], masthead: str) -> Front:
     chart = chart if chart and budget.take(chart) else None
     draft.lead(*actions[1:2])
     limits = spare if spare and budget.swap(limits[0], spare[0]) else limits
-    draft.whole(*lines[:1])
+    draft.whole(*lines[:2])
     purpose = _purpose(view)
     scope = f"{purpose} {scope}".strip() if budget.take(purpose) else scope
     draft.fill(*causes[1:2], *actions[1:2], *said.warnings[1:])
     draft.lead(*actions[2:])
-    draft.whole(*lines[1:])
+    draft.whole(*lines[2:])
     draft.fill(*causes[2:], *actions[2:])
     practice = [overview.in_practice] if overview.in_practice and not told else []
     draft.whole(*practice)
@@ -162,7 +166,7 @@ def front_page(view: View, parts: Sequence[Part], masthead: str) -> Front:
         in_practice=[*draft.kept(practice)],
         attention=_under_headings(view, told, draft.kept(causes), chart),
         chart=[chart] if chart and not told else [],
-        decision=Decision(to_do, [*draft.kept(actions)]),
+        decision=Box(to_do, [*draft.kept(actions)]),
         lines=draft.kept([*notes, *lines]),
         limits=[Text(" ".join(limits), cannot_tell, "limits"), *[footnote] * has_dagger],
         cause=told[0].lead if told else "",

@@ -14,19 +14,6 @@ from report_gen.results.findings import check_key
 
 def all_stories(view: View, parts: Sequence[Part]) -> list[Story]:
     stories = [story for part in parts for story in part.stories]
-    stories += [
-        Story(
-            CHECKS[item.findings[0].code].nature,
-            item.findings,
-            item.title,
-            item.title,
-            item.evidence,
-            item.link,
-        )
-        for part in parts
-        for item in part.items
-        if item.findings
-    ]
     told = {check_key(finding) for story in stories for finding in story.findings}
     told |= {check_key(f) for part in parts if part.trend for f in part.trend.findings}
     untold = {check_key(f): f for f in view.flagged if check_key(f) not in told}

@@ -90,16 +90,17 @@ def _findings(document: Document) -> Sheet:
     for story in stories.all_stories(view, document.parts):
         action = stories.action_for(story, document.parts)
         step = stories.action_text(w, action) if action else Text("")
-        explained = (f"{check_name(w, f.code)}: {view.full_name(f.group)}" for f in story.findings)
         rows.append(
             [
                 story.lead,
                 story.text,
                 stories.accepted_until(view, story) or f"{step.lead} {step.text}".strip(),
                 nature_name(w, story.nature),
-                "; ".join(dict.fromkeys(explained)),
+                _named(view, story.findings),
             ]
         )
+    for trend in (part.trend for part in document.parts if part.trend and part.trend.findings):
+        rows.append([trend.text, "", "", nature_name(w, "change"), _named(view, trend.findings)])
     heads = {w.say("Finding"): 40, w.say("Evidence"): 50, w.say("What to do"): 50}
     heads |= {w.say("Kind"): 14, w.say("Flagged checks that it explains"): 60}
     return Sheet(
@@ -108,6 +109,11 @@ def _findings(document: Document) -> Sheet:
         rows or [[w.say("No check is flagged.")]],
         note=w.say("Each cause in words, with the flagged checks that it explains."),
     )
+
+
+def _named(view: View, findings: Sequence[Finding]) -> str:
+    names = (f"{check_name(view.words, f.code)}: {view.full_name(f.group)}" for f in findings)
+    return "; ".join(dict.fromkeys(names))
 
 
 def _rules(view: View) -> Iterator[Sheet]:
