@@ -47,7 +47,9 @@ def cutoffs_part(view: View) -> Part:
 
 
 def _keep_one(view: View, findings: Sequence[Finding]) -> Action:
-    return Action("you", view.words.say("do not set cut-offs by group."), "", KEY, findings)
+    return Action(
+        "you", view.words.say("do not set cut-offs by group."), "", KEY, findings, standing="minor"
+    )
 
 
 def _section(

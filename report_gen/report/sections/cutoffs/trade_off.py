@@ -124,7 +124,7 @@ class Offer:
                 "but earn {sum} less", sum=options.money(view, -options.earned(view, self.in_all))
             )
         if found < 0:
-            return w.say_n("but miss {n} more in all", "but miss {n} more in all", -found)
+            return w.say("but miss {n} more in all", n=w.number(-found))
         if wrong > 0:
             return w.say_n(
                 "but add {n} {false_alarm} in all", "but add {n} {false_alarms} in all", wrong
@@ -132,9 +132,7 @@ class Offer:
         loser = min(self.groups, key=lambda group: change(view, self.option, group).found)
         if (lost := -round(change(view, self.option, loser).found)) > 0:
             name = view.name(loser)
-            return w.say_n(
-                "but miss {n} more for {name}", "but miss {n} more for {name}", lost, name=name
-            )
+            return w.say("but miss {n} more for {name}", n=w.number(lost), name=name)
         return w.say("at no cost on these {cases}")
 
     def _held_back(self) -> list[str]:

@@ -1,6 +1,7 @@
 """Page one's "What to do": the recommended remedy, and what is left to the model's team."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from report_gen.report.blocks import Action
 from report_gen.report.sections.cutoffs.options import explained, names
@@ -18,6 +19,7 @@ def actions(view: View) -> list[Action]:
         best and best.key == "challenger" and correction and correction.reason == "beaten"
     )
     found = [_recommended(view, best, correction if is_replaced else None)] if best else []
+    found = [replace(action, standing="proven") for action in found]
     if correction:
         found += _for_stand_ins(view, correction)
         if correction.reason not in (None, "protected") and not is_replaced:
@@ -26,7 +28,7 @@ def actions(view: View) -> list[Action]:
     found += [_at_a_price(view, remedy) for remedy in others if remedy.reason == "widens-gap"]
     if not found and any(remedy.key == "cut-off" and remedy.gain for remedy in others):
         why = w.say("No other was shown to earn more.")
-        found.append(Action("you", w.say("keep the cut-off as it is."), why, KEY))
+        found.append(Action("you", w.say("keep the cut-off as it is."), why, KEY, standing="minor"))
     return found
 
 
@@ -67,14 +69,14 @@ def _recommended(view: View, remedy: Remedy, beaten: Remedy | None) -> Action:
 def _find_out(view: View, groups: Sequence[Group]) -> str:
     w = view.words
     if not groups:
-        return w.say("find out why the scores are off.")
-    return w.say("find out why the scores are off for {names}.", names=names(view, groups, 1))
+        return w.say("find out why the scores are wrong.")
+    return w.say("find out why the scores are wrong for {names}.", names=names(view, groups, 1))
 
 
 def _uncorrected(view: View, correction: Remedy, best: Remedy | None) -> Action:
     w, findings = view.words, _corrected(view, correction)
     if correction.reason == "action":
-        what = w.say("test it on a random few that get no {yes}.")
+        what = w.say("leave a random few alone, and compare.")
         why = w.say("Do not correct the scores before that: it could undo what works.")
         return Action("model-team", what, why, KEY, findings)
     if correction.reason == "widens-gap":
