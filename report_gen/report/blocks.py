@@ -103,6 +103,8 @@ class Action:
     """The flagged findings that it answers, whose stories then leave out their own action."""
     ready: str = ""
     """Follows the headline where it answers the first story: "A correction is ready."."""
+    standing: Literal["proven", "usual", "minor"] = "usual"
+    """The recommended remedy is `proven`, and comes early. One that changes nothing comes last."""
 
 
 @dataclass(frozen=True)

@@ -146,6 +146,10 @@ def _actions(
     if first != "too-few":
         waived = [story for story in stories if story not in standing]
         actions += [a for a in offered if not any(answers(a, story) for story in waived)]
+    ahead = len(urgent) + bool(approval and approval.status == "not_met")
+    ahead += any(story.protected for story in standing[:1])
+    places = {"proven": 0, "usual": 1, "minor": 2}
+    actions[ahead:] = sorted(actions[ahead:], key=lambda action: places[action.standing])
     actions += [worded[ground].action for ground in _CAN_WAIT if ground in worded]
     if not actions:
         is_calm = not held
