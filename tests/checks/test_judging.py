@@ -99,6 +99,8 @@ def test_what_a_kind_of_score_cannot_have_is_not_applicable():
         (frame.score * 100, {"calibration-gap"}),
         (frame.score.round(), {"calibration-gap", "ranking-gap"}),
     ]:
-        result = report_gen.audit(frame.assign(score=score), threshold=0.5, **HEALTHY_OPTIONS)
+        result = report_gen.audit(
+            frame.assign(score=score), threshold=score.mean(), **HEALTHY_OPTIONS
+        )
         found = {f.code for f in result.findings if f.status == "not_applicable"}
         assert found - {"coverage-gap"} == impossible

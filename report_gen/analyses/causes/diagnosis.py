@@ -119,7 +119,8 @@ class _Attribution:
         # An overall term that is too small to matter is a cause only if a fault would lack one.
         if ALL in explained and ALL not in self._faults.established:
             own = sorted(explained.pop(ALL), key=lambda finding: len(finding.group))
-            if own := [finding for finding in own if CHECKS[finding.code].nature == "fault"]:
+            own = [finding for finding in own if CHECKS[finding.code].nature == "fault"]
+            if own and groups_among(self._faults.fitted) != self._faults.fitted:
                 explained[ALL] = own
         return explained
 

@@ -42,10 +42,10 @@ def one_cut_off(view: View, findings: Sequence[Finding]) -> list[Block]:
 
 def accuracy_beside_ranking(view: View, column: str) -> list[Block]:
     w, rankings = view.words, _estimates(view, "auc", column)
-    if len(rankings) < 2:
+    accuracies = _estimates(view, "accuracy", column)
+    if len(rankings) < 2 or not accuracies:
         return []
-    weakest = min(rankings, key=_value)
-    best = max(_estimates(view, "accuracy", column), key=_value)
+    weakest, best = min(rankings, key=_value), max(accuracies, key=_value)
     rate, finding = view.estimate("base_rate", best.group), view.finding("ranking-gap", best.group)
     if best.group != weakest.group or not (rate and finding and finding.gap):
         return []
