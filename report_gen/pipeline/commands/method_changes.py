@@ -49,6 +49,12 @@ class Runs:
     def with_folds(self, difference: Difference) -> bool:
         return bool(self.now.folds)
 
+    def with_tiny_bin(self, difference: Difference) -> bool:
+        bins = (
+            f for f in self.then.estimates if (f.analysis, f.metric) == ("calibration", "cases")
+        )
+        return any((figure.value or 0) < FEWEST_SHOWN for figure in bins)
+
     def with_outcomes_on_one_side(self, difference: Difference) -> bool:
         return bool(self.now.data.outcomes_only_for)
 
@@ -103,6 +109,8 @@ CHANGES = [
     MethodChange(1, _JUDGING, " ".join(f"findings.*.{field}" for field in _JUDGED.split())),
     MethodChange(1, _JUDGING, "challenger.*.standing model.repeats*"),
     MethodChange(1, "the calibration checks", "findings.calibration-gap.*"),
+    MethodChange(1, "which weak spots are confirmed", "search.spots* findings.weak-spot.*"),
+    MethodChange(1, "bins of under 5 cases", "estimates.calibration.*", Runs.with_tiny_bin),
     MethodChange(1, "the history", "history* findings.performance-drop.* findings.score-drift.*"),
     MethodChange(1, "the history", "estimates.history.*.absent"),
     MethodChange(1, "ranges of differences in AUC", _PAIRED),
