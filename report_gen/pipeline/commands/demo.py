@@ -9,7 +9,7 @@ from report_gen.settings.options import BASELINE
 
 _ENGLISH = {
     "name": "Demo purchase model",
-    "purpose": "Picks sales leads to call (invented data).",
+    "purpose": "Invented data.",
     "nouns": {
         "cases": {"many": "leads", "one": "lead"},
         "positives": {"many": "buyers", "one": "buyer"},
@@ -23,7 +23,7 @@ _ENGLISH = {
 }
 _SPANISH = {
     "name": "Modelo de compra de ejemplo",
-    "purpose": "Elige a quién llamar (datos inventados).",
+    "purpose": "Datos inventados.",
     "nouns": {
         "cases": {"many": "contactos", "one": "contacto"},
         "positives": {"many": "compradores", "one": "comprador"},

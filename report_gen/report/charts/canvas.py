@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 FULL_WIDTH = 487.0
 Ink = Literal["accent", "flagged", "muted", "grid"]
-Shape = Literal["line", "dashes", "range", "dot", "ring", "diamond"]
+Shape = Literal["line", "dashes", "course", "range", "dot", "ring", "diamond"]
 Align = Literal["left", "centre", "right"]
 LabelStyle = Literal["plain", "strong", "small", "flagged"]
 Point = tuple[float, float]

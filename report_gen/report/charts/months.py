@@ -67,12 +67,12 @@ def sparkline(
     levels = [value for _, value in known] + ([] if reference is None else [reference])
     low, high = min(levels), max(levels)
     # A scale fitted to the values alone would make mere noise look like a collapse.
-    margin = max(0, 0.3 * max(map(abs, levels)) - (high - low)) / 2 or 1e-9
+    margin = max(0, 0.25 * max(map(abs, levels)) - (high - low)) / 2 or 1e-9
     chart = Chart(_SPARK_HEIGHT, alt, width=_SPARK_WIDTH)
     scales = (0, len(values) - 1), (low - margin, high + margin)
     plot = Plot(chart, 1, 4, _SPARK_WIDTH - 6, _SPARK_HEIGHT - 8, *scales)
     if reference is not None:
         plot.mark("dashes", "muted", *((x, reference) for x in plot.x))
-    plot.mark("line", "accent", *known)
+    plot.mark("course", "accent", *known)
     plot.mark(*(("diamond", "flagged") if flagged else ("dot", "accent")), known[-1])
     return chart

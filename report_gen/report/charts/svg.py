@@ -17,6 +17,7 @@ _INKS = {"flagged": FLAGGED, "muted": "#5b6675", "grid": "#d9dee5"}
 _STROKES: dict[Shape, float] = {  # drawn in this order
     "line": 0.7,
     "dashes": 0.7,
+    "course": 1.3,
     "range": 3.2,
     "ring": 1.1,
     "dot": 0,
