@@ -114,8 +114,8 @@ PLANTED = {
     "half the slope": (slope(0.5), [THIRD]),
     "twice the slope": (slope(2), [THIRD]),
     "two shifts": (
-        lambda table, truth: shift(-0.8, "c", 1)(table, shift(0.8)(table, truth)),
-        [THIRD, {"c": "1"}],
+        lambda table, truth: shift(-0.8, "b", 1)(table, shift(0.8)(table, truth)),
+        [THIRD, {"b": "1"}],
     ),
     "shift in the least risky": (shift(0.8, label=0), [{"a": "0"}]),
     "shift in a combination": (

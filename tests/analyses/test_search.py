@@ -185,3 +185,11 @@ def test_a_named_groups_fault_is_one_cause_though_a_searched_column_stands_in_fo
     frame["age"] += 40 * (frame.contract == "One year")
     result = report_gen.audit(frame, **OPTIONS, groups=["contract"])
     assert [c.group for c in result.causes if c.nature == "fault"] == [{"contract": "One year"}]
+
+
+def test_a_large_weak_spot_is_not_told_again_as_a_fault_of_all_cases():
+    frame = customers(lambda f, signal: signal + 1.5 * (f.age >= 60), 30_000)
+    result = report_gen.audit(frame, **OPTIONS)
+    (fault,) = [cause for cause in result.causes if cause.nature == "fault"]
+    assert fault.group == {"age": ">= 60"}
+    assert ("calibration-gap", {}) in [(key.code, key.group) for key in fault.explains]

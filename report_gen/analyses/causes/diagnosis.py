@@ -14,7 +14,7 @@ from report_gen.analyses.causes.counterfactuals import Counterfactual
 from report_gen.analyses.causes.faults import Faults
 from report_gen.analyses.causes.score_tests import groups_among
 from report_gen.analyses.causes.stepwise import ALL, Place, responsible
-from report_gen.analyses.core.grouping import by_column, by_pair
+from report_gen.analyses.core.grouping import Grouping, by_column, by_pair
 from report_gen.analyses.weak_spots.conditions import members
 from report_gen.declarations import CHECKS
 from report_gen.declarations.causes import CALIBRATION, SAME_SCORE
@@ -181,14 +181,14 @@ class _Attribution:
         return None
 
     def spot_behind(self, level: Finding) -> Finding | None:
-        """The weak spot that holds a group's error in level: the rest of the group has little."""
-        if not (self._spots and level.group and level.code in (CALIBRATION, SAME_SCORE)):
+        """The weak spot that holds an error in level: the finding's other cases have little."""
+        if not (self._spots and level.code in (CALIBRATION, SAME_SCORE)):
             return None
-        own, world = self._own(level), self._world([ALL])
+        own, world = self._own(level), self._world([ALL] if level.group else [])
         whole = world.gap(level.metric, own, self._strata.mass - own)
         for spot in self._flagged:
             if whole and spot.code == WEAK_SPOT and self._responsible(spot) is None:
-                left = self._mass_of(self._rows_of(level.group) & ~self._rows_of_spot(spot))
+                left = self._mass_of(self._rows_of(level) & ~self._rows_of_spot(spot))
                 if (world.gap(level.metric, left, self._strata.mass - own) or 0) / whole < 0.5:
                     return spot
         return None
@@ -240,16 +240,25 @@ class _Attribution:
         self._masses.update(zip(wanted, masses, strict=True))
 
     @cached_property
+    def _score_bins(self) -> Grouping:
+        return by_score_bin(self._cases)
+
+    @cached_property
     def _bins(self) -> list[Floats]:
-        bins = by_score_bin(self._cases)
+        bins = self._score_bins
         return list(self._strata.masses(bins.codes, len(bins), range(len(bins))))
 
     def _mass_of(self, rows: Flags) -> Floats:
         return sum_by(self._strata.codes[rows], self._strata.row_mass[rows], len(self._strata))
 
-    def _rows_of(self, group: Group) -> Flags:
-        columns = [(self._cases.column(name), label) for name, label in group.items()]
-        return np.asarray(np.all([c.codes == c.labels.index(label) for c, label in columns], 0))
+    def _rows_of(self, finding: Finding) -> Flags:
+        rows = np.ones(len(self._cases), bool)
+        if "bin" in finding.at:
+            rows &= self._score_bins.codes == int(finding.at["bin"]) - 1
+        for name, label in finding.group.items():
+            column = self._cases.column(name)
+            rows &= column.codes == column.labels.index(label)
+        return rows
 
     def _rows_of_spot(self, finding: Finding) -> Flags:
         return members(self._cases, self._spots[group_key(finding.group)].conditions)

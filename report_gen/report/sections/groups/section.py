@@ -56,7 +56,7 @@ def column_chart(view: View, column: str) -> Chart:
     if any(view.count("cases", group) < FEW_CASES for group in shown):
         caption += " " + w.say("Few: under {n} {cases}.", n=FEW_CASES)
     return dot_chart(
-        [view.row_label(group) for group in shown],
+        [view.row_label(group, named=True) for group in shown],
         [performance_panel(view, shown, metric) for metric in metrics],
         " ".join(describe_spread(view, shown, metric) for metric in metrics),
         caption,
