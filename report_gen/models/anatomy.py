@@ -42,17 +42,19 @@ def parts(value: Any, seen: set[int] | None = None) -> Iterator[Any]:
     if isinstance(value, list | tuple):
         for item in value:
             yield from parts(item, seen)
-    elif id(value) not in seen and _is_estimator(value):
+    elif id(value) not in seen and _is_part(value):
         seen.add(id(value))
         yield value
-        if isinstance(value, BaseEstimator) and not boosters.library_of(value):
+        if not (boosters.library_of(value) or isinstance(value, boosters.NativeModel)):
             yield from parts(list(vars(value).values()), seen)
 
 
-def _is_estimator(value: Any) -> bool:
-    return isinstance(value, BaseEstimator | boosters.NativeModel) or (
-        boosters.library_of(value) == "catboost" and hasattr(value, "predict")
-    )
+def _is_part(value: Any) -> bool:
+    """By what it does, as `CalibratedClassifierCV` keeps its fitted models in plain objects."""
+    if isinstance(value, type) or not hasattr(value, "__dict__"):
+        return False
+    scores = any(hasattr(type(value), name) for name in ("predict", "predict_proba"))
+    return scores or isinstance(value, BaseEstimator)
 
 
 def _first_step(estimator: Any) -> Any:

@@ -29,12 +29,16 @@ def library_of(estimator: Any) -> str | None:
 def library_that_wrote(path: Path) -> str | None:
     """By the file's first bytes, as its ending is the user's choice."""
     with path.open("rb") as file:
-        start = file.read(4096)
+        start = file.read(64)
     if start.startswith(b"CBM1"):
         return "catboost"
     if start.split()[:1] == [b"tree"]:
         return "lightgbm"
-    return "xgboost" if start.lstrip().startswith(b"{") and b"learner" in start else None
+    if not start.lstrip().startswith(b"{"):
+        return None
+    if b"ctr_data" in start or b"features_info" in start:
+        return "catboost"
+    return "xgboost" if b"learner" in start else None
 
 
 def open_native(path: Path, library: str) -> Any:
@@ -49,7 +53,9 @@ def open_native(path: Path, library: str) -> Any:
     if library == "xgboost":
         return module.Booster(model_file=bytearray(path.read_bytes()))
     if library == "catboost":
-        return module.CatBoost().load_model(str(path))
+        with path.open("rb") as file:
+            form = "cbm" if file.read(4) == b"CBM1" else "json"
+        return module.CatBoost().load_model(str(path), format=form)
     text = path.read_text(encoding="utf-8")
     if "\npandas_categorical:" not in text and "end of parameters" not in text:
         raise ValueError("it is cut short")  # LightGBM would end the process
@@ -141,6 +147,19 @@ def probability_threshold(estimator: Any) -> float | None:
         return None
     threshold = dict(booster.get_metadata()).get("binclass_probability_threshold")
     return None if threshold is None else float(threshold)
+
+
+def rounds_kept(estimator: Any) -> dict[str, Any]:
+    """The settings that stop a refit where early stopping did, as it has no validation rows."""
+    library, booster = library_of(estimator), _booster(estimator)
+    if booster is None:
+        return {}
+    if library == "xgboost" and (best := booster.attr("best_iteration")):
+        return {"n_estimators": int(best) + 1, "early_stopping_rounds": None, "callbacks": None}
+    if library == "lightgbm" and booster.best_iteration > 0:
+        names = [name for name in estimator.get_params() if name.startswith("early_stopping")]
+        return {"n_estimators": booster.best_iteration, **dict.fromkeys(names, 0)}
+    return {"use_best_model": False} if library == "catboost" else {}
 
 
 def hashed_features(estimator: Any) -> list[str]:

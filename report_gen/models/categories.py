@@ -26,7 +26,7 @@ def text_features(estimator: Any) -> set[str]:
     found.update(boosters.hashed_features(estimator))
     for part in anatomy.parts(estimator):
         if not boosters.category_types(part):  # which are numbers is settled with the table
-            found.update(boosters.unordered_categories(part))
+            found.update(_input_name(n, estimator) for n in boosters.unordered_categories(part))
     for part, names in _named_parts(estimator):
         fills = zip(names, vars(part).get("statistics_", ()), strict=False)
         found.update(name for name, fill in fills if isinstance(fill, str))
@@ -39,10 +39,10 @@ def vocabularies(estimator: Any, texts: Collection[str] = ()) -> dict[str, set[A
     for part, names in _named_parts(estimator):
         learnt = vars(part).get("categories_", ())
         lists = dict(zip(names, learnt, strict=False)) if isinstance(learnt, list) else {}
-        types = boosters.category_types(part, texts)
+        types = _booster_types(part, estimator, texts)
         lists |= {n: t.categories for n, t in types.items() if t.categories is not None}
         for name, values in lists.items():
-            found.setdefault(_input_name(name, estimator), set()).update(values)
+            found.setdefault(name, set()).update(values)
     return found
 
 
@@ -54,11 +54,10 @@ def category_types(
     for part, names in _named_parts(estimator):
         if (marks := vars(part).get("is_categorical_")) is not None:
             found |= dict.fromkeys(compress(names, marks), pd.CategoricalDtype([]))
-        found |= boosters.category_types(part, _text_columns(table))
-    wanted = {_input_name(name, estimator): kind for name, kind in found.items()}
+        found |= _booster_types(part, estimator, _text_columns(table))
     return {
         name: _unlisted(name, table, train) if kind.categories is None else kind
-        for name, kind in wanted.items()
+        for name, kind in found.items()
         if name in table
     }
 
@@ -158,11 +157,21 @@ def _named_parts(estimator: Any) -> Iterator[tuple[Any, Sequence[str]]]:
                     break
 
 
+def _booster_types(part: Any, estimator: Any, texts: Collection[str]) -> boosters.Categories:
+    inputs = {name: _input_name(name, estimator) for name in boosters.feature_names(part) or ()}
+    types = boosters.category_types(part, [name for name in inputs if inputs[name] in texts])
+    return {inputs[name]: kind for name, kind in types.items()}
+
+
 def _input_name(name: str, estimator: Any) -> str:
-    """A `ColumnTransformer` puts its own step's name in front."""
-    if "__" not in name or name in (anatomy.feature_names(estimator) or ()):
+    """A `ColumnTransformer` puts its step's name in front, and LightGBM writes spaces as `_`."""
+    if "_" not in name:
         return name
-    return _input_name(name.partition("__")[2], estimator)
+    features = anatomy.feature_names(estimator) or ()
+    known = {each.replace(" ", "_"): each for each in features} | {each: each for each in features}
+    while name not in known and "__" in name:
+        name = name.partition("__")[2]
+    return known.get(name, name)
 
 
 def _text_columns(table: pd.DataFrame) -> list[str]:

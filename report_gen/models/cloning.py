@@ -30,6 +30,8 @@ def refit_obstacle(estimator: Any) -> str | None:
 def seeded_clone(estimator: Any) -> Any:
     """An unfitted copy. Seeds left open are fixed, so that an audit can be repeated."""
     copy = _clone(estimator)
+    if kept := boosters.rounds_kept(anatomy.last_step(estimator)):
+        anatomy.last_step(copy).set_params(**kept)
     settings = copy.get_params()
     seeds = [name for name in settings if name.rpartition("__")[2] == "random_state"]
     if open_seeds := {name: 0 for name in seeds if settings[name] is None}:

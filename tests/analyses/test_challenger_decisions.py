@@ -151,3 +151,16 @@ def test_equal_models_have_intervals_that_cover_zero(sampled):
             {f.metric: f.low <= 0 <= f.high for f in measured.figures if "_diff" in f.metric}
         )
     assert pd.DataFrame(covered).mean().min() >= 0.9
+
+
+def test_outcomes_on_one_side_never_make_the_challenger_better():
+    rows = two_models(6000)
+    rows = rows.assign(outcome=rows.outcome.where(rows.score >= 0.5))
+    result = audit(rows)
+    assert figures(result)["auc_difference"].low > 0  # of two models that are equally good
+    assert result.audit.challenger.overall.standing == "possibly_better"
+    yes = rows.new >= result.audit.challenger.threshold
+    assert figures(result)["to_yes"].value == (yes & (rows.score < 0.5)).sum()
+    assert "recall_difference" not in figures(result)
+    assert "which favours the second" in text_of(result)
+    assert f"against {100 * (rows.score >= 0.5).mean():.0f} today" in text_of(result)

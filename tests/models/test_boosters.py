@@ -3,7 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import recall_score
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import make_column_transformer
+from sklearn.metrics import accuracy_score, mean_absolute_error, recall_score
+from sklearn.pipeline import make_pipeline
 
 from tests.models.data import audit, raw, value
 from tests.support import command, stored
@@ -89,3 +92,34 @@ def test_a_native_file_needs_no_trust(files, library, name):
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     cut = command("run", files / "test.csv", *options)
     assert (cut.exit_code, "could not be loaded" in cut.stderr) == (3, True)
+
+
+@pytest.mark.parametrize("library", LIBRARIES[:2])
+def test_categories_are_found_behind_other_steps(files, library):
+    select = make_column_transformer(("passthrough", FEATURES)).set_output(transform="pandas")
+    for model in (
+        make_pipeline(select, fitted(library)),
+        CalibratedClassifierCV(fitted(library), cv=2),
+    ):
+        expected = model.fit(TRAIN[FEATURES], TRAIN.y).predict_proba(TEST[FEATURES])[:, 1].mean()
+        assert value(audit(files / "test.csv", model), "mean_score") == pytest.approx(expected)
+
+
+def test_a_refit_stops_where_early_stopping_did():
+    model = fitted("xgboost").set_params(n_estimators=50, early_stopping_rounds=1, learning_rate=1)
+    model.fit(TRAIN[FEATURES], TRAIN.y, eval_set=[(TEST[FEATURES], TEST.y)], verbose=False)
+    facts = audit(TEST, model, train=TRAIN, splits=1).audit.model
+    assert (facts.splits, facts.failures, facts.reproduced) == (1, (), True)
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+@pytest.mark.parametrize(
+    ("kind", "metric", "measure"),
+    [("Regressor", "mae", mean_absolute_error), ("Classifier", "accuracy", accuracy_score)],
+)
+def test_native_files_of_amounts_and_classes(tmp_path, library, kind, metric, measure):
+    train, test = (np.digitize(rows["my x"] + rows.z, [-1, 1]) for rows in (TRAIN, TEST))
+    model = fitted(library, kind, train)
+    result = audit(TEST.assign(y=test), save(model, tmp_path / "model.json"))
+    expected = measure(test, np.ravel(model.predict(TEST[FEATURES])))
+    assert value(result, metric) == pytest.approx(expected)

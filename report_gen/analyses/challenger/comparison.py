@@ -57,6 +57,29 @@ def challenge(cases: Scored, settings: Settings) -> tuple[Measured, Challenge]:
     return measured, _with_standings(result, measured.comparisons)
 
 
+def challenge_one_sided(
+    cases: Scored, population: Decided, settings: Settings
+) -> tuple[Measured, Challenge]:
+    """Where only one side of today's decision has outcomes.
+
+    The current score chose those cases, which lowers its AUC on them more than the challenger's.
+    """
+    measured, result = challenge(cases, settings)
+    if result.overall.standing == "reversed":
+        return measured, result
+    swaps, in_use = challenge(population, settings)
+    measured.figures += [figure for figure in swaps.figures if figure.metric != "cases"]
+    overall, *groups = (
+        msgspec.structs.replace(each, standing="possibly_better")
+        if each.standing == "better"
+        else each
+        for each in (result.overall, *result.groups)
+    )
+    return measured, msgspec.structs.replace(
+        result, overall=overall, groups=tuple(groups), threshold=in_use.threshold
+    )
+
+
 def runs_the_other_way(cases: Decided, second: Second) -> bool:
     """Beyond chance, the cases that it scores as more likely are positives less often."""
     if not isinstance(cases, Cases) or not second.scored.any():

@@ -8,8 +8,11 @@ from report_gen.results.challenger import SHARED
 def current(view: View, metric: str, group: Group | None = None) -> Figure | None:
     if metric == "net_value":
         return second(view, "net_value_today", group)
-    own = view.figures.row(group) or view.figures.row(group, "selection")
-    return (view.figures.row(group, "challenger", SHARED) or own).get(metric)
+    places = [("challenger", SHARED), ("performance", {}), ("selection", {})]
+    if metric == "selection_rate" and view.audit.data.outcomes_only_for:
+        del places[1]
+    found = (view.figures.row(group, *place).get(metric) for place in places)
+    return next((figure for figure in found if figure is not None), None)
 
 
 def second(view: View, metric: str, group: Group | None = None) -> Figure | None:

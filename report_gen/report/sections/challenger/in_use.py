@@ -28,31 +28,31 @@ def groups(view: View) -> list[Group]:
 
 
 def differs(view: View) -> bool:
-    if not view.audit.data.has_outcomes:
+    if not view.audit.data.has_outcomes or view.audit.data.outcomes_only_for:
         return bool(second(view, "switch_rate"))
     return any(direction(difference(view, metric)) for metric in _BY_GROUP)
 
 
-def headline(view: View) -> str:
+def headline(view: View, subject: str) -> str:
     """Where the ranking shows nothing. Empty if decisions and scores show nothing either."""
     w = view.words
     found, wrong, brier = (direction(difference(view, metric)) for metric in _BY_GROUP[:3])
     if isinstance(rate := second(view, "switch_rate"), Estimate) and not second(view, "recall"):
         return w.say(
-            "The second model decides {n} in 100 {cases} differently.", n=view.figure(rate)
+            "{It} decides {n} in 100 {cases} differently.", It=subject, n=view.figure(rate)
         )
     return {
-        (1, 1): w.say("The second model finds more {positives}, with more {false_alarms}."),
-        (1, 0): w.say("The second model finds more {positives}."),
-        (1, -1): w.say("The second model finds more {positives}, with fewer {false_alarms}."),
-        (0, 1): w.say("The second model gives more {false_alarms}."),
-        (0, -1): w.say("The second model gives fewer {false_alarms}."),
-        (-1, 1): w.say("The second model finds fewer {positives}, with more {false_alarms}."),
-        (-1, 0): w.say("The second model finds fewer {positives}."),
-        (-1, -1): w.say("The second model finds fewer {positives}, with fewer {false_alarms}."),
+        (1, 1): w.say("{It} finds more {positives}, with more {false_alarms}.", It=subject),
+        (1, 0): w.say("{It} finds more {positives}.", It=subject),
+        (1, -1): w.say("{It} finds more {positives}, with fewer {false_alarms}.", It=subject),
+        (0, 1): w.say("{It} gives more {false_alarms}.", It=subject),
+        (0, -1): w.say("{It} gives fewer {false_alarms}.", It=subject),
+        (-1, 1): w.say("{It} finds fewer {positives}, with more {false_alarms}.", It=subject),
+        (-1, 0): w.say("{It} finds fewer {positives}.", It=subject),
+        (-1, -1): w.say("{It} finds fewer {positives}, with fewer {false_alarms}.", It=subject),
     }.get((found, wrong)) or {
-        1: w.say("The second model’s chances are further from what happened."),
-        -1: w.say("The second model’s chances are closer to what happened."),
+        1: w.say("{It} gives chances further from what happened.", It=subject),
+        -1: w.say("{It} gives chances closer to what happened.", It=subject),
     }.get(brier, "")
 
 

@@ -42,11 +42,12 @@ def challenger_part(view: View) -> Part:
     headline = _headline(view, result)
     if result.overall.standing == "reversed":
         return _reversed_part(view, headline)
-    line = Text(f"{headline} {_left_out(view, result)}".strip(), link=KEY)
+    brief = f"{_headline(view, result, 1, w.say('It'))} {_left_out(view, result)}"
+    line = Text(brief.strip(), w.say("Second model."), KEY)
     shown = _shown(view, result)
     blocks = [*_comparison(view, result, shown), *in_use.blocks(view, [r.group for r in shown])]
     if not blocks:
-        return Part(lines=[Text(line.text)])
+        return Part(lines=[Text(line.text, line.lead)])
     blocks += few_cases_warning(view, [each.group for each in shown])
     differs = in_use.differs(view) or any(
         each.standing in ("better", "worse") for each in (result.overall, *result.groups)
@@ -109,15 +110,18 @@ def _story(view: View, result: Challenge, flagged: Sequence[Finding]) -> Story:
     old, new = (f(view, measure.metric, worst.group) for f in (current, second))
     change = difference(view, measure.metric, worst.group)
     assert isinstance(old, Estimate) and isinstance(new, Estimate) and change
-    lead = w.say("The second model {does} overall.", does=measure.worse)
+    subject = w.say("The second model")
+    lead = w.say("{It} {does} overall.", It=subject, does=measure.worse)
     action = Action("you", w.say("do not switch to the second model."), link=KEY)
     if worst.group:
         who = view.who(worst.group)
-        lead = w.say("The second model {does} for {who}.", does=measure.worse, who=who)
+        lead = w.say("{It} {does} for {who}.", It=subject, does=measure.worse, who=who)
         what = w.say(
             "before any switch, fix the second model for {name}.", name=view.name(worst.group)
         )
         action = Action("model-team", what, link=KEY)
+    if result.overall.standing == "better":
+        lead = _headline(view, result, 1)
     text = w.say(
         "It {achieves}, against {old} today (change: {range}).",
         achieves=achieves(view, measure.metric, view.figure(new)),
@@ -139,47 +143,60 @@ def _named(view: View, result: Challenge, standing: Standing, most: int = _MOST_
     return view.words.listed([view.name(group) for group in groups], most)
 
 
-def _headline(view: View, result: Challenge, most: int = 2) -> str:
+def _headline(view: View, result: Challenge, most: int = 2, subject: str = "") -> str:
     w, overall, measure = view.words, result.overall.standing, yardstick(view)
+    subject = subject or w.say("The second model")
     if overall == "reversed":
         return w.say("The second model’s scores run the other way.")
     if overall == "untested":
-        return in_use.headline(view) or _why_untested(view)
+        return in_use.headline(view, subject) or _why_untested(view, subject)
     verbs: dict[Standing, str] = {"better": measure.better, "worse": measure.worse}
     other: Standing = "better" if overall == "worse" else "worse"
     who = _named(view, result, other, most)
     if overall in verbs and who:
         return w.say(
-            "The second model {does} overall, but {other} for {who}.",
+            "{It} {does} overall, but {other} for {who}.",
+            It=subject,
             does=verbs[overall],
             other=verbs[other],
             who=who,
         )
     if overall in verbs:
-        return w.say("The second model {does} overall.", does=verbs[overall])
+        return w.say("{It} {does} overall.", It=subject, does=verbs[overall])
     for standing in (other, "better"):
         if who := _named(view, result, standing, most):
             return w.say(
-                "The second model {does} for {who}; overall, no difference is shown.",
+                "{It} {does} for {who}; overall, no difference is shown.",
+                It=subject,
                 does=verbs[standing],
                 who=who,
             )
-    return in_use.headline(view) or w.say("The second model is not shown to be better or worse.")
+    return in_use.headline(view, subject) or w.say(
+        "{It} is not shown to be better or worse.", It=subject
+    )
 
 
-def _why_untested(view: View) -> str:
+def _why_untested(view: View, subject: str) -> str:
     w, figure = view.words, second(view, yardstick(view).difference)
     if not view.audit.data.has_outcomes:
         return w.say("Without outcomes, it cannot tell which model is better.")
     if getattr(figure, "reason", None) == "needs-score" or view.audit.scoring.kind == "decision":
-        return w.say("The second model is not shown to be better or worse.")
+        return w.say("{It} is not shown to be better or worse.", It=subject)
     return w.say("There are too few {cases} to compare the second model.")
 
 
 def _comparison(view: View, result: Challenge, shown: list[ChallengerResult]) -> list[Block]:
     if result.overall.standing == "untested":
         return []
-    sentences = [_overall(view), _left_out(view, result), *_by_group(view, result)]
+    sentences = [_overall(view), _left_out(view, result)]
+    if view.audit.data.outcomes_only_for:
+        sentences.append(
+            view.words.say(
+                "The current model chose the {cases} that have outcomes, which favours the second."
+            )
+        )
+    else:
+        sentences += _by_group(view, result)
     blocks: list[Block] = [Text(" ".join(filter(None, sentences)))]
     rows = [result.overall, *shown]
     if any(each.standing != "untested" for each in shown):
