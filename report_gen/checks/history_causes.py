@@ -5,7 +5,9 @@ a group of another column, is explained by it; the rest is sorted again.
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -24,6 +26,7 @@ from report_gen.results.sorting_causes import (
     sort_into_causes,
 )
 
+_MOST_NAMED = 2
 _EXPLAINS_FROM = 0.4
 """The part of a gap that another group must account for. Flagged gaps are overstated by chance."""
 
@@ -160,12 +163,27 @@ def _changes(flagged: Sequence[Finding], origins: _Origins) -> list[Cause]:
         left = [finding for finding in left if finding not in explained]
         lead = origin if any(f.group == origin for f in explained) else strongest.group
         changes.append(sorted(explained, key=lambda f: (f.group != lead, *_telling(f))))
+    changes = _by_column(changes)
     if rest:
         host = next((found for found in changes if not found[0].group), None)
         if host is None:
             changes.append(host := [])
         host += sorted(rest, key=lambda f: ("period" in f.at, f.code != DRIFT, -_strength(f)))
     return [cause_of("change", findings) for findings in changes]
+
+
+def _by_column(changes: list[list[Finding]]) -> list[list[Finding]]:
+    """Where many groups of one column change, each in its own way, that is one fact."""
+    together: dict[tuple[str, ...], list[list[Finding]]] = defaultdict(list)
+    for findings in sorted(changes, key=lambda findings: findings[0].code != DROP):
+        together[tuple(findings[0].group)].append(findings)
+    return [
+        findings
+        for columns, alike in together.items()
+        for findings in (
+            [list(chain(*alike))] if len(alike) > (_MOST_NAMED if columns else 1) else alike
+        )
+    ]
 
 
 def _telling(finding: Finding) -> tuple[bool, bool, float]:

@@ -105,10 +105,10 @@ class InputShift(msgspec.Struct, frozen=True):
 
 
 class DropSource(msgspec.Struct, frozen=True):
-    """Why a figure of all cases dropped: the `population` scored, or the `meaning` of a score."""
+    """Why a figure dropped: the `population` that is scored, or the `meaning` of a score."""
 
+    group: Group
     metric: str
-    against_reference: bool
     expected: float
     """The figure for today's scores, had each kept its meaning."""
     source: Literal["population", "meaning", "both"]
@@ -130,4 +130,5 @@ class History(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     shifts: tuple[InputShift, ...] = ()
     """One for each flagged `input-drift`."""
     drop_sources: tuple[DropSource, ...] = ()
+    """At most one for each cause that is a drop."""
     sums: PeriodSums

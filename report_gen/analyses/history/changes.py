@@ -19,6 +19,8 @@ from report_gen.results.history import POOLED, InputShift
 from report_gen.results.history_sums import PeriodSums
 
 NO_EARLIER = "needs-earlier-months"
+FEWEST_FOR_AN_INDEX = 50
+"""With fewer cases on either side, chance alone gives a stability index of 0.2 or more."""
 
 
 def drops(
@@ -87,7 +89,7 @@ class Drift:
 def _figures(tallies: Tallies[Any], gaps: Gaps | None, reason: str, at: At) -> list[Figure]:
     values = Values(np.full(len(tallies.size), np.nan), tallies.size, None, reason)
     if gaps and not reason:
-        known = np.where(gaps.fewest_cases > 0, gaps.value, np.nan)
+        known = np.where(gaps.fewest_cases >= FEWEST_FOR_AN_INDEX, gaps.value, np.nan)
         values = Values(known, tallies.size, (gaps.low, gaps.high), "too-few-cases")
     place = {key: value for key, value in at.items() if key in ("column", "period")}
     return to_figures("drift", tallies, STABILITY, values, place)

@@ -98,8 +98,8 @@ def expected(rows: Decided, curves: Sequence[Curve]) -> dict[str, float]:
 
 
 def drop_source(drop: Finding, cases: Cases, curves: Sequence[Curve]) -> DropSource | None:
-    """How much of a drop over all cases the new spread of scores would have caused alone."""
-    values = expected(cases, curves) if curves else {}
+    """How much of a drop the new spread of scores would have caused alone, among its `cases`."""
+    values = expected(cases, curves) if curves and cases.count.sum() >= FEWEST_BINNED else {}
     if drop.gap is None or np.isnan(value := values.get(drop.metric, np.nan)):
         return None
     happened = float(cases.mass @ cases.positive / cases.mass.sum())
@@ -110,10 +110,11 @@ def drop_source(drop: Finding, cases: Cases, curves: Sequence[Curve]) -> DropSou
     before, foreseen = rates @ sizes / sizes.sum(), values["base_rate"]
     variance = happened * (1 - happened) * (_design(cases) / cases.count.sum() + 1 / sizes.sum())
     if abs(happened - foreseen) > _BEYOND_CHANCE * np.sqrt(variance):
-        share *= np.clip(divide(happened - before, foreseen - before, 0), 0, 1)
+        followed = np.clip(divide(happened - before, foreseen - before, 0), 0, 1)
+        share *= 0 if drop.group else followed  # the curves hold no group's earlier rate
     return DropSource(
+        drop.group,
         drop.metric,
-        "against" in drop.at,
         value,
         "population" if share > 2 / 3 else "meaning" if share < 1 / 3 else "both",
     )

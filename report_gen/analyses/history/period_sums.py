@@ -1,6 +1,7 @@
 """Reduces the cases of one period to the sums that are stored."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 from msgspec import structs
 
-from report_gen.analyses.core.grouping import Grouping, whole_and_columns
+from report_gen.analyses.core.grouping import whole_and_columns
 from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.history.estimates import curve_of
 from report_gen.analyses.history.formulas import Formula, Watch
@@ -38,15 +39,24 @@ class Watched:
         return self.watch.usable(self.cases.scoring.kind)
 
     @cached_property
+    def columns(self) -> list[Tallies[Any]]:
+        return [self.watch.tallies(self.cases, each) for each in whole_and_columns(self.cases)]
+
+    @cached_property
     def tallies(self) -> list[Tallies[Any]]:
-        return [self.watch.tallies(self.cases, grouping) for grouping in _groupings(self.cases)]
+        """The same without parents, as a group is compared with itself and needs no others."""
+        alone = [copy(tallies) for tallies in self.columns]
+        for tallies in alone:
+            tallies.grouping = replace(tallies.grouping, parents=())
+        return alone
 
     @cached_property
     def scored(self) -> list[Tallies[Any]]:
         """The same for the population."""
         if self.population is self.cases:
             return self.tallies
-        return [Tallies(self.population, grouping) for grouping in _groupings(self.population)]
+        groupings = whole_and_columns(self.population)
+        return [Tallies(self.population, replace(each, parents=())) for each in groupings]
 
     def stack(self, periods: Sequence[PeriodSums], tallies: Tallies[Any]) -> Stack:
         return Stack.of(periods, tallies.grouping.groups, self.cases.cluster is not None)
@@ -94,10 +104,6 @@ def group_sums(tallies: Tallies[Any], formulas: dict[str, Formula]) -> list[Grou
         else GroupSums(group, size)
         for i, (group, size) in enumerate(zip(tallies.grouping.groups, sizes, strict=True))
     ]
-
-
-def _groupings(rows: Scored) -> list[Grouping]:
-    return [replace(grouping, parents=()) for grouping in whole_and_columns(rows)]
 
 
 def _cluster_size(rows: Scored) -> float:

@@ -1,6 +1,7 @@
 """Periods taken together, for a group that is too small in each, and for the reference."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 from msgspec.structs import replace
@@ -16,7 +17,7 @@ from report_gen.results.history import POOLED
 from report_gen.results.history_sums import PeriodSums
 from report_gen.stats.arrays import Flags
 
-_WINDOWS = 1, 2, 3, 6, 12
+_WINDOWS = 2, 3, 6, 12
 _MOST_FROM_ONE = 0.75
 _MARGIN_OF_A_FAULT, _MARGIN_OF_A_GAP = 0.5, 2.0
 """In sizes that matter. Periods are added until the confidence interval's half-width is under it:
@@ -35,37 +36,48 @@ def unless_contradicted(windows: Sequence[Gaps]) -> Gaps:
     return gaps._replace(p=p)
 
 
-def pooled_gaps(now: Watched, earlier: Sequence[PeriodSums], sizes: Floors) -> list[Comparison]:
+def pooled_gaps(
+    now: Watched, earlier: Sequence[PeriodSums], sizes: Floors, protected: Collection[str]
+) -> list[Comparison]:
     """Repeats the group checks over the last periods, for the groups that this one cannot settle.
 
-    Not with clusters: those that come back would count as fresh evidence in every period.
+    Not with clusters: those that come back would count as fresh evidence in every period. And
+    where faults can be tested, a mere trade-off is sought only on a `protected` column.
     """
     earlier = [period for period in earlier if period.has_outcomes]
     if not earlier or now.cases.cluster is not None:
         return []
-    windows = sorted({min(window, len(earlier) + 1) for window in _WINDOWS})
+    natures = {metric: CHECKS[f.code].nature for metric, f in now.formulas.items() if f.code}
     comparisons = []
     for tallies in now.tallies:
-        stack, is_whole = now.stack([*earlier, now.sums], tallies), not tallies.grouping.groups[0]
-        for metric, formula in now.formulas.items():
-            if not (test := formula.overall if is_whole else formula.gap):
+        stack, columns = now.stack([*earlier, now.sums], tallies), tallies.grouping.groups[0].keys()
+        spared = "fault" in natures.values() and columns.isdisjoint(protected)
+        for metric, nature in natures.items():
+            formula = now.formulas[metric]
+            test = formula.gap if columns else formula.overall
+            if test is None or (spared and nature == "trade-off"):
                 continue
-            tested = [test(stack.last(1))]
-            wanting = _too_wide(tested[0], formula.code, metric, sizes)
-            for window in windows[1:]:
-                if not wanting.any():
-                    break
-                tested.append(test(stack.last(window)))
-                ready = wanting.copy()
-                if window < windows[-1]:
-                    ready &= ~_too_wide(tested[-1], formula.code, metric, sizes)
-                wanting &= ~ready
-                ready &= _is_spread(stack.last(window))
-                if ready.any():
-                    gaps = [unless_contradicted(tested)]
-                    found = to_comparisons(tallies, formula.code, metric, gaps, {POOLED: window})
-                    comparisons += [found[i] for i in np.flatnonzero(ready) if found[i].gaps]
+            too_wide = partial(_too_wide, metric=metric, nature=nature, sizes=sizes)
+            for window, gaps, ready in _windows(stack, test, too_wide):
+                found = to_comparisons(tallies, formula.code, metric, [gaps], {POOLED: window})
+                comparisons += [found[i] for i in np.flatnonzero(ready) if found[i].gaps]
     return comparisons
+
+
+def _windows(
+    stack: Stack, test: Callable[[Stack], Gaps], too_wide: Callable[[Gaps], Flags]
+) -> Iterator[tuple[int, Gaps, Flags]]:
+    """Each window, its test, and the groups for which it is the shortest that is enough."""
+    tested = [test(stack.last(1))]
+    wanting = too_wide(tested[0])
+    for window in sorted({min(window, len(stack)) for window in _WINDOWS}):
+        if not wanting.any():
+            return
+        tested.append(test(stack.last(window)))
+        ready = wanting if window == len(stack) else wanting & ~too_wide(tested[-1])
+        wanting = wanting & ~ready
+        if ready.any():
+            yield window, unless_contradicted(tested), ready & _is_spread(stack.last(window))
 
 
 def pooled_figures(periods: Sequence[Sequence[Figure]], analysis: str) -> list[Figure]:
@@ -110,11 +122,11 @@ def _is_spread(stack: Stack) -> Flags:
     return spread
 
 
-def _too_wide(gaps: Gaps, code: str, metric: str, sizes: Floors) -> Flags:
+def _too_wide(gaps: Gaps, metric: str, nature: str, sizes: Floors) -> Flags:
     matters = METRICS[metric].size_that_matters
     assert matters is not None
     pairs = zip(gaps.value.tolist(), gaps.reference.tolist(), strict=True)
     size = np.array([matters(sizes, value, reference) for value, reference in pairs])
-    most = _MARGIN_OF_A_FAULT if CHECKS[code].nature == "fault" else _MARGIN_OF_A_GAP
+    most = _MARGIN_OF_A_FAULT if nature == "fault" else _MARGIN_OF_A_GAP
     narrow: Flags = (gaps.high - gaps.low <= 2 * most * size) & (gaps.fewest_cases >= FEWEST_TESTED)
     return ~narrow

@@ -1,7 +1,7 @@
 """Compares the audited period with the earlier ones and the reference, and looks at later ones."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace as with_fields
 
 from msgspec.structs import replace
@@ -13,6 +13,7 @@ from report_gen.analyses.history.estimates import drop_source, estimated
 from report_gen.analyses.history.group_mix import mix_shift, mix_shifts
 from report_gen.analyses.history.period_sums import Watched
 from report_gen.analyses.history.pooling import pooled_gaps
+from report_gen.analyses.screening import one_sided_comparisons
 from report_gen.cases import Cases, Decided, Scored
 from report_gen.checks.history import NOT_AUDITED, Reported, dropped_checks, follow
 from report_gen.checks.history_causes import with_history_sorted
@@ -25,6 +26,7 @@ from report_gen.pipeline.history.watches import measure_volume, watched
 from report_gen.pipeline.scored import AuditInput
 from report_gen.results import FEWEST_SHOWN, At, Audit, Figure, Finding
 from report_gen.results.figures import group_key
+from report_gen.results.findings import check_key
 from report_gen.results.history import (
     AGAINST_REFERENCE,
     REFERENCE_MONTHS,
@@ -48,7 +50,12 @@ class Comparing:
     """`measured` is judged with the other questions' tests; `conclude` then adds the history."""
 
     def __init__(
-        self, now: Watched, scored: AuditInput, stored: StoredRuns, settings: Settings
+        self,
+        now: Watched,
+        scored: AuditInput,
+        stored: StoredRuns,
+        settings: Settings,
+        protected: Collection[str],
     ) -> None:
         self._now, self._scored, self._settings = now, scored, settings
         self._past = past = Past(scored, stored, settings, list(now.inputs))
@@ -57,7 +64,7 @@ class Comparing:
         self._shifts: list[InputShift] = []
         self._later: list[LaterMonth] = []
         self.measured = Measured(list(past.baseline.figures if past.baseline else ()))
-        self._against_earlier()
+        self._against_earlier(protected)
         self._against_reference()
         if scored.later is not None and past.period:
             for name, rows in rows_by_period(scored.later, past.period.unit).items():
@@ -82,20 +89,20 @@ class Comparing:
             dropped=tuple(self._dropped(audit)),
             mix=mix_shifts(now, before, of_earlier, self._settings.sizes.rate),
             shifts=tuple(s for s in self._shifts if (s.column, s.period) in drifted),
-            drop_sources=tuple(self._drop_sources(alarms)),
+            drop_sources=tuple(self._drop_sources(audit)),
             sums=now.sums,
         )
         figures = self._by_period(audit, [*alarms, *followed])
         return replace(audit, history=history, estimates=audit.estimates + figures)
 
-    def _against_earlier(self) -> None:
+    def _against_earlier(self, protected: Collection[str]) -> None:
         now, past = self._now, self._past
         if past.period is None:
             return
         self.measured.comparisons += drops(now, self._earlier, {})
         self.measured.comparisons += Drift(now, self._earlier).of_score({})[1]
         same_version = [snapshot.sums for snapshot in past.consecutive().values()]
-        self.measured.comparisons += pooled_gaps(now, same_version, self._settings.sizes)
+        self.measured.comparisons += pooled_gaps(now, same_version, self._settings.sizes, protected)
 
     def _against_reference(self) -> None:
         now, past = self._now, self._past
@@ -111,9 +118,12 @@ class Comparing:
         # While the earlier periods are the reference, those tests have been made already.
         if reference.source == "periods" and reference.periods == tuple(past.earlier):
             return
-        self.measured.comparisons += comparisons + drops(now, self._reference, AGAINST_REFERENCE)
+        comparisons += drops(now, self._reference, AGAINST_REFERENCE)
         if recent := self._recent(max(reference.periods, default="")):
-            self.measured.comparisons += drops(now, self._reference, AGAINST_REFERENCE, recent)
+            comparisons += drops(now, self._reference, AGAINST_REFERENCE, recent)
+        if past.baseline.one_sided:
+            comparisons = one_sided_comparisons(comparisons)
+        self.measured.comparisons += comparisons
 
     def _recent(self, after: str) -> list[PeriodSums]:
         """The periods that make up the last three months with this one, outside the reference."""
@@ -170,14 +180,17 @@ class Comparing:
         if last.settings.require and not self._settings.require:
             yield DroppedCheck("approval", None, NOT_AUDITED)
 
-    def _drop_sources(self, alarms: Sequence[Finding]) -> Iterator[DropSource]:
-        cases, seen = self._now.cases, set()
-        for drop in (f for f in alarms if f.code == DROP and not f.group):
-            key = drop.metric, "against" in drop.at
-            curves = _curves(self._reference if key[1] else self._earlier)
-            if key not in seen and isinstance(cases, Cases):
-                seen.add(key)
-                yield from filter(None, [drop_source(drop, cases, curves)])
+    def _drop_sources(self, audit: Audit) -> Iterator[DropSource]:
+        """Of the drop that leads each cause."""
+        flagged = {check_key(f): f for f in audit.findings if f.status == "flagged"}
+        for cause in (cause for cause in audit.causes if cause.code == DROP):
+            drop, cases = flagged[check_key(cause.explains[0])], self._now.cases
+            for column, label in drop.group.items():
+                values = cases.column(column)
+                cases = cases.take(values.codes == values.labels.index(label))
+            curves = _curves(self._reference if "against" in drop.at else self._earlier)
+            if isinstance(cases, Cases) and (source := drop_source(drop, cases, curves)):
+                yield source
 
     def _by_period(self, audit: Audit, named: Sequence[Finding | Followed]) -> list[Figure]:
         """Each period's figures: of all cases, the largest groups, and those that are `named`."""

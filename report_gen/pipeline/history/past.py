@@ -7,12 +7,13 @@ from pathlib import PurePath
 from statistics import median
 
 from report_gen.analyses.history.pooling import pooled_figures
+from report_gen.analyses.screening import one_sided_figures
 from report_gen.errors import LateDataError, SettingsError
 from report_gen.pipeline.history.carrying import Relabelling
 from report_gen.pipeline.history.snapshots import Snapshot, TablePeriods, of_rows, of_run
 from report_gen.pipeline.history.stored_runs import Chosen, StoredRuns, difference_of
 from report_gen.pipeline.scored import AuditInput
-from report_gen.results import Audit, Figure
+from report_gen.results import Audit, Figure, Ledger
 from report_gen.results.history import MONTHS_SHOWN, REFERENCE_MONTHS, Reference, UnlikeMonth
 from report_gen.results.history_sums import PeriodSums
 from report_gen.results.period import Period
@@ -36,6 +37,8 @@ class Baseline:
     sums: Sequence[PeriodSums]
     figures: list[Figure]
     """Of the `reference` analysis."""
+    one_sided: bool = False
+    """Only the cases on one side of its threshold had outcomes."""
 
 
 class Past:
@@ -87,13 +90,11 @@ class Past:
     def baseline(self) -> Baseline | None:
         scored, name = self._scored, PurePath(self._settings.reference or "").name
         if run := self._stored.reference:
-            periods = (run.data.period,) if run.data.period else ()
-            return _baseline(Reference("run", name, periods), [self._of_reference_run(run, name)])
+            record = Reference("run", name, (run.data.period,) if run.data.period else ())
+            return _baseline(record, [self._of_reference_run(run, name)], run.data)
         if (rows := scored.reference) is not None:
-            everyone = rows if scored.reference_population is None else scored.reference_population
-            return _baseline(
-                Reference("file", name), [of_rows(rows, everyone, self._settings.sizes)]
-            )
+            sample = of_rows(rows, scored.reference_population or rows, self._settings.sizes)
+            return _baseline(Reference("file", name), [sample], scored.reference_ledger)
         frozen = self._frozen()
         if frozen and not self._lacks_a_column(frozen):
             return frozen
@@ -180,9 +181,12 @@ class Past:
                 )
 
 
-def _baseline(record: Reference, snapshots: Sequence[Snapshot]) -> Baseline:
+def _baseline(
+    record: Reference, snapshots: Sequence[Snapshot], ledger: Ledger | None = None
+) -> Baseline:
     sums = [snapshot.sums for snapshot in snapshots]
     figures = [[f for f in snapshot.figures if len(f.group) < 2] for snapshot in snapshots]
     has_outcomes = all(period.has_outcomes for period in sums)
     record = Reference(record.source, record.name, record.periods, record.sums, has_outcomes)
-    return Baseline(record, sums, pooled_figures(figures, "reference"))
+    pooled, side = pooled_figures(figures, "reference"), ledger and ledger.outcomes_only_for
+    return Baseline(record, sums, one_sided_figures(pooled, side) if side else pooled, bool(side))

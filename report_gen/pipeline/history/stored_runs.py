@@ -135,6 +135,7 @@ def difference_of(run: Audit, scored: AuditInput, settings: Settings) -> Differe
     both_default = then.positive is None and settings.positive is None
     same_yes = both_default or _same(run.data.positive, now.positive)
     same_outcome = same_yes and _same(then.outcome, settings.outcome)
+    same_outcome &= run.data.outcomes_only_for in (None, now.outcomes_only_for)
     if run.data.has_outcomes and now.has_outcomes and not same_outcome:
         return "outcome"
     by_model = scored.modelled is not None and scored.modelled.facts.own_decisions

@@ -3,14 +3,13 @@
 from msgspec.structs import replace
 
 from report_gen.pipeline.history.comparing import Comparing
-from report_gen.pipeline.history.watches import watched
 from report_gen.pipeline.questions.study import Answer, Study
 
 
 def measure(study: Study) -> Answer:
     scored, settings = study.scored, study.settings
-    now = watched(scored.cases, scored.population)
+    now = study.watched
     if not (scored.ledger.period or settings.reference):
         return Answer(conclude=lambda audit: replace(audit, sums=now.sums))
-    comparing = Comparing(now, scored, study.earlier, settings)
+    comparing = Comparing(now, scored, study.earlier, settings, study.protected)
     return Answer(comparing.measured, conclude=comparing.conclude)

@@ -9,12 +9,14 @@ from report_gen.report.sections.history.periods import (
     change_checks,
     current,
     in_month,
+    lowered,
     one_of_each,
     over_periods,
     then_of,
     units,
 )
 from report_gen.report.view import FEW_CASES, THIN_FIGURE, View
+from report_gen.report.words.language import capitalised
 from report_gen.report.words.vocabulary import check_name, metric_name
 from report_gen.results import Estimate, Finding
 from report_gen.results.history import POOLED, DropSource, History, InputShift, MixShift
@@ -34,7 +36,7 @@ def what_changed(view: View, past: History, finding: Finding) -> str:
             "false_positive_rate": w.say("It raises more {false_alarms} than {then}.", then=before),
             "auc": w.say("It ranks worse than {then}.", then=before),
             "calibration_gap": w.say("Its scores are further off than {then}.", then=before),
-        }.get(finding.metric, w.say("“{figure}” is worse than {then}.", figure=figure, then=before))
+        }.get(finding.metric, w.say("{figure}: worse than {then}.", figure=figure, then=before))
     elif finding.metric == "calibration_gap" and finding.gap:
         span = {"n": finding.at[POOLED], **units(view)}
         sentence = (
@@ -43,12 +45,13 @@ def what_changed(view: View, past: History, finding: Finding) -> str:
             else w.say("Over {n} {periods}, its scores have been too low.", **span)
         )
     else:
-        sentence = over_periods(view, finding, f"{check_name(w, finding.code)}.")
+        values = {"gap": check_name(w, finding.code), "n": finding.at[POOLED], **units(view)}
+        sentence = w.say("{gap}, over {n} {periods}.", **values)
     name = view.full_name(finding.group) if finding.group else None
     if "period" in finding.at:
         name = w.month(str(finding.at["period"]))
     return (
-        f"{name[:1].upper()}{name[1:]}: {sentence[:1].lower()}{sentence[1:]}" if name else sentence
+        f"{name if finding.group else capitalised(name)}: {lowered(sentence)}" if name else sentence
     )
 
 
@@ -73,14 +76,16 @@ def evidence(view: View, past: History, finding: Finding) -> str:
 
 
 def source_of(past: History, findings: Sequence[Finding]) -> DropSource | None:
-    """Of the first drop over all cases that has one."""
-    sources = {(s.metric, s.against_reference): s for s in past.drop_sources}
-    keys = ((f.metric, "against" in f.at) for f in findings if f.code == DROP and not f.group)
-    return next(filter(None, map(sources.get, keys)), None)
+    """Of the drop that leads a cause."""
+    lead = findings[0]
+    alike = (s for s in past.drop_sources if (s.group, s.metric) == (lead.group, lead.metric))
+    return next(alike, None) if lead.code == DROP else None
 
 
 def mix_behind(past: History, findings: Sequence[Finding]) -> MixShift | None:
     """The shift in the mix that explains every drop or, without any, the drift."""
+    if findings[0].group:
+        return None
     overall = [f for f in findings if not f.group and "period" not in f.at]
     drops = {f.metric for f in overall if f.code == DROP}
     metrics = drops or {f.metric for f in overall if f.code == DRIFT}
@@ -107,10 +112,10 @@ def why_in_full(view: View, source: DropSource) -> str:
             "The drop comes in part from who is scored, and in part from what scores mean."
         )
     return w.say(
-        "The drop comes mostly from who is scored: were each score as good as before, these "
-        "{cases} would give about {value} for “{figure}”.",
+        "The drop comes mostly from who is scored. Were each score as good as before, these "
+        "{cases} would give about {value} ({figure}).",
         value=view.value(source.metric, source.expected),
-        figure=metric_name(w, source.metric).plain,
+        figure=lowered(metric_name(w, source.metric).plain),
     )
 
 
@@ -141,7 +146,7 @@ def unsettled(view: View) -> list[Text]:
     for finding in one_of_each([f for f in checks if f.could_hide and f.metric not in told]):
         size = view.value(finding.metric, finding.could_hide or 0).lstrip("+")
         figure = metric_name(w, finding.metric).plain
-        sentences.append(w.say("“{figure}” could be up to {size} worse.", figure=figure, size=size))
+        sentences.append(w.say("{figure}: up to {size} worse.", figure=figure, size=size))
         if finding.cases_to_settle:
             n = w.number(finding.cases_to_settle)
             sentences.append(w.say("A drop is possible; about {n} {cases} would settle it.", n=n))
@@ -162,8 +167,10 @@ def shifted(view: View, shift: InputShift) -> str:
         "blank": w.say(
             "“{column}” is blank for {share} in 100 {cases}, against {before}.", **values
         ),
-        "above": w.say(
-            "“{column}” is above its old median for {share} in 100, against {before}.", **values
+        "above": w.say("“{column}” runs higher: {share} in 100 are above its old median.", **values)
+        if shift.share > shift.reference_share
+        else w.say(
+            "“{column}” runs lower: only {share} in 100 are above its old median.", **values
         ),
         "values": w.say("“{column}” has shifted for about {share} in 100 {cases}.", **values),
     }[shift.kind]
@@ -176,7 +183,7 @@ def mix_paragraph(view: View, shift: MixShift) -> Text:
     )
     if shift.explains:
         names = [
-            w.say("the scores") if m == STABILITY else f"“{metric_name(w, m).plain}”"
+            w.say("the scores") if m == STABILITY else lowered(metric_name(w, m).plain)
             for m in shift.explains
         ]
         text += " " + w.say(
@@ -264,7 +271,7 @@ def _worse(view: View, finding: Finding) -> str:
         "figure": metric_name(w, metric).plain,
     }
     if finding.code != DROP:
-        return w.say("“{figure}” is {value} ({range}), against {before} for the rest.", **values)
+        return w.say("{figure}: {value} ({range}), against {before} for the rest.", **values)
     return {
         "recall": w.say(
             "It finds {value} in {scale} {positives} ({range}), down from {before}.", **values
@@ -275,7 +282,7 @@ def _worse(view: View, finding: Finding) -> str:
         "auc": w.say(
             "It puts {value} pairs in {scale} in order ({range}), down from {before}.", **values
         ),
-    }.get(metric, w.say("“{figure}” is {value} ({range}), against {before}.", **values))
+    }.get(metric, w.say("{figure}: {value} ({range}), against {before}.", **values))
 
 
 def _drift(view: View, past: History, finding: Finding) -> str:

@@ -46,7 +46,7 @@ def overall_chart(view: View, history: History) -> list[Block]:
         level = 0 if METRICS[metric].better == "zero" else reference.value if reference else None
         panels.append(_series(view, months, metric, {}, metric_name(w, metric).plain, level=level))
     alt = w.say(
-        "The main figures of all {cases} from {first} to {last}. The table below holds them too.",
+        "The main figures of all {cases} from {first} to {last}. A table holds them too.",
         first=w.month(months[0]),
         last=w.month(months[-1]),
     )

@@ -102,6 +102,11 @@ def one_of_each(findings: Sequence[Finding]) -> list[Finding]:
     return list(first.values())
 
 
+def lowered(text: str) -> str:
+    """For the middle of a sentence. A name in capitals, such as KS, stays."""
+    return text if text[1:2].isupper() else text[:1].lower() + text[1:]
+
+
 def over_periods(view: View, finding: Finding, sentence: str) -> str:
     """Says so where the sentence is about several periods together."""
     if POOLED not in finding.at:
@@ -109,6 +114,6 @@ def over_periods(view: View, finding: Finding, sentence: str) -> str:
     return view.words.say(
         "Over {n} {periods}: {sentence}",
         n=finding.at[POOLED],
-        sentence=sentence[:1].lower() + sentence[1:],
+        sentence=lowered(sentence),
         **units(view),
     )

@@ -68,7 +68,10 @@ def reference_tables(view: View, past: History) -> list[Block]:
         else w.say("Against the reference")
     )
     table = Table(head, rows, (40,), note=table_note(view, rows, note))
-    return [Heading(heading), table, *_by_group(view, past)] if rows else []
+    # Without outcomes, the estimates' table has these rows.
+    overall = [] if view.figures.row({}, "estimated") else [table]
+    tables = [*overall, *_by_group(view, past)]
+    return [Heading(heading), *tables] if rows and tables else []
 
 
 def drift_tables(view: View, past: History) -> list[Block]:
@@ -115,7 +118,8 @@ def _by_group(view: View, past: History) -> list[Block]:
     w = view.words
     tested = [f.metric for f in change_checks(view, {}) if f.code == DROP]
     metric = "auc" if "auc" in tested else next(iter(tested), "selection_rate")
-    groups = [g for g in view.single_groups if view.figures.row(g, "reference")]
+    sizes = (f for f in view.audit.estimates if (f.analysis, f.metric) == ("reference", "cases"))
+    groups = [size.group for size in sizes if size.group and current(view, "cases", size.group)]
     shown, rows = view.shown(groups), []
     for group in shown:
         before = view.figures.row(group, "reference").get(metric)

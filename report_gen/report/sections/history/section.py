@@ -52,19 +52,22 @@ def history_part(view: View) -> Part:
     ]
     charted = [(findings[0].group, findings[0].metric) for findings in told]
     charted += [(cause.group, findings_of(view, cause)[0].metric) for cause in view.audit.causes]
-    months, tables = [], [*reference_tables(view, past), *drift_tables(view, past)]
-    if past.earlier:
-        months = [*overall_chart(view, past), *followed_table(view, past)]
-        months += group_charts(view, past, charted)
-        tables.insert(0, months_table(view, past))
     has_news = any(finding.change != "continuing" for finding in past.followed)
     is_quiet = not (told or past.dropped or has_news)
+    if past.earlier:
+        said += [*overall_chart(view, past), *followed_table(view, past)]
+        said += group_charts(view, past, charted)
+    # A table stays in the body where it is what was asked for, or shows what is flagged.
+    is_named = bool(past.reference and past.reference.source != "periods")
+    spare: list[Block] = [months_table(view, past)] if past.earlier else []
+    (said if is_named else spare).extend(reference_tables(view, past))
+    (said if is_named or past.shifts else spare).extend(drift_tables(view, past))
     heading = found.text if found.direction == "worse" or not told else _heading(view, past, told)
     section = Section(
         KEY,
         w.say("What changed?"),
         heading.removesuffix("."),
-        [*said, *months, *tables],
+        [*said, *spare] if is_quiet else said,
         has_findings=not is_quiet,
         quiet=is_quiet,
     )
@@ -74,6 +77,9 @@ def history_part(view: View) -> Part:
         trend=trend,
         courses=courses(view, past),
         limits=[_unlike(view, past)] if past.unlike else [],
+        appendix=[]
+        if is_quiet or not spare
+        else [Section("months", "", w.say("The figures over time"), spare)],
         method=[_method(view)],
     )
 

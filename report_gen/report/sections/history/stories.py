@@ -20,6 +20,7 @@ from report_gen.report.sections.history.periods import (
     current,
     findings_of,
     in_month,
+    lowered,
     own_name,
     reference_name,
     then_of,
@@ -102,12 +103,7 @@ def _headline(view: View, past: History, cause: Cause, lead: Finding) -> str:
     w = view.words
     values = {"then": then_of(view, past, lead), "who": view.who(lead.group), **units(view)}
     if lead.code == DROP:
-        if lead.group:
-            return w.say("The model has got worse for {who}.", **values)
-        if mix := mix_behind(past, findings_of(view, cause)):
-            column = view.spoken(mix.column)
-            return w.say("Results are worse, mostly from a new mix of {column}.", column=column)
-        return w.say("The model has got worse.")
+        return _headline_of_a_drop(view, past, findings_of(view, cause))
     if "period" in lead.at:
         return w.say("The latest {cases} differ from those it was checked on.")
     if lead.code == DRIFT:
@@ -131,6 +127,29 @@ def _headline(view: View, past: History, cause: Cause, lead: Finding) -> str:
     return w.say("Over several {periods}, it works less well for {who}.", **values)
 
 
+def _headline_of_a_drop(view: View, past: History, findings: Sequence[Finding]) -> str:
+    w, group, source = view.words, findings[0].group, source_of(past, findings)
+    if mix := mix_behind(past, findings):
+        column = view.spoken(mix.column)
+        return w.say("Results are worse, mostly from a new mix of {column}.", column=column)
+    alike = {f.group[c] for f in findings for c in group if f.code == DROP and c in f.group}
+    if len(alike) > 1:
+        return w.say(
+            "Results are worse for {n} groups of {column}.",
+            n=len(alike),
+            column=view.spoken(*group),
+        )
+    if source and source.source == "population":
+        if group:
+            return w.say(
+                "Results are worse for {who}, because of who is scored.", who=view.who(group)
+            )
+        return w.say("Results are worse, because the {cases} scored have changed.")
+    if group:
+        return w.say("Results have got worse for {who}.", who=view.who(group))
+    return w.say("The model has got worse.")
+
+
 def _action(view: View, past: History, cause: Cause, findings: Sequence[Finding]) -> Action:
     w, source = view.words, source_of(past, findings)
     if cause.nature == "fault":
@@ -141,15 +160,20 @@ def _action(view: View, past: History, cause: Cause, findings: Sequence[Finding]
         )
     if cause.nature != "change":
         return Action("you", w.say("decide whether this gap is acceptable."), link=KEY)
-    if any(shift.kind == "blank" and shift.share > shift.reference_share for shift in past.shifts):
-        return Action("data-team", w.say("find out why more values are blank."), link=KEY)
+    moved = [f.at["column"] for f in findings if f.code == INPUT_DRIFT]
+    blank = (s for s in past.shifts if s.kind == "blank" and s.share > s.reference_share)
+    if emptied := next((shift.column for shift in blank if shift.column in moved), None):
+        what = w.say("find out why “{column}” is blank more often.", column=view.column(emptied))
+        return Action("data-team", what, link=KEY)
     if mix_behind(past, findings) or (source and source.source == "population"):
         return Action("you", w.say("check that this change in {cases} is intended."), link=KEY)
     if cause.code != DROP:
         return Action(
             "data-team", w.say("check whether the {cases} or the data changed."), link=KEY
         )
-    return Action("model-team", w.say("find what changed, and consider retraining."), link=KEY)
+    if source is None:
+        return Action("model-team", w.say("find out what changed."), link=KEY)
+    return Action("model-team", w.say("find out what changed, and consider retraining."), link=KEY)
 
 
 def _chart(view: View, past: History, lead: Finding) -> Chart | None:
@@ -170,7 +194,7 @@ def _chart(view: View, past: History, lead: Finding) -> Chart | None:
     if len(known) < 2:
         return None
     title = metric_name(w, metric).plain
-    title = f"{view.name(group)}: {title[:1].lower()}{title[1:]}" if group else title
+    title = f"{view.name(group)}: {lowered(title)}" if group else title
     if METRICS[metric].unit in ("share", "points"):
         title = w.say("{figure}, in {scale}", figure=title, scale=view.out_of(metric))
     drawn = [

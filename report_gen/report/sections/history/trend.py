@@ -12,6 +12,7 @@ from report_gen.report.sections.history.periods import (
     current,
     flagged_among,
     in_month,
+    lowered,
     then,
     then_of,
 )
@@ -67,7 +68,10 @@ def _with_outcomes(view: View, past: History) -> Trend:
         )
         return Trend("too-early", text)
     if fallen := _fallen(view):
-        return Trend("too-early", w.say("No drop is shown, but “{figure}” fell.", figure=fallen))
+        return Trend(
+            "too-early",
+            w.say("No drop is shown, but one figure fell: {figure}.", figure=lowered(fallen)),
+        )
     return _without_a_drop(view, past, checks)
 
 
