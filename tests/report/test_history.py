@@ -26,7 +26,7 @@ def blurred(frame):
 
 def test_a_steady_model_gets_a_calm_line_and_a_gap_for_a_missing_month(runs):
     result = runs.audit(month(1), month(3), month(4))
-    assert "Overall, about the same as in earlier months." in front(result)
+    assert "No clear change: overall, much as in earlier months." in front(result)
     assert "no clear change" in front(result)
     text = text_of(result)
     assert "April 2020 is compared with 2 earlier months together, from January 2020" in text
@@ -68,8 +68,8 @@ def test_the_mix_is_named_as_the_cause_only_where_it_is(runs):
 @pytest.mark.parametrize(
     ("cases", "line"),
     [
-        (8, "Too few cases to tell whether it has changed."),
-        (60, "No drop is shown, though one cannot be ruled out."),
+        (8, "Too early to tell: too few cases to compare."),
+        (60, "Too early to tell: a drop cannot be ruled out."),
     ],
 )
 def test_few_cases_never_read_as_good_news(runs, cases, line):
@@ -97,7 +97,7 @@ def test_a_model_that_improves_is_called_better(runs):
 def test_page_one_says_when_there_is_nothing_to_compare_with_or_the_rows_look_old(runs):
     assert "First report" in front(runs.keep(month(1), threshold=0.6))
     unlike = runs.keep(month(2))
-    assert "Earlier audits cannot be compared with this one." in front(unlike)
+    assert "the earlier audits are not comparable." in front(unlike)
     assert "January 2020 had another cut-off or kind of score" in text_of(unlike)
     again = runs.audit(month(2).assign(day=month(3).day))
     assert "very same figures as February 2020" in front(again)

@@ -11,7 +11,7 @@ from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.history.input_drift import input_drift
 from report_gen.analyses.history.period_sums import Watched
 from report_gen.analyses.history.pooling import unless_contradicted
-from report_gen.analyses.history.score_drift import score_drift
+from report_gen.analyses.history.score_drift import FEWEST_BINNED, score_drift
 from report_gen.declarations import METRICS
 from report_gen.declarations.history import DRIFT, DROP, INPUT_DRIFT, STABILITY
 from report_gen.results import At, Comparison, Figure
@@ -19,8 +19,6 @@ from report_gen.results.history import POOLED, InputShift
 from report_gen.results.history_sums import PeriodSums
 
 NO_EARLIER = "needs-earlier-months"
-FEWEST_FOR_AN_INDEX = 50
-"""With fewer cases on either side, chance alone gives a stability index of 0.2 or more."""
 
 
 def drops(
@@ -89,7 +87,8 @@ class Drift:
 def _figures(tallies: Tallies[Any], gaps: Gaps | None, reason: str, at: At) -> list[Figure]:
     values = Values(np.full(len(tallies.size), np.nan), tallies.size, None, reason)
     if gaps and not reason:
-        known = np.where(gaps.fewest_cases >= FEWEST_FOR_AN_INDEX, gaps.value, np.nan)
+        # With fewer cases on either side, chance alone gives an index of 0.2 or more.
+        known = np.where(gaps.fewest_cases >= FEWEST_BINNED, gaps.value, np.nan)
         values = Values(known, tallies.size, (gaps.low, gaps.high), "too-few-cases")
     place = {key: value for key, value in at.items() if key in ("column", "period")}
     return to_figures("drift", tallies, STABILITY, values, place)
@@ -107,4 +106,6 @@ def _obstacle(now: Watched, metric: str, before: Sequence[PeriodSums]) -> str:
         return "needs-score"
     if not METRICS[metric].applies_to(now.cases.scoring.kind):
         return f"needs-{METRICS[metric].needs}"
+    if metric == STABILITY and not any(p.edges or p.cases < FEWEST_BINNED for p in before):
+        return NO_EARLIER  # none, or a run that stored no deciles
     return "" if before else NO_EARLIER

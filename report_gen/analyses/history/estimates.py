@@ -110,7 +110,7 @@ def drop_source(drop: Finding, cases: Cases, curves: Sequence[Curve]) -> DropSou
     before, foreseen = rates @ sizes / sizes.sum(), values["base_rate"]
     variance = happened * (1 - happened) * (_design(cases) / cases.count.sum() + 1 / sizes.sum())
     if abs(happened - foreseen) > _BEYOND_CHANCE * np.sqrt(variance):
-        followed = np.clip(divide(happened - before, foreseen - before, 0), 0, 1)
+        followed = float(np.clip(divide(happened - before, foreseen - before, 0), 0, 1))
         share *= 0 if drop.group else followed  # the curves hold no group's earlier rate
     return DropSource(
         drop.group,

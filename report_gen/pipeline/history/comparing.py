@@ -13,10 +13,11 @@ from report_gen.analyses.history.estimates import drop_source, estimated
 from report_gen.analyses.history.group_mix import mix_shift, mix_shifts
 from report_gen.analyses.history.period_sums import Watched
 from report_gen.analyses.history.pooling import pooled_gaps
-from report_gen.analyses.screening import one_sided_comparisons
+from report_gen.analyses.screening import ONE_SIDED
 from report_gen.cases import Cases, Decided, Scored
 from report_gen.checks.history import NOT_AUDITED, Reported, dropped_checks, follow
 from report_gen.checks.history_causes import with_history_sorted
+from report_gen.declarations import METRICS
 from report_gen.declarations.history import DRIFT, DROP, INPUT_DRIFT
 from report_gen.inputs.parse.text import fold
 from report_gen.pipeline.history.past import Past
@@ -121,8 +122,13 @@ class Comparing:
         comparisons += drops(now, self._reference, AGAINST_REFERENCE)
         if recent := self._recent(max(reference.periods, default="")):
             comparisons += drops(now, self._reference, AGAINST_REFERENCE, recent)
-        if past.baseline.one_sided:
-            comparisons = one_sided_comparisons(comparisons)
+        if past.baseline.other_side:  # only calibration holds on each side alone
+            comparisons = [
+                replace(c, gaps=(), reason=ONE_SIDED)
+                if c.code == DROP and METRICS[c.metric].better != "zero"
+                else c
+                for c in comparisons
+            ]
         self.measured.comparisons += comparisons
 
     def _recent(self, after: str) -> list[PeriodSums]:

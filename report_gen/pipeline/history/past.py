@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePath
 from statistics import median
+from typing import Literal
 
 from report_gen.analyses.history.pooling import pooled_figures
 from report_gen.analyses.screening import one_sided_figures
@@ -13,11 +14,13 @@ from report_gen.pipeline.history.carrying import Relabelling
 from report_gen.pipeline.history.snapshots import Snapshot, TablePeriods, of_rows, of_run
 from report_gen.pipeline.history.stored_runs import Chosen, StoredRuns, difference_of
 from report_gen.pipeline.scored import AuditInput
-from report_gen.results import Audit, Figure, Ledger
+from report_gen.results import Audit, Figure
 from report_gen.results.history import MONTHS_SHOWN, REFERENCE_MONTHS, Reference, UnlikeMonth
 from report_gen.results.history_sums import PeriodSums
 from report_gen.results.period import Period
 from report_gen.settings import Settings
+
+Side = Literal["yes", "no"] | None
 
 _DIFFERENCES = {
     "outcome": "another outcome or positive value",
@@ -37,8 +40,8 @@ class Baseline:
     sums: Sequence[PeriodSums]
     figures: list[Figure]
     """Of the `reference` analysis."""
-    one_sided: bool = False
-    """Only the cases on one side of its threshold had outcomes."""
+    other_side: bool = False
+    """Its outcomes are known on another side of the threshold than today's."""
 
 
 class Past:
@@ -89,12 +92,18 @@ class Past:
     @cached_property
     def baseline(self) -> Baseline | None:
         scored, name = self._scored, PurePath(self._settings.reference or "").name
+        side = scored.ledger.outcomes_only_for
         if run := self._stored.reference:
             record = Reference("run", name, (run.data.period,) if run.data.period else ())
-            return _baseline(record, [self._of_reference_run(run, name)], run.data)
+            return _baseline(
+                record, [self._of_reference_run(run, name)], run.data.outcomes_only_for, side
+            )
         if (rows := scored.reference) is not None:
+            own = scored.reference_ledger
             sample = of_rows(rows, scored.reference_population or rows, self._settings.sizes)
-            return _baseline(Reference("file", name), [sample], scored.reference_ledger)
+            return _baseline(
+                Reference("file", name), [sample], own.outcomes_only_for if own else None, side
+            )
         frozen = self._frozen()
         if frozen and not self._lacks_a_column(frozen):
             return frozen
@@ -182,11 +191,11 @@ class Past:
 
 
 def _baseline(
-    record: Reference, snapshots: Sequence[Snapshot], ledger: Ledger | None = None
+    record: Reference, snapshots: Sequence[Snapshot], side: Side = None, now: Side = None
 ) -> Baseline:
     sums = [snapshot.sums for snapshot in snapshots]
     figures = [[f for f in snapshot.figures if len(f.group) < 2] for snapshot in snapshots]
     has_outcomes = all(period.has_outcomes for period in sums)
     record = Reference(record.source, record.name, record.periods, record.sums, has_outcomes)
-    pooled, side = pooled_figures(figures, "reference"), ledger and ledger.outcomes_only_for
-    return Baseline(record, sums, one_sided_figures(pooled, side) if side else pooled, bool(side))
+    pooled = pooled_figures(figures, "reference")
+    return Baseline(record, sums, one_sided_figures(pooled, side) if side else pooled, side != now)

@@ -12,14 +12,15 @@ from report_gen.analyses.disclosure.folding import folded
 from report_gen.analyses.disclosure.publishing import publishable
 from report_gen.cases import Scored
 from report_gen.checks import judge
+from report_gen.pipeline.history import format_1
 from report_gen.pipeline.history.carrying import Relabelling, carried, shown_sums
 from report_gen.pipeline.history.stored_runs import StoredRuns
 from report_gen.pipeline.history.watches import watched
 from report_gen.pipeline.scored import AuditInput
-from report_gen.results import FEWEST_SHOWN, Audit, Figure, FigureIndex, Finding, Ledger
-from report_gen.results.figures import BINS, group_key
+from report_gen.results import FEWEST_SHOWN, Audit, Figure, Finding, Ledger
+from report_gen.results.figures import group_key
 from report_gen.results.history import Followed
-from report_gen.results.history_sums import Curve, PeriodSums
+from report_gen.results.history_sums import PeriodSums
 from report_gen.results.period import Period, Unit
 from report_gen.settings import Settings, Sizes
 
@@ -58,7 +59,8 @@ def of_rows(cases: Scored, population: Scored, sizes: Sizes, complete: bool = Tr
 
 def of_run(run: Audit, ledger: Ledger, inputs: Sequence[str]) -> Snapshot | None:
     """Under the labels of `ledger`. None for a run that stored no sums."""
-    if (stored := run.history.sums if run.history else run.sums) is None:
+    stored = run.history.sums if run.history else run.sums
+    if (stored := format_1.sums_of(run) if run.format == 1 else stored) is None:
         return None
     relabelled = Relabelling(run.data, ledger)
     sums = relabelled.of_sums(stored, inputs)
@@ -66,7 +68,7 @@ def of_run(run: Audit, ledger: Ledger, inputs: Sequence[str]) -> Snapshot | None
     figures = (f for f in run.estimates if f.analysis == analysis and not f.at)
     return Snapshot(
         "run",
-        replace(sums, curve=_coarse_curve(run)) if run.format == 1 else sums,
+        sums,
         [replace(figure, analysis="performance") for figure in relabelled.of(figures)],
         relabelled.of(run.findings),
         _is_nearly_whole(run.data),
@@ -136,16 +138,3 @@ def _is_fuller(cases: Scored, run: Audit) -> bool:
     if more == 0:
         return not run.folds or len(run.data.groups) == len(cases.groups)
     return more >= max(FEWEST_SHOWN, stored / 10 if run.folds else 0)
-
-
-def _coarse_curve(run: Audit) -> Curve | None:
-    """Format 1 stored no curve, but has the ten bins of its calibration analysis."""
-    index, points = FigureIndex(run.estimates), []
-    for number in range(1, BINS + 1):
-        score, rate = (
-            index.estimate(metric, {}, "calibration", {"bin": number})
-            for metric in ("mean_score", "base_rate")
-        )
-        if score and rate:
-            points.append((run.scoring.sign * score.value, rate.value, rate.n))
-    return Curve(*zip(*sorted(points), strict=True)) if points else None

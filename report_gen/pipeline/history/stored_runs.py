@@ -84,7 +84,7 @@ class StoredRuns:
         """The latest revision that can be compared: a trial with other options displaces none."""
         best: tuple[tuple[bool, ...], Chosen] | None = None
         for run in self._latest_first(period):
-            difference = difference_of(run, scored, self._settings)
+            difference = difference_of(run, scored, self._settings) or _other_side(run, scored)
             fit = (not difference, *_fit(run, self._settings))
             if best is None or fit > best[0]:
                 best = fit, Chosen(run, difference)
@@ -135,7 +135,6 @@ def difference_of(run: Audit, scored: AuditInput, settings: Settings) -> Differe
     both_default = then.positive is None and settings.positive is None
     same_yes = both_default or _same(run.data.positive, now.positive)
     same_outcome = same_yes and _same(then.outcome, settings.outcome)
-    same_outcome &= run.data.outcomes_only_for in (None, now.outcomes_only_for)
     if run.data.has_outcomes and now.has_outcomes and not same_outcome:
         return "outcome"
     by_model = scored.modelled is not None and scored.modelled.facts.own_decisions
@@ -147,6 +146,13 @@ def difference_of(run: Audit, scored: AuditInput, settings: Settings) -> Differe
     if (then.cluster is None) != (settings.cluster is None):
         return "cluster"
     return None if (then.weight is None) == (settings.weight is None) else "weight"
+
+
+def _other_side(run: Audit, scored: AuditInput) -> Difference | None:
+    """Outcomes of all cases cannot be compared with those of the yeses alone."""
+    both_known = run.data.has_outcomes and scored.ledger.has_outcomes
+    differ = run.data.outcomes_only_for != scored.ledger.outcomes_only_for
+    return "outcome" if both_known and differ else None
 
 
 def _rule(scoring: Scoring, moves: bool) -> Scoring:

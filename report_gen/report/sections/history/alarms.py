@@ -16,43 +16,52 @@ from report_gen.report.sections.history.periods import (
     units,
 )
 from report_gen.report.view import FEW_CASES, THIN_FIGURE, View
-from report_gen.report.words.language import capitalised
-from report_gen.report.words.vocabulary import check_name, metric_name
+from report_gen.report.words.vocabulary import metric_name
 from report_gen.results import Estimate, Finding
 from report_gen.results.history import POOLED, DropSource, History, InputShift, MixShift
 
 
 def what_changed(view: View, past: History, finding: Finding) -> str:
-    """One sentence that names the group, unless it is about all cases."""
-    w, before = view.words, then_of(view, past, finding)
+    """One sentence that names the group or the later period, where it is about one."""
+    w = view.words
+    if CHECKS[finding.code].question != "history":
+        return _over_several(view, finding)
+    values = {"then": then_of(view, past, finding), "figure": metric_name(w, finding.metric).plain}
+    sentence = {
+        "recall": w.say("It finds fewer {positives} than {then}.", **values),
+        "false_positive_rate": w.say("It raises more {false_alarms} than {then}.", **values),
+        "auc": w.say("It ranks worse than {then}.", **values),
+        "calibration_gap": w.say("Its scores are further off than {then}.", **values),
+        STABILITY: w.say("Its scores are spread differently than {then}.", **values),
+    }.get(finding.metric, w.say("{figure}: worse than {then}.", **values))
     if finding.code == INPUT_DRIFT:
-        sentence = w.say("Its inputs look different than {then}.", then=before)
-    elif finding.code == DRIFT:
-        sentence = w.say("Its scores are spread differently than {then}.", then=before)
-    elif finding.code == DROP:
-        figure = metric_name(w, finding.metric).plain
-        sentence = {
-            "recall": w.say("It finds fewer {positives} than {then}.", then=before),
-            "false_positive_rate": w.say("It raises more {false_alarms} than {then}.", then=before),
-            "auc": w.say("It ranks worse than {then}.", then=before),
-            "calibration_gap": w.say("Its scores are further off than {then}.", then=before),
-        }.get(finding.metric, w.say("{figure}: worse than {then}.", figure=figure, then=before))
-    elif finding.metric == "calibration_gap" and finding.gap:
-        span = {"n": finding.at[POOLED], **units(view)}
-        sentence = (
-            w.say("Over {n} {periods}, its scores have been too high.", **span)
-            if finding.gap.size > 0
-            else w.say("Over {n} {periods}, its scores have been too low.", **span)
-        )
-    else:
-        values = {"gap": check_name(w, finding.code), "n": finding.at[POOLED], **units(view)}
-        sentence = w.say("{gap}, over {n} {periods}.", **values)
-    name = view.full_name(finding.group) if finding.group else None
+        sentence = w.say("Its inputs look different than {then}.", **values)
     if "period" in finding.at:
-        name = w.month(str(finding.at["period"]))
-    return (
-        f"{name if finding.group else capitalised(name)}: {lowered(sentence)}" if name else sentence
-    )
+        month = w.month(str(finding.at["period"]))
+        return w.say("In {month}, {sentence}", month=month, sentence=lowered(sentence))
+    if finding.group:
+        return w.say(
+            "For {who}, {sentence}", who=view.who(finding.group), sentence=lowered(sentence)
+        )
+    return sentence
+
+
+def _over_several(view: View, finding: Finding) -> str:
+    w, high = view.words, bool(finding.gap and finding.gap.size > 0)
+    values = {"n": finding.at[POOLED], "who": view.who(finding.group), **units(view)}
+    if METRICS[finding.metric].better == "zero":
+        return (
+            w.say("Over {n} {periods}, it overestimated for {who}.", **values)
+            if high
+            else w.say("Over {n} {periods}, it underestimated for {who}.", **values)
+        )
+    return {
+        "recall": w.say("Over {n} {periods}, it missed more {positives} among {who}.", **values),
+        "false_positive_rate": w.say(
+            "Over {n} {periods}, it raised more {false_alarms} among {who}.", **values
+        ),
+        "auc": w.say("Over {n} {periods}, it ranked worse among {who}.", **values),
+    }.get(finding.metric, w.say("Over {n} {periods}, it did worse for {who}.", **values))
 
 
 def evidence(view: View, past: History, finding: Finding) -> str:
@@ -236,7 +245,7 @@ def _miss(view: View, finding: Finding) -> str:
     if finding.metric == "calibration_gap" and finding.code != DROP:
         actual = happened(finding)
         return w.say(
-            "It expected {expected} {positives} in {scale}; there were {value} ({range}).",
+            "The scores predicted {expected} {positives} in {scale}; there were {value} ({range}).",
             expected=view.value("base_rate", gap.value),
             value=view.figure(actual),
             range=view.plausibly(actual),

@@ -79,7 +79,7 @@ def history_part(view: View) -> Part:
         limits=[_unlike(view, past)] if past.unlike else [],
         appendix=[]
         if is_quiet or not spare
-        else [Section("months", "", w.say("The figures over time"), spare)],
+        else [Section("months", w.say("What changed?"), w.say("The figures over time"), spare)],
         method=[_method(view)],
     )
 

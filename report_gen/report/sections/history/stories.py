@@ -17,6 +17,7 @@ from report_gen.report.sections.history.alarms import (
 )
 from report_gen.report.sections.history.periods import (
     calendar,
+    change_checks,
     current,
     findings_of,
     in_month,
@@ -29,7 +30,7 @@ from report_gen.report.sections.history.periods import (
 from report_gen.report.tables import to_dot
 from report_gen.report.view import FEW_CASES, View
 from report_gen.report.words.vocabulary import metric_name
-from report_gen.results import Finding
+from report_gen.results import Finding, Group
 from report_gen.results.causes import Cause
 from report_gen.results.findings import is_over_months
 from report_gen.results.history import POOLED, History
@@ -44,23 +45,29 @@ def own_causes(view: View) -> list[Cause]:
 
 
 def is_a_fault_appearing(view: View, past: History, change: Cause) -> bool:
-    """Whether a fault of the same group tells this change already, so that the trend suffices."""
+    """Whether the story of a fault tells this change already, so that the trend line suffices."""
     findings = [f for f in findings_of(view, change) if f.group == change.group]
     drops = {finding.metric for finding in findings if finding.code == DROP}
     if change.nature != "change" or not drops:
         return False
     misses_more = any(METRICS[metric].better == "zero" for metric in drops)
-    for fault in view.audit.causes:
-        is_there = change.group.items() <= fault.group.items() and bool(
-            change.group or not fault.group
-        )
-        if fault.nature != "fault" or not is_there:
-            continue
-        is_old = past.earlier and since(past, fault) == past.earlier[0].period
-        is_of_ranking = "auc" in drops and fault.direction in _LEVELS
-        if not is_of_ranking and (misses_more or not is_old):
-            return True
-    return False
+    faults = (cause for cause in view.audit.causes if cause.nature == "fault")
+    return any(
+        _lies_in(view, findings[0], fault.group)
+        and not ("auc" in drops and fault.direction in _LEVELS and fault.group == change.group)
+        and (misses_more or not past.earlier or since(past, fault) != past.earlier[0].period)
+        for fault in faults
+    )
+
+
+def _lies_in(view: View, drop: Finding, group: Group) -> bool:
+    """A drop over all cases lies in a group that accounts for most of it."""
+    if drop.group or not group:
+        return drop.group.items() <= group.items()
+    parts = (change_checks(view, {column: label}) for column, label in group.items())
+    same = [f.gap for checks in parts for f in checks if f.at == drop.at and f.gap]
+    whole = drop.gap.size * drop.gap.n if drop.gap else 0
+    return bool(same and whole) and all(gap.size * gap.n / whole >= 0.5 for gap in same)
 
 
 def since(past: History, cause: Cause) -> str | None:
@@ -112,17 +119,17 @@ def _headline(view: View, past: History, cause: Cause, lead: Finding) -> str:
         return w.say("Its scores have shifted.")
     if lead.code == INPUT_DRIFT:
         return w.say("The {cases} that it scores have changed.")
-    if cause.direction == "too_high":
+    if cause.direction in _LEVELS and lead.group:
         return (
-            w.say("It has long overestimated for {who}.", **values)
-            if lead.group
-            else w.say("The model keeps overestimating.")
+            w.say("Its scores keep running too high for {who}.", **values)
+            if cause.direction == "too_high"
+            else w.say("Its scores keep running too low for {who}.", **values)
         )
-    if cause.direction == "too_low":
+    if cause.direction in _LEVELS:
         return (
-            w.say("It has long underestimated for {who}.", **values)
-            if lead.group
-            else w.say("The model keeps underestimating.")
+            w.say("Its scores have been too high for {periods}.", **values)
+            if cause.direction == "too_high"
+            else w.say("Its scores have been too low for {periods}.", **values)
         )
     return w.say("Over several {periods}, it works less well for {who}.", **values)
 
@@ -153,7 +160,7 @@ def _headline_of_a_drop(view: View, past: History, findings: Sequence[Finding]) 
 def _action(view: View, past: History, cause: Cause, findings: Sequence[Finding]) -> Action:
     w, source = view.words, source_of(past, findings)
     if cause.nature == "fault":
-        return Action("model-team", w.say("recalibrate the scores on recent {cases}."), link=KEY)
+        return Action("model-team", w.say("correct the scores, using recent {cases}."), link=KEY)
     if cause.protected and cause.nature != "change":
         return Action(
             "you-with-a-lawyer", w.say("decide whether this gap is acceptable."), link=KEY

@@ -20,6 +20,7 @@ from report_gen.report.sections.history.stories import since
 from report_gen.report.view import View
 from report_gen.report.words.vocabulary import metric_name
 from report_gen.results import Estimate, Finding
+from report_gen.results.cutoffs import net_value
 from report_gen.results.history import POOLED, History
 
 _SURE = 0.005
@@ -33,7 +34,7 @@ _WHAT_OWNERS_FEEL = "precision", "accuracy"
 def direction(view: View, past: History) -> Trend:
     if not (past.earlier or past.reference):
         return Trend(
-            "too-early", view.words.say("Earlier audits cannot be compared with this one.")
+            "too-early", view.words.say("Too early to tell: the earlier audits are not comparable.")
         )
     return _with_outcomes(view, past) if view.audit.data.has_outcomes else _without(view, past)
 
@@ -50,7 +51,16 @@ def courses(view: View, past: History) -> dict[str, Course]:
         note, worse = _note(view, now, reference)
         if periods or reference:
             found[metric] = Course(values, reference.value if reference else None, note, worse)
+    if periods and view.settings.value_per_positive is not None:
+        found["net_value"] = Course([_net_value(view, period) for period in periods])
     return found
+
+
+def _net_value(view: View, period: str) -> float | None:
+    right, wrong = (in_month(view, period, m, {}) for m in ("true_positives", "false_positives"))
+    if right is None or wrong is None:
+        return None
+    return net_value(float(right.value), float(right.value + wrong.value), view.settings)
 
 
 def _with_outcomes(view: View, past: History) -> Trend:
@@ -61,16 +71,16 @@ def _with_outcomes(view: View, past: History) -> Trend:
     if not any(finding.gap for finding in checks):
         if not checks:
             return Trend("first", w.say("First report with outcomes: nothing to compare with."))
-        return Trend("too-early", w.say("Too few {cases} to tell whether it has changed."))
+        return Trend("too-early", w.say("Too early to tell: too few {cases} to compare."))
     if possible := next((finding for finding in checks if finding.cases_to_settle), None):
         text = w.say(
-            "Possibly worse than {then}; too early to tell.", then=then_of(view, past, possible)
+            "Too early to tell: possibly worse than {then}.", then=then_of(view, past, possible)
         )
         return Trend("too-early", text)
     if fallen := _fallen(view):
         return Trend(
             "too-early",
-            w.say("No drop is shown, but one figure fell: {figure}.", figure=lowered(fallen)),
+            w.say("Too early to tell, but one figure fell: {figure}.", figure=lowered(fallen)),
         )
     return _without_a_drop(view, past, checks)
 
@@ -99,8 +109,8 @@ def _without_a_drop(view: View, past: History, checks: Sequence[Finding]) -> Tre
     for side in filter(None, sides):
         if all(finding.status == "clear" for finding in side):
             before = then_of(view, past, side[0])
-            return Trend("same", w.say("Overall, about the same as {then}.", then=before))
-    return Trend("too-early", w.say("No drop is shown, though one cannot be ruled out."))
+            return Trend("same", w.say("No clear change: overall, much as {then}.", then=before))
+    return Trend("too-early", w.say("Too early to tell: a drop cannot be ruled out."))
 
 
 def _worse(view: View, past: History, drops: Sequence[Finding]) -> Trend:
@@ -119,10 +129,10 @@ def _without(view: View, past: History) -> Trend:
     w, checks = view.words, change_checks(view, {})
     if flagged := flagged_among(checks):
         before = then_of(view, past, flagged[-1])
-        text = w.say("Too early to tell. Its scores are not as {then}.", then=before)
+        text = w.say("Too early to tell. Its scores differ from those {then}.", then=before)
     elif checks and all(finding.status == "clear" for finding in checks if finding.code == DRIFT):
         before = then(view, past, reference=True)
-        text = w.say("Too early to tell. Overall, its scores look as {then}.", then=before)
+        text = w.say("Too early to tell. Its scores look like those {then}.", then=before)
     else:
         text = w.say("Too early to tell whether it has changed.")
     return Trend("too-early", text)

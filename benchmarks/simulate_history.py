@@ -1,0 +1,123 @@
+"""How often a slow slide is flagged, how often a steady model alarms, and how well pooling works.
+
+    python benchmarks/simulate_history.py [slide] [steady] [pooled] [--trials N]
+
+Every month is audited in full, with the runs before it as its history. Groups differ in risk.
+"""
+
+import argparse
+from types import SimpleNamespace
+
+import numpy as np
+import pyarrow as pa
+from scipy.special import expit
+
+from report_gen.pipeline.audit import run_audit
+from report_gen.pipeline.sources import Sources
+from report_gen.results.findings import is_over_months
+from report_gen.results.period import Period
+from report_gen.settings import load_settings
+
+MONTHS, CASES = 24, 1500
+RISKS = np.array([-0.9, -0.2, 0.3, 0.8])
+FIRST = Period.parse("2020-01")
+# The spread of the log-odds within groups that gives an AUC of 0.80, and of 0.72.
+SHARP, BLUNT = 1.29, 0.66
+
+
+def draw(rng, cases=CASES, spread=SHARP, level=-1.0, small_shift=0.0, cluster=1, weighted=False):
+    """A calibrated model, but for `small_shift` in a group of 5%."""
+    units = cases // cluster
+    a = rng.integers(4, size=units)
+    b = np.where(rng.random(units) < 0.6, a, rng.integers(6, size=units))
+    small = rng.random(units) < 0.05
+    shared = rng.normal(size=units) * (cluster > 1) * 0.7
+    a, b, small, shared = (np.repeat(x, cluster) for x in (a, b, small, shared))
+    own = rng.normal(size=len(a)) * (0.714 if cluster > 1 else 1)
+    logit = level + RISKS[a] + spread * (shared + own)
+    luck = np.where(
+        rng.random(len(a)) < 0.5, np.repeat(rng.random(units), cluster), rng.random(len(a))
+    )
+    outcome = luck < expit(logit)
+    table = {"a": a, "b": b, "c": np.where(small, "small", "large"), "outcome": outcome}
+    table |= {"score": expit(logit + small_shift * small), "x": own + rng.normal(size=len(a))}
+    table |= {"unit": np.repeat(rng.integers(1 << 60, size=units), cluster)}
+    kept = outcome | (rng.random(len(a)) < 0.25) | (not weighted)
+    return pa.table(table | {"w": np.where(outcome, 1.0, 4.0)}).filter(kept)
+
+
+def audits(tables, **options):
+    """Yields each month's audit."""
+    runs = []
+    options = {"outcome": "outcome", "score": "score", "threshold": 0.4, "name": "m"} | options
+    for number, table in enumerate(tables):
+        period = str(FIRST + number)
+        settings = load_settings({"groups": ["a", "b", "c"], "period": period} | options)
+        audit = run_audit(Sources(table), settings, earlier=runs)
+        runs.append(SimpleNamespace(period=period, open=lambda audit=audit: audit))
+        yield audit
+
+
+def alarms(audit):
+    return [f for f in audit.findings if f.status == "flagged" and is_over_months(f)]
+
+
+def slide(rng, trials):
+    """The AUC falls from 0.80 to 0.72 over 24 months."""
+    flagged, aucs = [], []
+    for _ in range(trials):
+        tables = (draw(rng, spread=spread) for spread in np.linspace(SHARP, BLUNT, MONTHS))
+        year = list(audits(tables))
+        flagged.append([any(f.metric == "auc" and not f.group for f in alarms(a)) for a in year])
+        aucs.append([next(f.value for f in a.estimates if f.metric == "auc") for a in year])
+    by, first, last = np.logical_or.accumulate(flagged, axis=1), *np.mean(aucs, axis=0)[[0, -1]]
+    print(f"slide, AUC {first:.3f} to {last:.3f}, {trials} trials. A drop in the AUC is flagged")
+    for month in (12, 18, 24):
+        shares = by[:, month - 1].mean(), np.mean(flagged, axis=0)[month - 1]
+        print(f"  by month {month}: {shares[0]:.0%}; in that month: {shares[1]:.0%}")
+
+
+def steady(rng, trials):
+    worlds = {
+        "plain": ({}, {"features": ["x"]}),
+        "300 cases": ({"cases": 300}, {}),
+        "2% outcome": ({"cases": 5000, "level": -4.8}, {"threshold": 0.05}),
+        "clusters of 5": ({"cluster": 5}, {"cluster": "unit"}),
+        "weights": ({"cases": 4000, "weighted": True}, {"weight": "w"}),
+    }
+    print(
+        f"steady, {trials} trials of 12 months. Months with an alarm over periods; with any fault"
+    )
+    for name, (world, options) in worlds.items():
+        months = [
+            audit
+            for _ in range(trials)
+            for audit in list(audits((draw(rng, **world) for _ in range(12)), **options))[1:]
+        ]
+        alarmed = np.mean([bool(alarms(audit)) for audit in months])
+        faulted = np.mean([audit.verdict == "fault" for audit in months])
+        print(f"  {name}: {alarmed:.1%}; {faulted:.1%} (of {len(months)})")
+
+
+def pooled(rng, trials):
+    """A group of 75 cases a month has log-odds that are 0.6 too high."""
+    found = [
+        [
+            [cause.group for cause in audit.causes if cause.nature == "fault"] == [{"c": "small"}]
+            for audit in audits(draw(rng, small_shift=0.6) for _ in range(12))
+        ]
+        for _ in range(trials)
+    ]
+    shares = np.mean(found, axis=0)
+    print(f"pooled, {trials} trials. The small group is the one fault")
+    print("  " + "; ".join(f"in month {m}: {shares[m - 1]:.0%}" for m in (1, 3, 6, 12)))
+
+
+if __name__ == "__main__":
+    studies = {study.__name__: study for study in (slide, steady, pooled)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("studies", nargs="*", default=list(studies))
+    parser.add_argument("--trials", type=int, default=40)
+    arguments = parser.parse_args()
+    for name in arguments.studies:
+        studies[name](np.random.default_rng(1), arguments.trials)
