@@ -3,12 +3,15 @@
 import datetime
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple, get_args
 
 from report_gen.analyses.core.measured import Measured
+from report_gen.analyses.history.period_sums import Watched
 from report_gen.cases import Cases
 from report_gen.declarations.kinds import KINDS, ScoreKind, offered_by
 from report_gen.pipeline.history.stored_runs import StoredRuns
+from report_gen.pipeline.history.watches import watched
 from report_gen.pipeline.scored import AuditInput
 from report_gen.pipeline.sources import Progress, Sources
 from report_gen.results import Audit
@@ -33,6 +36,11 @@ class Study:
         """For a question that needs `binary`."""
         assert isinstance(self.scored.cases, Cases)
         return self.scored.cases
+
+    @cached_property
+    def watched(self) -> Watched:
+        """The tallies of all cases and of each column, which the history shares with the groups."""
+        return watched(self.scored.cases, self.scored.population)
 
     @property
     def columns(self) -> tuple[str, ...]:
