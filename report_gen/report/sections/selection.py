@@ -107,7 +107,10 @@ def _table(view: View, columns: Sequence[str], every: Sequence[Group]) -> Table:
     title = Cell(" + ".join(map(view.column, columns)))
     head = [title, head_cell(view, "cases"), *(head_cell(view, metric) for metric in metrics)]
     unknown = sum(_size(view, group) for group in every if BLANK in group.values())
-    notes = w.say("Unknown: {n}.", n=w.number(unknown)), rest_note(view, len(rows), len(every))
+    notes = (
+        w.say("Unknown: {n}.", n=w.number(unknown)) * bool(unknown),
+        rest_note(view, len(rows), len(every)),
+    )
     return Table(head, rows, (26, 10), note=table_note(view, rows, " ".join(notes)))
 
 

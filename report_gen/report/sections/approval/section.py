@@ -48,7 +48,12 @@ def facts(view: View) -> list[tuple[str, str]]:
     if data.first_day and data.last_day:
         period = w.say("{first} to {last}", first=w.day(data.first_day), last=w.day(data.last_day))
     size = w.say_n("{n} {case}", "{n} {cases}", view.count())
-    if settings.weight:
+    decided = view.figures.estimate("cases", analysis="selection")
+    if data.has_outcomes and decided and decided.n > view.count():
+        size = w.say(
+            "{all} {cases}, {n} with an outcome", all=w.number(decided.n), n=w.number(view.count())
+        )
+    elif settings.weight:
         size = w.say(
             "{rows} rows, weighted to {n} {cases}",
             rows=w.number(view.count()),
@@ -77,7 +82,13 @@ def limits(view: View, result: Approval) -> list[str]:
             )
         )
     if left_out := sum(entry.rows for entry in view.audit.data.left_out if not entry.group):
-        said.append(w.say_n("{n} row was left out.", "{n} rows were left out.", left_out))
+        said.append(
+            w.say_n(
+                "{n} row is not in the figures of performance.",
+                "{n} rows are not in the figures of performance.",
+                left_out,
+            )
+        )
     return [
         *said,
         w.say("The results hold for {cases} like these, provided that the model never saw them."),
