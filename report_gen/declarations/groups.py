@@ -58,7 +58,7 @@ PERFORMANCE = {
         limits=NOT_NEGATIVE,
     ),
     "false_positive_rate": Metric(
-        Message("Wrong yes"),
+        Message("{False_alarms}"),
         "share",
         "decision",
         "lower",
@@ -89,7 +89,7 @@ PERFORMANCE = {
         Message("Right yeses"), "count", "decision", technical=Message("true positives")
     ),
     "false_positives": Metric(
-        Message("Wrong yeses"), "count", "decision", technical=Message("false positives")
+        Message("{False_alarms}"), "count", "decision", technical=Message("false positives")
     ),
     "false_negatives": Metric(
         Message("Wrong noes"), "count", "decision", technical=Message("false negatives")
@@ -111,7 +111,7 @@ METRICS = {
 CHECKS = {
     "recall-gap": Check(Message("Fewer {positives} found"), "recall", "groups", "trade-off"),
     "false-positive-gap": Check(
-        Message("More wrong yeses"), "false_positive_rate", "groups", "trade-off"
+        Message("More {false_alarms}"), "false_positive_rate", "groups", "trade-off"
     ),
     "ranking-gap": Check(Message("Weaker ranking"), "auc", "groups", "limit"),
     "calibration-gap": Check(
