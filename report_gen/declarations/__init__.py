@@ -10,6 +10,7 @@ from report_gen.declarations import (
     grades,
     groups,
     history,
+    multiclass,
     refits,
     selection,
     weak_spots,
@@ -20,6 +21,7 @@ __all__ = ["CHECKS", "METRICS", "Check", "Metric", "ScoreKind", "Task", "task_of
 
 _QUESTIONS = (
     groups,
+    multiclass,
     selection,
     grades,
     causes,

@@ -4,17 +4,21 @@ from report_gen.declarations.kinds import (
     Check,
     Message,
     Metric,
+    ScoreKind,
     gap_in_rate,
 )
 
+_CONFORMAL: tuple[ScoreKind, ...] = ("class-probability", "amount")
+
 METRICS = {
-    "bar": Metric(Message("Bar"), "decimal", "probability"),
+    "bar": Metric(Message("Bar"), "decimal", "probability", also=_CONFORMAL),
     "coverage": Metric(
         Message("True outcome kept"),
         "share",
         "probability",
         "higher",
         size_that_matters=gap_in_rate,
+        also=_CONFORMAL,
     ),
     "unsure_rate": Metric(Message("Both answers possible"), "share", "probability"),
     "empty_rate": Metric(Message("Neither answer fits"), "share", "probability"),

@@ -33,6 +33,7 @@ PERFORMANCE = {
         "higher",
         technical=Message("accuracy"),
         size_that_matters=gap_in_rate,
+        also=("class",),
     ),
     "recall": Metric(
         Message("{Positives} found"),
@@ -84,6 +85,7 @@ PERFORMANCE = {
         "zero",
         technical=Message("calibration gap"),
         size_that_matters=_gap_in_calibration,
+        also=("class-probability",),
     ),
     "true_positives": Metric(
         Message("Right yeses"), "count", "decision", technical=Message("true positives")

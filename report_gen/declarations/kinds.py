@@ -81,13 +81,15 @@ class Metric(NamedTuple):
     """Required of a metric that a check tests."""
     ruled_in: str | None = None
     """The analysis that an approval rule reads it from. None: no rule can name it."""
+    also: tuple[ScoreKind, ...] = ()
+    """The least that a model of another task must give to have it too."""
 
     @property
     def bounds(self) -> tuple[float, float]:
         return self.limits or _BOUNDS.get(self.unit, UNBOUNDED)
 
     def applies_to(self, kind: ScoreKind) -> bool:
-        return self.needs is None or self.needs in offered_by(kind)
+        return self.needs is None or not {self.needs, *self.also}.isdisjoint(offered_by(kind))
 
 
 class Check(NamedTuple):

@@ -1,15 +1,20 @@
 """When does the model not know? Bars are set on calibration cases and checked on the others."""
 
-import math
-
 import numpy as np
 from msgspec.structs import replace
 
 from report_gen.analyses.abstention.sets import SetCounts, states
-from report_gen.analyses.core.comparisons import Gaps, to_comparisons
-from report_gen.analyses.core.grouping import Grouping, by_column, whole, whole_and_columns
+from report_gen.analyses.core.comparisons import to_comparisons
+from report_gen.analyses.core.coverage import (
+    CHECK,
+    TOO_FEW,
+    checked_grouping,
+    coverage_gaps,
+    set_apart,
+    untested_coverage,
+)
+from report_gen.analyses.core.grouping import Grouping, whole
 from report_gen.analyses.core.measured import Measured, Values
-from report_gen.analyses.core.split_half import halves
 from report_gen.analyses.cutoffs.disclosure import disclosable, in_tiny_groups
 from report_gen.analyses.tasks.binary.tallies import BinaryTallies
 from report_gen.cases import Cases, Column
@@ -20,45 +25,26 @@ from report_gen.stats import conformal
 from report_gen.stats.arrays import Flags, Floats, Ints, code_type, divide
 from report_gen.stats.quantiles import Ordered, fewest_for_coverage
 
-CHECK = "coverage-gap", "coverage"
-TOO_FEW = "too-few-calibration-cases"
-
 
 def abstention(
     cases: Cases, calibration: Cases | None, coverage: float
 ) -> tuple[Measured, Abstention | None]:
     if cases.scoring.kind != "probability":
-        return Measured([], _untested(cases, "needs-probability")), None
-    setting, checked = halves(cases) if calibration is None else (calibration, cases)
-    present, needed = int(setting.count.sum()), fewest_for_coverage(coverage)
-    facts = Abstention(
-        bar=None,
-        calibration_cases=present,
-        checked_cases=int(checked.count.sum()),
-        halved=calibration is None,
-    )
-    if (effective := _effective_size(setting)) < needed:
-        shortfall = Shortfall(
-            math.ceil(needed * present / effective) if present else needed, present
-        )
-        return Measured([], _untested(cases)), replace(facts, shortfall=shortfall)
+        return Measured([], untested_coverage(cases, "needs-probability")), None
+    setting, checked, facts = set_apart(cases, calibration, coverage)
+    if facts.shortfall:
+        return Measured([], untested_coverage(cases)), facts
     study = _Study(setting, checked, coverage, _tiny_rows(setting, calibration or cases))
     measured, facts = study.overall(), replace(facts, bar=study.bar, neglected=study.neglected)
     if study.bar is None:
-        measured.comparisons = _untested(cases)
-        return measured, replace(facts, shortfall=study.shortfall(needed))
+        measured.comparisons = untested_coverage(cases)
+        return measured, replace(facts, shortfall=study.shortfall(fewest_for_coverage(coverage)))
     for column in cases.groups:
         figures, has_enough = study.by_group(column)
         measured += figures
         if has_enough:
             facts = replace(facts, enough_per_group=(*facts.enough_per_group, column.name))
     return measured, facts
-
-
-def _effective_size(cases: Cases) -> float:
-    if cases.weight is None or not len(cases):
-        return float(cases.count.sum())
-    return round(float(cases.mass.sum() ** 2 / (cases.mass @ cases.weight)), 9)
 
 
 def _tiny_rows(setting: Cases, whole_table: Cases) -> Flags | None:
@@ -68,14 +54,6 @@ def _tiny_rows(setting: Cases, whole_table: Cases) -> Flags | None:
     if tiny is None:
         return None
     return np.isin(setting.score, np.setdiff1d(whole_table.score[tiny], whole_table.score[~tiny]))
-
-
-def _untested(cases: Cases, reason: str = TOO_FEW) -> list[Comparison]:
-    return [
-        comparison
-        for grouping in whole_and_columns(cases)
-        for comparison in to_comparisons(BinaryTallies(cases, grouping), *CHECK, [], reason=reason)
-    ]
 
 
 class _Calibration:
@@ -156,7 +134,7 @@ class _Study:
     def by_group(self, audited: Column) -> tuple[Measured, bool]:
         """Also says whether every group has cases enough for a bar of its own."""
         assert self.bar is not None
-        tallies = BinaryTallies(self._checked, _grouping(audited, self._checked))
+        tallies = BinaryTallies(self._checked, checked_grouping(audited, self._checked))
         shown = dict.fromkeys(("single", self.bar))
         answers = {name: SetCounts(tallies, self._states[name]) for name in shown}
         figures = [f for name in shown for f in answers[name].figures({"bar": name})]
@@ -178,27 +156,13 @@ class _Study:
         return answers.figure("bar", bars, at) + answers.figures(at) + total
 
     def _compare(self, answers: SetCounts) -> list[Comparison]:
-        """The bar is itself a draw, so coverage varies more than a binomial count would."""
         assert self.bar is not None
-        covered, own = answers.rate("coverage"), self._own_coverage
-        sizes = self._bars[self.bar].n.astype(int)
-        weights = np.ones((len(covered.n), 1))
+        covered, shares = answers.rate("coverage"), None
         if self.bar == "per_class":
             classes = [answers.rate("coverage", name).mass for name in CLASSES]
-            weights = divide(classes, covered.mass, 0.5).T
-        rank, size = conformal.blend(weights, conformal.rank_for(sizes, self._promise), sizes)
-        design = np.maximum(covered.design_effect, own.design_effect)
-        low, high = covered.wilson()
-        gaps = Gaps(
-            covered.value,
-            np.full(len(size), self._promise),
-            low - self._promise,
-            high - self._promise,
-            conformal.coverage_test(*covered.independent, rank / design, size / design),
-            covered.n,
-            np.minimum(covered.n, own.n),
-            np.minimum(covered.clusters, own.clusters),
-        )
+            shares = divide(classes, covered.mass, 0.5).T
+        sizes = self._bars[self.bar].n.astype(int)
+        gaps = coverage_gaps(covered, self._own_coverage, self._promise, sizes, shares)
         return to_comparisons(answers.tallies, *CHECK, [gaps])
 
     def _pair(self, name: str) -> tuple[float, float]:
@@ -213,15 +177,3 @@ def _neglected(samples: list[SetCounts], promise: float) -> str | None:
             if answers.rate("coverage", name).value[0] < promise / 2:
                 return name
     return None
-
-
-def _grouping(audited: Column, checked: Cases) -> Grouping:
-    """Every audited group gets an answer, even one that has no case in the half checked.
-
-    Each is set against the promise and not against the others, so there are no parents.
-    """
-    column = checked.column(audited.name)
-    grouping = by_column(audited)
-    renumbered = np.zeros(len(audited.labels), grouping.codes.dtype)
-    renumbered[audited.codes] = grouping.codes
-    return Grouping(renumbered.take(column.codes), grouping.groups, ())
