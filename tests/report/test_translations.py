@@ -171,7 +171,7 @@ def test_numbers_and_dates_follow_the_locale(language, number, percent, month):
     assert w.with_currency("5", "PEN").split() == (
         ["5", "PEN"] if language == "es" else ["PEN", "5"]
     )
-    assert percent in w.say("“Low” and “high” bound the plausible range (about 95%).")
+    assert percent in w.say("“Low” and “high” bound the likely range (about 95%).")
     assert w.day(datetime.date(2026, 9, 3)) == f"3 de {month} de 2026"
     assert w.month("2026-09") == f"{month} de 2026"
     rows = [w.say_n("{n} row was left out.", "{n} rows were left out.", n) for n in (1, 10**6)]

@@ -67,7 +67,7 @@ def demo_sources(folder: Path) -> tuple[Sources, dict[str, Any]]:
         "challenger": "new_score",
         "search": ["category", "discount", "satisfaction"],
         "value_per_positive": 120,
-        "cost_per_yes": 55,
+        "cost_per_yes": 60,
         "currency": "PEN",
         **_ENGLISH,
         "translations": {"es": _SPANISH},

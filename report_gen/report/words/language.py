@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 
 from babel import Locale, UnknownLocaleError, dates, lists, numbers
 from msgspec.structs import replace
@@ -137,8 +137,7 @@ class Words:
 
     def number(self, value: float, decimals: int = 0, *, signed: bool = False) -> str:
         value = round(value, decimals) or 0  # no "−0"
-        pattern = "#,##0" + ("." + "0" * decimals if decimals else "")
-        text = numbers.format_decimal(abs(value), pattern, locale=self.locale)
+        text = _formatted(abs(value), decimals, self.locale)
         return ("−" if value < 0 else "+" if signed and value else "") + text
 
     def share(self, value: float, scale: int = 100, *, signed: bool = False) -> str:
@@ -197,6 +196,12 @@ class Words:
             return f"{', '.join(items[:-1])} {_spanish_conjunction(items[-1], either)} {items[-1]}"
         locale = "en_GB" if self.language == "en" else self.locale  # no comma before "and"
         return lists.format_list(items, "or" if either else "standard", locale)
+
+
+@lru_cache(4096)
+def _formatted(value: float, decimals: int, locale: Locale) -> str:
+    """Most figures of a report are the same hundred whole numbers, and Babel is slow."""
+    return numbers.format_decimal(value, "#,##0" + "." * bool(decimals) + "0" * decimals, locale)
 
 
 def _spanish_conjunction(following: str, either: bool) -> str:

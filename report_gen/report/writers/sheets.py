@@ -76,7 +76,7 @@ def sheets(document: Document) -> list[Sheet]:
             for text in front.decision.blocks
             if isinstance(text, Text)
         ),
-        [w.say("Ranges"), w.say("“Low” and “high” bound the plausible range (about 95%).")],
+        [w.say("Ranges"), w.say("“Low” and “high” bound the likely range (about 95%).")],
         *([sheet.name, sheet.note] for sheet in tables),
     ]
     columns = [Column(w.say("Model audit"), 22), Column(document.when, 100, wraps=True)]

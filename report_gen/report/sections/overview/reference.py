@@ -29,7 +29,7 @@ def _further(view: View, groups: Sequence[Group], note: str) -> Table:
         for group in groups
         for figures in [view.figures.row(group)]
     ]
-    head = [Cell(""), *(Cell(metric_name(w, metric).plain) for metric in metrics)]
+    head = [Cell(""), *(Cell(*metric_name(w, metric)) for metric in metrics)]
     units = w.say("The first four columns count {cases}; the fifth, precision, is out of 100.")
     widths = (20, 9, 9, 9, 9) if len(metrics) > 6 else (28,)
     return Table(head, rows, widths, note=table_note(view, rows, f"{units} {note}"))
