@@ -100,7 +100,7 @@ def row_account(view: View) -> list[Block]:
         (w.say("Repeats, counted once"), data.rows_repeated),
         (w.say("Outside the period"), data.rows_outside_period),
         *((left_out_name(view, e.reason), e.rows) for e in data.left_out if not e.group),
-        (w.say("Used to train the baseline"), data.rows_trained_on),
+        (w.say("Used to train the trial model"), data.rows_trained_on),
         (w.say("Rows audited"), data.rows_audited),
     ]
     rows = [[Cell(name), Cell(w.number(count))] for name, count in lines if count]
