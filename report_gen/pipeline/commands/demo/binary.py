@@ -1,9 +1,9 @@
-"""The built-in example: raw, untidy sales rows of a wholesaler that does not exist."""
+"""The yes/no example: raw, untidy sales rows of a wholesaler that does not exist."""
 
 from pathlib import Path
-from typing import Any
 
-from report_gen.pipeline.commands.demo_rows import MONTH, sales_csv, training_csv
+from report_gen.pipeline.commands.demo import Example
+from report_gen.pipeline.commands.demo.sales_leads import MONTH, sales_csv, training_csv
 from report_gen.pipeline.sources import Sources
 from report_gen.settings.options import BASELINE
 
@@ -50,8 +50,7 @@ _SPANISH = {
 }
 
 
-def demo_sources(folder: Path) -> tuple[Sources, dict[str, Any]]:
-    """Writes the tables into `folder`, and gives the settings as keywords."""
+def example(folder: Path) -> Example:
     path, train = folder / "demo_sales.csv", folder / "demo_training.csv"
     train.write_text(training_csv(), encoding="utf-8")
     path.write_text(sales_csv(), encoding="utf-8")
