@@ -82,14 +82,14 @@ def run(config: str | None, **options: Any) -> None:
 
 
 @cli.command()
-@flags(*DRAWING, "splits")
+@flags(*DRAWING, "splits", "task")
 def demo(**options: Any) -> None:
     """The same, on built-in example data."""
-    load_settings(given(options))  # a mistake answers before the data is made
+    task = load_settings(given(options)).task  # a mistake answers before the data is made
     from report_gen.pipeline.commands.demo import demo_sources
 
     with tempfile.TemporaryDirectory(prefix="report-gen-") as folder:
-        sources, defaults = demo_sources(Path(folder))
+        sources, defaults = demo_sources(Path(folder), task)
         _run(sources, load_settings(defaults | given(options)))
 
 

@@ -87,7 +87,8 @@ def _curves(view: View, validation: Validation) -> Chart:
     caption = w.say("The diagonal is a model that guesses.")
     if len(validation.curves) > 1:
         caption += " " + w.say("The dashed curve is the development sample.")
-    chart = Chart(_SIDE + 48, w.say("The ROC and CAP curves."), caption)
+    alt = w.say("The ROC and CAP curves: the further above the diagonal, the better it ranks.")
+    chart = Chart(_SIDE + 48, alt, caption)
     panels = (
         ("ROC", w.say("False positive rate")),
         ("CAP", w.say("Share of all {cases}")),

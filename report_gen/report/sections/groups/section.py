@@ -115,7 +115,7 @@ def _column(view: View, key: str, column: str) -> Section:
     heading = w.say("By {column}: {result}", column=view.column(column), result=result)
     is_told = bool(flagged) or any(list(cause.group) == [column] for cause in view.audit.causes)
     question = w.say("Appendix") if is_told else _question(view)
-    return Section(key, question, heading, blocks, quiet=not is_told)
+    return Section(key, question, heading, blocks, has_findings=is_told, quiet=not is_told)
 
 
 def _result(view: View, flagged: list[Finding], findings: list[Finding]) -> str:
