@@ -28,24 +28,34 @@ DEFAULT_THRESHOLD = 0.5
 _NEARLY_ALL = 0.95
 
 
-def choose_scoring(rows: Rows, settings: Settings, *, probability: bool | None = None) -> Scoring:
-    """`probability` is for a caller that knows, such as a model; otherwise the values tell."""
+def choose_scoring(
+    rows: Rows,
+    settings: Settings,
+    *,
+    probability: bool | None = None,
+    population: Rows | None = None,
+) -> Scoring:
+    """`probability` is for a caller that knows, such as a model; otherwise the values tell.
+
+    `population` adds the cases without an outcome, which get their yeses too.
+    """
+    population = population or rows
     if rows.predicted is not None:
         return Scoring("class" if rows.class_scores is None else "class-probability", None)
     if isinstance(rows.outcome, Numeric) or settings.task == "regression":
         return Scoring("amount", None)
-    score, lower, threshold = rows.score, settings.lower_is_positive, settings.threshold
+    score, lower, threshold = population.score, settings.lower_is_positive, settings.threshold
     if score is None:
         return Scoring("decision", None)
     kind: ScoreKind = "probability" if probability and not settings.rank_only else "score"
     if probability is None:
         kind = kind_of(score, settings)
     if settings.top:
-        return within_budget(rows, kind, settings)
+        return within_budget(population, kind, settings)
     if threshold is not None:
-        _check_threshold(rows, score, kind, threshold, settings)
+        _check_threshold(population, kind, threshold, settings)
     elif rows.prediction is None:
-        threshold = _default_threshold(rows, score, kind, lower)
+        threshold = _default_threshold(rows, population, kind, lower)
     return Scoring(kind, threshold, lower)
 
 
@@ -101,9 +111,9 @@ def to_cases(rows: Rows, scoring: Scoring) -> Cases:
     return cases
 
 
-def _check_threshold(
-    rows: Rows, score: Floats, kind: ScoreKind, threshold: float, settings: Settings
-) -> None:
+def _check_threshold(rows: Rows, kind: ScoreKind, threshold: float, settings: Settings) -> None:
+    score = rows.score
+    assert score is not None
     if kind == "probability" and not 0 <= threshold <= 1:
         raise SettingsError(
             f"The scores lie between 0 and 1, so --threshold {threshold:g} gives every case the "
@@ -121,9 +131,10 @@ def _check_threshold(
         )
 
 
-def _default_threshold(rows: Rows, score: Floats, kind: ScoreKind, lower: bool) -> float:
-    outcome, mass = rows.outcome, rows.mass
-    positives = float(mass[outcome.positive].sum()) if isinstance(outcome, Binary) else 0
+def _default_threshold(rows: Rows, population: Rows, kind: ScoreKind, lower: bool) -> float:
+    outcome, score, mass = rows.outcome, population.score, population.mass
+    assert score is not None
+    positives = float(rows.mass[outcome.positive].sum()) if isinstance(outcome, Binary) else 0
     yeses = float(mass[score >= DEFAULT_THRESHOLD].sum())
     if kind == "decision" or (kind == "probability" and yeses * 10 >= positives):
         return DEFAULT_THRESHOLD

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from report_gen.declarations import Task
 from report_gen.results import GroupIdentity, Ledger
 from report_gen.settings import Settings
 from report_gen.settings.options import OPTIONS
@@ -75,7 +76,7 @@ _DECLARED = (
     ),
     Role("date", "month", "day", in_engine="monthly", may_be_feature=True, chooses_rows=True),
     Role("groups", "groups", "labels", ("data",), _BESIDE, "banded", may_be_feature=True),
-    Role("grade", "grade", "labels", optional_in=("reference",), in_engine="banded"),
+    Role("grade", "grade", "labels", optional_in=("reference",)),
     Role("ids", "identity", "keys", ("data",), _BESIDE, "identifier", may_be_feature=True),
     Role("search", "search", "labels", optional_in=("reference",), may_be_feature=True),
 )
@@ -101,6 +102,10 @@ class Request:
     """Labels and bands to keep to."""
     like: Ledger | None = None
     """For a table beside the audited one: the account of that one."""
+    task: Task | None = None
+    """Where it is settled already."""
+    is_survey: bool = False
+    """Only the days or the bands are wanted, from tallies whose numbers are stand-ins."""
 
     @property
     def optional(self) -> set[str]:

@@ -51,8 +51,13 @@ def scored_parts(loaded: Loaded, scoring: Scoring) -> ScoredParts:
 
 
 def audited_population(loaded: Loaded) -> Rows:
-    everyone = loaded.everyone
-    return everyone.take(_when(everyone, loaded.ledger) == 0) if everyone else loaded.rows
+    """Only its scores, counts, weights and months."""
+    if (rows := loaded.everyone) is None:
+        return loaded.rows
+    bare = Rows(
+        outcome=None, count=rows.count, weight=rows.weight, score=rows.score, month=rows.month
+    )
+    return bare.take(_when(rows, loaded.ledger) == 0)
 
 
 def _when(rows: Rows, ledger: Ledger) -> Ints:

@@ -122,10 +122,10 @@ def _load_tables(
 
 
 def _choose_scoring(loaded: Loaded, settings: Settings, probability: bool | None = None) -> Scoring:
-    """A budget is spent on every case that was decided, whether or not its outcome is known."""
-    rows = audited_population(loaded) if settings.top else loaded.rows
     of_task = msgspec.structs.replace(settings, task=loaded.ledger.task)
-    return choose_scoring(rows, of_task, probability=probability)
+    return choose_scoring(
+        loaded.rows, of_task, probability=probability, population=audited_population(loaded)
+    )
 
 
 def _check_sizes(loaded: Loaded, reference: Loaded | None, settings: Settings) -> None:

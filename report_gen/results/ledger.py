@@ -150,3 +150,5 @@ class Ledger(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What grouped the rows into tallies. The rows counted here are still the table's own."""
     rounding: Rounding | None = None
     challenger_rounding: Rounding | None = None
+    averaged: tuple[str, ...] = ()
+    """The columns whose values an engine replaced by their mean within narrow steps."""

@@ -96,6 +96,12 @@ def test_every_decided_case_is_kept_where_one_side_has_no_outcomes(side, sign, o
     assert not options or len(scored.earlier_population) == 1000 > len(scored.earlier)
 
 
+def test_yeses_without_outcomes_count_for_the_default_threshold():
+    blocked = cases(1000).assign(y=lambda d: d.y.where(d.p < 0.5))
+    scored = load(blocked)
+    assert (scored.cases.scoring.threshold, scored.ledger.outcomes_only_for) == (0.5, "no")
+
+
 def test_outcomes_that_are_missing_on_both_sides(refused):
     frame = cases(1000).assign(y=lambda d: d.y.where(d.index % 3 == 0))
     scored = load(frame)
@@ -119,8 +125,8 @@ def test_an_audit_without_outcomes(refused):
     assert given.decision.sum() == (frame.p > 0.8).sum()
     with refused(SettingsError, "'hire', 'pass'", "--positive"):
         load(frame, outcome=None, prediction="said")
-    with refused(SettingsError, "Without --outcome", "--challenger, --value-per-positive"):
-        load(frame, outcome=None, challenger="y", value_per_positive=9, cost_per_yes=1)
+    with refused(SettingsError, "Without --outcome", "--value-per-positive, --cost-per-yes"):
+        load(frame, outcome=None, value_per_positive=9, cost_per_yes=1)
 
 
 @pytest.mark.parametrize("lacking", [lambda d: d.drop(columns="y"), lambda d: d.assign(y=None)])

@@ -80,7 +80,7 @@ def _clean(
         rows, table, request, reasons=reasons, current=timing.current, days=timing.days
     )
     rows, counted = labelled.rows, timing.current & labelled.once
-    if audited and has_outcomes:
+    if audited and has_outcomes and not request.is_survey:
         _refuse_unripe(accounting.unknown_share(rows, reasons, counted), audited, table.title)
     kept = counted & (reasons == accounting.USABLE)
     earlier = _earlier(rows, with_outcome, labelled.once, timing)
@@ -101,7 +101,7 @@ def _clean(
         ledger.left_out,
         table.title,
         ledger.positive,
-        must_vary=request.table != "calibration",
+        must_vary=request.table != "calibration" and not request.is_survey,
     )
     known = (with_outcome == accounting.USABLE) & (rows.outcome is not None)
     return Loaded(

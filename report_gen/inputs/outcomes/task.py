@@ -45,8 +45,8 @@ log = logging.getLogger("report_gen")
 def settle_task(table: RawTable, request: Request) -> Task:
     """Where the columns leave doubt it is `binary`, whose reader then names the ways out."""
     settings = request.settings
-    if request.like:
-        return request.like.task
+    if settled := request.task or (request.like.task if request.like else None):
+        return settled
     task = settings.task or _by_options(settings) or _by_columns(table, settings) or "binary"
     if request.table == "data":
         _refuse_inapplicable(task, settings)

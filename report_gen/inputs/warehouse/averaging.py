@@ -1,0 +1,115 @@
+"""Columns that an engine averages within narrow steps, where their values are too many to tally.
+
+A mean keeps every total exact. Each condition that a figure counts, such as the sign of an error,
+is a key of its own, and holds for a mean where it holds for all the values behind it.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import narwhals as nw
+import numpy as np
+import pyarrow as pa
+
+from report_gen import arrow
+from report_gen.inputs.warehouse.query import (
+    GroupingKeys,
+    exactly,
+    number,
+    presence_key,
+    step_keys,
+)
+from report_gen.results.ledger import Steps
+from report_gen.stats.arrays import compact, divide, sum_by
+
+_WEIGHT_STEP = 0.25
+"""Of the logarithm. The sum of squared weights is then about half a percent too low."""
+_NEGLIGIBLE = 0.002
+"""Smaller probabilities share a step."""
+
+
+@dataclass(frozen=True)
+class Averaging:
+    names: tuple[str, ...] = ()
+    """The columns that become means."""
+    keys: GroupingKeys = field(default_factory=dict)
+    """What takes their place among the keys, however fine the steps."""
+    stepped: dict[str, nw.Expr] = field(default_factory=dict)
+    """Quantities that are cut into steps, as finely as the limit allows."""
+    are_probabilities: bool = False
+
+    def __or__(self, other: "Averaging") -> "Averaging":
+        return Averaging(
+            self.names + other.names,
+            self.keys | other.keys,
+            self.stepped | other.stepped,
+            self.are_probabilities or other.are_probabilities,
+        )
+
+
+def of_weights(largest: float) -> Averaging:
+    """A weight that is zero, negative or blank stays apart, for the cleaning to deal with."""
+    steps = Steps(_WEIGHT_STEP, (0.0,), scale=float(f"{largest * 1e-4:.2g}"))
+    keys = {f"{name}_step": key for name, key in step_keys("weight", steps).items()}
+    return Averaging(("weight",), keys | {"weight_is": presence_key("weight")})
+
+
+def of_amounts(columns: Sequence[str], tolerance: str | None) -> Averaging:
+    """Those of a regression's columns that are stored as numbers."""
+    names = tuple(columns)
+    if (
+        estimate := next((name for name in names if name in ("prediction", "score")), None)
+    ) is None:
+        return Averaging()
+    keys = {f"{name}_is": presence_key(name) for name in names}
+    stepped = {"estimate_step": number(estimate)}
+    if "outcome" not in names:
+        return Averaging(names, keys, stepped)
+    actual = number("outcome")
+    keys |= {"is_zero": actual == 0, "is_negative": actual < 0}
+    for name in {estimate, "challenger"}.intersection(names):
+        stepped[f"{name}_error"] = number(name) - actual
+    if {"lower", "upper"} <= set(names):
+        keys |= {"is_under": actual < number("lower"), "is_over": actual > number("upper")}
+    if tolerance:
+        size = float(tolerance.rstrip("%").replace(",", "."))
+        limit = exactly(size / 100) * actual.abs() if "%" in tolerance else exactly(size)
+        keys["is_within"] = (number(estimate) - actual).abs() <= limit
+    return Averaging(names, keys, dict(sorted(stepped.items())))
+
+
+def of_class_scores(names: Sequence[str]) -> Averaging:
+    """The likeliest class is a key, so every prediction stays as it is."""
+    highest = nw.max_horizontal(*map(number, names))
+    keys = {f"{name}_is": presence_key(name) for name in names}
+    keys |= {f"{name}_leads": number(name) >= highest for name in names}
+    stepped = {
+        f"{name}_step": nw.when(number(name).abs() < exactly(_NEGLIGIBLE))
+        .then(exactly(_NEGLIGIBLE))
+        .otherwise(number(name))
+        for name in names
+    }
+    return Averaging(tuple(names), keys, stepped, are_probabilities=True)
+
+
+def blind_to_outcome(tallies: pa.Table, names: Sequence[str], keys: Sequence[str]) -> pa.Table:
+    """Gives tallies that differ only in their outcome the same means.
+
+    Otherwise, within a step, a class's own cases would always rank above the others.
+    """
+    cell = np.zeros(len(tallies), np.int64)
+    for key in keys:
+        if key != "outcome":
+            encoded = tallies[key].combine_chunks().dictionary_encode("encode")
+            size = len(encoded.dictionary)
+            combined = cell * size + arrow.to_numpy(encoded.indices, np.int64)
+            cell = compact(combined, (int(cell.max()) + 1) * size)[1].astype(np.int64)
+    mass = arrow.to_numpy(tallies["rows"], float)
+    if "weight" in tallies.column_names:
+        weight = arrow.to_numpy(tallies["weight"], float, np.nan)
+        mass *= np.where(weight > 0, weight, 1)
+    for name in names:
+        values = arrow.to_numpy(tallies[name], float, np.nan)
+        means = divide(sum_by(cell, mass * values, 0), sum_by(cell, mass, 0))[cell]
+        tallies = tallies.drop_columns(name).append_column(name, arrow.from_numpy(means))
+    return tallies
