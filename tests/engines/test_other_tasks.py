@@ -119,9 +119,9 @@ def test_amounts(put):
 
 @pytest.mark.parametrize("weight", [None, "w"])
 def test_amounts_are_averaged_with_exact_totals(put, monkeypatch, weight):
-    monkeypatch.setattr(limits, "TALLIES", 40_000)
+    monkeypatch.setattr(limits, "TALLIES", 15_000)
     options = {"lower": "low", "upper": "high", "tolerance": "20%", "weight": weight}
-    tallied, read = both(put, amounts(60_000), groups="seg", **options)
+    tallied, read = both(put, amounts(40_000), groups="seg", **options)
     ours, theirs = tallied.cases, read.cases
     assert {"y", "p"} < set(tallied.ledger.averaged)
     assert tallied.ledger.left_out == read.ledger.left_out
@@ -137,11 +137,11 @@ def test_amounts_are_averaged_with_exact_totals(put, monkeypatch, weight):
 
 
 def test_whole_errors_on_the_tolerance_stay_within_it(put, monkeypatch):
-    monkeypatch.setattr(limits, "TALLIES", 3000)
-    frame = amounts(8000).assign(p=lambda d: (10 * d.p).round())
-    frame["y"] = frame.p + np.arange(8000) % 7 - 3
+    monkeypatch.setattr(limits, "TALLIES", 6000)
+    frame = amounts(20_000).assign(p=lambda d: (10 * d.p).round())
+    frame["y"] = frame.p + np.arange(20_000) % 7 - 3
     rows = load(**put(frame), tolerance="2").cases
-    assert len(rows) < 3000
+    assert len(rows) < 6000
     assert (
         rows.count[np.abs(rows.score - rows.actual) <= 2].sum()
         == frame.eval("abs(y - p) <= 2").sum()

@@ -120,3 +120,57 @@ def test_a_doubtful_weight_or_grade_is_only_a_comment(loans, tmp_path):
 def test_nouns_follow_the_outcome_and_its_language(loans, tmp_path, outcome, language, positives):
     _, taken_up = started(loans.rename(columns={"default": outcome}), tmp_path)
     assert (taken_up.language, taken_up.nouns.positives) == (language, positives)
+
+
+def proposed(frame):
+    return {guess.key: guess.value for guess in inputs.propose(frame, Settings()) if guess.is_set}
+
+
+def test_a_regression_is_proposed_with_its_interval():
+    rng = np.random.default_rng(0)
+    forecast = rng.lognormal(4, 1, 500)
+    frame = pd.DataFrame(
+        {
+            "promo": rng.integers(0, 2, 500),
+            "price": rng.lognormal(4, 1, 500),
+            "units": rng.poisson(forecast),
+            "forecast": forecast,
+            "forecast_lo": forecast / 2,
+            "forecast_hi": forecast * 2,
+        }
+    )
+    found = proposed(frame)
+    assert (found["task"], found["outcome"], found["prediction"]) == (
+        "regression",
+        "units",
+        "forecast",
+    )
+    assert (found["lower"], found["upper"]) == ("forecast_lo", "forecast_hi")
+    raw = frame[["promo", "price", "units"]].rename(columns={"units": "target"})
+    assert proposed(raw) == {"task": "regression", "outcome": "target", "model": "baseline"}
+
+
+@pytest.mark.parametrize("pattern", ["p_{}", "{}_prob"])
+def test_classes_are_proposed_with_their_probabilities(pattern):
+    rng, names = np.random.default_rng(0), np.array(["billing", "returns", "tech"])
+    chances, columns = rng.dirichlet(np.ones(3), 500), [pattern.format(name) for name in names]
+    frame = pd.DataFrame(chances, columns=columns).assign(
+        channel=rng.choice(["mail", "chat", "phone"], 500),
+        queue=rng.choice(names, 500),
+        predicted=names[chances.argmax(axis=1)],
+    )
+    found = proposed(frame)
+    assert found == {
+        "task": "multiclass",
+        "outcome": "queue",
+        "prediction": "predicted",
+        "class_scores": columns,
+        "groups": ["channel"],
+    }
+    assert len(inputs.load(frame, load_settings(found)).rows) == 500
+
+
+def test_no_outcome_is_made_up_for_a_table_without_one():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"status": rng.integers(0, 3, 500), "probability": rng.random(500)})
+    assert proposed(frame) == {"score": "probability"}

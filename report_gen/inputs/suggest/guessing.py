@@ -44,6 +44,16 @@ _NAMES = {
 
 
 @dataclass(frozen=True)
+class Guess:
+    key: str
+    value: Any
+    """A dictionary stands for several keys of one TOML table."""
+    why: str
+    is_set: bool = True
+    """False for what only the user can know, which is written as a comment."""
+
+
+@dataclass(frozen=True)
 class Profile:
     """One column of a sample of the table."""
 

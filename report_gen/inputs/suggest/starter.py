@@ -1,6 +1,5 @@
 """Settings to start from, proposed from a table's names and values."""
 
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
@@ -12,7 +11,8 @@ from report_gen.inputs.clean.keys import read_keys
 from report_gen.inputs.parse.names import positions_of
 from report_gen.inputs.parse.text import listed
 from report_gen.inputs.sources import Engine, Source, open_source
-from report_gen.inputs.suggest.guessing import MOST_LABELS, Profile, likeliest, profiles
+from report_gen.inputs.suggest import tasks
+from report_gen.inputs.suggest.guessing import MOST_LABELS, Guess, Profile, likeliest, profiles
 from report_gen.inputs.suggest.vocabulary import EXAMPLE, subject_of
 from report_gen.inputs.table import read_table
 from report_gen.settings import Settings
@@ -22,16 +22,6 @@ from report_gen.settings.protected import sounds_protected
 _GROUPS_PROPOSED = 4
 _AMOUNTS = "age edad birth nacimiento birthyear size"
 _SAMPLING = "sample sampling survey design pw fnlwgt muestral muestreo ponderador expansion"
-
-
-@dataclass(frozen=True)
-class Guess:
-    key: str
-    value: Any
-    """A dictionary stands for several keys of one TOML table."""
-    why: str
-    is_set: bool = True
-    """False for what only the user can know, which is written as a comment."""
 
 
 def propose(data: Any, settings: Settings) -> list[Guess]:
@@ -47,19 +37,52 @@ def propose(data: Any, settings: Settings) -> list[Guess]:
         left[:] = [column for column in left if not any(column is c for c in ranked[:1])]
         return ranked[:1], _other_candidates(ranked[1:])
 
-    outcomes, others = pick("outcome")
-    guesses = _outcome(outcomes, others)
-    scores, others = pick("score")
-    guesses += _score(scores, others, pick("prediction")[0])
+    outcomes: list[Profile] = []
+    scores: list[Profile] = []
+    if is_other_task := bool(guesses := _other_task(left)):
+        named = {name for guess in guesses for name in np.ravel(guess.value).tolist()}
+        left[:] = [column for column in left if column.name not in named]
+    else:
+        outcomes, others = pick("outcome")
+        scores, other_scores = pick("score")
+        if outcomes and scores and _is_unrelated(outcomes[0], scores[0]):
+            left.append(outcomes.pop())
+        guesses = _outcome(outcomes, others)
+        guesses += _score(scores, other_scores, pick("prediction")[0])
     for column in pick("date")[0]:
         guesses.append(Guess("date", column.name, "The day of each case; --period picks a month."))
     for column in pick("id")[0]:
         guesses.append(_identifier(source, column.name, settings))
     guesses += map(_weight, pick("weight")[0])
-    guesses += _grade(left, scores)
+    guesses += [] if is_other_task else _grade(left, scores)
     taken = [guess.value for guess in guesses if guess.key == "grade" and guess.is_set]
     guesses += _groups(likeliest("group", left, taken), source)
+    if is_other_task:
+        why = "Your own word for the cases. This is only an example."
+        return [*guesses, Guess("nouns", {"cases": "orders"}, why, is_set=False)]
     return guesses + _words(outcomes)
+
+
+def _other_task(columns: list[Profile]) -> list[Guess]:
+    """A regression or several classes, unless a yes/no outcome and its score are plain to see."""
+    outcomes, scores = likeliest("outcome", columns)[:1], likeliest("score", columns)[:1]
+    is_named = any(c.is_named("outcome") and (len(c.answers) == 2 or c.is_yes_no) for c in outcomes)
+    guesses = tasks.with_predictions(columns)
+    used = {name for guess in guesses for name in np.ravel(guess.value).tolist()}
+    if is_named and any(c.is_probability and c.name not in used for c in scores):
+        return []
+    return guesses or ([] if is_named or scores else tasks.for_baseline(columns))
+
+
+def _is_unrelated(outcome: Profile, score: Profile) -> bool:
+    """Nothing but its few values speaks for the column: not its name, nor the scores' level."""
+    if outcome.is_named("outcome") or outcome.numbers is None:
+        return False
+    if len(outcome.answers) > 2:
+        return True
+    assert score.numbers is not None
+    shares = np.unique(outcome.numbers, return_counts=True)[1] / len(outcome.numbers)
+    return score.is_probability and bool(np.abs(shares - score.numbers.mean()).min() > 0.2)
 
 
 def _weight(column: Profile) -> Guess:
@@ -142,7 +165,10 @@ def _other_candidates(columns: list[Profile]) -> str:
 
 def _outcome(found: list[Profile], others: str) -> list[Guess]:
     if not found:
-        return [Guess("outcome", "", "What really happened. No column has just two values.", False)]
+        why = (
+            "What really happened. No column looks like it. Without it, only decisions are audited."
+        )
+        return [Guess("outcome", "", why, is_set=False)]
     column = found[0]
     values = list(column.answers.values())
     guesses = [Guess("outcome", column.name, f"What really happened: {listed(values)}.{others}")]

@@ -80,7 +80,8 @@ class _Job:
     def with_task(self, query: Query) -> "_Job":
         """By the first rows. Where those look like yes and no, the whole tallies have the say."""
         said = as_they_are(self.named("outcome", "prediction", "score"))
-        if not said or (first := query.head(_ROWS_THAT_SHOW_THE_TASK).tallies(said)) is None:
+        head = query.head(min(_ROWS_THAT_SHOW_THE_TASK, limits.TALLIES))
+        if not said or (first := head.tallies(said)) is None:
             return self
         task = settle_task(to_table(first, self.columns, self.source), self.request)
         return self if task == "binary" else replace(self, request=replace(self.request, task=task))

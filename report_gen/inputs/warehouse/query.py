@@ -78,7 +78,7 @@ class Query:
     def among(
         self, name: str, values: Sequence[float], ignored: Sequence[float]
     ) -> tuple[list[float], tuple[float, float, bool]]:
-        """Which of the values occur; and the lowest and highest other, and whether all are whole."""
+        """Which of the values occur; and of the others, the ends and whether all are whole."""
         value = nw.col("value")
         other = nw.when(~_is_among("value", [*values, *ignored])).then(value)
         figures: GroupingKeys = {"low": other, "high": other, "part": other - other.floor()}
