@@ -19,8 +19,17 @@ def rounding_part(view: View) -> Part:
     ]
     if data.rounding:
         said += _effects(view, data.rounding)
-    elif view.audit.scoring.kind != "decision" and not data.challenger_rounding:
+    elif view.audit.scoring.kind != "decision" and not (data.challenger_rounding or data.averaged):
         said.append(w.say("No score was rounded."))
+    if data.averaged:
+        said.append(
+            w.say(
+                "To keep the counts few, nearly equal values were replaced by their mean in these "
+                "columns: {columns}. Counts, totals and means are exact. Figures of spread and of "
+                "ranking are close to those of the rows, but not the same.",
+                columns=w.listed([view.column(name) for name in data.averaged], 8),
+            )
+        )
     if data.challenger_rounding:
         said.append(
             w.say(
