@@ -108,3 +108,27 @@ def test_a_reference_that_the_model_learnt_from_is_said_to_flatter_it():
     forest = fitted(TRAIN, RandomForestClassifier(9, random_state=0))
     with pytest.raises(DataError, match="reference rows include the model's training rows"):
         audit(TEST, forest, reference=TRAIN)
+
+
+def test_decide_switches_to_a_fitted_challenger():
+    result, new = audit(TEST, SECOND, challenger=MODEL), raw(200, 9).drop(columns="y")
+    cut = next(remedy.threshold for remedy in result.audit.remedies if remedy.key == "challenger")
+    says_yes = result.decide(new, remedy="challenger").recommendation == "yes"
+    assert (says_yes == (MODEL.predict_proba(new[FEATURES])[:, 1] >= cut)).all()
+
+
+def test_a_quarter_that_was_trained_on_or_cannot_be_scored_is_left_out_whole(tmp_path):
+    days = {"2026-01": 3, "2026-02": 4, "2026-04": 5, "2026-05": 6, "2026-08": 7, "2026-11": 8}
+    months = {month: raw(200, seed).assign(day=f"{month}-15") for month, seed in days.items()}
+    months["2026-04"].loc[0, "x"] = np.nan
+    rows, train = pd.concat(months.values()), pd.concat([raw(400, 1), months["2026-01"]])
+    options = {"date": "day", "period": "2026-Q4", "name": "m", "out": tmp_path}
+    found = audit(rows, fitted(train), train=train, **options).audit
+    assert found.model.months_in_training == ("2026-Q1",)
+    assert [(each.period, each.differs_in) for each in found.history.unlike] == [
+        ("2026-Q2", "features")
+    ]
+    assert {figure.at["period"] for figure in found.estimates if figure.analysis == "history"} == {
+        "2026-Q3",
+        "2026-Q4",
+    }

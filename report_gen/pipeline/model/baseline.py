@@ -16,6 +16,11 @@ from report_gen.models.splits import HELD_OUT, Splitter, unseen_earlier
 from report_gen.pipeline.model.tables import Tables
 from report_gen.results.refits import Unused
 from report_gen.settings import Settings
+from report_gen.settings.options import BASELINE
+
+
+def is_baseline(source: object) -> bool:
+    return isinstance(source, str) and source == BASELINE
 
 
 def fit_baseline(tables: Tables, settings: Settings) -> tuple[Model, Tables, dict[str, Unused]]:

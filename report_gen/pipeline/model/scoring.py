@@ -4,33 +4,29 @@ import datetime
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import msgspec
-import numpy as np
 
-from report_gen import inputs
 from report_gen.cases import Loaded, Rows
 from report_gen.errors import DataError, SettingsError
 from report_gen.inputs.table import Features
-from report_gen.models import anatomy, categories, cloning, pooling
+from report_gen.models import anatomy, cloning, pooling
 from report_gen.models.labels import classes_of
 from report_gen.models.leaks import leaks
 from report_gen.models.model import Model
 from report_gen.models.overlap import shared_keys
 from report_gen.models.pooling import features_of
 from report_gen.models.thresholds import own_threshold
-from report_gen.pipeline.model.baseline import fit_baseline
+from report_gen.pipeline.model.baseline import fit_baseline, is_baseline
 from report_gen.pipeline.model.challenger import with_challenger
-from report_gen.pipeline.model.matching import estimator_from, matched, reader_for, with_task_of
-from report_gen.pipeline.model.seen import is_reference_seen, refuse_seen, unseen_months
+from report_gen.pipeline.model.matching import estimator_from, matched, with_task_of
+from report_gen.pipeline.model.seen import is_reference_seen, refuse_seen, seen_periods
 from report_gen.pipeline.model.tables import Tables, read_tables
 from report_gen.pipeline.sources import Sources
-from report_gen.results import Audit, GroupIdentity, Scoring
+from report_gen.results import GroupIdentity, Scoring
 from report_gen.results.refits import Leak, ModelFacts, Unused
 from report_gen.scoring import DEFAULT_THRESHOLD, choose_scoring
 from report_gen.settings import Settings
-from report_gen.settings.options import BASELINE
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +40,7 @@ class Modelled:
     calibration: Rows | None
     train: Rows | None
     unscored_months: tuple[str, ...]
-    """Earlier months with rows that the model cannot score."""
+    """Other periods with rows that the model cannot score."""
     reference: Loaded | None = None
 
     @property
@@ -62,7 +58,7 @@ def load_modelled(
         return replace(tables, audited=rows)
 
     unused: dict[str, Unused] = {}
-    if is_baseline := _is_baseline(sources.model):
+    if is_trial := is_baseline(sources.model):
         model, tables, unused = fit_baseline(read(settings, settings.features or "all"), settings)
     else:
         estimator = estimator_from(sources.model, settings)
@@ -70,13 +66,13 @@ def load_modelled(
         model, tables = matched(estimator, partial(read, own), settings)
     model = replace(model, decides=_decides(model, tables, settings))
     train = tables.train
-    facts = _facts(model, tables, is_baseline, unused)
+    facts = _facts(model, tables, is_trial, unused)
     tables, unscored = _scored(model, tables)
     if tables.calibration:
         refuse_seen(model, train, tables.calibration, "calibration", settings)
-    if sources.train is not None or not is_baseline:
-        earlier, months = unseen_months(tables)
-        tables = replace(tables, earlier=earlier)
+    if sources.train is not None or not is_trial:
+        months = seen_periods(tables)
+        tables = tables.leaving_out(months)
         facts = msgspec.structs.replace(
             facts,
             coincidences=refuse_seen(model, train, tables.audited, "audited", settings),
@@ -89,53 +85,6 @@ def load_modelled(
     return Modelled(model, facts, scoring, tables.loaded(), *beside)
 
 
-def score_new_rows(
-    data: Any, settings: Settings, audit: Audit, groups: Sequence[str], source: Any
-) -> inputs.Unlabelled:
-    """Rows without outcomes, scored by `source` with the features and the classes of `audit`."""
-    facts = audit.model
-    if facts is None or facts.baseline or _is_baseline(source):
-        raise SettingsError(
-            "Only a run that audited your own model can score new rows: the baseline is not kept. "
-            "Put the scores in a column, and name it with --score."
-        )
-    model = _as_audited(estimator_from(source, settings), facts, audit)
-    new = inputs.load_unlabelled(
-        data,
-        msgspec.structs.replace(settings, model=settings.model or "model"),
-        known=audit.data.groups,
-        like=audit.data,
-        groups=groups,
-        features=model.features,
-        text_features=categories.text_features(model.estimator),
-    )
-    assert new.features is not None
-    table = new.features.rename(columns=str)
-    model = model.adapted_to(table)
-    output = model.output(reader_for(model, [table])(table))
-    score, decision, predicted, chances = output
-    return replace(new, score=score, decision=decision, predicted=predicted, class_scores=chances)
-
-
-def _as_audited(estimator: Any, facts: ModelFacts, audit: Audit) -> Model:
-    features = anatomy.feature_names(estimator) or facts.features
-    classes = {str(label): label for label in classes_of(estimator)}
-    task, targets = audit.scoring.task, tuple(classes.get(name, name) for name in facts.classes)
-    if task == "binary":
-        others = [label for name, label in classes.items() if name != facts.positive_class]
-        is_alike = bool(others) and facts.positive_class in classes
-        targets = (*others[:1], classes.get(facts.positive_class))
-    else:
-        is_alike = set(classes) <= set(facts.classes) and bool(classes) == bool(facts.classes)
-    if set(features) != set(facts.features) or not is_alike:
-        raise SettingsError("This model's features or classes are not those of the audited one.")
-    return Model(estimator, features, targets, audit.data.classes, facts.own_decisions)
-
-
-def _is_baseline(source: Any) -> bool:
-    return isinstance(source, str) and source == BASELINE
-
-
 def _decides(model: Model, tables: Tables, settings: Settings) -> bool:
     """Its own `predict` says yes or no, unless the user says how that is decided."""
     if tables.ledger.task != "binary":
@@ -146,14 +95,12 @@ def _decides(model: Model, tables: Tables, settings: Settings) -> bool:
     return not is_given and hasattr(model.estimator, "predict")
 
 
-def _facts(
-    model: Model, tables: Tables, is_baseline: bool, unused: dict[str, Unused]
-) -> ModelFacts:
+def _facts(model: Model, tables: Tables, is_trial: bool, unused: dict[str, Unused]) -> ModelFacts:
     train, weighted = tables.train, None
     if train and tables.audited.weight is not None:
         weighted = train.weight is not None and bool(cloning.weight_parameter(model.estimator))
     return ModelFacts(
-        baseline=is_baseline,
+        baseline=is_trial,
         estimator=anatomy.name_of(model.estimator),
         method=model.method,
         positive_class=str(model.targets[1]) if tables.ledger.task == "binary" else "",
@@ -174,7 +121,7 @@ def _leaks(train: Rows | None, audited: Rows) -> tuple[Leak, ...]:
 
 
 def _scored(model: Model, tables: Tables) -> tuple[Tables, tuple[str, ...]]:
-    """Also names the other months that it cannot score, which must not stop the audit."""
+    """Also names the other periods that it cannot score, which must not stop the audit."""
     faulty: set[str] = set()
 
     def score(name: str, rows: Rows) -> Rows:
@@ -183,19 +130,14 @@ def _scored(model: Model, tables: Tables) -> tuple[Tables, tuple[str, ...]]:
         try:
             return model.output(features_of(rows)).onto(rows)
         except DataError:
-            if name not in ("earlier", "everyone") or rows.month is None:
+            if name not in ("earlier", "everyone") or not tables.ledger.period:
                 raise
-        months, usable = rows.month, np.ones(len(rows), bool)
-        for code in np.unique(months.codes):
-            if not _can_score(model, rows.take(months.codes == code)):
-                faulty.add(months.labels[code])
-                usable &= months.codes != code
-        rows = rows.take(usable)
+        others = tables.other_periods(rows)
+        faulty.update(period for period, own in others if not _can_score(model, own))
+        rows = tables.without_periods(rows, faulty)
         return model.output(features_of(rows)).onto(rows) if rows else rows
 
-    tables = tables.each(score)
-    tables = replace(tables, earlier=tables.earlier or None, everyone=tables.everyone or None)
-    return tables, tuple(sorted(faulty))
+    return tables.each(score).leaving_out(faulty), tuple(sorted(faulty))
 
 
 def _can_score(model: Model, rows: Rows) -> bool:

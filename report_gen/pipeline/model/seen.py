@@ -1,7 +1,5 @@
 """Rows that the model saw in training are refused, or kept out of the history."""
 
-import numpy as np
-
 from report_gen.cases import Rows
 from report_gen.errors import DataError
 from report_gen.models.model import Model
@@ -41,15 +39,10 @@ def is_reference_seen(model: Model, tables: Tables, settings: Settings) -> bool:
     return bool(train and overlap(train, reference, ids_recur=True).established)
 
 
-def unseen_months(tables: Tables) -> tuple[Rows | None, tuple[str, ...]]:
-    """The earlier rows without the months that the model was trained on, and those months."""
+def seen_periods(tables: Tables) -> tuple[str, ...]:
+    """The earlier periods that the model was trained on."""
     earlier, train = tables.earlier, tables.train
-    if earlier is None or earlier.month is None or earlier.outcome is None or train is None:
-        return earlier, ()
-    month = earlier.month
-    seen = [
-        code
-        for code in np.unique(month.codes)
-        if overlap(train, earlier.take(month.codes == code), ids_recur=True).established
-    ]
-    return earlier.take(~np.isin(month.codes, seen)) or None, tuple(month.labels[c] for c in seen)
+    if earlier is None or earlier.outcome is None or train is None:
+        return ()
+    periods = tables.other_periods(earlier)
+    return tuple(p for p, rows in periods if overlap(train, rows, ids_recur=True).established)

@@ -1,7 +1,7 @@
 """The tables that go with a model: the audited one, and its training and calibration rows."""
 
 import datetime
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
@@ -10,13 +10,14 @@ import msgspec
 import numpy as np
 
 from report_gen import inputs
-from report_gen.cases import Classes, Loaded, Rows
+from report_gen.cases import Classes, Column, Loaded, Rows
 from report_gen.errors import SettingsError
 from report_gen.inputs.parse.names import positions_of
 from report_gen.inputs.table import Features
 from report_gen.models.pooling import features_of
 from report_gen.pipeline.sources import Sources
 from report_gen.results import GroupIdentity, Ledger
+from report_gen.results.period import Period
 from report_gen.results.refits import Unused
 from report_gen.settings import Settings
 
@@ -58,6 +59,30 @@ class Tables:
         if self.reference is None or self.reference_ledger is None:
             return None
         return Loaded(self.reference, self.reference_ledger, everyone=self.reference_everyone)
+
+    def other_periods(self, rows: Rows) -> Iterator[tuple[str, Rows]]:
+        """The rows of each period but the audited one."""
+        if periods := self._periods(rows):
+            for code in np.unique(periods.codes):
+                if periods.labels[code] != self.ledger.period:
+                    yield periods.labels[code], rows.take(periods.codes == code)
+
+    def without_periods(self, rows: Rows, unwanted: Collection[str]) -> Rows:
+        if not unwanted or not (periods := self._periods(rows)):
+            return rows
+        return rows.take(~np.isin(periods.labels, list(unwanted))[periods.codes])
+
+    def leaving_out(self, periods: Collection[str]) -> Self:
+        """Without these other periods."""
+        earlier, everyone = (
+            (rows and self.without_periods(rows, periods)) or None
+            for rows in (self.earlier, self.everyone)
+        )
+        return replace(self, earlier=earlier, everyone=everyone)
+
+    def _periods(self, rows: Rows) -> Column | None:
+        audited = self.ledger.period
+        return rows.periods(Period.parse(audited).unit) if audited else None
 
     def classes(self) -> tuple[str, ...]:
         """The audited table's, then any that only another table has."""

@@ -1,5 +1,7 @@
 """The challenger's figures, and the current model's on the same cases."""
 
+from report_gen.declarations import METRICS
+from report_gen.declarations.kinds import gap_in_rate
 from report_gen.report.view import View
 from report_gen.results import Estimate, Figure, Group
 from report_gen.results.challenger import SHARED
@@ -28,8 +30,11 @@ def compared_cases(view: View, group: Group) -> int:
     return size.n if isinstance(size, Estimate) else 0
 
 
-def direction(change: Estimate | None) -> int:
-    """1 or −1 where the range is on one side of zero."""
-    if change is None or change.low is None or change.high is None:
+def direction(view: View, metric: str) -> int:
+    """1 or −1 where the overall change is beyond chance, and large enough to matter."""
+    change, old, sizes = difference(view, metric), current(view, metric), view.settings.sizes
+    if change is None or change.low is None or change.high is None or not isinstance(old, Estimate):
         return 0
-    return (change.low > 0) - (change.high < 0)
+    is_rate = METRICS[metric].unit == "share"
+    matters = gap_in_rate(sizes, old.value, old.value) if is_rate else sizes.rate * abs(old.value)
+    return ((change.low > 0) - (change.high < 0)) * (abs(change.value) >= matters)

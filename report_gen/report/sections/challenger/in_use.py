@@ -30,13 +30,13 @@ def groups(view: View) -> list[Group]:
 def differs(view: View) -> bool:
     if not view.audit.data.has_outcomes or view.audit.data.outcomes_only_for:
         return bool(second(view, "switch_rate"))
-    return any(direction(difference(view, metric)) for metric in _BY_GROUP)
+    return any(direction(view, metric) for metric in _BY_GROUP)
 
 
 def headline(view: View, subject: str) -> str:
     """Where the ranking shows nothing. Empty if decisions and scores show nothing either."""
     w = view.words
-    found, wrong, brier = (direction(difference(view, metric)) for metric in _BY_GROUP[:3])
+    found, wrong, brier = (direction(view, metric) for metric in _BY_GROUP[:3])
     if isinstance(rate := second(view, "switch_rate"), Estimate) and not second(view, "recall"):
         return w.say(
             "{It} decides {n} in 100 {cases} differently.", It=subject, n=view.figure(rate)
