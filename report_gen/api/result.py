@@ -124,7 +124,8 @@ class Result:
         settings = load_settings(options | names, base=stored)
         model = self._sources.model if model is None and "score" not in options else model
         column = None if per_group is None else str(per_group)
-        choice = Choice(column, assured, flagged_only, remedy, hold_close_calls)
+        second = None if "score" in options else self._sources.challenger
+        choice = Choice(column, assured, flagged_only, remedy, hold_close_calls, second)
         return decide_frame(self.audit, data, settings, choice, model)
 
     def errors(

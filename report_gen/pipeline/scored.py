@@ -195,7 +195,7 @@ def load_new_rows(
 ) -> inputs.Unlabelled:
     """Rows without outcomes, scored by `model` (a path or the object) or by their own column."""
     if model is not None:
-        from report_gen.pipeline.model.scoring import score_new_rows  # imports scikit-learn
+        from report_gen.pipeline.model.new_rows import score_new_rows  # imports scikit-learn
 
         return score_new_rows(data, settings, audit, groups, model)
     predicts = settings.class_scores or (settings.prediction and audit.data.task != "binary")

@@ -26,6 +26,8 @@ class Choice(NamedTuple):
     flagged_only: bool = False
     remedy: str | None = None
     hold_close_calls: bool = False
+    challenger: object = None
+    """The fitted model that was audited as the challenger, where it is at hand."""
 
 
 def chosen_remedy(audit: Audit, choice: Choice) -> tuple[Remedy | None, list[str]]:

@@ -81,7 +81,12 @@ def _yes_or_no(
         model = None
         if settings.score == audit.settings.score:
             settings = replace(settings, score=audit.settings.challenger)
-    new = load_new_rows(data, settings, audit, groups=rule.columns, model=model)
+    if rule.by_challenger and choice.challenger is not None:
+        from report_gen.pipeline.model.new_rows import challenge_new_rows  # imports scikit-learn
+
+        new = challenge_new_rows(data, settings, audit, choice.challenger)
+    else:
+        new = load_new_rows(data, settings, audit, groups=rule.columns, model=model)
     found = answer(audit, rule, _as_rows(new, settings), settings.top)
     columns = {} if found.corrected is None else {CORRECTED: arrow.with_nulls(found.corrected)}
     columns[COLUMN] = arrow.from_texts(ANSWERS).take(arrow.from_numpy(found.answers))
