@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal
 
 from report_gen.declarations import CHECKS, METRICS
 from report_gen.declarations.history import DROP
-from report_gen.results.figures import Estimate, FigureIndex
+from report_gen.results.figures import Estimate, FigureIndex, Group, group_key
 from report_gen.results.findings import Finding
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ FEW_CASES = 100
 WIDEST_TELLING = 0.2
 """A check that could be hiding a larger gap in a rate than this gives no comfort."""
 _WEAK_AUC = 0.6
-_MANY_LEFT_OUT = 0.2
+_MANY_LEFT_OUT, _FEWEST_LOST = 0.2, 10
 
 
 def verdict_of(audit: Audit) -> Verdict:
@@ -49,13 +50,14 @@ def verdict_of(audit: Audit) -> Verdict:
 
 def grounds(audit: Audit, figures: FigureIndex | None = None) -> list[str]:
     """All that speaks against a calm report, weightiest first. Waivers change none of it."""
-    figures = figures or FigureIndex(e for e in audit.estimates if not e.group)
+    figures = figures or FigureIndex(
+        e for e in audit.estimates if not e.group or e.metric == "cases"
+    )
     cases, level = _cases(figures), skill(audit, figures)
     flagged = [finding for finding in audit.findings if finding.status == "flagged"]
     rules = {result.status for result in audit.approval.rules} if audit.approval else set()
     history, known = audit.history, audit.data.has_outcomes
     one_sided = bool(audit.data.outcomes_only_for)
-    lost = sum(e.cases for e in audit.data.left_out if not e.group and e.reason.startswith("blank"))
     holds = {
         "incomplete": audit.data.missing_days,
         "stale": history and history.repeats,
@@ -75,7 +77,7 @@ def grounds(audit: Audit, figures: FigureIndex | None = None) -> list[str]:
         "not-compared": known and audit.data.groups and not any(map(_is_telling, audit.findings)),
         "rule-undecided": "undecided" in rules,
         "check-dropped": history and (history.dropped or (history.unlike and not history.earlier)),
-        "rows-left-out": known and not one_sided and lost > _MANY_LEFT_OUT * (lost + cases),
+        "rows-left-out": known and not one_sided and _lost_many(audit, figures),
     }
     return [ground for ground in VERDICTS if holds.get(ground)]
 
@@ -138,9 +140,20 @@ def _regression_skill(audit: Audit, figures: FigureIndex) -> _Interval | None:
 _SKILL = {"binary": _binary_skill, "multiclass": _multiclass_skill, "regression": _regression_skill}
 
 
-def _cases(figures: FigureIndex) -> int:
-    cases = figures.estimate("cases")
+def _cases(figures: FigureIndex, group: Group | None = None) -> int:
+    cases = figures.estimate("cases", group)
     return cases.n if cases else 0
+
+
+def _lost_many(audit: Audit, figures: FigureIndex) -> bool:
+    """Whether blank cells took a large share of all cases, or of any one group."""
+    lost = Counter[frozenset[tuple[str, str]]]()
+    for entry in audit.data.left_out:
+        lost[group_key(entry.group)] += entry.cases * entry.reason.startswith("blank")
+    return any(
+        cases >= _FEWEST_LOST and cases > _MANY_LEFT_OUT * (cases + _cases(figures, dict(group)))
+        for group, cases in lost.items()
+    )
 
 
 def _is_too_good(audit: Audit, figures: FigureIndex) -> bool:

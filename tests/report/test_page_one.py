@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 import msgspec
+import numpy as np
 import pytest
 
 import report_gen
@@ -139,3 +140,28 @@ def test_the_body_starts_with_the_first_cause(faulty):
     link = next(block.link for block in whole.front.attention if isinstance(block, Text))
     linked = next(section for section in whole.sections if section.key == link)
     assert whole.sections[0].question == linked.question
+
+
+def test_long_names_many_causes_and_warnings_still_fit_one_page():
+    frame = healthy(9000)
+    long = "{} district of the old northern trade area"
+    frame["race"], frame["sex"] = frame.region.map(long.format), frame.channel.map(long.format)
+    frame["age"] = np.resize(["under thirty years", "over thirty years"], len(frame))
+    frame.loc[frame.region == "North", "score"] *= 0.6
+    frame.loc[frame.channel == "Web", "score"] **= 0.6
+    frame.loc[::2, "score"] *= 0.8
+    frame.loc[::11, "score"] = np.nan
+    options = HEALTHY_OPTIONS | {"groups": ["race", "sex", "age"]}
+    result = report_gen.audit(
+        frame.assign(second=frame.score[::-1].to_numpy()),
+        **options,
+        challenger="second",
+        require=rules_for(options),
+        name="The model that ranks small business loan applications, second generation",
+        organisation="A savings and loan association",
+        purpose="Chooses whom to call. " * 9,
+    )
+    assert len(result.causes) > 3
+    assert_short(result.audit)
+    whole = compose(restyled(result.audit, {"paper": "Letter", "language": "es"})[0])
+    assert len(pdf_pages(to_pdf(replace(whole, sections=[])))) == 1

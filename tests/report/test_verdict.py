@@ -15,7 +15,7 @@ from report_gen.report.front.grounds import wording
 from report_gen.report.view import View
 from report_gen.results import Audit
 from report_gen.results.verdict import VERDICTS, grounds, verdict_of
-from tests.support import HEALTHY_OPTIONS, ROOT, SALES, SALES_OPTIONS, healthy, text_of
+from tests.support import HEALTHY_OPTIONS, ROOT, SALES, SALES_OPTIONS, command, healthy, text_of
 
 CALM = re.compile(r"No fault found(?!, but)|nothing needs changing|The model works[,.] ?(and|$)")
 AUC = {"metric": "auc", "at_least": 0.95}
@@ -186,3 +186,34 @@ def test_outcomes_on_one_side_of_the_threshold_show_no_recall(side):
         f"{100 * share:.0f}" for share in ((frame.score >= 0.5).mean(), frame.outcome[known].mean())
     ]
     assert not front.warnings
+
+
+def test_a_group_whose_scores_are_all_missing_is_no_all_clear():
+    frame = healthy(8000)
+    frame.loc[:199, ["region", "score"]] = "Island", np.nan
+    result = audit(frame)
+    assert (result.verdict, grounds(result.audit)) == ("unsure", ["rows-left-out"])
+    assert "Island" in repr(result)
+
+
+def test_a_check_that_ran_last_month_and_not_now_is_no_all_clear(tmp_path):
+    for month, groups in (("11", ["region", "channel"]), ("12", ["region"])):
+        frame = healthy(6000, seed=int(month))
+        frame.assign(day=[f"2026-{month}-{1 + n % 30:02}" for n in frame.index]).to_csv(
+            table := tmp_path / f"{month}.csv"
+        )
+        flags = ["--outcome", "outcome", "--score", "score", "--date", "day", "--name", "m"]
+        flags += [word for column in groups for word in ("--group", column)]
+        command(
+            "run", table, *flags, "--period", f"2026-{month}", "--format", "json", "--out", tmp_path
+        )
+    december = Audit.load(tmp_path / "m-2026-12")
+    assert (december.verdict, grounds(december)) == ("unsure", ["check-dropped"])
+    assert "Some checks of the last audit did not run this time." in report.summary(december)
+
+
+def test_the_ticket_is_not_calm_just_because_the_rules_are_met():
+    result = audit(in_north(healthy(4000), 0.6), require=[AUC | {"at_least": 0.6}])
+    ticket = report.render(result.audit, "md").decode()
+    assert result.exit_code == 0
+    assert "**Fault found.** Its scores are too low for the North group." in ticket

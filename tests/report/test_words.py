@@ -116,3 +116,8 @@ def test_a_group_that_is_counted_with_a_tiny_one_is_marked():
 @pytest.mark.parametrize(("period", "text"), [("2026-Q4", "Q4 2026"), ("2026", "2026")])
 def test_quarters_and_years_have_names(period, text):
     assert Words(Settings()).month(period) == text
+
+
+def test_one_of_anything_is_singular_in_any_message():
+    w, message = Words(Settings()), "{a} {cases}, {b} more {yeses} and {c} {false_alarms}"
+    assert w.say(message, a=1, b="1", c="11") == "1 case, 1 more yes and 11 false alarms"

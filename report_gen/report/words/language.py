@@ -22,6 +22,7 @@ __all__ = ["NO_WORDS", "YES_WORDS", "Words", "capitalised", "plain"]
 
 YES_WORDS = frozenset({"1", "1.0", "true", "t", "yes", "y", "si", "sí", "s", "verdadero"})
 NO_WORDS = frozenset({"0", "0.0", "false", "no", "none", "falso", "ninguno"})
+_COUNTED = re.compile(r"(\{(\w+)\} (?:more )?\{(?:case|positive|negative|yes|false_alarm))e?s\}")
 _FEMININE_IN_SPANISH = re.compile(
     r"""(no[ -])?
     (?!(días|mapas|problemas|sistemas|programas|temas|síntomas|\w{3,}istas)\b(?<!entrevistas))
@@ -120,6 +121,8 @@ class Words:
     def _fill(self, message: str, values: dict[str, object]) -> str:
         if "%" in message:  # one catalogue serves Madrid's "95 %" and Lima's "95%"
             message = re.sub(r"(\d+)%", lambda found: self.percent(int(found[1]) / 100), message)
+        if ones := [name for name, value in values.items() if value in (1, "1")]:  # no "1 cases"
+            message = _COUNTED.sub(lambda m: f"{m[1]}}}" if m[2] in ones else m[0], message)
         return message.format(**self.terms | values)
 
     def say(self, message: str, /, **values: object) -> str:
