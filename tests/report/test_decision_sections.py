@@ -27,7 +27,7 @@ def test_a_trade_off_is_the_owners_choice_at_todays_number_of_yeses():
     assert "would find 22 more buyers for Bodega, but miss 15 more in all" in front
     assert "80 in 100" not in front.partition("What to do")[2]
     assert "Buyers found would go from 348 to 333, and false alarms from 160 to 176" in whole
-    assert "32 cases in 100 are too close to call; a person could review them" in front
+    assert "32 in 100 cases are too close to call; a person could review them" in front
     assert "where it ranks worst. For Mayorista" in whole
     assert "too few cases to rely on a band per segmento" in whole
     assert "unlawful" not in whole and "lawyer" not in whole

@@ -148,9 +148,9 @@ def _line(view: View, calls: CloseCalls) -> str:
     if not calls.share.value:
         return w.say("None of the {cases} checked was too close to call.")
     if calls.advised and not best_remedy(view.audit.remedies):
-        return w.say("{n} {cases} in 100 are too close to call; a person could review them.", n=n)
+        return w.say("{n} in 100 {cases} are too close to call; a person could review them.", n=n)
     if calls.advised:
-        return w.say("{n} {cases} in 100 are too close to call.", n=n)
+        return w.say("{n} in 100 {cases} are too close to call.", n=n)
     if not calls.holds_cutoff or view.audit.scoring.top:
         return w.say("Holding back its least sure {cases} is not advised.")
     return w.say("Holding back close calls is not shown to help.")
