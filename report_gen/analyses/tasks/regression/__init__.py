@@ -1,0 +1,1 @@
+"""The formulas for an outcome that is an amount."""

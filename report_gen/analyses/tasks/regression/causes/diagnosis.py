@@ -1,0 +1,226 @@
+"""Which flagged findings of a regression does each fault explain?"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cache
+
+import numpy as np
+from msgspec.structs import replace
+
+from report_gen.analyses.calibration import by_bin, by_score_bin
+from report_gen.analyses.causes.stepwise import ALL, Place, responsible
+from report_gen.analyses.core.grouping import Grouping, by_column, by_pair, whole
+from report_gen.analyses.remedies.members import members_of
+from report_gen.analyses.tasks.regression.causes.correction import corrected
+from report_gen.analyses.tasks.regression.causes.faults import Faults
+from report_gen.analyses.tasks.regression.gaps import bias_gaps
+from report_gen.analyses.tasks.regression.tallies import AmountTallies
+from report_gen.analyses.weak_spots.conditions import members
+from report_gen.cases import Amounts
+from report_gen.declarations import CHECKS
+from report_gen.declarations.kinds import Nature
+from report_gen.declarations.regression import BIAS_GAP, ERROR_GAP
+from report_gen.declarations.weak_spots import WEAK_SPOT
+from report_gen.results import Finding, Group
+from report_gen.results.causes import Band, Cause, Correction
+from report_gen.results.figures import group_key
+from report_gen.results.findings import check_key, is_over_months
+from report_gen.results.sorting_causes import Diagnosis, cause_of, direction_of
+from report_gen.results.weak_spots import Spot
+from report_gen.stats.arrays import Flags, Floats, divide, sum_by, times
+from report_gen.stats.ranks import equal_bins
+
+COVERAGE_GAP = "coverage-gap"
+_CODES = BIAS_GAP, ERROR_GAP, COVERAGE_GAP, WEAK_SPOT
+_CASES_PER_BAND, _MOST_BANDS = 40, 5
+
+
+def diagnose(
+    faults: Faults, findings: Iterable[Finding], spots: Sequence[Spot] = (), *, own: bool = False
+) -> tuple[Diagnosis, Correction | None]:
+    """`own`: the intervals are the user's. The correction is None where no cause has a term."""
+    flagged = [
+        f for f in findings if f.status == "flagged" and f.code in _CODES and not is_over_months(f)
+    ]
+    if not flagged:
+        return Diagnosis(), None
+    evidence = _Attribution(faults, flagged, spots)
+    causes: list[Cause] = []
+    in_spots: dict[Hashable, list[Finding]] = defaultdict(list)
+    explained = evidence.explained()
+    for place, found in explained.items():
+        if spot := evidence.spot_behind(found[0]):
+            in_spots[check_key(spot)] += found
+        else:
+            causes.append(evidence.cause(place, found))
+    correction = evidence.publishable() if causes else None
+    taken = {check_key(finding) for found in explained.values() for finding in found}
+    left = [finding for finding in flagged if check_key(finding) not in taken]
+    for finding in left:
+        if spot := evidence.spot_behind(finding):
+            in_spots[check_key(spot)].append(finding)
+    for spot in left:
+        if found := in_spots[check_key(spot)]:
+            causes.append(cause_of(_spot_nature(spot), [spot, *found], direction_of(spot)))
+    missed = [finding for finding in left if finding.code == COVERAGE_GAP]
+    natures = {check_key(f): _spot_nature(f) for f in left if f.code == WEAK_SPOT}
+    if own and any(not finding.group for finding in missed):  # too narrow everywhere
+        in_a_spot = {check_key(finding) for found in in_spots.values() for finding in found}
+        missed = sorted((f for f in missed if check_key(f) not in in_a_spot), key=_breadth)
+        causes.append(cause_of("fault", missed))
+    elif any(finding.code == ERROR_GAP for finding in left):  # the same fact, seen in the intervals
+        natures |= {check_key(finding): "limit" for finding in missed}
+    return Diagnosis(causes, natures), correction
+
+
+def _breadth(finding: Finding) -> int:
+    return len(finding.group)
+
+
+def _spot_nature(spot: Finding) -> Nature:
+    return "fault" if spot.metric == "bias" else "limit"
+
+
+class _Attribution:
+    def __init__(self, faults: Faults, flagged: list[Finding], spots: Sequence[Spot]) -> None:
+        self._faults, self._flagged = faults, flagged
+        self._cases, self._errors = faults.tests.cases, faults.tests.errors
+        self._spots = {group_key(spot.group): spot for spot in spots}
+        self._members = [members_of(self._cases, term.group) for term in faults.correction.terms]
+        self._grouping, self._error = cache(self._grouping_of), cache(self._error_after)
+        self._means = cache(self._group_means)
+        # The overall term, and those of groups that merely lack its fault, go together.
+        keys = set(map(check_key, flagged))
+        self._terms: dict[Place, list[int]] = defaultdict(list)
+        for term, place in enumerate(faults.places):
+            if place not in faults.established:
+                self._terms[ALL].append(term)
+            elif check_key(faults.established[place]) in keys:  # or else it was withheld
+                self._terms[place].append(term)
+
+    def publishable(self) -> Correction:
+        return self._applying(self._terms)[0]
+
+    def explained(self) -> dict[Place, list[Finding]]:
+        """For each fault, its own finding and then the others that it explains."""
+        established = self._faults.established
+        owner = {check_key(established[p]): p for p in self._terms if p in established}
+        explained: dict[Place, list[Finding]] = defaultdict(list)
+        for finding in sorted(self._flagged, key=lambda f: check_key(f) not in owner):
+            if place := owner.get(check_key(finding)) or self._responsible(finding):
+                explained[place].append(finding)
+        # An overall term that is too small to matter is a cause only if a fault would lack one.
+        if ALL in explained and ALL not in established:
+            biases = [f for f in explained[ALL] if f.code == BIAS_GAP]
+            biases.sort(key=lambda finding: (len(finding.group), finding.p))
+            explained[ALL] = [*biases, *(f for f in explained[ALL] if f.code != BIAS_GAP)]
+            if not biases:
+                del explained[ALL]
+        return explained
+
+    def cause(self, place: Place, findings: list[Finding]) -> Cause:
+        group = self._faults.tests.groupings[place.grouping].groups[place.code]
+        direction = direction_of(findings[0])
+        if place not in self._faults.established:
+            sides = {f.gap.size > 0 for f in findings if f.gap and f.code == BIAS_GAP}
+            sides.add(self._errors.average(self._errors.error) > 0)
+            direction = "uneven" if len(sides) > 1 else "too_high" if True in sides else "too_low"
+        cause = cause_of("fault", findings, direction)
+        return replace(cause, group=group, bands=_bands(self._cases, group))
+
+    def spot_behind(self, finding: Finding) -> Finding | None:
+        """The weak spot that holds a group's gap: the rest of the group has under half of it."""
+        if not (self._spots and finding.group) or finding.code == WEAK_SPOT:
+            return None
+        own, is_bias = members_of(self._cases, finding.group), finding.code == BIAS_GAP
+        values = self._values(frozenset([ALL]) & self._terms.keys(), is_bias)
+        usual = 0 if is_bias else self._mean(values, ~own)
+        gap = self._mean(values, own) - usual
+        for spot in self._flagged:
+            if gap and spot.code == WEAK_SPOT and (spot.metric == "bias" or not is_bias):
+                left = self._mean(values, own & ~self._rows_of_spot(spot)) - usual
+                if not left / gap >= 0.5 and self._responsible(spot) is None:
+                    return spot
+        return None
+
+    def _responsible(self, finding: Finding) -> Place | None:
+        if not (places := list(self._terms)):
+            return None
+
+        def harm(applied: Iterable[Place]) -> float:
+            return self._harm(finding, frozenset(applied))
+
+        before, after = harm(()), harm(places)
+        # Each fault's part: the mean of correcting it first and correcting it last.
+        each = [harm(set(places) - {place}) - harm([place]) for place in places]
+        is_bias = CHECKS[finding.code].nature == "fault" and finding.metric == "bias"
+        which = responsible(max(before, 0), before - after, each, finding if is_bias else None)
+        return None if which is None else places[which]
+
+    def _harm(self, finding: Finding, applied: frozenset[Place]) -> float:
+        """The size of a bias or, for any other gap, by how much the scaled errors exceed the
+        rest's: an interval that misses too often does so for that reason."""
+        is_bias = finding.metric == "bias"
+        if finding.code == WEAK_SPOT:
+            rows, values = self._rows_of_spot(finding), self._values(applied, is_bias)
+            own, rest = self._mean(values, rows), self._mean(values, ~rows)
+        else:
+            key = ("bin",) if "bin" in finding.at else ("", *finding.group)
+            means, rests = self._means(key, applied, is_bias)
+            code = self._grouping(key)[1][group_key(finding.group)]
+            code = int(finding.at["bin"]) - 1 if "bin" in finding.at else code
+            own, rest = float(means[code]), float(np.nan_to_num(rests[code]))
+        return abs(own) if is_bias else own - rest
+
+    def _grouping_of(self, key: tuple[str, ...]) -> tuple[Grouping, dict[Hashable, int]]:
+        columns = list(map(self._cases.column, key[1:]))
+        grouping: Grouping | None = by_score_bin(self._cases) if key[0] else whole(self._cases)
+        if columns:
+            grouping = by_pair(columns[0], columns[1]) if columns[1:] else by_column(columns[0])
+        assert grouping is not None
+        return grouping, {group_key(group): code for code, group in enumerate(grouping.groups)}
+
+    def _group_means(
+        self, key: tuple[str, ...], applied: frozenset[Place], is_bias: bool
+    ) -> tuple[Floats, Floats]:
+        """Of every group of a grouping, and of all the other cases."""
+        codes, mass = self._grouping(key)[0].codes, self._cases.mass
+        total = sum_by(codes, times(mass, self._values(applied, is_bias)), 0)
+        size = sum_by(codes, mass, 0)
+        return total / size, divide(total.sum() - total, size.sum() - size)
+
+    def _values(self, applied: frozenset[Place], is_bias: bool) -> Floats:
+        error = self._error(applied)
+        return error if is_bias else np.abs(error) / self._errors.usual
+
+    def _error_after(self, applied: frozenset[Place]) -> Floats:
+        correction, rows = self._applying(applied)
+        return corrected(correction, self._cases.score, rows) - self._cases.actual
+
+    def _applying(self, places: Iterable[Place]) -> tuple[Correction, list[Flags]]:
+        whole_, kept = self._faults.correction, sorted(t for p in places for t in self._terms[p])
+        part = replace(whole_, terms=tuple(whole_.terms[term] for term in kept))
+        if all(term.group for term in part.terms):
+            part = replace(part, knots=(), heights=())
+        return part, [self._members[term] for term in kept]
+
+    def _mean(self, values: Floats, rows: Flags) -> float:
+        mass = self._cases.mass[rows]
+        return float(divide(mass @ values[rows], mass.sum()))
+
+    def _rows_of_spot(self, finding: Finding) -> Flags:
+        return members(self._cases, self._spots[group_key(finding.group)].conditions)
+
+
+def _bands(cases: Amounts, group: Group) -> tuple[Band, ...]:
+    """The group's cases from the lowest estimates to the highest. None for a small group."""
+    own = cases.without_columns().take(members_of(cases, group)) if group else cases
+    count = min(int(own.count.sum()) // _CASES_PER_BAND, _MOST_BANDS)
+    if count < 2:
+        return ()
+    tallies = AmountTallies(own, by_bin(own, equal_bins(own.score, own.mass, count)))
+    gaps = bias_gaps(tallies)
+    ends = gaps.value - gaps.high, gaps.value - gaps.low
+    parts = tallies.size.astype(int), gaps.value, gaps.reference, *ends
+    bands = tuple(map(Band, *(part.tolist() for part in parts)))
+    return bands if len(bands) > 1 else ()

@@ -1,0 +1,45 @@
+"""A regression's figures and tests: for all cases, by group, and by level of the amount."""
+
+import numpy as np
+
+from report_gen.analyses.calibration import by_bin, by_score_bin
+from report_gen.analyses.core.every_group import Skipped, over_groups
+from report_gen.analyses.core.grouping import Grouping
+from report_gen.analyses.core.measured import Measured
+from report_gen.analyses.tasks.regression.gaps import compare
+from report_gen.analyses.tasks.regression.performance import performance
+from report_gen.analyses.tasks.regression.tallies import AmountTallies
+from report_gen.cases import Amounts
+from report_gen.declarations.regression import BY_ESTIMATE, BY_OUTCOME, OVERALL, PERFORMANCE
+from report_gen.results.figures import BINS
+from report_gen.results.regression import Tolerance
+
+_OF_A_BIN = "cases", "mean_prediction", "mean_outcome", "bias", "relative_bias", "mae", "wape"
+_MOST_SORTED = 50_000
+
+
+def by_group(cases: Amounts, tolerance: Tolerance | None = None) -> tuple[Measured, Skipped]:
+    def measure(grouping: Grouping) -> Measured:
+        tallies = AmountTallies(cases, grouping)
+        metrics = "cases", *PERFORMANCE, *(() if grouping.parents else OVERALL)
+        return Measured(performance(tallies, metrics, tolerance=tolerance), compare(tallies))
+
+    return over_groups(cases, measure)
+
+
+def by_estimate(cases: Amounts) -> Measured:
+    tallies = AmountTallies(cases, by_score_bin(cases))
+    return Measured(performance(tallies, _OF_A_BIN, BY_ESTIMATE), compare(tallies))
+
+
+def by_outcome(cases: Amounts) -> Measured:
+    """Never tested: even right estimates fall short of the amounts that turn out largest."""
+    step = max(len(cases) // _MOST_SORTED, 1)
+    edges = np.quantile(
+        cases.actual[::step],
+        np.arange(1, BINS) / BINS,
+        weights=cases.mass[::step],
+        method="inverted_cdf",
+    )
+    tallies = AmountTallies(cases, by_bin(cases, np.searchsorted(edges, cases.actual)))
+    return Measured(performance(tallies, _OF_A_BIN[:5], BY_OUTCOME))

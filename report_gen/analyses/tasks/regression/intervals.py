@@ -1,0 +1,119 @@
+"""Prediction intervals and their coverage: conformal ones that widen with the amount, or given."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from msgspec.structs import replace
+
+from report_gen.analyses.core.comparisons import Gaps, to_comparisons
+from report_gen.analyses.core.coverage import (
+    CHECK,
+    checked_grouping,
+    coverage_gaps,
+    set_apart,
+    untested_coverage,
+)
+from report_gen.analyses.core.grouping import whole
+from report_gen.analyses.core.measured import Measured, Values, rate_values, to_figures
+from report_gen.analyses.core.paired import mean_values
+from report_gen.analyses.core.split_half import halves
+from report_gen.analyses.core.tallies import Tallies
+from report_gen.analyses.tasks.regression.scale import Scale
+from report_gen.analyses.tasks.regression.tallies import errors_of
+from report_gen.cases import Amounts
+from report_gen.results import FEWEST_SHOWN, At
+from report_gen.results.abstention import Shortfall
+from report_gen.results.regression import Intervals
+from report_gen.stats import conformal, significance
+from report_gen.stats.arrays import Floats
+from report_gen.stats.means import Mean
+from report_gen.stats.quantiles import Ordered, fewest_for_coverage
+
+AT: At = {"bar": "single"}
+_ROUNDING = 1e-9
+"""An amount on the very end of its interval is inside it."""
+
+
+def bounds(facts: Intervals, estimate: Floats) -> tuple[Floats, Floats]:
+    """The ends of each estimate's conformal interval."""
+    half = Scale(np.array(facts.knots), np.array(facts.half_widths)).at(estimate) * (1 + _ROUNDING)
+    least = -np.inf if facts.floor is None else facts.floor
+    return np.maximum(estimate - half, least), np.maximum(estimate + half, least)
+
+
+def conformal_intervals(
+    cases: Amounts, calibration: Amounts | None, coverage: float
+) -> tuple[Measured, Intervals]:
+    """Half of the calibration cases give the errors' scale, and the other half the bar on it."""
+    setting, checked, apart = set_apart(cases, calibration, coverage)
+    facts = Intervals(
+        calibration_cases=apart.calibration_cases,
+        checked_cases=apart.checked_cases,
+        halved=apart.halved,
+    )
+    shaping, setting = (setting, setting) if len(setting) < 2 else halves(setting.without_columns())
+    bar = math.nan
+    if shaping.count.sum() >= FEWEST_SHOWN and shaping is not setting:
+        scale = errors_of(shaping).scale
+        size = np.abs(setting.score - setting.actual) / scale.at(setting.score)
+        order, one = np.argsort(size), np.zeros(len(size), np.int8)
+        weight = None if setting.weight is None else setting.weight.take(order)
+        ordered = Ordered(size.take(order), setting.count.take(order), one, 1, weight)
+        bar = float(conformal.quantiles(ordered, coverage)[0])
+    if math.isnan(bar):
+        present, fewest = facts.calibration_cases, max(fewest_for_coverage(coverage), FEWEST_SHOWN)
+        shortfall = Shortfall(max(2 * fewest, present + 1), present)
+        return Measured([], untested_coverage(cases)), replace(facts, shortfall=shortfall)
+    is_floored = errors_of(cases).is_never_negative and setting.actual.min() >= 0
+    facts = replace(
+        facts,
+        knots=tuple(scale.knots.tolist()),
+        half_widths=tuple((bar * scale.heights).tolist()),
+        floor=0.0 if is_floored else None,
+    )
+    own = Tallies(setting, whole(setting)).mean_of(size <= bar)
+    sizes = own.n.astype(int)
+    ends = bounds(facts, checked.score)
+    return _measure(cases, checked, *ends, lambda c: coverage_gaps(c, own, coverage, sizes)), facts
+
+
+def own_intervals(cases: Amounts, coverage: float) -> tuple[Measured, Intervals]:
+    """Those of `--lower` and `--upper`, in the rows that have both."""
+    assert cases.lower is not None and cases.upper is not None
+    given = ~(np.isnan(cases.lower) | np.isnan(cases.upper))
+    checked = cases if given.all() else cases.take(given)
+    facts = Intervals(own=True, checked_cases=int(checked.count.sum()))
+    if not len(checked):
+        return Measured([], untested_coverage(cases, "no-cases")), facts
+
+    def test(covered: Mean) -> Gaps:
+        promise, (low, high) = np.full(len(covered.n), coverage), covered.wilson()
+        p = significance.binomial(*covered.independent, promise)
+        evidence = covered.n, covered.n, covered.clusters
+        return Gaps(covered.value, promise, low - promise, high - promise, p, *evidence)
+
+    return _measure(cases, checked, cases.lower[given], cases.upper[given], test), facts
+
+
+def _measure(
+    audited: Amounts, checked: Amounts, lower: Floats, upper: Floats, test: Callable[[Mean], Gaps]
+) -> Measured:
+    below, above = checked.actual < lower, checked.actual > upper
+    states, width = below + np.int8(2) * above, upper - lower
+    measured = Measured()
+    for grouping in (whole(checked), *(checked_grouping(c, checked) for c in audited.groups)):
+        tallies = Tallies(checked, grouping)
+        table = tallies.count(states, 3)
+        covered, under, over = (tallies.share(table, [state], range(3)) for state in range(3))
+        figures = {
+            "cases": Values(tallies.mass, tallies.size),
+            "coverage": rate_values(covered),
+            "below_rate": rate_values(under),
+            "above_rate": rate_values(over),
+            "mean_width": mean_values(tallies.mean_of(width), "mean_width"),
+        }
+        for metric, values in figures.items():
+            measured.figures += to_figures("abstention", tallies, metric, values, AT)
+        measured.comparisons += to_comparisons(tallies, *CHECK, [test(covered)])
+    return measured

@@ -1,0 +1,168 @@
+"""How close do the estimates come, in each group of a grouping?"""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from report_gen.analyses.core.grouping import whole
+from report_gen.analyses.core.measured import Values, rate_values, to_figures
+from report_gen.analyses.core.paired import mean_values
+from report_gen.analyses.core.tallies import Tallies
+from report_gen.analyses.tasks.regression.tallies import AmountTallies
+from report_gen.declarations.regression import PERFORMANCE
+from report_gen.results import Figure
+from report_gen.results.regression import MOSTLY, Tolerance
+from report_gen.stats import ranges
+from report_gen.stats.arrays import Floats, Ints, divide, sum_by
+from report_gen.stats.means import Mean
+
+_ROUNDING = 1e-9
+"""An error of exactly the tolerance is within it, whatever the floats make of the difference."""
+_WIDEST = 20
+"""The logarithm of the widest factor in an interval."""
+_MOST_ORDERED = 200_000
+
+
+def performance(
+    tallies: AmountTallies,
+    metrics: Iterable[str] = PERFORMANCE,
+    analysis: str = "performance",
+    tolerance: Tolerance | None = None,
+) -> list[Figure]:
+    formulas = FORMULAS | {"within_tolerance": lambda t: _within(t, tolerance)}
+    return [f for m in metrics for f in to_figures(analysis, tallies, m, formulas[m](tallies))]
+
+
+def margin(mean: Mean, variance: Floats | None = None) -> Floats:
+    """Half of Student's interval. `variance` is that of one case, in place of the mean's own."""
+    _, n = mean.independent
+    variance = mean.variance if variance is None else variance
+    return ranges.t_range(np.zeros(len(n)), variance, n, np.minimum(n, mean.clusters) - 1)[1]
+
+
+def _by_factor(value: Floats, half: Floats, n: Floats, reason: str = "no-cases") -> Values:
+    """A size's interval is symmetric in its logarithm, which allows for a long tail."""
+    factor = np.exp(np.minimum(divide(half, value, 0), _WIDEST))
+    return Values(value, n, (value / factor, value * factor), reason)
+
+
+def _size(tallies: AmountTallies, name: str) -> Values:
+    mean = tallies.mean(name)
+    return _by_factor(mean.value, margin(mean), mean.n)
+
+
+def _rmse(tallies: AmountTallies) -> Values:
+    squared = _size(tallies, "squared")
+    assert squared.range is not None
+    low, high = np.sqrt(squared.range)
+    return Values(np.sqrt(squared.value), squared.n, (low, high))
+
+
+def _bias(tallies: AmountTallies) -> Values:
+    mean = tallies.mean("error")
+    half = margin(mean, tallies.bias_variance)
+    return Values(mean.value, mean.n, (mean.value - half, mean.value + half))
+
+
+def _relative_bias(tallies: AmountTallies) -> Values:
+    """The bias over the mean outcome. Its interval takes the mean estimate as given."""
+    bias, mean = _bias(tallies), tallies.mean("actual").value
+    assert bias.range is not None
+    size = np.abs(mean)
+    value = np.where(
+        size >= MOSTLY * tallies.mean("amount").value, divide(bias.value, size), np.nan
+    )
+    # The true mean is the mean estimate less the true bias. Where that may be 0, there is no bound.
+    low, high = (
+        divide(end, np.maximum(size + np.sign(mean) * (bias.value - end), size / 100))
+        for end in bias.range
+    )
+    return Values(value, bias.n, (low, high), "mean-near-zero")
+
+
+def _ratio(
+    tallies: AmountTallies, top: Floats, bottom: Floats, means: tuple[Floats, Floats]
+) -> Values:
+    """Of the two `means`, with the delta method's interval."""
+    value = divide(*means)
+    residual = tallies.mean_of(top - tallies.per_row(np.nan_to_num(value)) * bottom)
+    return _by_factor(value, divide(margin(residual), means[1], 0), residual.n)
+
+
+def _wape(tallies: AmountTallies) -> Values:
+    errors, means = tallies.errors, (tallies.mean("absolute").value, tallies.mean("amount").value)
+    return _ratio(tallies, errors.absolute, errors.amount, means)._replace(reason="mean-near-zero")
+
+
+def _r2(tallies: AmountTallies) -> Values:
+    """One less the squared error over that of always estimating the group's mean."""
+    errors, mean = tallies.errors, tallies.mean("actual").value
+    spread = (errors.actual - tallies.per_row(mean)) ** 2
+    variance = tallies.average(spread)
+    variance[variance <= 1e-24 * mean**2] = 0
+    left = _ratio(tallies, errors.squared, spread, (tallies.mean("squared").value, variance))
+    assert left.range is not None
+    return Values(1 - left.value, left.n, (1 - left.range[1], 1 - left.range[0]), "one-class")
+
+
+def _within(tallies: AmountTallies, tolerance: Tolerance | None) -> Values:
+    if tolerance is None:
+        return Values(np.full(len(tallies.size), np.nan), tallies.size, None, "needs-tolerance")
+    errors = tallies.errors
+    allowed = tolerance.size * (1 + _ROUNDING) * (errors.amount if tolerance.is_relative else 1)
+    return rate_values(tallies.mean_of(errors.absolute <= allowed))
+
+
+def _normalised_gini(tallies: AmountTallies) -> Values:
+    """The amounts' covariance with the estimate's rank, over that with their own: for a yes/no
+    outcome it would be 2 × AUC − 1. For all cases together; of a large table, on an even part."""
+    cases = tallies.cases
+    if (step := len(cases) // _MOST_ORDERED) > 1:
+        cases = cases.without_columns().take(np.arange(0, len(cases), step))
+    part = Tallies(cases, whole(cases))
+    centred = cases.actual - np.average(cases.actual, weights=cases.mass)
+    found, best = (centred * _rank(values, cases.mass) for values in (cases.score, cases.actual))
+    most = part.mean_of(best).value
+    value = divide(part.mean_of(found).value, most)
+    half = divide(margin(part.mean_of(found - np.nan_to_num(value) * best)), most)
+    ends = np.maximum(value - half, -1), np.minimum(value + half, 1)
+    return Values(np.clip(value, -1, 1), tallies.size, ends, "one-class")
+
+
+def _rank(values: Floats, mass: Floats | Ints) -> Floats:
+    """From −½ to ½. Ties share their middle."""
+    codes = np.unique(values, return_inverse=True)[1]
+    tied = sum_by(codes, mass, 0)
+    rank: Floats = ((np.cumsum(tied) - tied / 2) / tied.sum() - 0.5).take(codes)
+    return rank
+
+
+def _price_related_differential(tallies: AmountTallies) -> Values:
+    """The assessors' measure: the mean ratio of estimate to actual, over the ratio of the means."""
+    errors, reason = tallies.errors, "needs-positive-amounts"
+    if min(errors.actual.min(), errors.estimate.min()) <= 0:
+        return Values(np.full(len(tallies.size), np.nan), tallies.size, None, reason)
+    parts = errors.estimate / errors.actual, errors.actual, errors.estimate
+    ratio, actual, estimate = map(tallies.average, parts)
+    shares = (
+        v / tallies.per_row(m) for v, m in zip(parts, (ratio, actual, -estimate), strict=True)
+    )
+    value = ratio * actual / estimate
+    return _by_factor(value, value * margin(tallies.mean_of(np.asarray(sum(shares)))), tallies.size)
+
+
+FORMULAS: dict[str, Callable[[AmountTallies], Values]] = {
+    "cases": lambda t: Values(t.mass, t.size),
+    "mean_outcome": lambda t: mean_values(t.mean("actual"), "mean_outcome"),
+    "mean_prediction": lambda t: mean_values(t.mean("estimate"), "mean_prediction"),
+    "bias": _bias,
+    "relative_bias": _relative_bias,
+    "mae": lambda t: _size(t, "absolute"),
+    "rmse": _rmse,
+    "wape": _wape,
+    "scaled_error": lambda t: _size(t, "scaled_absolute"),
+    "r2": _r2,
+    "overestimated": lambda t: rate_values(t.mean_of(t.errors.error > 0)),
+    "normalised_gini": _normalised_gini,
+    "price_related_differential": _price_related_differential,
+}

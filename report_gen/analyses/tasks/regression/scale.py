@@ -1,0 +1,61 @@
+"""How large an error usually is at each level of the estimate."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from report_gen.cases import Amounts
+from report_gen.stats.arrays import Floats, Ints, divide, sum_by, times
+from report_gen.stats.ranks import equal_bins
+
+MOST_BINS = 20
+_CASES_PER_BIN = 50
+_LEAST_BEYOND = 0.25
+"""Beyond the last knot the scale falls to no less than this share of its height there."""
+_LEAST = 1e-3
+"""Of the mean error. A bin without any error would otherwise be divided by zero."""
+
+
+class Scale(NamedTuple):
+    """The mean absolute error in equal bins of the estimate, and the line through them."""
+
+    knots: Floats
+    heights: Floats
+
+    @classmethod
+    def fitted(cls, cases: Amounts, absolute: Floats, bins: Ints) -> Self:
+        mass = sum_by(bins, cases.mass, 0)
+        used = mass > 0
+        knots, heights = (
+            sum_by(bins, times(cases.mass, values), 0)[used] / mass[used]
+            for values in (cases.score, absolute)
+        )
+        mean = np.average(heights, weights=mass[used])
+        return cls(knots, np.maximum(heights, _LEAST * mean or 1))
+
+    def at(self, estimate: Floats) -> Floats:
+        """The outer bins hold the long tails, so the line carries on beyond their middles."""
+        knots, heights = self
+        scale: Floats = np.interp(estimate, knots, heights)
+        for end, middle, beyond in (
+            (0, len(knots) // 2, estimate < knots[0]),
+            (-1, (len(knots) - 1) // 2, estimate > knots[-1]),
+        ):
+            slope = divide(heights[end] - heights[middle], knots[end] - knots[middle], 0)
+            further = heights[end] + slope * (estimate[beyond] - knots[end])
+            scale[beyond] = np.maximum(further, _LEAST_BEYOND * heights[end])
+        return scale
+
+    def trend(self) -> tuple[float, float]:
+        """The intercept and slope of a straight line through the bins."""
+        knots, heights = self
+        weights = 1 / np.maximum(heights, heights.mean())
+        middle, mean = (np.average(values, weights=weights) for values in self)
+        offset = knots - middle
+        slope = float(divide((weights * offset) @ heights, (weights * offset) @ offset, 0))
+        return float(mean - slope * middle), slope
+
+
+def scale_bins(cases: Amounts) -> Ints:
+    bins = min(max(int(cases.count.sum()) // _CASES_PER_BIN, 1), MOST_BINS)
+    return equal_bins(cases.score, cases.mass, bins).astype(np.intp)
