@@ -155,6 +155,10 @@ class Rows:
                 if part is not None:
                     yield name, part
 
+    def without_columns(self) -> Self:
+        """Quicker to take rows from. Only what weighs the evidence is kept."""
+        return replace(self, groups=(), search={}, identity=None, month=None, features=None)
+
     def take(self, rows: Ints | Flags) -> Self:
         """A mask keeps the order, so sorted cases stay sorted."""
         places = np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.intp, copy=False)

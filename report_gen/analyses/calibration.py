@@ -9,7 +9,7 @@ from report_gen.analyses.tasks.binary.performance import performance
 from report_gen.analyses.tasks.binary.tallies import BinaryTallies
 from report_gen.cases import Cases, Scored
 from report_gen.results.figures import BINS, FEWEST_SHOWN
-from report_gen.stats.arrays import compact, sum_by
+from report_gen.stats.arrays import Ints, compact, sum_by
 from report_gen.stats.ranks import equal_bins
 
 
@@ -26,7 +26,11 @@ def calibration(cases: Cases) -> Measured:
 def by_score_bin(cases: Scored) -> Grouping:
     """Bins of equal weight, numbered from the lowest score as the user wrote it."""
     assert cases.score is not None
-    bins = equal_bins(cases.score, cases.mass, BINS)
+    return by_bin(cases, equal_bins(cases.score, cases.mass, BINS))
+
+
+def by_bin(cases: Scored, bins: Ints) -> Grouping:
+    """From each row's bin, of at most `BINS`."""
     sizes = sum_by(bins, cases.count, BINS)
     if len(shown := np.flatnonzero(sizes >= FEWEST_SHOWN)) < np.count_nonzero(sizes):
         # A bin too small to show would follow from the others by subtraction: it joins the nearest.

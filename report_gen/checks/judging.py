@@ -103,7 +103,7 @@ def _answer(c: Comparison, sizes: Sizes, p: float, stands: bool, level: float) -
     which = c.code, c.group, c.at, c.metric
     large = all(harm > 0 and harm >= floor for harm, floor in zip(harms, matters, strict=True))
     if stands and large:
-        harmed = c.cases_harmed or harms[mildest] * gap.n
+        harmed = c.cases_harmed or harms[mildest] / (gap.magnitude or 1) * gap.n
         return Finding(*which, "flagged", None, gap, size, cases_harmed=harmed)
     if all(end < 2 * floor for end, floor in zip(worst, matters, strict=True)):
         return Finding(*which, "clear", None, gap, size)
@@ -120,7 +120,7 @@ def _harm(better: str | None, gap: float) -> float:
 def _size_that_matters(metric: str, gap: Gap, sizes: Sizes) -> float:
     if (size := METRICS[metric].size_that_matters) is None:
         raise LookupError(f"{metric!r} is tested, but declares no size that matters.")
-    return size(sizes, gap.value, gap.reference)
+    return size(sizes, gap.value, gap.magnitude or gap.reference)
 
 
 def _cases_to_settle(cases: int, p: float, level: float) -> int:

@@ -12,6 +12,7 @@ from report_gen.declarations import (
     history,
     multiclass,
     refits,
+    regression,
     selection,
     weak_spots,
 )
@@ -22,6 +23,7 @@ __all__ = ["CHECKS", "METRICS", "Check", "Metric", "ScoreKind", "Task", "task_of
 _QUESTIONS = (
     groups,
     multiclass,
+    regression,
     selection,
     grades,
     causes,

@@ -8,8 +8,9 @@ Task = Literal["binary", "multiclass", "regression"]
 ScoreKind = Literal["decision", "score", "probability", "class", "class-probability", "amount"]
 """What the model gives for a case. Within a task, each kind offers all that those before it do."""
 
-Unit = Literal["count", "share", "points", "decimal", "score", "money", "amount"]
-"""`points` is a difference of shares; `amount` is in the outcome's own units."""
+Unit = Literal["count", "share", "points", "decimal", "score", "money", "amount", "percent"]
+"""`points` is a difference of shares; `amount` is in the outcome's own units, and `percent` is
+an amount over another."""
 Nature = Literal["fault", "limit", "trade-off", "change", "unexplained"]
 Family = Literal["main", "fine"]
 """Tests that share one part of the report's 5% of false alarms."""

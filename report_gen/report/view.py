@@ -208,11 +208,25 @@ class View:
             shown = "share"
         if shown == "count":
             return self.words.number(value)
+        if shown in ("amount", "percent"):
+            return self._sized(metric, value)
         if shown == "decimal":
             is_brier = metric == "brier"
             smallest = 0.01 if is_brier else 0.005
             return self.words.number(value, 4 if 0 < abs(value) < smallest else 2 + is_brier)
         return self.words.share(value, self.scale(metric), signed=shown == "points")
+
+    def _sized(self, metric: str, value: float, extra_digits: int = 0) -> str:
+        """An amount or a percentage, to the digits that the model's errors leave a meaning."""
+        w, declared = self.words, METRICS[metric]
+        sign = "+" if declared.better == "zero" and value > 0 else ""
+        if declared.unit == "percent":
+            return sign + w.percent(round(value, 2 + (abs(value) < 0.0995) + extra_digits))
+        digits, error = 2 if declared.better == "zero" else 3, self.estimate("mae")
+        if value and error and error.value and declared.better is None:
+            digits = min(max(digits, math.ceil(math.log10(abs(value) / error.value)) + 2), 12)
+        digits += extra_digits
+        return sign + w.score(float(f"{value:.{digits}g}") if abs(value) >= 1e4 else value, digits)
 
     def figure(self, estimate: Estimate) -> str:
         return self.value(estimate.metric, estimate.value)
@@ -237,6 +251,8 @@ class View:
         ends = self.value(metric, low), self.value(metric, high)
         if ends[0] != ends[1] or low == high:
             return ends
+        if METRICS[metric].unit in ("amount", "percent"):
+            return self._sized(metric, low, 1), self._sized(metric, high, 1)
         is_decimal = METRICS[metric].unit == "decimal"
         scale, decimals = (1, 4) if is_decimal else (self.scale(metric), 1)
         steps = scale * 10**decimals

@@ -22,6 +22,7 @@ from report_gen.results.history_sums import PeriodSums
 from report_gen.results.ledger import Ledger
 from report_gen.results.migrations import migrated
 from report_gen.results.refits import ModelFacts
+from report_gen.results.regression import Intervals
 from report_gen.results.remedies import Mark, Remedy
 from report_gen.results.validation import Validation
 from report_gen.results.verdict import Verdict
@@ -72,6 +73,7 @@ class Audit(msgspec.Struct, frozen=True, kw_only=True):
     model: ModelFacts | None = None
     cutoffs: CutOffs | None = None
     abstention: Abstention | None = None
+    intervals: Intervals | None = None
     challenger: Challenge | None = None
     search: Search | None = None
     grades: Grades | None = None

@@ -8,13 +8,16 @@ from report_gen.declarations.kinds import Nature
 from report_gen.results.figures import At, Group
 from report_gen.results.record import Record
 
-Direction = Literal["too_high", "too_low", "too_sure", "too_timid", "uneven", "ranking"]
+Direction = Literal[
+    "too_high", "too_low", "too_sure", "too_timid", "uneven", "ranking", "imprecise"
+]
 """How a fault's scores are wrong.
 
 - `too_high`, `too_low`: they overstate or understate the outcome.
 - `too_sure`, `too_timid`: outcomes vary less, or more, than the scores do.
 - `uneven`: they are off in some score bins, in no one direction.
 - `ranking`: they order the cases worse than they themselves imply.
+- `imprecise`: a regression's errors are larger than at like estimates elsewhere.
 """
 
 
@@ -68,12 +71,14 @@ class Correction(msgspec.Struct, frozen=True, kw_only=True):
         probabilities: x + curve(x) + terms, where x = logit(clip(score, floor, 1 - floor))
         rankings:          curve(x) + terms, where x = the score, turned so that higher means yes
 
+    A regression's corrected estimate is x + curve(x) + terms, where x is the estimate.
+
     The curve runs straight from knot to knot, is flat beyond them, and is 0 where it has none.
     A term may be too small to be a cause, or belong to a group whose own scores are right.
     """
 
     floor: float | None = None
-    """None for a ranking."""
+    """None for a ranking. Of a regression: no corrected estimate lies below it."""
     knots: tuple[float, ...] = ()
     heights: tuple[float, ...] = ()
     terms: tuple[Term, ...] = ()

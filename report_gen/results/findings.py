@@ -25,7 +25,7 @@ FAULT_LEVEL = 0.025
 """The part of that which the selection of faults spends."""
 
 
-class Gap(msgspec.Struct, frozen=True, gc=False):
+class Gap(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
     """`value` set against `reference`. `size`, `low` and `high` are value less reference."""
 
     value: float
@@ -35,6 +35,8 @@ class Gap(msgspec.Struct, frozen=True, gc=False):
     high: float
     p: float
     n: int
+    magnitude: float | None = None
+    """Of a bias: the amount that its size is judged against, in place of `reference`."""
 
 
 class Comparison(msgspec.Struct, frozen=True, gc=False):

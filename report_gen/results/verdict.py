@@ -42,6 +42,8 @@ WIDEST_TELLING = 0.2
 """A check that could be hiding a larger gap in a rate than this gives no comfort."""
 _WEAK_AUC = 0.6
 _MANY_LEFT_OUT, _FEWEST_LOST = 0.2, 10
+_GOOD_ORDER = 0.99
+"""Amounts in perfect order are no sign of a leak, unless they are also right."""
 
 
 def verdict_of(audit: Audit) -> Verdict:
@@ -128,12 +130,19 @@ def _multiclass_skill(audit: Audit, figures: FigureIndex) -> _Interval | None:
 
 
 def _regression_skill(audit: Audit, figures: FigureIndex) -> _Interval | None:
-    """R², on a root scale, as a few hundredths of the variance are already of use."""
+    """R² on a root scale, or the order of the amounts where that shows more.
+
+    Amounts that are mostly zero leave even right estimates next to no R², and a fault that can be
+    corrected may take it all.
+    """
     r2 = figures.estimate("r2")
     if r2 is None or r2.low is None or r2.high is None:
         return None
     ends = r2.value, r2.low, r2.high
     value, low, high = (0.5 + (end**0.5 if end > 0 else end) / 2 for end in ends)
+    order = _interval(figures.estimate("normalised_gini"), 0)
+    if order and order[1] > low and (r2.high > 0 or audit.correction):
+        return min(order[0], max(value, _GOOD_ORDER)), *order[1:]
     return value, low, high
 
 

@@ -6,7 +6,8 @@ import msgspec
 
 from report_gen.results.figures import Estimate, Group
 
-Fault = Literal["ranking", "too_high", "too_low"]
+Fault = Literal["ranking", "too_high", "too_low", "imprecise"]
+"""`imprecise`: a regression's errors are larger there."""
 
 
 class Condition(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -28,7 +29,8 @@ class Condition(msgspec.Struct, frozen=True, omit_defaults=True):
 class Spot(msgspec.Struct, frozen=True, kw_only=True):
     """`cases` counts both halves; the figures come from the half that confirmed it.
 
-    `observed` is its AUC or its base rate, and `promised` what its scores imply for that.
+    `observed` is its AUC or its base rate, and `promised` what its scores imply for that. Of a
+    regression, it is the mean outcome or the scaled error.
     """
 
     conditions: tuple[Condition, ...]
@@ -52,5 +54,6 @@ class Search(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     candidates: int = 0
     """How many slices were taken to the other half."""
     could_hide: float | None = None
-    """About how large a loss of AUC could go unseen in a slice with a tenth of the cases."""
+    """About how large a loss of AUC could go unseen in a slice with a tenth of the cases.
+    Of a regression: how large a bias, as a share of the mean amount."""
     spots: tuple[Spot, ...] = ()

@@ -34,6 +34,7 @@ _LABELS = (
     "sheet",
     "name",
     "top",
+    "tolerance",
 )
 _ACCEPTED = {
     "period": "a period such as 2026-12, 2026-Q4 or 2026, or last-month, last-quarter or last-year",
@@ -43,6 +44,7 @@ _ACCEPTED = {
     "coverage": "a number between 0 and 1, such as 0.8",
     "target_recall": "a number between 0 and 1, such as 0.8",
     "top": "a number of cases such as 500, or a share such as 10%",
+    "tolerance": "an amount such as 50, or a share of the actual amount such as 10%",
     "paper": "A4 or Letter",
     "decimal": "a comma or a point",
 }

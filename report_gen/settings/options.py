@@ -27,6 +27,7 @@ Texts = tuple[str, ...]
 Proportion = Annotated[float, Meta(gt=0, lt=1)]
 Money = Annotated[float, Meta(ge=0, le=1e15)] | None
 Top = Annotated[str, Meta(pattern=r"^([1-9][0-9]{0,14}|(?=.*[1-9])[0-9]{1,2}(\.[0-9]+)?%)$")] | None
+Tolerance = Annotated[str, Meta(pattern=r"^([0-9]{1,15}(\.[0-9]+)?|\.[0-9]+)%?$")] | None
 _PERIODS = r"^([12]\d{3}(-0[1-9]|-1[0-2]|-Q[1-4])?|last-(month|quarter|year))$"
 Period = Annotated[str, Meta(pattern=_PERIODS)] | None
 
@@ -75,7 +76,7 @@ class Settings(TomlTable, frozen=True, kw_only=True):
     ] = ()
     lower: Annotated[Text, flag("COL", "The low end of a regression's own interval.")] = None
     upper: Annotated[Text, flag("COL", "The high end of that interval.")] = None
-    tolerance: Annotated[Text, flag("SIZE", "An error that is good enough: 50 or 10%.")] = None
+    tolerance: Annotated[Tolerance, flag("SIZE", "An error that is good enough: 50 or 10%.")] = None
     groups: Annotated[Texts, flag("COL", "Audit within each value.", name="group")] = ()
     protected: Annotated[Texts, flag("COL", "A group column about who people are.")] = ()
     not_protected: Annotated[Texts, flag("COL", "A column that is not, despite its name.")] = ()

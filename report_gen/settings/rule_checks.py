@@ -23,6 +23,8 @@ def _check_rule(rule: Rule, settings: Settings) -> None:
     analysis = METRICS[rule.metric].ruled_in
     if analysis == "challenger" and not settings.challenger:
         raise SettingsError(f"A rule on {rule.metric} needs --challenger, the second score.")
+    if rule.metric == "within_tolerance" and not settings.tolerance:
+        raise SettingsError("A rule on within_tolerance needs --tolerance, such as 50 or 10%.")
     if is_on_grades(rule, settings):
         if rule.metric not in RULED_FOR_EACH:
             raise SettingsError(

@@ -20,14 +20,18 @@ def rank_for(sizes: Ints, coverage: float) -> Ints:
 
 
 def bars(surprises: Ordered, coverage: float) -> Floats:
-    """Each group's bar; NaN where it has too few cases for the coverage.
+    return 1 - quantiles(surprises, coverage)
+
+
+def quantiles(surprises: Ordered, coverage: float) -> Floats:
+    """What a new case of each group stays within; NaN where it has too few cases for the coverage.
 
     Under weights, the new case is given the weight that a typical one of the population has.
     """
     if surprises.is_weighted:
         level = coverage * (1 + divide(1, surprises.effective_sizes, 0))
-        return 1 - surprises.lowest(level * surprises.sizes)
-    return 1 - surprises.lowest(rank_for(surprises.sizes, coverage))
+        return surprises.lowest(level * surprises.sizes)
+    return surprises.lowest(rank_for(surprises.sizes, coverage))
 
 
 def reaches(probability: Floats, bar: Floats | float) -> Flags:

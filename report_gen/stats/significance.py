@@ -1,7 +1,7 @@
 """Two-sided p-values (the smaller tail, doubled) and their correction, for whole arrays."""
 
 import numpy as np
-from scipy.special import betainc, gammaln, ndtr
+from scipy.special import betainc, gammaln, ndtr, ndtri, stdtr
 
 from report_gen.stats.arrays import Flags, Floats, divide, sum_by
 
@@ -10,6 +10,18 @@ def z_test(gap: Floats, variance: Floats) -> Floats:
     """With no variance there is no evidence, and p is 1."""
     p: Floats = 2 * ndtr(-np.abs(divide(gap, np.sqrt(variance), 0)))
     return p
+
+
+def t_test(gap: Floats, variance: Floats, freedom: Floats) -> Floats:
+    p: Floats = 2 * stdtr(np.maximum(freedom, 1), -np.abs(divide(gap, np.sqrt(variance), 0)))
+    return p
+
+
+def t_as_z(t: Floats, freedom: Floats) -> Floats:
+    """The z with the same tail. Where that underflows, it keeps the order of the t's."""
+    z = -ndtri(np.maximum(stdtr(np.maximum(freedom, 1), -np.abs(t)), 1e-300))
+    signed: Floats = np.copysign(np.where(z > 37, z + np.log1p(np.abs(t)), z), t)
+    return signed
 
 
 def binomial(hits: Floats, n: Floats, rate: Floats) -> Floats:

@@ -1,12 +1,15 @@
 """Are some calibration cases also audited cases? They would flatter the coverage reached."""
 
+from typing import Any
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 from scipy.special import betainc
 
 from report_gen import arrow
-from report_gen.cases import Cases, Keys
+from report_gen.cases import Decided, Keys, Scored, values_of
 from report_gen.stats.arrays import Ints, sum_by
 from report_gen.stats.hashing import Hashes, hash_rows
 
@@ -14,7 +17,7 @@ COINCIDENCE = 1e-5
 """How often two separate samples may be taken for overlapping ones."""
 
 
-def shared_cases(audited: Cases, calibration: Cases) -> int:
+def shared_cases(audited: Scored, calibration: Scored) -> int:
     """About how many cases are in both, and 0 where that cannot be told from chance."""
     if audited.identity is not None and calibration.identity is not None:
         here_too = pc.is_in(_in_use(calibration.identity), value_set=_in_use(audited.identity))
@@ -39,7 +42,7 @@ def _in_use(keys: Keys) -> pa.Array:
     return keys.values.take(arrow.from_numpy(np.unique(keys.codes)))
 
 
-def _hashes(audited: Cases, calibration: Cases) -> list[Hashes]:
+def _hashes(audited: Scored, calibration: Scored) -> list[Hashes]:
     """Over the score, the outcome and the group columns that both tables have."""
     theirs = {column.name: column for column in calibration.groups}
     groups: tuple[list[Ints], list[Ints]] = [], []
@@ -51,6 +54,11 @@ def _hashes(audited: Cases, calibration: Cases) -> list[Hashes]:
                 np.array([place.get(label, -1) for label in other.labels])[other.codes]
             )
     return [
-        hash_rows([c.decision if c.score is None else c.score, c.positive, *codes], len(c))
+        hash_rows([*_answer_and_outcome(c), *codes], len(c))
         for c, codes in zip((audited, calibration), groups, strict=True)
     ]
+
+
+def _answer_and_outcome(cases: Scored) -> list[NDArray[Any]]:
+    answer = cases.decision if isinstance(cases, Decided) and cases.score is None else cases.score
+    return [values_of(part) for part in (answer, cases.outcome) if part is not None]

@@ -6,15 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
+from report_gen.analyses.causes.pairs import hinted_pairs
 from report_gen.analyses.causes.score_tests import (
-    FEWEST_IN_A_COMBINATION,
     Effects,
     ScoreTests,
     groups_among,
 )
 from report_gen.analyses.causes.stepwise import ALL, Place, Step, one_at_a_time
 from report_gen.analyses.core.comparisons import FEWEST_TESTED
-from report_gen.analyses.core.grouping import by_pair, coarsest_pairs
 from report_gen.cases import Cases
 from report_gen.declarations import CHECKS, METRICS
 from report_gen.declarations.causes import CALIBRATION, SAME_SCORE, SLOPE
@@ -26,8 +25,6 @@ from report_gen.stats.ranges import Z
 
 _SHARES = {"level": 0.74, "slope": 0.2, "shape": 0.03, "pair level": 0.02, "pair slope": 0.01}
 _SHARES_OF_A_RANKING = {"level": 0.98, "pair level": 0.02}
-_MOST_PAIRS, _MOST_COMBINATIONS = 10, 500
-_HINT_Z = 3.0
 _OVERALL_Z = 3.2
 """Once an overall term is fitted, this tells which of its parts is beyond chance."""
 
@@ -50,7 +47,9 @@ def find_faults(cases: Cases, sizes: Sizes) -> Faults:
     """For cases with a score."""
     tests = ScoreTests(cases, sizes)
     shares = _SHARES_OF_A_RANKING if tests.is_ranking else _SHARES
-    _add_pairs(tests)
+    columns = range(1, 1 + len(cases.groups))
+    zs = [[part.z for part in tests.effects((), number).values()] for number in columns]
+    tests.groupings += hinted_pairs(cases, zs)
     steps = one_at_a_time(tests.tests, shares)
     fitted = tuple(step.place for step in steps)
     found = {s.place: _of_group(tests, fitted, s) for s in steps if groups_among([s.place])}
@@ -65,19 +64,6 @@ def find_faults(cases: Cases, sizes: Sizes) -> Faults:
         if own
     }
     return Faults(tests, fitted, by_harm)
-
-
-def _add_pairs(tests: ScoreTests) -> None:
-    """A fault may lie in only a part of a group, so a column that hints at one is combined."""
-    cases = tests.cases
-    hinting = {
-        column.name
-        for number, column in enumerate(cases.groups, 1)
-        if any((np.abs(part.z) > _HINT_Z).any() for part in tests.effects((), number).values())
-    }
-    pairs = [p for p in coarsest_pairs(cases.groups) if hinting & {p[0].name, p[1].name}]
-    room = min(int(cases.count.sum()) // FEWEST_IN_A_COMBINATION, _MOST_COMBINATIONS)
-    tests.groupings += filter(None, (by_pair(*pair, room) for pair in pairs[:_MOST_PAIRS]))
 
 
 def _of_group(tests: ScoreTests, fitted: tuple[Place, ...], step: Step) -> list[Comparison]:

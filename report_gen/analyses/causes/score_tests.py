@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from scipy.special import chdtrc, ndtr, ndtri
 
 from report_gen.analyses.causes.correction import Fit, covariate, fit
+from report_gen.analyses.causes.pairs import are_candidates
 from report_gen.analyses.causes.stepwise import ALL, Place, Tests
 from report_gen.analyses.causes.strata import Strata, Table
 from report_gen.analyses.core.comparisons import FEWEST_TESTED
@@ -19,15 +20,12 @@ from report_gen.results import At
 from report_gen.results.causes import Correction, Term
 from report_gen.results.ledger import BLANK
 from report_gen.settings import Sizes
-from report_gen.stats.arrays import Flags, Floats, divide, sum_by
+from report_gen.stats.arrays import Flags, Floats, divide
 from report_gen.stats.means import Mean
 from report_gen.stats.saddlepoint import tail_z
 
 SHAPE = Place(-1, 0)
 """A bend in the calibration curve of all cases."""
-FEWEST_IN_A_COMBINATION = 50
-_NEARLY_ALL = 0.9
-"""A combination with this share of one of its groups is that group."""
 _LEAST_OVERLAP = 0.15
 """With less of its information left after the fitted terms, a group has no like cases to match."""
 _VISIBLE = 2.0
@@ -163,10 +161,8 @@ class ScoreTests:
         if number == self.grades:
             places = self.groupings[number].at()
             return np.array([part == "level" and at["grade"] != BLANK for at in places])
-        if len(parents := self.groupings[number].parents) > 1:
-            cases = self.evidence(number, part).cases
-            smaller = np.min([sum_by(parent, cases, 0)[parent] for parent in parents], axis=0)
-            return np.asarray((cases >= FEWEST_IN_A_COMBINATION) & (cases < _NEARLY_ALL * smaller))
+        if len(self.groupings[number].parents) > 1:
+            return are_candidates(self.groupings[number], self.evidence(number, part).cases)
         if size != 2 or not (self.is_ranking or groups_among(fitted) != fitted):
             return np.ones(size, bool)
         # Beside an overall term, two groups mirror each other.

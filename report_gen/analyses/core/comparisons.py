@@ -26,6 +26,7 @@ class Gaps(NamedTuple):
     n: Floats
     fewest_cases: Floats
     fewest_clusters: Floats
+    magnitude: Floats | None = None
 
 
 def to_comparisons(
@@ -58,7 +59,8 @@ def to_comparisons(
 def _records(gaps: Gaps) -> list[Gap]:
     size = gaps.value - gaps.reference
     fields = gaps.value, gaps.reference, size, gaps.low, gaps.high, gaps.p, gaps.n.astype(int)
-    return list(map(Gap, *(field.tolist() for field in fields)))
+    scale = () if gaps.magnitude is None else (gaps.magnitude,)
+    return list(map(Gap, *(field.tolist() for field in (*fields, *scale))))
 
 
 def rate_gaps(own: Mean, rest: Mean) -> Gaps:

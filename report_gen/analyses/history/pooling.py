@@ -125,7 +125,8 @@ def _is_spread(stack: Stack) -> Flags:
 def _too_wide(gaps: Gaps, metric: str, nature: str, sizes: Floors) -> Flags:
     matters = METRICS[metric].size_that_matters
     assert matters is not None
-    pairs = zip(gaps.value.tolist(), gaps.reference.tolist(), strict=True)
+    against = gaps.reference if gaps.magnitude is None else gaps.magnitude
+    pairs = zip(gaps.value.tolist(), against.tolist(), strict=True)
     size = np.array([matters(sizes, value, reference) for value, reference in pairs])
     most = _MARGIN_OF_A_FAULT if nature == "fault" else _MARGIN_OF_A_GAP
     narrow: Flags = (gaps.high - gaps.low <= 2 * most * size) & (gaps.fewest_cases >= FEWEST_TESTED)

@@ -14,7 +14,6 @@ from report_gen.analyses.remedies.bench import Bench
 from report_gen.analyses.remedies.choosing import Trial, paired
 from report_gen.analyses.remedies.formula import formula_of
 from report_gen.analyses.remedies.members import members_of, stand_in
-from report_gen.analyses.remedies.thresholds import without_columns
 from report_gen.results import Audit, Group
 from report_gen.results.causes import Correction, Term
 from report_gen.results.remedies import Effect, Remedy, corrects_all, keeps_ranking
@@ -172,7 +171,7 @@ class _Fit:
         return np.asarray(expit(corrected_logit(kept, self._score.take(rows), members)))
 
     def _earning_most(self, score: Floats, among: Flags) -> float:
-        rows = replace(without_columns(self._bench.cases).take(among), score=score)
+        rows = replace(self._bench.cases.without_columns().take(among), score=score)
         return SharedCutoffs(rows.take(np.argsort(score))).earning_most(self._bench.settings)
 
 

@@ -1,14 +1,11 @@
 """Remedies that keep the scores and move the threshold: for everyone, or for each group."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from report_gen.analyses.cutoffs.even import RecallLevels
 from report_gen.analyses.cutoffs.options import earning_most
 from report_gen.analyses.remedies.bench import Bench
 from report_gen.analyses.remedies.choosing import Trial
-from report_gen.cases import Cases
 from report_gen.results import FigureIndex
 from report_gen.results.cutoffs import rule_at
 from report_gen.results.remedies import Remedy
@@ -22,7 +19,7 @@ def shared_cutoff(bench: Bench) -> Trial | None:
     best = figures.row({}, "thresholds", rule_at("earns_most")).get("printed_threshold")
     if best is None:
         return None
-    bare = without_columns(cases)
+    bare = cases.without_columns()
 
     def fit_and_decide(fitting: Flags, held: Ints) -> Flags:
         assert cases.score is not None
@@ -49,10 +46,3 @@ def per_group(bench: Bench, column: str) -> Trial:
     groups = tuple(grouping.groups[code] for code in own)
     remedy = Remedy(key="per-group", reason="choice", column=column, groups=groups)
     return bench.trial(remedy, bench.decided(fit_and_decide), [column])
-
-
-def without_columns(cases: Cases) -> Cases:
-    """Quicker to take rows from."""
-    return replace(
-        cases, groups=(), search={}, cluster=None, identity=None, month=None, features=None
-    )

@@ -2,7 +2,7 @@
 
 from report_gen.analyses.abstention.bars import abstention
 from report_gen.analyses.abstention.overlap import shared_cases
-from report_gen.cases import Cases
+from report_gen.cases import Cases, Scored
 from report_gen.errors import DataError
 from report_gen.pipeline.questions.cutoffs import unrounded
 from report_gen.pipeline.questions.study import Answer, Study
@@ -31,6 +31,10 @@ def _check_calibration(cases: Cases, calibration: Cases, *, by_model: bool) -> N
             "The audited scores are probabilities, but those of the calibration rows are all 0 or "
             "1, as decisions are. Give the model's probabilities for those rows."
         )
+    refuse_overlap(cases, calibration)
+
+
+def refuse_overlap(cases: Scored, calibration: Scored) -> None:
     if shared := shared_cases(cases, calibration):
         by_id = cases.identity is not None and calibration.identity is not None
         evidence = "the same --id" if by_id else "the same score, outcome and groups"

@@ -5,6 +5,9 @@ from msgspec.structs import replace
 from report_gen.analyses.causes.diagnosis import diagnose
 from report_gen.analyses.causes.faults import find_faults
 from report_gen.analyses.core.measured import Measured
+from report_gen.analyses.tasks.regression.causes import diagnosis as of_amounts
+from report_gen.analyses.tasks.regression.causes.faults import find_faults as find_biases
+from report_gen.cases import Amounts
 from report_gen.errors import SettingsError
 from report_gen.pipeline.questions.study import Answer, Study
 from report_gen.results import Audit
@@ -20,6 +23,8 @@ def measure(study: Study) -> Answer:
             )
     if study.offers("binary") and study.offers("score"):
         return _of_yes_and_no(study)
+    if isinstance(study.scored.cases, Amounts):
+        return _of_amounts(study, study.scored.cases)
     return Answer(conclude=lambda audit: with_causes(study, audit))
 
 
@@ -35,6 +40,17 @@ def _of_yes_and_no(study: Study) -> Answer:
     def conclude(audit: Audit) -> Audit:
         spots = audit.search.spots if audit.search else ()
         diagnosis, correction = diagnose(faults, audit.findings, spots)
+        return replace(with_causes(study, audit, diagnosis), correction=correction)
+
+    return Answer(Measured([], faults.comparisons), conclude=conclude)
+
+
+def _of_amounts(study: Study, cases: Amounts) -> Answer:
+    faults, own = find_biases(cases, study.settings.sizes), cases.lower is not None
+
+    def conclude(audit: Audit) -> Audit:
+        spots = audit.search.spots if audit.search else ()
+        diagnosis, correction = of_amounts.diagnose(faults, audit.findings, spots, own=own)
         return replace(with_causes(study, audit, diagnosis), correction=correction)
 
     return Answer(Measured([], faults.comparisons), conclude=conclude)

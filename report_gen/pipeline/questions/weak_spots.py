@@ -5,6 +5,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from report_gen.analyses.core.measured import Measured
+from report_gen.cases import Amounts
 from report_gen.checks.weak_spots import confirmed
 from report_gen.pipeline.questions.study import Answer, Study
 from report_gen.results import Audit
@@ -12,13 +13,20 @@ from report_gen.results import Audit
 
 def measure(study: Study) -> Answer:
     # scipy.sparse is slow to load
+    from report_gen.analyses.tasks.regression.weak_spots import AmountsHalf
     from report_gen.analyses.weak_spots.binary import BinaryHalf
     from report_gen.analyses.weak_spots.search import search
 
-    comparisons, candidates = search(study.cases, partial(BinaryHalf, sizes=study.settings.sizes))
+    cases, sizes = study.scored.cases, study.settings.sizes
+    if isinstance(cases, Amounts):
+        comparisons, candidates = search(cases, partial(AmountsHalf, sizes=sizes))
+        unseen = "relative_bias", sizes.rate
+    else:
+        comparisons, candidates = search(study.cases, partial(BinaryHalf, sizes=sizes))
+        unseen = "auc", sizes.auc
 
     def keep_confirmed(audit: Audit) -> Audit:
-        findings, searched = confirmed(audit.findings, candidates, study.settings.sizes)
+        findings, searched = confirmed(audit.findings, candidates, *unseen)
         return replace(audit, findings=findings, search=searched)
 
     return Answer(Measured([], comparisons), conclude=keep_confirmed)

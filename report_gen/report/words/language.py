@@ -170,8 +170,8 @@ class Words:
 
     def percent(self, value: float) -> str:
         return numbers.format_percent(
-            round(value, 10), locale=self.locale, decimal_quantization=False
-        )
+            round(value, 10) or 0, locale=self.locale, decimal_quantization=False
+        ).replace("-", "−")
 
     def with_currency(self, amount: str, currency: str) -> str:
         leads = self.locale.currency_formats["standard"].pattern.startswith("¤")

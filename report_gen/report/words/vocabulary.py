@@ -63,6 +63,8 @@ def reason_name(w: Words, reason: str) -> str:
         "needs-overlapping-scores": w.say("set by the score"),
         "needs-outcomes": w.say("needs outcomes"),
         "needs-reference": w.say("needs a reference"),
+        "needs-tolerance": w.say("needs a tolerance"),
+        "mean-near-zero": w.say("amounts near 0"),
         "needs-score": w.say("needs a score"),
         "needs-probability": w.say("needs a probability"),
     }.get(reason, w.say("not available"))

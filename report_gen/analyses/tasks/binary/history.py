@@ -40,7 +40,7 @@ def _auc_change(now: Stack, before: Stack) -> Gaps:
     size = len(both.auc) // 2
     gaps = ranking_gaps(both, np.arange(2 * size) % size)
     clusters = np.min([side.mean(c).clusters for side in (now, before) for c in _CLASSES], axis=0)
-    return Gaps(*(field[:size] for field in gaps))._replace(fewest_clusters=clusters)
+    return Gaps._make(f if f is None else f[:size] for f in gaps)._replace(fewest_clusters=clusters)
 
 
 def _auc_gap(pooled: Stack) -> Gaps:
