@@ -22,7 +22,7 @@ MONTHS, CASES = 24, 1500
 RISKS = np.array([-0.9, -0.2, 0.3, 0.8])
 FIRST = Period.parse("2020-01")
 # The spread of the log-odds within groups that gives an AUC of 0.80, and of 0.72.
-SHARP, BLUNT = 1.29, 0.66
+SHARP, BLUNT = 1.29, 0.69
 
 
 def draw(rng, cases=CASES, spread=SHARP, level=-1.0, small_shift=0.0, cluster=1, weighted=False):

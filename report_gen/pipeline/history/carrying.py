@@ -113,10 +113,16 @@ class Relabelling:
                 self._columns[old.column] = new.column, {v: labels.get(k, v) for k, v in pairs}
             elif new:
                 self._recut.add(old.column)
+        self._same = all(
+            (old, list(labels)) == (new, list(labels.values()))
+            for old, (new, labels) in self._columns.items()
+        )
 
     def of(self, entries: Iterable[Grouped]) -> list[Grouped]:
         return [
-            replace(entry, group=dict(map(self._renamed, entry.group.items())))
+            entry
+            if self._same
+            else replace(entry, group=dict(map(self._renamed, entry.group.items())))
             for entry in entries
             if entry.group.keys() <= self._columns.keys()
         ]

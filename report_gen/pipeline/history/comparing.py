@@ -13,7 +13,6 @@ from report_gen.analyses.history.estimates import drop_source, estimated
 from report_gen.analyses.history.group_mix import mix_shift, mix_shifts
 from report_gen.analyses.history.period_sums import Watched
 from report_gen.analyses.history.pooling import pooled_gaps
-from report_gen.analyses.screening import ONE_SIDED
 from report_gen.cases import Cases, Decided, Scored
 from report_gen.checks.history import NOT_AUDITED, Reported, dropped_checks, follow
 from report_gen.checks.history_causes import with_history_sorted
@@ -27,7 +26,7 @@ from report_gen.pipeline.history.watches import measure_volume, watched
 from report_gen.pipeline.scored import AuditInput
 from report_gen.results import FEWEST_SHOWN, At, Audit, Figure, Finding
 from report_gen.results.figures import group_key
-from report_gen.results.findings import check_key
+from report_gen.results.findings import ONE_SIDED, check_key
 from report_gen.results.history import (
     AGAINST_REFERENCE,
     REFERENCE_MONTHS,
