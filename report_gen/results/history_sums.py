@@ -45,7 +45,6 @@ class InputSums(msgspec.Struct, frozen=True, omit_defaults=True):
     """Of any other column: the cases by a short hash of their value, so that no text is stored."""
     coarse: bool = False
     """It has so many values that they share a few buckets."""
-    design_effect: float = 1.0
 
 
 class Curve(msgspec.Struct, frozen=True):

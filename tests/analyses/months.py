@@ -52,6 +52,11 @@ class Runs:
         settings = load_settings(self._options(frame, format=["json"], **options))
         return Result(run(Sources(frame, reference=settings.reference), settings).audit)
 
+    def publish(self, frame, **options):
+        """An audit without dates. Gives its run folder."""
+        settings = load_settings({"out": str(self.out), "format": ["json"]} | options)
+        return run(Sources(frame), settings).files[0].parent
+
     def _options(self, frame, number=None, **options):
         when = period(number) if number else str(frame.day.max())[:7]
         return OPTIONS | {"period": when, "out": str(self.out)} | options

@@ -70,12 +70,14 @@ class Drift:
     def of_inputs(self, at: At) -> tuple[list[Figure], list[Comparison], list[InputShift]]:
         now, whole = self._now, self._now.scored[0]
         own = {sums.column: sums for sums in now.sums.inputs}
+        # An input is often the same throughout a cluster, so a cluster counts as one case.
+        design = max(period.cluster_size for period in (now.sums, *self._before))
         figures, comparisons, shifts = [], [], []
         for column, values in now.inputs.items():
             then = [s for period in self._before for s in period.inputs if s.column == column]
             drift, reason = None, "too-few-cases" if then else NO_EARLIER
             if then and column in own:
-                drift = input_drift(now.population, values, own[column], then)
+                drift = input_drift(now.population, values, own[column], then, design)
                 reason = "" if drift else "numbers-and-text"
             place, tested = {"column": column} | at, [drift.gaps] if drift else []
             figures += _figures(whole, drift.gaps if drift else None, reason, place)

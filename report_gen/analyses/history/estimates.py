@@ -5,6 +5,7 @@ negative. That sees a change in who is scored, and never a change in what the sc
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from report_gen.results.figures import BINS
 from report_gen.results.history import DropSource
 from report_gen.results.history_sums import Curve
 from report_gen.stats import ranges
-from report_gen.stats.arrays import Floats, Ints, divide, sum_by
+from report_gen.stats.arrays import Floats, Ints, divide, sum_by, times
 from report_gen.stats.ranks import equal_bins
 
 ESTIMATED = "auc", "recall", "precision", "base_rate"
@@ -29,23 +30,26 @@ _MOST_BEYOND = 0.25
 """With more of the cases outside the reference's range of scores, nothing is estimated."""
 
 
-def curve_of(cases: Cases) -> Curve | None:
+def curve_of(cases: Cases, design_effect: float) -> Curve | None:
     """None with too few cases. The bins divide those of the calibration analysis."""
-    size = int(cases.count.sum())
+    size, score, mass = int(cases.count.sum()), _score(cases), cases.mass
     if size < FEWEST_BINNED:
         return None
-    bins = BINS * max(min(size // _CASES_PER_BIN, _MOST_BINS) // BINS, 1)
-    score = _score(cases)
-    codes = (
-        cases.decision.view(np.int8) if cases.score is None else equal_bins(score, cases.mass, bins)
+    if cases.score is None:
+        codes = cases.decision.view(np.int8)
+        add = partial(sum_by, codes, size=0)
+    else:
+        bins = BINS * max(min(size // _CASES_PER_BIN, _MOST_BINS) // BINS, 1)
+        codes = equal_bins(score, mass, bins)
+        starts = np.unique(np.searchsorted(codes, np.arange(codes[-1] + 1, dtype=codes.dtype)))
+        add = partial(np.add.reduceat, indices=starts, dtype=float)
+    merged = _without_tiny_bins(add(cases.count))
+    in_bin, scores, positives = (
+        sum_by(merged, add(values), 0)
+        for values in (mass, times(mass, score), times(mass, cases.positive))
     )
-    merged = _without_tiny_bins(sum_by(codes, cases.count, 0))
-    mass, scores, positives = (
-        sum_by(merged, sum_by(codes, values, 0), 0)
-        for values in (cases.mass, cases.mass * score, cases.mass * cases.positive)
-    )
-    evidence = mass / mass.sum() * size / _design(cases)
-    return Curve(*(tuple(x.tolist()) for x in (scores / mass, positives / mass, evidence)))
+    evidence = in_bin / in_bin.sum() * size / design_effect
+    return Curve(*(tuple(x.tolist()) for x in (scores / in_bin, positives / in_bin, evidence)))
 
 
 def estimated(rows: Decided, curves: Sequence[Curve], at: At | None = None) -> list[Figure]:
@@ -127,8 +131,7 @@ def _score(rows: Decided) -> Floats:
 def _design(rows: Decided) -> float:
     if rows.cluster is None and rows.weight is None:
         return 1.0
-    values = rows.positive if isinstance(rows, Cases) else rows.decision
-    return float(Tallies(rows, whole(rows)).mean_of(values).design_effect[0])
+    return float(Tallies(rows, whole(rows)).mean_of(rows.decision).design_effect[0])
 
 
 def _without_tiny_bins(sizes: Floats) -> Ints:

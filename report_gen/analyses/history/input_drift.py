@@ -8,14 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from report_gen.analyses.core.comparisons import Gaps
-from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.history.score_drift import FEWEST_BINNED, drift_gaps
 from report_gen.cases import Column, Rows
 from report_gen.results.figures import BINS
 from report_gen.results.history import InputShift
 from report_gen.results.history_sums import InputSums
 from report_gen.results.ledger import BLANK
-from report_gen.stats.arrays import Floats, sum_by
+from report_gen.stats.arrays import Floats, Ints, sum_by
 
 Inputs = Mapping[str, Column | Floats]
 """By name. A blank number is NaN, and labels are folded, so that spellings agree over periods."""
@@ -30,21 +29,20 @@ class InputDrift(NamedTuple):
     shift: InputShift
 
 
-def input_sums(whole: Tallies[Rows], inputs: Inputs) -> tuple[InputSums, ...]:
-    rows = whole.cases
-    if whole.size[0] < FEWEST_BINNED:
+def input_sums(rows: Rows, inputs: Inputs) -> tuple[InputSums, ...]:
+    if (size := int(rows.count.sum())) < FEWEST_BINNED:
         return ()
-    cases = rows.mass * (whole.size[0] / whole.mass[0])
+    mass = rows.mass if rows.weight is None else rows.mass * (size / rows.mass.sum())
     return tuple(
-        _of_labels(name, values, whole, cases)
+        _of_labels(name, values, mass)
         if isinstance(values, Column)
-        else _of_numbers(name, values, whole, cases)
+        else _of_numbers(name, values, mass)
         for name, values in inputs.items()
     )
 
 
 def input_drift(
-    rows: Rows, values: Column | Floats, now: InputSums, before: Sequence[InputSums]
+    rows: Rows, values: Column | Floats, now: InputSums, before: Sequence[InputSums], design: float
 ) -> InputDrift | None:
     """None where the column held numbers on one side and text on the other."""
     as_numbers = [sums for sums in before if sums.bins]
@@ -65,8 +63,7 @@ def input_drift(
         own, then = (np.array([sum(_size(s) - s.blank for s in side)]) for side in ([now], before))
     own = np.append(own, now.blank) / _size(now)
     then = np.append(then, sum(sums.blank for sums in before)) / sizes.sum()
-    design = sizes @ [sums.design_effect for sums in before] / sizes.sum()
-    n_now, n_before = _size(now) / now.design_effect, sizes.sum() / design
+    n_now, n_before = _size(now) / design, sizes.sum() / design
     gaps = drift_gaps(own[None], np.array([n_now]), then[None], np.array([n_before]))
     shift = _plainest(now.column, own, then, bool(now.bins))
     return InputDrift(gaps._replace(n=np.array([round(_size(now))], float)), shift)
@@ -76,12 +73,12 @@ def _size(sums: InputSums) -> float:
     return sums.blank + sum(sums.bins) + sum(sums.buckets.values())
 
 
-def _of_numbers(name: str, values: Floats, whole: Tallies[Rows], cases: Floats) -> InputSums:
+def _of_numbers(name: str, values: Floats, mass: Floats | Ints) -> InputSums:
     known = ~np.isnan(values)
-    blank = float(cases[~known].sum())
+    blank = float(mass[~known].sum())
     if not known.any():
-        return InputSums(name, blank, design_effect=_design(whole, values, ()))
-    numbers, weights = values[known], cases[known]
+        return InputSums(name, blank)
+    numbers, weights = values[known], mass[known]
     edges = np.quantile(
         numbers,
         np.arange(1, BINS) / BINS,
@@ -92,12 +89,11 @@ def _of_numbers(name: str, values: Floats, whole: Tallies[Rows], cases: Floats) 
     first_of_a_tie = (np.diff(edges, append=np.inf) == 0) & (np.diff(edges, prepend=-np.inf) > 0)
     edges = np.where(first_of_a_tie, np.nextafter(edges, -np.inf), edges)
     bins = sum_by(np.searchsorted(edges, numbers), weights, BINS)
-    design = _design(whole, values, edges[1::3].tolist())
-    return InputSums(name, blank, tuple(edges.tolist()), tuple(bins.tolist()), design_effect=design)
+    return InputSums(name, blank, tuple(edges.tolist()), tuple(bins.tolist()))
 
 
-def _of_labels(name: str, column: Column, whole: Tallies[Rows], cases: Floats) -> InputSums:
-    sizes = sum_by(column.codes, cases, len(column.labels))
+def _of_labels(name: str, column: Column, mass: Floats | Ints) -> InputSums:
+    sizes = sum_by(column.codes, mass, len(column.labels))
     coarse = bool(np.count_nonzero(sizes) > _MOST_VALUES)
     blank, buckets = 0.0, dict[int, float]()
     for label, size in zip(column.labels, sizes.tolist(), strict=True):
@@ -107,20 +103,7 @@ def _of_labels(name: str, column: Column, whole: Tallies[Rows], cases: Floats) -
             key = zlib.crc32(label.encode(errors="replace"))
             key %= _COARSE_BUCKETS if coarse else _BUCKETS
             buckets[key] = buckets.get(key, 0) + size
-    cuts = np.unique(np.searchsorted(np.cumsum(sizes), sizes.sum() * np.array([0, 0.2, 0.5, 0.8])))
-    design = _design(whole, column.codes.astype(float), cuts.tolist())
-    return InputSums(
-        name, blank, buckets=dict(sorted(buckets.items())), coarse=coarse, design_effect=design
-    )
-
-
-def _design(whole: Tallies[Rows], values: Floats, cuts: Sequence[float]) -> float:
-    """The largest design effect of being blank, or above one of a few cuts."""
-    if whole.cases.cluster is None and whole.cases.weight is None:
-        return 1.0
-    sides = (np.isnan(values), *(values > cut for cut in cuts))
-    effects = [whole.mean_of(side).design_effect[0] for side in sides if 0 < side.mean() < 1]
-    return float(max(effects or whole.mean_of(np.isnan(values)).design_effect))
+    return InputSums(name, blank, buckets=dict(sorted(buckets.items())), coarse=coarse)
 
 
 def _in_deciles(

@@ -16,10 +16,11 @@ from report_gen.analyses.history.formulas import Formula, Watch
 from report_gen.analyses.history.input_drift import Inputs, input_sums
 from report_gen.analyses.history.score_drift import binned, bins_design, deciles
 from report_gen.analyses.history.stack import Stack
-from report_gen.cases import Cases, Scored
+from report_gen.analyses.tasks.binary.tallies import BinaryTallies
+from report_gen.cases import Scored
 from report_gen.results import FEWEST_SHOWN
 from report_gen.results.figures import group_key
-from report_gen.results.history_sums import GroupSums, PeriodSums
+from report_gen.results.history_sums import Curve, GroupSums, PeriodSums
 from report_gen.stats.arrays import sum_by
 
 
@@ -82,9 +83,15 @@ class Watched:
             tuple(groups.values()),
             edges,
             _cluster_size(self.cases),
-            input_sums(self.scored[0], self.inputs),
-            curve_of(self.cases) if isinstance(self.cases, Cases) else None,
+            input_sums(self.population, self.inputs),
+            self._curve(),
         )
+
+    def _curve(self) -> Curve | None:
+        whole = self.tallies[0]
+        if not isinstance(whole, BinaryTallies):
+            return None
+        return curve_of(whole.cases, float(whole.mean("base_rate").design_effect[0]))
 
 
 def group_sums(tallies: Tallies[Any], formulas: dict[str, Formula]) -> list[GroupSums]:

@@ -1,6 +1,7 @@
 """Are the scores spread as they were? The population stability index over earlier deciles."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -18,36 +19,41 @@ FEWEST_BINNED = BINS * FEWEST_SHOWN
 
 def deciles(rows: Rows) -> tuple[float, ...]:
     """Of sorted scores. Too few cases have none."""
-    if rows.score is None or rows.count.sum() < FEWEST_BINNED:
+    size = int(rows.count.sum())
+    if rows.score is None or size < FEWEST_BINNED:
         return ()
-    through = np.cumsum(rows.mass, dtype=float)
-    places = np.searchsorted(through, np.arange(1, BINS) * through[-1] / BINS * (1 - 1e-13))
+    if rows.weight is None and size == len(rows):
+        places = -(-np.arange(1, BINS) * size // BINS) - 1
+    else:
+        through = np.cumsum(rows.mass, dtype=float)
+        places = np.searchsorted(through, np.arange(1, BINS) * through[-1] / BINS * (1 - 1e-13))
     return tuple(rows.score[places].tolist())
 
 
 def binned(tallies: Tallies[Rows], all_edges: Sequence[tuple[float, ...]]) -> Floats:
     """Cases by set of edges, group and bin, in one pass. A score on an edge goes below it."""
-    rows, groups = tallies.cases, len(tallies.grouping)
+    rows, codes, mass = tallies.cases, tallies.grouping.codes, tallies.cases.mass
     assert rows.score is not None
-    cuts = np.unique(all_edges)
-    lengths = np.diff(np.searchsorted(rows.score, cuts, "right"), prepend=0, append=len(rows))
-    cell = np.repeat(np.arange(len(lengths)) * groups, lengths)
-    cell += tallies.grouping.codes
-    through = sum_by(cell, rows.mass, len(lengths) * groups).reshape(-1, groups).cumsum(axis=0)
+    cuts, groups = np.unique(all_edges), len(tallies.grouping)
+    bounds = pairwise([0, *np.searchsorted(rows.score, cuts, "right").tolist(), len(rows)])
+    through = np.cumsum([sum_by(codes[a:b], mass[a:b], groups) for a, b in bounds], axis=0)
     ends = [[*np.searchsorted(cuts, edges), len(cuts)] for edges in all_edges]
-    mass = np.diff(through[np.array(ends)], axis=1, prepend=0)
-    counts: Floats = mass * divide(tallies.size, tallies.mass, 0)
+    in_bins = np.diff(through[np.array(ends)], axis=1, prepend=0)
+    counts: Floats = in_bins * divide(tallies.size, tallies.mass, 0)
     return counts.transpose(0, 2, 1)
 
 
 def bins_design(tallies: Tallies[Rows], edges: tuple[float, ...]) -> Floats:
     """The largest design effect of a low, a middle and a high cut of the scores."""
-    rows = tallies.cases
+    rows, states = tallies.cases, range(4)
     if (rows.cluster is None and rows.weight is None) or rows.score is None:
         return np.ones(len(tallies.grouping))
-    design: Floats = np.max(
-        [tallies.mean_of(rows.score > edge).design_effect for edge in edges[1::3]], axis=0
+    lengths = np.diff(
+        np.searchsorted(rows.score, edges[1::3], "right"), prepend=0, append=len(rows)
     )
+    table = tallies.count(np.repeat(np.array(states, np.int8), lengths), len(states))
+    above = (tallies.share(table, states[cut:], states) for cut in states[1:])
+    design: Floats = np.max([share.design_effect for share in above], axis=0)
     return design
 
 

@@ -180,6 +180,8 @@ class Comparing:
         if not self._past.runs:
             return
         last = self._past.runs[max(self._past.runs)].run
+        if last.data.has_outcomes and not audit.data.has_outcomes:
+            return  # that no outcomes are known is told in its own right
         names = {fold(name): name for name in self._now.inputs}
         yield from dropped_checks(last.findings, audit.findings, lambda c: names.get(fold(c), c))
         if last.settings.require and not self._settings.require:

@@ -175,7 +175,7 @@ def _fit(run: Audit, settings: Settings) -> tuple[bool, ...]:
     """What makes one comparable revision better than another, the weightiest first."""
     then = run.settings
     return (
-        run.data.has_outcomes or not settings.outcome,
+        run.data.has_outcomes,
         _same(then.score, settings.score) and then.model_version == settings.model_version,
         run.data.missing_days is None,
         set(map(fold, then.groups)) >= set(map(fold, settings.groups)),
