@@ -51,10 +51,10 @@ class Drift:
         self, now: Watched, before: Sequence[PeriodSums], *, by_group: bool = True
     ) -> None:
         self._now, self._before = now, before
-        self._score = [
-            (tallies, score_drift(tallies, now.stack(before, tallies)))
-            for tallies in _shared(now.scored if by_group else now.scored[:1], before)
-        ]
+        self._score: list[tuple[Tallies[Any], Gaps | None]] = []
+        for tallies in _shared(now.scored if by_group else now.scored[:1], before):
+            design = np.array([sums.bins_design for sums in now.stack([now.sums], tallies).rows[0]])
+            self._score.append((tallies, score_drift(tallies, design, now.stack(before, tallies))))
 
     def of_score(self, at: At) -> tuple[list[Figure], list[Comparison]]:
         """The figures carry only the `period` of `at`."""

@@ -36,7 +36,7 @@ def curve_of(cases: Cases, design_effect: float) -> Curve | None:
     if size < FEWEST_BINNED:
         return None
     if cases.score is None:
-        codes = cases.decision.view(np.int8)
+        codes: Ints = cases.decision.view(np.int8)
         add = partial(sum_by, codes, size=0)
     else:
         bins = BINS * max(min(size // _CASES_PER_BIN, _MOST_BINS) // BINS, 1)

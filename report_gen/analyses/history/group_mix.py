@@ -85,7 +85,7 @@ def _mostly_gone(alarm: Finding, now: Watched, place: int, before: Sequence[Peri
         sums = group_sums(now.watch.tallies(rows, whole(rows)), now.formulas)
         left = formula.change(Stack([sums], [()], False), earlier)
     else:
-        left = score_drift(Tallies(rows, whole(rows)), earlier)
+        left = score_drift(Tallies(rows, whole(rows)), np.ones(1), earlier)
     return _under_half(left, alarm)
 
 
@@ -99,7 +99,7 @@ def _reweighted(tallies: Tallies[Any], wanted: Any) -> Scored:
     rows: Scored = tallies.cases
     weight = divide(wanted * tallies.mass.sum(), tallies.mass, 0)[tallies.grouping.codes]
     weight = weight if rows.weight is None else weight * rows.weight
-    return replace(rows, weight=weight, cluster=None).take(weight > 0)
+    return replace(rows, weight=weight).take(weight > 0)
 
 
 def _parts(

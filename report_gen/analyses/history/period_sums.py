@@ -1,8 +1,7 @@
 """Reduces the cases of one period to the sums that are stored."""
 
 from collections.abc import Sequence
-from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -16,8 +15,7 @@ from report_gen.analyses.history.formulas import Formula, Watch
 from report_gen.analyses.history.input_drift import Inputs, input_sums
 from report_gen.analyses.history.score_drift import binned, bins_design, deciles
 from report_gen.analyses.history.stack import Stack
-from report_gen.analyses.tasks.binary.tallies import BinaryTallies
-from report_gen.cases import Scored
+from report_gen.cases import Cases, Scored
 from report_gen.results import FEWEST_SHOWN
 from report_gen.results.figures import group_key
 from report_gen.results.history_sums import Curve, GroupSums, PeriodSums
@@ -34,64 +32,86 @@ class Watched:
     inputs: Inputs
     """The population's columns whose drift is measured."""
     watch: Watch
+    rough: bool = False
+    """Takes a whole cluster as one score, which is cautious and saves a pass over the rows."""
+    _reduced: dict[tuple[str, ...], list[GroupSums]] = field(default_factory=dict)
 
     @cached_property
     def formulas(self) -> dict[str, Formula]:
         return self.watch.usable(self.cases.scoring.kind)
 
     @cached_property
-    def columns(self) -> list[Tallies[Any]]:
-        return [self.watch.tallies(self.cases, each) for each in whole_and_columns(self.cases)]
+    def tallies(self) -> list[Tallies[Scored]]:
+        """Only for the groups and their sizes: every test reads `sums`."""
+        return _without_clusters(self.cases)
 
     @cached_property
-    def tallies(self) -> list[Tallies[Any]]:
-        """The same without parents, as a group is compared with itself and needs no others."""
-        alone = [copy(tallies) for tallies in self.columns]
-        for tallies in alone:
-            tallies.grouping = replace(tallies.grouping, parents=())
-        return alone
-
-    @cached_property
-    def scored(self) -> list[Tallies[Any]]:
+    def scored(self) -> list[Tallies[Scored]]:
         """The same for the population."""
-        if self.population is self.cases:
-            return self.tallies
-        groupings = whole_and_columns(self.population)
-        return [Tallies(self.population, replace(each, parents=())) for each in groupings]
+        return self.tallies if self.population is self.cases else _without_clusters(self.population)
 
     def stack(self, periods: Sequence[PeriodSums], tallies: Tallies[Any]) -> Stack:
         return Stack.of(periods, tallies.grouping.groups, self.cases.cluster is not None)
 
+    def reduce(self, tallies: Tallies[Any]) -> None:
+        """Takes the sums of one grouping. A caller that has its tallies anyway hands them in."""
+        sums = group_sums(tallies, self.formulas)
+        if self.population is self.cases:
+            sums = self._with_bins(tallies, sums)
+        self._reduced[tuple(tallies.grouping.groups[0])] = sums
+
     @cached_property
     def sums(self) -> PeriodSums:
-        edges = deciles(self.population)
-        groups = {
-            group_key(sums.group): sums
-            for tallies in self.tallies
-            for sums in group_sums(tallies, self.formulas)
-        }
-        for tallies in self.scored if edges else ():
-            bins, design = binned(tallies, [edges])[0], bins_design(tallies, edges).tolist()
-            counts = (bins.round().astype(int) if self.cases.weight is None else bins).tolist()
-            for i in np.flatnonzero(tallies.size >= FEWEST_SHOWN).tolist():
-                group = tallies.grouping.groups[i]
-                sums = groups.get(group_key(group)) or GroupSums(group, 0)
-                groups[group_key(group)] = structs.replace(
-                    sums, bins=tuple(counts[i]), bins_design=design[i]
-                )
+        groups = []
+        for grouping in whole_and_columns(self.cases):
+            if (columns := tuple(grouping.groups[0])) not in self._reduced:
+                self.reduce(self.watch.tallies(self.cases, grouping))
+            groups += self._reduced[columns]
+        if self.population is not self.cases:
+            for grouping in whole_and_columns(self.population):
+                groups = self._with_bins(Tallies(self.population, grouping), groups)
+        inputs = input_sums(self.population, self.inputs)
         return PeriodSums(
-            tuple(groups.values()),
-            edges,
-            _cluster_size(self.cases),
-            input_sums(self.population, self.inputs),
-            self._curve(),
+            tuple(groups), self._edges, self._cluster_size, inputs, self._curve(groups[0])
         )
 
-    def _curve(self) -> Curve | None:
-        whole = self.tallies[0]
-        if not isinstance(whole, BinaryTallies):
+    @cached_property
+    def _edges(self) -> tuple[float, ...]:
+        return deciles(self.population)
+
+    @cached_property
+    def _cluster_size(self) -> float:
+        rows = self.cases
+        if rows.cluster is not None:
+            squares = (sum_by(rows.cluster.codes, rows.mass, 0) ** 2).sum()
+        elif rows.weight is not None:
+            squares = rows.mass @ rows.weight
+        else:
+            return 1.0
+        return float(squares * rows.count.sum() / float(rows.mass.sum()) ** 2)
+
+    def _with_bins(self, tallies: Tallies[Any], stored: list[GroupSums]) -> list[GroupSums]:
+        """Adds the spread of the scores, also for a group that has scores and no outcomes."""
+        if not self._edges:
+            return stored
+        bins, groups = binned(tallies, [self._edges])[0], tallies.grouping.groups
+        counts = (bins.round().astype(int) if self.cases.weight is None else bins).tolist()
+        design = (
+            np.full(len(groups), self._cluster_size)
+            if self.rough
+            else bins_design(tallies, self._edges)
+        )
+        found = {group_key(sums.group): sums for sums in stored}
+        for i in np.flatnonzero(tallies.size >= FEWEST_SHOWN).tolist():
+            sums = found.get(key := group_key(groups[i])) or GroupSums(groups[i], 0)
+            found[key] = structs.replace(sums, bins=tuple(counts[i]), bins_design=float(design[i]))
+        return list(found.values())
+
+    def _curve(self, overall: GroupSums) -> Curve | None:
+        if not isinstance(self.cases, Cases):
             return None
-        return curve_of(whole.cases, float(whole.mean("base_rate").design_effect[0]))
+        errors = overall.of("calibration_gap") or overall.of("recall")
+        return curve_of(self.cases, errors.get("design_effect", 1.0))
 
 
 def group_sums(tallies: Tallies[Any], formulas: dict[str, Formula]) -> list[GroupSums]:
@@ -113,11 +133,7 @@ def group_sums(tallies: Tallies[Any], formulas: dict[str, Formula]) -> list[Grou
     ]
 
 
-def _cluster_size(rows: Scored) -> float:
-    if rows.cluster is not None:
-        squares = (sum_by(rows.cluster.codes, rows.mass, 0) ** 2).sum()
-    elif rows.weight is not None:
-        squares = rows.mass @ rows.weight
-    else:
-        return 1.0
-    return float(squares * rows.count.sum() / float(rows.mass.sum()) ** 2)
+def _without_clusters(rows: Scored) -> list[Tallies[Scored]]:
+    """Without parents too, as a group is compared with itself and needs no others."""
+    plain = replace(rows, cluster=None)
+    return [Tallies(plain, replace(each, parents=())) for each in whole_and_columns(rows)]

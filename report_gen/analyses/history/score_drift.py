@@ -57,7 +57,7 @@ def bins_design(tallies: Tallies[Rows], edges: tuple[float, ...]) -> Floats:
     return design
 
 
-def score_drift(tallies: Tallies[Rows], before: Stack) -> Gaps | None:
+def score_drift(tallies: Tallies[Rows], design_effect: Floats, before: Stack) -> Gaps | None:
     """The scores go into each earlier period's own deciles, weighted by its size.
 
     So no period depends on the edges of another. None where no period had deciles.
@@ -74,7 +74,7 @@ def score_drift(tallies: Tallies[Rows], before: Stack) -> Gaps | None:
         (binned(tallies, edges) * weights[..., None]).sum(axis=0), tallies.size[:, None], 0
     )
     then = divide(counts.sum(axis=0), size[:, None], 0)
-    n_now = tallies.size / bins_design(tallies, edges[-1])
+    n_now = tallies.size / design_effect
     n_before = divide(size, (weights * design).sum(axis=0), 0)
     gaps = drift_gaps(now, n_now, then, n_before)
     return gaps._replace(n=tallies.size, fewest_cases=np.minimum(tallies.size, size))

@@ -54,11 +54,11 @@ WATCHES: dict[Task, Watch] = {
 _WITHOUT_OUTCOMES = Watch(Tallies, {}, measure_volume)
 
 
-def watched(cases: Scored, population: Scored) -> Watched:
+def watched(cases: Scored, population: Scored, *, rough: bool = False) -> Watched:
     """The tiny groups of `cases` are folded already. Those of a larger population are not."""
     watch = WATCHES.get(cases.scoring.task) if cases.outcome is not None else None
     population = cases if len(population) == len(cases) else folded(population).rows
-    return Watched(cases, population, dict(_inputs(population)), watch or _WITHOUT_OUTCOMES)
+    return Watched(cases, population, dict(_inputs(population)), watch or _WITHOUT_OUTCOMES, rough)
 
 
 def _inputs(rows: Scored) -> Iterator[tuple[str, Column | Floats]]:
