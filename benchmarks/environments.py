@@ -36,7 +36,11 @@ def pinned(name: str) -> str:
 
 def command(name: str, data: Path) -> Command:
     script = HERE / "peers" / f"{name}_audit.py"
-    return ["env", *NO_TELEMETRY, _folder(name) / "bin/python", script, data, *GROUPS]
+    return ["env", *NO_TELEMETRY, python(name), script, data, *GROUPS]
+
+
+def python(name: str) -> Path:
+    return _folder(name) / "bin/python"
 
 
 def _folder(name: str) -> Path:

@@ -1,11 +1,9 @@
 """For whom does it work worse? All cases, each column's groups, and each pair of columns."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable
 
-from report_gen.analyses.core.grouping import pairs_of, whole_and_columns
+from report_gen.analyses.core.grouping import by_column, pairs_of, whole
 from report_gen.analyses.core.measured import Measured
-from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.tasks.binary.gaps import compare
 from report_gen.analyses.tasks.binary.performance import performance
 from report_gen.analyses.tasks.binary.ranking import ranking
@@ -15,21 +13,22 @@ from report_gen.declarations.groups import GAP_CODES
 
 
 def by_group(
-    cases: Cases, tallied: Sequence[Tallies[Any]] = ()
+    cases: Cases, share: Callable[[BinaryTallies], None] = lambda tallies: None
 ) -> tuple[Measured, tuple[tuple[str, str], ...]]:
     """Also gives the pairs of columns that had too many combinations to measure.
 
-    `tallied` are the tallies of all cases and of each column, where the caller has them.
+    `share` is handed the tallies of all cases and of each column, before they are let go.
     """
-    overall, *columns = [t for t in tallied if isinstance(t, BinaryTallies)] or [
-        BinaryTallies(cases, grouping) for grouping in whole_and_columns(cases)
-    ]
+    overall = BinaryTallies(cases, whole(cases))
     measured = Measured(
         performance(overall), compare(overall, "calibration-gap", "calibration_gap")
     )
-    for column, tallies in zip(cases.groups, columns, strict=True):
+    share(overall)
+    for column in cases.groups:
+        tallies = BinaryTallies(cases, by_column(column))
         measured += _measure(tallies)
         measured.figures += ranking(overall, tallies, column.name)
+        share(tallies)
     skipped = []
     for names, grouping in pairs_of(cases.groups):
         if grouping:

@@ -37,7 +37,8 @@ def _check_rule(rule: Rule, settings: Settings) -> None:
     if len(rule.columns) > 1 and analysis not in ("performance", "selection"):
         raise SettingsError(f"{rule.metric} is not measured for pairs of columns. Name one.")
     if analysis == "drift" and (
-        settings.model or set(rule.columns) <= {*settings.search, settings.grade}
+        settings.model
+        or set(rule.columns) <= {*settings.search, *settings.features, settings.grade}
     ):
         return  # a model's features are not known yet
     for column in rule.columns:

@@ -10,7 +10,7 @@ from report_gen.pipeline.questions.study import Answer, Study
 
 
 def measure(study: Study) -> Answer:
-    measured, skipped = by_group(study.cases, study.watched.columns)
+    measured, skipped = by_group(study.cases, study.watched.reduce)
     return Answer(measured, conclude=partial(replace, pairs_skipped=skipped))
 
 

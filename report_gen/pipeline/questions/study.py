@@ -39,8 +39,9 @@ class Study:
 
     @cached_property
     def watched(self) -> Watched:
-        """The tallies of all cases and of each column, which the history shares with the groups."""
-        return watched(self.scored.cases, self.scored.population)
+        """Collects the sums that the history needs. Without one, they are only stored."""
+        compared = self.scored.ledger.period or self.settings.reference
+        return watched(self.scored.cases, self.scored.population, rough=not compared)
 
     @property
     def columns(self) -> tuple[str, ...]:
