@@ -59,6 +59,12 @@ def size_cell(view: View, group: Group) -> Cell:
     return replace(count_cell(view, rows), text=w.number(view.mass(group)), under=under)
 
 
+def name_cell(view: View, group: Group) -> Cell:
+    """For a table that has no column of sizes to warn of a small group."""
+    is_few = view.count("cases", group) < FEW_CASES
+    return Cell(view.full_name(group), badge=view.words.say("few") * is_few)
+
+
 def head_cell(view: View, metric: str) -> Cell:
     name = metric_name(view.words, metric)
     if view.scale(metric) == 100:
@@ -122,6 +128,8 @@ def rest_note(view: View, shown: int, total: int) -> str:
     w = view.words
     counts = {"shown": w.number(shown), "total": w.number(total)}
     which = w.say("Shown: the largest {shown} of {total}.", **counts)
+    if not shown:
+        return w.say("The groups are too small for this table. They are in audit.json.")
     if any(finding.group for finding in view.flagged):
         which = w.say("Shown: {shown} of {total}, any that are flagged and the largest.", **counts)
     return f"{which} {w.say('The rest are in audit.json, and in the Excel form of this report.')}"

@@ -106,7 +106,7 @@ class View:
 
     def column(self, column: str) -> str:
         """Its name, which says so where its numbers are cut into bands."""
-        name = _isolated(shortened(plain(self.words.labels.get(column, column))))
+        name = self.spoken(column)
         return self.words.say("{column} band", column=name) if column in self._banded else name
 
     def spoken(self, column: str) -> str:
@@ -151,6 +151,14 @@ class View:
                 self.name({column: value}) for column, value in group.items()
             )
         for column, value in group.items():
+            if (answer := self._as_answer(column, value)) is not None:
+                w, about = self.words, self.spoken(column)
+                named = (
+                    w.say("“{column}”", column=about)
+                    if answer
+                    else w.say("no “{column}”", column=about)
+                )
+                return named + FOLDED * self.has_folded(group)
             if not self._stands_alone(value):
                 is_band = value == BLANK or value[0] in "<>≤≥" or bool(set(value) & set("–-"))
                 return f"{self.spoken(column)}{' ' if is_band else ' = '}{self.label(group)}"
@@ -173,13 +181,12 @@ class View:
             return w.say("{cases} in {name}", name=self.name(group))
         ((column, value),) = group.items()
         about, label = self.spoken(column), self.label(group)
-        labels = {text.lower() for text in self.labels(column)} - {BLANK}
-        is_flag = labels <= YES_WORDS | NO_WORDS
+        answer = self._as_answer(column, value)
         if value == BLANK:
             return w.say("{cases} with {column} blank", column=about)
-        if value.lower() in YES_WORDS and (is_flag or len(value) > 1):
+        if answer:
             return w.say("{cases} with “{column}”", column=about)
-        if value.lower() in NO_WORDS and (is_flag or value.isalpha()):
+        if answer is not None:
             return w.say("{cases} without “{column}”", column=about)
         if self._stands_alone(value) and len(value.split()) < 3 and not set(value) & set(digits):
             if w.nouns.cases:
@@ -267,6 +274,14 @@ class View:
     @cached_property
     def _label_uses(self) -> Counter[str]:
         return Counter(label for identity in self.audit.data.groups for label in identity.labels)
+
+    def _as_answer(self, column: str, value: str) -> bool | None:
+        """Whether a value says yes or no to its column's name. Among other codes, 1 says neither."""
+        if (word := value.lower()) not in YES_WORDS | NO_WORDS:
+            return None
+        words = {label.lower() for label in self.labels(column)} - {BLANK}
+        is_clear = words <= YES_WORDS | NO_WORDS or (len(word) > 1 and word.isalpha())
+        return word in YES_WORDS if is_clear else None
 
     def _stands_alone(self, value: str) -> bool:
         letters = sum(character.isalpha() for character in value)

@@ -58,7 +58,8 @@ def test_a_group_reads_as_a_noun(values, value, expected):
     frame = healthy(200).assign(InternetService=np.resize(values, 200))
     view = View(audit(frame, groups=["InternetService"]).audit)
     assert view.who({"InternetService": value}) == expected
-    assert not view.full_name({"InternetService": "No"}).startswith("No (")
+    assert view.full_name({"InternetService": "No"}) == "no “internet service”"
+    assert view.column("InternetService") == "internet service"
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from report_gen.report.blocks import Action
 from report_gen.report.view import View
+from report_gen.report.words.names import plain, shortened
 from report_gen.results.verdict import FEW_CASES
 
 
@@ -59,7 +60,7 @@ def _too_good(view: View) -> Wording:
 def _leak(view: View) -> Wording:
     w, model = view.words, view.audit.model
     assert model
-    columns = w.listed([f"“{view.column(leak.feature)}”" for leak in model.leaks], 1)
+    columns = w.listed([f"“{shortened(plain(leak.feature))}”" for leak in model.leaks], 1)
     return _doubt(
         view,
         w.say("The results may be too good to be true."),

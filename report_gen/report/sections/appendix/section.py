@@ -11,7 +11,7 @@ from report_gen.report.front.stories import accepted_until, all_stories
 from report_gen.report.sections.appendix.method import method, record
 from report_gen.report.sections.sample import row_account
 from report_gen.report.skill import is_useless, skill
-from report_gen.report.tables import rest_note
+from report_gen.report.tables import name_cell, rest_note
 from report_gen.report.view import MOST_APPENDIX_ROWS, View
 from report_gen.report.words.vocabulary import check_name, reason_name, status_name
 from report_gen.results import Finding, Status
@@ -83,13 +83,15 @@ def _tally(view: View) -> Table:
 def _matrix(view: View) -> list[Block]:
     """Each group's outcome in each check that compares it with the others."""
     w, every = view.words, view.single_groups
-    groups = view.shown(every, MOST_APPENDIX_ROWS)
+    groups = view.shown(
+        (g for g in every if any(f.gap for f in view.findings(g))), MOST_APPENDIX_ROWS
+    )
     tested = {f.code for group in groups for f in view.findings(group) if f.gap and not f.at}
     codes = [code for code, check in CHECKS.items() if code in tested and check.nature != "change"]
     if not codes or is_useless(view):
         return []
     rows = [
-        [Cell(view.full_name(group)), *(_outcome(view, view.finding(c, group)) for c in codes)]
+        [name_cell(view, group), *(_outcome(view, view.finding(c, group)) for c in codes)]
         for group in groups
     ]
     head = [Cell(""), *(Cell(check_name(w, code)) for code in codes)]

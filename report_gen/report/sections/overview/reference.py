@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from report_gen.declarations import METRICS
 from report_gen.report.blocks import Cell, Section, Table, Text
-from report_gen.report.tables import figure_cell, rest_note, table_note
-from report_gen.report.view import MOST_APPENDIX_ROWS, View
+from report_gen.report.tables import figure_cell, name_cell, rest_note, table_note
+from report_gen.report.view import MOST_APPENDIX_ROWS, THIN_FIGURE, View
 from report_gen.report.words.language import plain
 from report_gen.report.words.vocabulary import metric_name
 from report_gen.results import Group
@@ -16,7 +16,9 @@ _FURTHER = ("precision", "ks", "gini", "brier")
 
 def further_figures(view: View) -> Section:
     w, every = view.words, view.single_groups
-    shown = view.shown(every, MOST_APPENDIX_ROWS)
+    shown = view.shown(
+        (g for g in every if view.count("cases", g) >= THIN_FIGURE), MOST_APPENDIX_ROWS
+    )
     table = _further(view, [{}, *shown], rest_note(view, len(shown), len(every)))
     return Section("figures", w.say("Appendix"), w.say("Further figures"), [table])
 
@@ -25,7 +27,7 @@ def _further(view: View, groups: Sequence[Group], note: str) -> Table:
     w, kind = view.words, view.audit.scoring.kind
     metrics = [m for m in (*_COUNTS, *_FURTHER) if METRICS[m].applies_to(kind)]
     rows = [
-        [Cell(view.full_name(group)), *(figure_cell(view, figures[m]) for m in metrics)]
+        [name_cell(view, group), *(figure_cell(view, figures.get(m)) for m in metrics)]
         for group in groups
         for figures in [view.figures.row(group)]
     ]
