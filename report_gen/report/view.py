@@ -276,7 +276,7 @@ class View:
         return Counter(label for identity in self.audit.data.groups for label in identity.labels)
 
     def _as_answer(self, column: str, value: str) -> bool | None:
-        """Whether a value says yes or no to its column's name. Among other codes, 1 says neither."""
+        """Whether a value says yes or no to its column. Among other codes, 1 says neither."""
         if (word := value.lower()) not in YES_WORDS | NO_WORDS:
             return None
         words = {label.lower() for label in self.labels(column)} - {BLANK}
