@@ -4,8 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from report_gen.declarations import METRICS
-from report_gen.declarations.groups import GAP_CODES
+from report_gen.declarations import CHECKS, METRICS
 from report_gen.report.blocks import Block, Cell, KeyFigure, Table, Text
 from report_gen.report.charts.canvas import round_ticks
 from report_gen.report.charts.dots import Dot, Panel
@@ -16,7 +15,12 @@ from report_gen.results import FEWEST_SHOWN, Estimate, Figure, Group, Unavailabl
 _LONGEST_IN_TABLE = 80
 _NARROWEST_NAMES = 10
 _ROUGH = 0.05
-CHECK_OF = {metric: code for code, metric in GAP_CODES.items()}
+CHECK_OF = {
+    **{check.metric: code for code, check in CHECKS.items() if check.question == "groups"},
+    "calibration_gap": "calibration-gap",
+    "relative_bias": "bias-gap",
+}
+"""The check that marks a figure in a table."""
 
 
 def figure_cell(

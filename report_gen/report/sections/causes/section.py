@@ -1,90 +1,51 @@
 """A story and a section for each cause of a yes/no model that this period's cases show."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-from report_gen.declarations import CHECKS
 from report_gen.declarations.causes import SAME_SCORE
 from report_gen.declarations.weak_spots import WEAK_SPOT
-from report_gen.report.blocks import Block, Heading, Part, Section, Text
+from report_gen.report.blocks import Block, Part, Text
 from report_gen.report.sections.calibration.score_bins import bins_chart
 from report_gen.report.sections.causes import charts
+from report_gen.report.sections.causes.pages import (
+    MOST_PARAGRAPHS,
+    after_retraining,
+    cause_pages,
+    flagged_text,
+    what_it_explains,
+    where_else,
+)
 from report_gen.report.sections.causes.sentences import few_warning, in_brief, told
-from report_gen.report.sections.causes.stories import is_on_protected, story_of, told_of, why
+from report_gen.report.sections.causes.stories import Teller, is_on_protected, mend, told_of, why
 from report_gen.report.sections.groups.explanations import one_cut_off
 from report_gen.report.sections.groups.section import column_chart
 from report_gen.report.sections.refits.stability import held_sentence
-from report_gen.report.sections.weak_spots import spot_name, spot_of, spot_size
-from report_gen.report.skill import is_useless
+from report_gen.report.sections.weak_spots import spot_size
 from report_gen.report.view import View
-from report_gen.report.words.language import capitalised
 from report_gen.results import Finding
 from report_gen.results.causes import Cause
-from report_gen.results.findings import check_key, is_over_months
-
-_QUESTIONS = ("groups", "calibration", "abstention", "weak_spots")
-_MOST_SECTIONS = 6
-_MOST_PARAGRAPHS = 5
-_MOST_NAMES = 8
-_FURTHER = "further-causes"
 
 
 def causes_part(view: View) -> Part:
     part = Part(method=_protected_note(view), limits=_unaudited(view))
     if view.audit.scoring.task != "binary" or not view.audit.data.has_outcomes:
         return part
-    flagged = {check_key(finding): finding for finding in view.flagged}
-    further: list[Block] = []
-    for cause in view.audit.causes:
-        every = [flagged[check_key(key)] for key in cause.explains]
-        if not _is_told_here(every[0]):
-            continue
-        findings = list(filter(_is_told_here, every))
-        has_room = len(part.sections) < _MOST_SECTIONS
-        key = f"cause-{len(part.sections) + 1}" if has_room else _FURTHER
-        story = replace(story_of(view, cause, findings, key), findings=every)
-        if is_useless(view):  # its gaps are moot, and only counted
-            story = replace(story, link="checks")
-        elif has_room:
-            part.sections.append(_section(view, key, cause, findings))
-        else:
-            further.append(Text(story.text, story.lead, style="flagged"))
-        part.stories.append(story)
-    if further:
-        w = view.words
-        heading = w.say_n("{n} further cause", "{n} further causes", len(further))
-        part.sections.append(
-            Section(_FURTHER, w.say("What else was found?"), heading, further, True)
-        )
+    told_here = cause_pages(view, TELLER)
+    part.sections, part.stories = told_here.sections, told_here.stories
     if view.audit.scoring.kind != "decision":
         part.method.insert(0, _method(view))
     part.glossary = _glossary(view) if part.stories else []
     return part
 
 
-def _is_told_here(finding: Finding) -> bool:
-    return CHECKS[finding.code].question in _QUESTIONS and not is_over_months(finding)
-
-
-def _section(view: View, key: str, cause: Cause, findings: Sequence[Finding]) -> Section:
-    w = view.words
-    question = {
-        "fault": w.say("What is wrong?"),
-        "limit": w.say("Where does it know less?"),
-    }.get(cause.nature) or w.say("Who bears the mistakes?")
-    blocks = (_fault if cause.nature == "fault" else _gaps)(view, cause, findings)
-    heading = told_of(view, cause, findings[0]).headline.removesuffix(".")
-    return Section(key, question, heading, blocks, has_findings=True)
-
-
 def _fault(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block]:
     w, (lead, *symptoms) = view.words, findings
     _, bold, evidence = told_of(view, cause, lead)
     size = spot_size(view, lead) if lead.code == WEAK_SPOT else few_warning(view, lead)
-    blocks: list[Block | None] = [_flagged(bold, evidence, size, _after_retraining(view, lead))]
+    blocks: list[Block | None] = [flagged_text(bold, evidence, size, after_retraining(view, lead))]
     own = [f for f in symptoms if f.group == cause.group and f.code == lead.code]
     for other in (finding for finding in own if "bin" not in finding.at and cause.bands):
-        blocks.append(_flagged(*told(view, other, cause.bands)[1:]))
+        blocks.append(flagged_text(*told(view, other, cause.bands)[1:]))
     if not cause.group:
         blocks.append(bins_chart(view, height=170))
     elif cause.bands:
@@ -102,29 +63,14 @@ def _fault(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block]
             name=view.name(mirrors[0].group),
         )
         blocks.append(Text(text))
-    if others := [finding for finding in symptoms if finding not in (*own, *mirrors)]:
-        text = w.say_n(
-            "One more flagged gap is a symptom of this fault, and needs no fix of its own.",
-            "{n} more flagged gaps are symptoms of this fault, and need no fix of their own.",
-            len(others),
-        )
-        on_people = [f for f in others if is_on_protected(view, f) and f.code != lead.code]
-        blocks += [Heading(w.say("What it explains")), Text(text)]
-        blocks += [*_paragraphs(view, on_people[:_MOST_PARAGRAPHS]), *_listed(view, others)]
+    others = [finding for finding in symptoms if finding not in (*own, *mirrors)]
+    blocks += what_it_explains(view, TELLER, lead, others)
     return list(filter(None, blocks))
 
 
 def _is_mirror(view: View, cause: Cause, finding: Finding) -> bool:
     is_beside = finding.group.keys() == cause.group.keys() and finding.group != cause.group
     return is_beside and finding.code == SAME_SCORE and len(view.groups(*cause.group)) == 2
-
-
-def _after_retraining(view: View, lead: Finding) -> str:
-    """That a retrained model lacks the fault is a remedy, not a doubt about the fault."""
-    repeats = view.audit.model.repeats if view.audit.model else ()
-    if any(check_key(r) == check_key(lead) and r.splits and not r.held for r in repeats):
-        return view.words.say("It goes when the model is retrained with these {cases}.")
-    return held_sentence(view, lead)
 
 
 def _meaning(view: View, cause: Cause, lead: Finding) -> str:
@@ -153,8 +99,8 @@ def _meaning(view: View, cause: Cause, lead: Finding) -> str:
 
 def _gaps(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block]:
     """Told through the leading finding's column. The other columns show the same thing again."""
-    w, lead = view.words, findings[0]
-    own = [f for f in findings if f.group.keys() == lead.group.keys()][:_MOST_PARAGRAPHS]
+    lead = findings[0]
+    own = [f for f in findings if f.group.keys() == lead.group.keys()][:MOST_PARAGRAPHS]
     blocks: list[Block | None] = [*_paragraphs(view, own)]
     if lead.code != "coverage-gap":
         is_single = len(lead.group) == 1
@@ -164,8 +110,7 @@ def _gaps(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block]:
     if cause.nature == "trade-off":
         blocks += one_cut_off(view, own)
     blocks.append(Text(_standing(view, cause, lead)))
-    if others := [finding for finding in findings if finding not in own]:
-        blocks += [Heading(w.say("Where else it shows")), *_listed(view, others)]
+    blocks += where_else(view, TELLER, [finding for finding in findings if finding not in own])
     return list(filter(None, blocks))
 
 
@@ -199,7 +144,7 @@ def _standing(view: View, cause: Cause, lead: Finding) -> str:
 
 def _paragraphs(view: View, findings: Sequence[Finding]) -> list[Text]:
     return [
-        _flagged(
+        flagged_text(
             *told(view, finding)[1:],
             _in_cases(view, finding),
             few_warning(view, finding),
@@ -207,10 +152,6 @@ def _paragraphs(view: View, findings: Sequence[Finding]) -> list[Text]:
         )
         for finding in findings
     ]
-
-
-def _flagged(lead: str, *sentences: str) -> Text:
-    return Text(" ".join(filter(None, sentences)), lead, style="flagged")
 
 
 def _in_cases(view: View, finding: Finding) -> str:
@@ -222,20 +163,6 @@ def _in_cases(view: View, finding: Finding) -> str:
         "recall-gap": w.say("It found {hits} of {total}.", **counts),
         "false-positive-gap": w.say("It said yes to {hits} of {total}.", **counts),
     }.get(finding.code, "")
-
-
-def _listed(view: View, findings: Sequence[Finding]) -> list[Text]:
-    """A line for each kind of gap, with the groups that show it."""
-    names: dict[str, dict[str, None]] = {}
-    for f in sorted(findings, key=lambda f: (len(f.group), -(f.cases_harmed or 0))):
-        name = spot_name(view, spot_of(view, f)) if f.code == WEAK_SPOT else view.full_name(f.group)
-        names.setdefault(in_brief(view, f), {})[name] = None
-    return [
-        Text(
-            f"{view.words.listed(list(own), _MOST_NAMES)}.", f"{capitalised(brief)}:", style="item"
-        )
-        for brief, own in names.items()
-    ]
 
 
 def _method(view: View) -> Text:
@@ -279,3 +206,10 @@ def _unaudited(view: View) -> list[str]:
         columns=w.listed(columns, 3, either=True),
     )
     return [text] if columns else []
+
+
+def _blocks(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block]:
+    return (_fault if cause.nature == "fault" else _gaps)(view, cause, findings)
+
+
+TELLER = Teller(told, told_of, in_brief, why, mend, charts.cause_chart, _blocks)

@@ -1,11 +1,12 @@
 """A cause as page one tells it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from report_gen.declarations.causes import CALIBRATION, SAME_SCORE
 from report_gen.declarations.weak_spots import WEAK_SPOT
-from report_gen.report.blocks import Action, Story
-from report_gen.report.sections.causes.charts import cause_chart
+from report_gen.report.blocks import Action, Block, Story
+from report_gen.report.charts.canvas import Chart
 from report_gen.report.sections.causes.sentences import (
     Told,
     base_rate_explains,
@@ -19,6 +20,23 @@ from report_gen.results.causes import Cause
 from report_gen.results.figures import distinct_groups
 
 
+class Teller(NamedTuple):
+    """The words and charts of one kind of outcome. A cause comes with its leading finding."""
+
+    told: Callable[[View, Finding], Told]
+    told_of: Callable[[View, Cause, Finding], Told]
+    brief: Callable[[View, Finding], str]
+    """A few words that name a gap."""
+    why: Callable[[View, Cause, Finding], str]
+    """One sentence on the reason for a gap that is no fault."""
+    mend: Callable[[View, Cause, Finding], str]
+    """What the model's team should do about a fault."""
+    chart: Callable[[View, Cause, Finding], Chart | None]
+    """For page one."""
+    blocks: Callable[[View, Cause, Sequence[Finding]], list[Block]]
+    """The cause's section."""
+
+
 def told_of(view: View, cause: Cause, lead: Finding) -> Told:
     """The cause itself, whose group and direction may be wider than its leading finding's."""
     if cause.code == CALIBRATION:
@@ -26,16 +44,18 @@ def told_of(view: View, cause: Cause, lead: Finding) -> Told:
     return told(view, lead)
 
 
-def story_of(view: View, cause: Cause, findings: Sequence[Finding], link: str) -> Story:
+def story_of(
+    view: View, teller: Teller, cause: Cause, findings: Sequence[Finding], link: str
+) -> Story:
     """`findings` are those of this period that it explains, the leading one first."""
     w, lead = view.words, findings[0]
-    headline, bold, evidence = told_of(view, cause, lead)
+    headline, bold, evidence = teller.told_of(view, cause, lead)
     named = [lead]
     is_calm = cause.nature in ("trade-off", "limit") and not cause.protected
     is_aside = is_calm and cause != view.audit.causes[0]
     if harmed := _protected_symptom(view, cause, findings):
         named.append(harmed)
-        gap = told(view, harmed)
+        gap = teller.told(view, harmed)
         text = [gap.evidence, w.say("The cause:"), bold]
         headline, bold = f"{gap.headline} {headline}", gap.lead
     elif cause.nature == "fault":
@@ -43,7 +63,7 @@ def story_of(view: View, cause: Cause, findings: Sequence[Finding], link: str) -
     elif is_aside and cause.nature == "trade-off" and base_rate_explains(view, lead):
         bold, text = _with_its_reason(view, lead), [evidence]
     else:
-        text = [evidence, why(view, cause, lead)]
+        text = [evidence, teller.why(view, cause, lead)]
     if cause.nature == "fault":
         text.append(_also(view, findings, named))
     bold = " ".join(dict.fromkeys(filter(None, [bold, few_warning(view, named[-1])])))
@@ -54,8 +74,8 @@ def story_of(view: View, cause: Cause, findings: Sequence[Finding], link: str) -
         bold,
         " ".join(filter(None, text)),
         link,
-        cause_chart(view, cause, lead),
-        None if is_aside else _action(view, cause, lead, link),
+        teller.chart(view, cause, lead),
+        None if is_aside else _action(view, teller, cause, lead, link),
         cause.protected,
     )
 
@@ -123,7 +143,7 @@ def _also(view: View, findings: Sequence[Finding], named: list[Finding]) -> str:
     )
 
 
-def _action(view: View, cause: Cause, lead: Finding, link: str) -> Action:
+def _action(view: View, teller: Teller, cause: Cause, lead: Finding, link: str) -> Action:
     w, who = view.words, view.who(cause.group)
     if cause.nature == "limit":
         what = w.say("find what the model lacks for {who}.", who=who)
@@ -138,11 +158,16 @@ def _action(view: View, cause: Cause, lead: Finding, link: str) -> Action:
             )
         return Action("you", w.say("decide whether this gap is acceptable."), link=link)
     if lead.code == WEAK_SPOT:
-        what = w.say("find what the model misses in this weak spot.")
-    elif is_on_protected(view, cause) or lead.code == "ranking-gap":
-        what = w.say("find out why the scores are wrong for {who}.", who=who)
-    elif cause.group:
-        what = w.say("correct the scores for {who}.", who=who)
-    else:
-        what = w.say("correct the scores.")
-    return Action("model-team", what, link=link)
+        return Action(
+            "model-team", w.say("find what the model misses in this weak spot."), link=link
+        )
+    return Action("model-team", teller.mend(view, cause, lead), link=link)
+
+
+def mend(view: View, cause: Cause, lead: Finding) -> str:
+    w, who = view.words, view.who(cause.group)
+    if is_on_protected(view, cause) or lead.code == "ranking-gap":
+        return w.say("find out why the scores are wrong for {who}.", who=who)
+    if cause.group:
+        return w.say("correct the scores for {who}.", who=who)
+    return w.say("correct the scores.")

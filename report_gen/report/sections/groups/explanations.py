@@ -1,6 +1,6 @@
 """Patterns in a column's figures that mislead unless they are explained."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from report_gen.report.blocks import Block, Heading, Text
 from report_gen.report.sections.causes.sentences import base_rate_explains, in_brief
@@ -110,13 +110,15 @@ def is_possible(view: View, finding: Finding) -> bool:
     return bool(finding.cases_to_settle) and finding.p * peers < _ODD_BY_LUCK
 
 
-def possible_gaps(view: View, findings: Sequence[Finding]) -> list[Block]:
+def possible_gaps(
+    view: View, findings: Sequence[Finding], brief: Callable[[View, Finding], str] = in_brief
+) -> list[Block]:
     w = view.words
     possible = sorted((f for f in findings if is_possible(view, f)), key=lambda f: f.p)
     gaps = [
         w.say(
             "{fault} for {name} (look again at about {needed} {cases}; there are {size}).",
-            fault=capitalised(in_brief(view, finding)),
+            fault=capitalised(brief(view, finding)),
             name=view.name(finding.group),
             needed=w.number(finding.cases_to_settle or 0),
             size=w.number(view.count("cases", finding.group)),

@@ -1,0 +1,126 @@
+"""A story and a section for each cause that this period's cases show, for any kind of outcome."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from report_gen.declarations import CHECKS
+from report_gen.declarations.weak_spots import WEAK_SPOT
+from report_gen.report.blocks import Block, Heading, Part, Section, Text
+from report_gen.report.sections.causes.sentences import few_warning
+from report_gen.report.sections.causes.stories import Teller, is_on_protected, story_of
+from report_gen.report.sections.refits.stability import held_sentence
+from report_gen.report.sections.weak_spots import spot_name, spot_of
+from report_gen.report.skill import is_useless
+from report_gen.report.view import View
+from report_gen.report.words.language import capitalised
+from report_gen.results import Finding
+from report_gen.results.causes import Cause
+from report_gen.results.findings import check_key, is_over_months
+
+MOST_PARAGRAPHS = 5
+_QUESTIONS = ("groups", "calibration", "abstention", "weak_spots")
+_MOST_SECTIONS = 6
+_MOST_NAMES = 8
+_FURTHER = "further-causes"
+
+
+def cause_pages(view: View, teller: Teller) -> Part:
+    part = Part()
+    flagged = {check_key(finding): finding for finding in view.flagged}
+    further: list[Block] = []
+    for cause in view.audit.causes:
+        every = [flagged[check_key(key)] for key in cause.explains]
+        if not _is_told_here(every[0]):
+            continue
+        findings = list(filter(_is_told_here, every))
+        has_room = len(part.sections) < _MOST_SECTIONS
+        key = f"cause-{len(part.sections) + 1}" if has_room else _FURTHER
+        story = replace(story_of(view, teller, cause, findings, key), findings=every)
+        if is_useless(view):  # its gaps are moot, and only counted
+            story = replace(story, link="checks")
+        elif has_room:
+            part.sections.append(_section(view, teller, key, cause, findings))
+        else:
+            further.append(Text(story.text, story.lead, style="flagged"))
+        part.stories.append(story)
+    if further:
+        w = view.words
+        heading = w.say_n("{n} further cause", "{n} further causes", len(further))
+        part.sections.append(
+            Section(_FURTHER, w.say("What else was found?"), heading, further, True)
+        )
+    return part
+
+
+def _is_told_here(finding: Finding) -> bool:
+    return CHECKS[finding.code].question in _QUESTIONS and not is_over_months(finding)
+
+
+def _section(
+    view: View, teller: Teller, key: str, cause: Cause, findings: Sequence[Finding]
+) -> Section:
+    w = view.words
+    question = {
+        "fault": w.say("What is wrong?"),
+        "limit": w.say("Where does it know less?"),
+    }.get(cause.nature) or w.say("Who bears the mistakes?")
+    blocks = teller.blocks(view, cause, findings)
+    heading = teller.told_of(view, cause, findings[0]).headline.removesuffix(".")
+    return Section(key, question, heading, blocks, has_findings=True)
+
+
+def what_it_explains(
+    view: View, teller: Teller, lead: Finding, symptoms: Sequence[Finding]
+) -> list[Block]:
+    """A gap on a protected column gets a paragraph of its own."""
+    w = view.words
+    if not symptoms:
+        return []
+    text = w.say_n(
+        "One more flagged gap is a symptom of this fault, and needs no fix of its own.",
+        "{n} more flagged gaps are symptoms of this fault, and need no fix of their own.",
+        len(symptoms),
+    )
+    on_people = [f for f in symptoms if is_on_protected(view, f) and f.code != lead.code]
+    return [
+        Heading(w.say("What it explains")),
+        Text(text),
+        *(paragraph(view, teller, finding) for finding in on_people[:MOST_PARAGRAPHS]),
+        *_listed(view, teller, symptoms),
+    ]
+
+
+def where_else(view: View, teller: Teller, findings: Sequence[Finding]) -> list[Block]:
+    heading = Heading(view.words.say("Where else it shows"))
+    return [heading, *_listed(view, teller, findings)] if findings else []
+
+
+def paragraph(view: View, teller: Teller, finding: Finding) -> Text:
+    notes = few_warning(view, finding), held_sentence(view, finding)
+    return flagged_text(*teller.told(view, finding)[1:], *notes)
+
+
+def flagged_text(lead: str, *sentences: str) -> Text:
+    return Text(" ".join(filter(None, sentences)), lead, style="flagged")
+
+
+def after_retraining(view: View, lead: Finding) -> str:
+    """That a retrained model lacks the fault is a remedy, not a doubt about the fault."""
+    repeats = view.audit.model.repeats if view.audit.model else ()
+    if any(check_key(r) == check_key(lead) and r.splits and not r.held for r in repeats):
+        return view.words.say("It goes when the model is retrained with these {cases}.")
+    return held_sentence(view, lead)
+
+
+def _listed(view: View, teller: Teller, findings: Sequence[Finding]) -> list[Text]:
+    """A line for each kind of gap, with the groups that show it."""
+    names: dict[str, dict[str, None]] = {}
+    for f in sorted(findings, key=lambda f: (len(f.group), -(f.cases_harmed or 0))):
+        name = spot_name(view, spot_of(view, f)) if f.code == WEAK_SPOT else view.full_name(f.group)
+        names.setdefault(teller.brief(view, f), {})[name] = None
+    return [
+        Text(
+            f"{view.words.listed(list(own), _MOST_NAMES)}.", f"{capitalised(brief)}:", style="item"
+        )
+        for brief, own in names.items()
+    ]

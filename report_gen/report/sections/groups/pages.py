@@ -1,0 +1,187 @@
+"""Each column's groups side by side, and their combinations, for any kind of outcome."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from report_gen.report.blocks import Block, Part, Section, Text
+from report_gen.report.sections.groups.explanations import possible_gaps
+from report_gen.report.skill import is_useless
+from report_gen.report.tables import few_cases_warning, performance_table, rest_note
+from report_gen.report.view import FEW_CASES, MOST_ROWS, View
+from report_gen.results import Finding, Group
+from report_gen.results.figures import distinct_groups
+
+_OF_MANY = 9  # with its chart and notes, the column then fits a page
+
+
+class Layout(NamedTuple):
+    """What one kind of outcome shows of its groups."""
+
+    codes: Sequence[str]
+    """The checks that compare a group with the rest."""
+    metrics: Sequence[str]
+    units: str
+    """The note under a table."""
+    brief: Callable[[View, Finding], str]
+    """A few words that name a gap."""
+    no_clear_gap: str
+    """Follows "By city:", where some checks cannot tell."""
+    no_large_gap: str
+
+
+def group_pages(view: View, layout: Layout) -> Part:
+    """The causes tell what is flagged, so these go to the appendix."""
+    part = Part(limits=[] if is_useless(view) else _limits(view, layout))
+    sections = [_column(view, layout, f"column-{n}", c) for n, c in enumerate(view.columns, 1)]
+    flagged = [f for f in view.flagged if _is_own(layout, f) and len(f.group) == 2]
+    if flagged or (view.combinations and view.count() >= FEW_CASES and not is_useless(view)):
+        sections.append(_combinations(view, layout, flagged))
+    for section in sections:
+        (part.sections if section.quiet else part.appendix).append(section)
+    return part
+
+
+def chart_caption(view: View, shown: Sequence[Group], codes: Sequence[str]) -> str:
+    w = view.words
+    caption = w.say("Bars show the likely range. The dashed line is all {cases} together.")
+    if any(view.is_flagged(code, group) for code in codes for group in shown):
+        caption += " " + w.say("A diamond marks a gap that is too large to be chance.")
+    if any(view.count("cases", group) < FEW_CASES for group in shown):
+        caption += " " + w.say("Few: under {n} {cases}.", n=FEW_CASES)
+    return caption
+
+
+def shown_of(view: View, column: str) -> list[Group]:
+    every = view.groups(column)
+    return view.shown(every, MOST_ROWS if len(every) <= MOST_ROWS else _OF_MANY)
+
+
+def _findings(view: View, layout: Layout, groups: list[Group]) -> list[Finding]:
+    return [
+        finding for group in groups for finding in view.findings(group) if _is_own(layout, finding)
+    ]
+
+
+def _is_own(layout: Layout, finding: Finding) -> bool:
+    return finding.code in layout.codes and not finding.at
+
+
+def _column(view: View, layout: Layout, key: str, column: str) -> Section:
+    """In the appendix. Where no cause tells of it, its heading is a line of the body too."""
+    w, every, shown = view.words, view.groups(column), shown_of(view, column)
+    findings = _findings(view, layout, every)
+    flagged = [finding for finding in findings if finding.status == "flagged"]
+    note = f"{layout.units} {rest_note(view, len(shown), len(every))}"
+    is_first = column == view.columns[0]
+    blocks: list[Block] = [
+        performance_table(view, [*shown, {}] if len(every) > 1 else shown, layout.metrics, note),
+        *few_cases_warning(view, shown if view.count() >= FEW_CASES or is_first else []),
+        *possible_gaps(view, findings, layout.brief),
+    ]
+    result = _result(view, layout, flagged, findings)
+    heading = w.say("By {column}: {result}", column=view.column(column), result=result)
+    is_told = bool(flagged) or any(list(cause.group) == [column] for cause in view.audit.causes)
+    question = w.say("Appendix") if is_told else _question(view)
+    return Section(key, question, heading, blocks, has_findings=is_told, quiet=not is_told)
+
+
+def _result(view: View, layout: Layout, flagged: list[Finding], findings: list[Finding]) -> str:
+    w = view.words
+    if flagged:
+        worst = sorted(flagged, key=lambda finding: -(finding.cases_harmed or 0))
+        names = list(dict.fromkeys(view.name(finding.group) for finding in worst))
+        return w.say("gaps for {names}", names=w.listed(names, 2))
+    if all(f.reason == "no-other-group" for f in findings if f.status != "not_applicable"):
+        if any(finding.reason == "no-other-group" for finding in findings):
+            return w.say("there is only one group, so nothing to compare")
+        return w.say("errors could not be compared")
+    if not any(finding.gap for finding in findings):
+        return w.say("the groups are too small to compare")
+    if any(finding.status == "inconclusive" for finding in findings):
+        return layout.no_clear_gap
+    return layout.no_large_gap
+
+
+def _combinations(view: View, layout: Layout, flagged: list[Finding]) -> Section:
+    w, every = view.words, view.combinations
+    tested = [finding for finding in _findings(view, layout, every) if finding.gap]
+    text = w.say(
+        "A fault can hide where two groups overlap. {n} of the {total} combinations of two columns "
+        "could be compared with the rest of both their groups.",
+        n=w.number(len({tuple(finding.group.items()) for finding in tested})),
+        total=w.number(len(every)),
+    )
+    if 2 * sum(finding.status == "inconclusive" for finding in tested) > len(tested):
+        text += " " + w.say("Most are too small to rule a gap out.")
+    shown = distinct_groups(finding.group for finding in flagged)
+    blocks: list[Block] = [Text(text)]
+    if flagged:
+        names = w.listed([view.name(group) for group in shown], 1)
+        heading = w.say("Combinations: gaps for {names}", names=names)
+        rest = w.say("The rest are in audit.json, and in the Excel form of this report.")
+        note = f"{layout.units} {rest}"
+        blocks += [
+            performance_table(view, shown[:10], layout.metrics, note),
+            *few_cases_warning(view, shown[:10]),
+        ]
+    elif tested:
+        heading = w.say("Combinations: none stands out from its groups")
+    else:
+        heading = w.say("Combinations: too small to compare")
+    blocks += possible_gaps(view, tested, layout.brief)
+    question = w.say("Appendix") if flagged else _question(view)
+    return Section("combinations", question, heading, blocks, quiet=not flagged)
+
+
+def _limits(view: View, layout: Layout) -> list[str]:
+    w, limits = view.words, []
+    findings = [f for f in view.audit.findings if _is_own(layout, f) and len(f.group) == 1]
+    alarmed = {column for f in findings if f.status == "flagged" for column in f.group}
+    alarmed |= {column for cause in view.audit.causes for column in cause.group}
+    many = [column for column in view.columns if len(view.groups(column)) > MOST_ROWS]
+    for column in many[:2]:
+        undecided = {f.group.get(column) for f in findings if f.status == "inconclusive"} - {None}
+        if len(undecided) == len(view.groups(column)):
+            name = view.column(column)
+            limits.append(
+                w.say("By {column}, every group is too small to rule a gap out.", column=name)
+            )
+        elif undecided:
+            limits.append(
+                w.say(
+                    "By {column}, {n} of the {total} groups are too small to rule a gap out.",
+                    column=view.column(column),
+                    n=w.number(len(undecided)),
+                    total=w.number(len(view.groups(column))),
+                )
+            )
+    findings = [f for f in findings if f.group.keys().isdisjoint(many[:2])]
+    if open_ := [f for f in findings if f.could_hide and f.group.keys().isdisjoint(alarmed)]:
+        columns = dict.fromkeys(view.column(*finding.group) for finding in open_)
+        named = w.listed(list(columns), 3, either=True)
+        limits.append(w.say("Too few {cases} to rule out a gap by {columns}.", columns=named))
+    if small := dict.fromkeys(
+        view.name(f.group) for f in findings if "too-few" in (f.reason or "")
+    ):
+        names = w.listed(list(small), 3)
+        limits.append(
+            w.say(
+                "There are too few {positives} or {negatives} to check {names} in full.",
+                names=names,
+            )
+            if view.audit.scoring.task == "binary"
+            else w.say("There are too few {cases} to check {names} in full.", names=names)
+        )
+    if skipped := len(view.audit.pairs_skipped):
+        limits.append(
+            w.say_n(
+                "{n} pair of columns had too many combinations to measure.",
+                "{n} pairs of columns had too many combinations to measure.",
+                skipped,
+            )
+        )
+    return limits
+
+
+def _question(view: View) -> str:
+    return view.words.say("For whom does it work worse?")
