@@ -1,6 +1,6 @@
 """The performance of a model of several classes."""
 
-from report_gen.declarations.kinds import NOT_NEGATIVE, Check, Message, Metric
+from report_gen.declarations.kinds import NOT_NEGATIVE, Check, Message, Metric, gap_in_rate
 
 ACCURACY_GAP = "accuracy-gap"
 
@@ -11,6 +11,7 @@ _PERFORMANCE = {
         "class",
         "higher",
         technical=Message("macro recall"),
+        size_that_matters=gap_in_rate,
     ),
     "macro_precision": Metric(
         Message("Right when chosen, average class"),

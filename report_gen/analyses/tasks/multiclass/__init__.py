@@ -1,0 +1,1 @@
+"""The formulas of a model of several classes."""

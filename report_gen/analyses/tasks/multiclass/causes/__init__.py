@@ -1,0 +1,1 @@
+"""The faults of class probabilities, and what they explain."""

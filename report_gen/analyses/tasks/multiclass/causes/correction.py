@@ -1,0 +1,186 @@
+"""Fit and apply a `Correction` of class probabilities, by multinomial logistic regression.
+
+Each term has a coefficient for each of these features of a case's class: its log-probability
+(`SLOPE`, one over a temperature, less 1), being the predicted one (`TOP`), and being each class
+(from `FIRST_CLASS` on). `members[i]` marks the rows of term i.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from report_gen.cases import ClassCases
+from report_gen.results.causes import Correction, Term
+from report_gen.stats.arrays import Flags, Floats, Ints, compact
+
+SLOPE, TOP, FIRST_CLASS = range(3)
+# Weak priors, in cases' worth of information. They keep a class that never occurs finite.
+_SLOPE_PENALTY, _LEVEL_PENALTY = 0.5, 0.05
+_CLOSE_ENOUGH = 1e-2
+"""Twice the log-likelihood that a further step would gain."""
+_MOST_ITERATIONS = 50
+_CELLS_AT_ONCE = 1 << 17
+
+
+class Sample(NamedTuple):
+    """What a fit needs of the cases. Tables have a row for each class, and a column a case."""
+
+    logs: Floats
+    actual: Ints
+    predicted: Ints
+    mass: Floats
+    """With the weights scaled to a mean of 1."""
+
+    @classmethod
+    def of(cls, cases: ClassCases, floor: float) -> "Sample":
+        assert cases.class_scores is not None
+        mass = cases.mass * (cases.count.sum() / cases.mass.sum())
+        logs = logs_of(cases.class_scores, floor)
+        return cls(logs, cases.outcome.codes, cases.predicted.codes, mass)
+
+    def take(self, rows: Ints) -> "Sample":
+        return Sample(*(part.take(rows, axis=-1) for part in self))
+
+
+class Fit(NamedTuple):
+    coefficients: Floats
+    """By term and feature."""
+    information: Floats
+    """Of the coefficients in a row, with the priors."""
+
+
+def floor_of(probabilities: Floats) -> float:
+    """A power of ten so far under the lowest probability above 0, that zeros add up to little."""
+    lowest = min(probabilities.min(where=probabilities > 0, initial=1), 0.01)
+    return float(10.0 ** max(np.floor(np.log10(lowest / probabilities.shape[1])), -9))
+
+
+def logs_of(probabilities: Floats, floor: float) -> Floats:
+    logs = np.maximum(probabilities.T, floor, order="C")
+    return np.log(logs, out=logs)
+
+
+def chances(
+    logs: Floats, predicted: Ints, members: Sequence[Flags], coefficients: Floats
+) -> Floats:
+    """Each class's probability under these terms, a row a class."""
+    result = np.empty_like(logs)
+    for rows, applies in _cells(members, logs.shape):
+        own = applies @ coefficients
+        result[:, rows] = _softmax(logs.take(rows, axis=1), predicted.take(rows), own)
+    return result
+
+
+def corrected(
+    correction: Correction, labels: Sequence[str], probabilities: Floats, members: Sequence[Flags]
+) -> Floats:
+    """Probabilities in, probabilities out, a row a case. Rows that no term is for stay."""
+    assert correction.floor is not None
+    coefficients = np.array(
+        [[t.slope, 0, *(t.levels.get(label, 0) for label in labels)] for t in correction.terms]
+    )
+    logs, unused = logs_of(probabilities, correction.floor), np.zeros(len(probabilities), int)
+    changed = chances(logs, unused, members, coefficients)
+    return np.where(np.any(members, axis=0), changed, probabilities.T).T
+
+
+def refit(
+    form: Correction, labels: Sequence[str], sample: Sample, members: Sequence[Flags]
+) -> Correction:
+    """The same terms, fitted to these cases. A slope of 0, and a class without a level, stay so."""
+    free = np.array([[bool(t.slope), False, *(c in t.levels for c in labels)] for t in form.terms])
+    terms = (
+        Term(t.group, 0, own[SLOPE], {c: own[FIRST_CLASS + labels.index(c)] for c in t.levels})
+        for t, own in zip(form.terms, fit(sample, members, free).coefficients.tolist(), strict=True)
+    )
+    return Correction(floor=form.floor, terms=tuple(terms))
+
+
+def fit(
+    sample: Sample, members: Sequence[Flags], free: Flags | None = None, start: Floats | None = None
+) -> Fit:
+    """Penalised maximum likelihood, by Newton's method with step halving.
+
+    Only the coefficients that are `free`, by term and feature, move from 0.
+    """
+    shape = len(members), FIRST_CLASS + len(sample.logs)
+    moving = np.flatnonzero(np.ones(shape, bool) if free is None else free)
+    ridge = np.full(shape, _LEVEL_PENALTY)
+    ridge[:, SLOPE] = _SLOPE_PENALTY
+    cells = [(sample.take(r), on) for r, on in _cells(members, sample.logs.shape) if on.any()]
+
+    def at(beta: Floats) -> tuple[float, Floats, Floats]:
+        value, gradient = -float((ridge * beta**2).sum()) / 2, -ridge * beta
+        information = np.diag(ridge.ravel())
+        for part, applies in cells:
+            likelihood, score, own = _derivatives(part, applies @ beta)
+            value += likelihood
+            gradient += np.outer(applies, score)
+            places = np.flatnonzero(np.repeat(applies, shape[1]))
+            information[np.ix_(places, places)] += np.tile(own, (int(applies.sum()),) * 2)
+        return value, gradient.ravel(), information
+
+    beta = np.zeros(shape) if start is None else start
+    best, gradient, information = at(beta)
+    for _ in range(_MOST_ITERATIONS):
+        step = np.zeros(beta.size)
+        step[moving] = np.linalg.solve(information[np.ix_(moving, moving)], gradient[moving])
+        if gradient @ step < _CLOSE_ENOUGH:
+            return Fit(beta + step.reshape(shape), information)
+        while (tried := at(beta + step.reshape(shape)))[0] < best - 1e-12 * abs(best):
+            step /= 2
+        beta, (best, gradient, information) = beta + step.reshape(shape), tried
+    return Fit(beta, information)
+
+
+def patterns(members: Sequence[Flags], rows: int) -> tuple[Ints, Floats]:
+    """Each row's pattern of terms, and a table with a 1 for each term of each pattern."""
+    bits = np.zeros(rows, np.intp)
+    for place, member in enumerate(members):
+        bits += member * (1 << place)
+    used, codes = compact(bits, 1 << len(members))
+    return codes, (used[:, np.newaxis] >> np.arange(len(members)) & 1).astype(float)
+
+
+def _cells(members: Sequence[Flags], shape: tuple[int, ...]) -> Iterator[tuple[Ints, Floats]]:
+    """Rows that have the same terms, few enough at a time to stay in the cache, and those terms."""
+    classes, rows = shape
+    (codes, table), most = patterns(members, rows), _CELLS_AT_ONCE // classes
+    for code, applies in enumerate(table):
+        own = np.flatnonzero(codes == code)
+        yield from ((own[first : first + most], applies) for first in range(0, len(own), most))
+
+
+def _softmax(logs: Floats, predicted: Ints, coefficients: Floats) -> Floats:
+    odds: Floats = logs * (1 + coefficients[SLOPE])
+    odds += coefficients[FIRST_CLASS:, np.newaxis]
+    odds[predicted, np.arange(len(predicted))] += coefficients[TOP]
+    odds -= odds.max(axis=0)
+    np.exp(odds, out=odds)
+    odds /= odds.sum(axis=0)
+    return odds
+
+
+def _derivatives(sample: Sample, coefficients: Floats) -> tuple[float, Floats, Floats]:
+    """The log-likelihood, its gradient and the Fisher information, over the features."""
+    logs, actual, predicted, mass = sample
+    rows, classes = np.arange(len(mass)), len(logs)
+    chance = _softmax(logs, predicted, coefficients)
+    on_logs, top = chance * logs, chance[predicted, rows]
+    expected = np.vstack([on_logs.sum(axis=0), top, chance])
+    observed = [mass @ logs[actual, rows], mass @ (actual == predicted)]
+    totals = expected @ mass
+    # The expected product of each pair of features, less the product of their expectations.
+    products = np.diag(totals)
+    products[SLOPE, SLOPE] = np.einsum("kn,kn->n", on_logs, logs) @ mass
+    products[SLOPE, TOP] = on_logs[predicted, rows] @ mass
+    products[SLOPE, FIRST_CLASS:] = on_logs @ mass
+    products[TOP, FIRST_CLASS:] = np.bincount(predicted, top * mass, classes)
+    products += np.triu(products, 1).T
+    expected *= np.sqrt(mass)
+    return (
+        float(mass @ np.log(np.maximum(chance[actual, rows], 1e-300))),
+        np.append(observed, np.bincount(actual, mass, classes)) - totals,
+        products - expected @ expected.T,
+    )

@@ -1,0 +1,200 @@
+"""Which flagged findings of a model of several classes does each fault explain?"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from functools import cache
+
+import numpy as np
+from msgspec.structs import replace
+
+from report_gen.analyses.calibration import by_score_bin
+from report_gen.analyses.causes.stepwise import ALL, Place, responsible
+from report_gen.analyses.core.grouping import Grouping
+from report_gen.analyses.remedies.members import members_of
+from report_gen.analyses.tasks.multiclass.causes.correction import (
+    FIRST_CLASS,
+    chances,
+    refit,
+)
+from report_gen.analyses.tasks.multiclass.causes.faults import Faults
+from report_gen.analyses.tasks.multiclass.tallies import ClassTallies
+from report_gen.analyses.weak_spots.conditions import members
+from report_gen.declarations import CHECKS
+from report_gen.declarations.weak_spots import WEAK_SPOT
+from report_gen.results import Audit, Finding
+from report_gen.results.causes import Band, Cause, Correction, Direction, Term
+from report_gen.results.findings import check_key, is_over_months
+from report_gen.results.multiclass import single_bar
+from report_gen.results.sorting_causes import Diagnosis, cause_of, direction_of
+from report_gen.stats import conformal
+from report_gen.stats.arrays import Flags, Floats, divide
+
+_QUESTIONS = ("groups", "calibration", "abstention", "weak_spots")
+_OF_CONFIDENCE: dict[Direction | None, Direction] = {"too_high": "too_sure", "too_low": "too_timid"}
+
+
+def diagnose(faults: Faults, audit: Audit) -> tuple[Diagnosis, Correction | None]:
+    """The correction is None where no fitted fault is among the causes."""
+    flagged = [
+        finding
+        for finding in audit.findings
+        if finding.status == "flagged"
+        and CHECKS[finding.code].question in _QUESTIONS
+        and not is_over_months(finding)
+    ]
+    if not flagged:
+        return Diagnosis(), None
+    evidence = _Attribution(faults, audit, flagged)
+    explained, causes = evidence.explained(), []
+    taken = {check_key(finding) for own in explained.values() for finding in own}
+    spots = [f for f in flagged if f.code == WEAK_SPOT]
+    in_spots: dict[Hashable, list[Finding]] = defaultdict(list)
+    for place, own in explained.items():
+        if spot := evidence.spot_behind(own[0], spots):
+            in_spots[check_key(spot)] += own
+        else:
+            causes.append(evidence.cause(place, own))
+    correction = _correction(faults) if causes else None
+    for finding in flagged:
+        if check_key(finding) not in taken and (spot := evidence.spot_behind(finding, spots)):
+            in_spots[check_key(spot)].append(finding)
+    elsewhere = {check_key(key) for cause in causes for key in cause.explains}
+    for spot in spots:
+        if own := [finding for finding in in_spots[check_key(spot)] if finding is not spot]:
+            lead = [] if check_key(spot) in elsewhere else [spot]
+            causes.append(cause_of("fault", [*lead, *own], direction_of(spot)))
+    return Diagnosis(causes), correction
+
+
+def of_confidence(cause: Cause) -> Cause:
+    """A probability of the predicted class that is too high or low is too sure or too timid."""
+    if cause.nature != "fault" or "class" in cause.explains[0].at:
+        return cause
+    return replace(cause, direction=_OF_CONFIDENCE.get(cause.direction, cause.direction))
+
+
+def _correction(faults: Faults) -> Correction:
+    """Only the coefficients that are needed, and a temperature for any fault of confidence."""
+    tests, labels = faults.tests, faults.tests.cases.outcome.labels
+    terms = tuple(
+        Term(
+            tests.groupings[number].groups[code],
+            0,
+            float(min(needed) < FIRST_CLASS),
+            {labels[f - FIRST_CLASS]: 0 for f in needed if f >= FIRST_CLASS},
+        )
+        for (number, code), needed in faults.needed.items()
+    )
+    form = Correction(floor=tests.floor, terms=terms)
+    return refit(form, labels, tests.sample(), tests.members(list(faults.needed)))
+
+
+class _Attribution:
+    def __init__(self, faults: Faults, audit: Audit, flagged: list[Finding]) -> None:
+        self._faults, self._audit, self._flagged = faults, audit, flagged
+        self._cases, self._bar = faults.tests.cases, single_bar(audit)
+        self._promised = cache(self._promised_by)
+        self._bins = cache(lambda: by_score_bin(self._cases))
+        keys = set(map(check_key, flagged))
+        # The overall term, and those of groups that merely lack its fault, go together.
+        self._terms: dict[Place, list[Place]] = defaultdict(list)
+        for place in faults.fitted:
+            if place not in faults.established:
+                self._terms[ALL].append(place)
+            elif check_key(faults.established[place][0]) in keys:  # or else it was withheld
+                self._terms[place].append(place)
+
+    def explained(self) -> dict[Place, list[Finding]]:
+        """For each fault, its own findings and then the others that it explains."""
+        by_key, established = {check_key(f): f for f in self._flagged}, self._faults.established
+        owner = {check_key(c): place for place in self._terms for c in established.get(place, ())}
+        for key, finding in by_key.items():
+            if key not in owner and (place := self._responsible(finding)) is not None:
+                owner[key] = place
+        explained: dict[Place, list[Finding]] = defaultdict(list)
+        for key, place in owner.items():
+            explained[place].append(by_key[key])
+        # An overall term that is too small to matter is a cause only if a fault would lack one.
+        if ALL in explained and ALL not in established:
+            own = sorted(explained.pop(ALL), key=lambda finding: len(finding.group))
+            if own := [finding for finding in own if CHECKS[finding.code].nature == "fault"]:
+                explained[ALL] = own
+        return explained
+
+    def cause(self, place: Place, findings: list[Finding]) -> Cause:
+        tests, lead = self._faults.tests, findings[0]
+        direction = direction_of(lead)
+        if place not in self._faults.established:
+            sides = {finding.gap.size > 0 for finding in findings if finding.gap}
+            direction = "uneven" if len(sides) > 1 else "too_high" if True in sides else "too_low"
+        group = tests.groupings[place.grouping].groups[place.code]
+        bands = () if group or "class" in lead.at else self._bands()
+        return replace(cause_of("fault", findings, direction), group=group, bands=bands)
+
+    def spot_behind(self, finding: Finding, spots: Iterable[Finding]) -> Finding | None:
+        """The weak spot that holds a gap in confidence: the other cases have little of it."""
+        if finding.code == WEAK_SPOT or finding.metric != "calibration_gap":
+            return None
+        cases, rows = self._cases, self._rows(finding)
+        assert cases.score is not None
+        miss = cases.score - cases.correct
+        for spot in spots if "class" not in finding.at else ():
+            inside = self._rows(spot)
+            outside = self._mean(miss, rows & ~inside)
+            is_wider = not (rows & ~inside).any() or not (rows & inside).any()
+            if not is_wider and divide(outside, self._mean(miss, rows), 1) < 0.4:
+                return spot
+        return None
+
+    def _responsible(self, finding: Finding) -> Place | None:
+        """A gap in accuracy or coverage is closed as far as the probabilities overstate it."""
+        assert finding.gap is not None
+        if finding.metric == "auc" or not (places := list(self._terms)):
+            return None
+        cases, rows, is_coverage = self._cases, self._rows(finding), finding.metric == "coverage"
+
+        def harm(applied: Iterable[Place]) -> float:
+            promised = self._promised(frozenset(applied), is_coverage)
+            if finding.metric == "calibration_gap":
+                return abs(self._mean(promised - cases.correct, rows))
+            return self._mean(promised, rows) - self._mean(promised, ~rows)
+
+        before, after = harm(()), harm(places)
+        # Each fault's part: the mean of correcting it first and correcting it last.
+        each = [harm(set(places) - {place}) - harm([place]) for place in places]
+        which = responsible(finding.gap.size, before - after, each, finding)
+        return None if which is None else places[which]
+
+    def _promised_by(self, applied: frozenset[Place], in_set: bool) -> Floats:
+        """Each case's chance, with these faults corrected, that today's answer or set is right."""
+        tests, fitted = self._faults.tests, self._faults.fitted
+        logs, _, predicted, _ = tests.sample()
+        terms = {term for place in applied for term in self._terms[place]}
+        kept = [place in terms for place in sorted(fitted)]
+        coefficients = tests.fit(fitted).coefficients[kept]
+        chance = chances(logs, predicted, tests.members(sorted(terms)), coefficients)
+        if not in_set:
+            return chance[predicted, np.arange(len(predicted))]
+        assert self._bar is not None
+        return np.asarray(chance.sum(axis=0, where=conformal.reaches(np.exp(logs), self._bar)))
+
+    def _rows(self, finding: Finding) -> Flags:
+        if finding.code == WEAK_SPOT and (search := self._audit.search):
+            spot = next(spot for spot in search.spots if spot.group == finding.group)
+            return members(self._cases, spot.conditions)
+        if "bin" in finding.at:
+            return np.asarray(self._bins().codes == int(finding.at["bin"]) - 1)
+        return members_of(self._cases, finding.group)
+
+    def _mean(self, values: Floats, rows: Flags) -> float:
+        mass = self._cases.mass * rows
+        return float(divide(mass @ values, mass.sum(), 0))
+
+    def _bands(self) -> tuple[Band, ...]:
+        """Each is two bins of confidence, so it tells nothing that their figures do not."""
+        bins = self._bins()
+        fifths = Grouping(bins.codes // 2, [{}] * ((len(bins) + 1) // 2), ())
+        tallies = ClassTallies(self._cases, fifths)
+        right = tallies.accuracy
+        columns = tallies.size.astype(int), tallies.top.mean_score, right.value, *right.wilson()
+        return tuple(map(Band, *(column.tolist() for column in columns)))

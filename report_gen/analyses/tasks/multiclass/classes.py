@@ -1,0 +1,134 @@
+"""The figures of each class, and the pairs of classes that are confused most."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from report_gen.analyses.core.grouping import Grouping, by_column, whole, whole_and_columns
+from report_gen.analyses.core.measured import Values, rate_values, to_figures
+from report_gen.analyses.core.tallies import Tallies
+from report_gen.analyses.tasks.binary.performance import values_of
+from report_gen.analyses.tasks.binary.tallies import BinaryTallies
+from report_gen.analyses.tasks.multiclass.performance import NEEDS_PROBABILITIES, mean_values
+from report_gen.analyses.tasks.multiclass.views import against_the_rest, ranked
+from report_gen.cases import ClassCases, Classes, Classified, Rows
+from report_gen.results import FEWEST_SHOWN, At, Figure
+from report_gen.stats.arrays import Flags, Floats, sum_by
+from report_gen.stats.means import Mean
+from report_gen.stats.sums import Sums
+
+MOST_CONFUSIONS = 100
+MOST_CELLS = 1000
+"""Of a column's groups by the classes. With more, classes are measured for all cases only."""
+
+
+def by_class(cases: ClassCases) -> list[Figure]:
+    """For all cases, and each class's recall in each group."""
+    overall, correct = Tallies(cases, whole(cases)), cases.correct
+    rates = {
+        "base_rate": shares(overall, cases.outcome),
+        "selection_rate": shares(overall, cases.predicted),
+        "recall": within(cases, cases.outcome, correct),
+        "precision": within(cases, cases.predicted, correct),
+    }
+    figures = []
+    for code, label in enumerate(cases.outcome.labels):
+        values = {metric: rate_values(means[code]) for metric, means in rates.items()}
+        values["precision"] = values["precision"]._replace(reason="never-chosen")
+        figures += _figures("performance", overall, values | _of_scores(cases, code), label)
+    for grouping in filter(lambda g: _is_small(g, cases), map(by_column, cases.groups)):
+        tallies = Tallies(cases, grouping)
+        recalls = within(cases, cases.outcome, correct, grouping)
+        for label, recall in zip(cases.outcome.labels, recalls, strict=True):
+            shown = np.where(recall.n >= FEWEST_SHOWN, recall.value, np.nan)
+            values = {"recall": rate_values(recall, "too-few-cases")._replace(value=shown)}
+            figures += _figures("performance", tallies, values, label)
+    return figures
+
+
+def predicted_mix(rows: Classified) -> list[Figure]:
+    """What needs no outcomes: how often each class is chosen, and how sure the model is."""
+    figures = []
+    for grouping in whole_and_columns(rows):
+        tallies = Tallies(rows, grouping)
+        figures += to_figures("selection", tallies, "cases", Values(tallies.mass, tallies.size))
+        if rows.score is not None:
+            sure = mean_values(tallies.mean_of(rows.score), most=1)
+            figures += to_figures("selection", tallies, "mean_confidence", sure)
+        chosen = shares(tallies, rows.predicted) if _is_small(grouping, rows) else []
+        for label, share in zip(rows.predicted.labels, chosen, strict=False):
+            figures += _figures("selection", tallies, {"selection_rate": rate_values(share)}, label)
+    return figures
+
+
+def confusions(cases: ClassCases) -> list[Figure]:
+    """The pairs with the most mistakes first. One of under 5 cases is left out."""
+    labels, wrong = cases.outcome.labels, ~cases.correct
+    size = len(labels)
+    pairs = cases.outcome.codes[wrong].astype(np.intp) * size + cases.predicted.codes[wrong]
+    rows, mass = (sum_by(pairs, each[wrong], size**2) for each in (cases.count, cases.mass))
+    order = np.argsort(-mass.round(9), kind="stable")
+    overall = Tallies(cases, whole(cases))
+    taken_for = shares(Tallies(cases, _cells(cases, cases.outcome)), cases.predicted)
+    figures = []
+    for pair in order[rows[order] >= FEWEST_SHOWN][:MOST_CONFUSIONS].tolist():
+        actual, predicted = divmod(pair, size)
+        at: At = {"class": labels[actual], "predicted": labels[predicted]}
+        rate = rate_values(_part(taken_for[predicted], slice(actual, actual + 1)))
+        share = Values(mass[[pair]] / mass.sum(), rows.sum(keepdims=True))
+        figures += to_figures("confusion", overall, "confusion_rate", rate, at)
+        figures += to_figures("confusion", overall, "share_of_errors", share, at)
+    return figures
+
+
+def shares(tallies: Tallies[Rows], classes: Classes) -> list[Mean]:
+    """For each class, its share of each group."""
+    table = tallies.count(classes.codes, len(classes.labels))
+    every = table.sum(axis=1)
+    return [tallies.mean_from(Sums(own, own, every, True)) for own in table.swapaxes(0, 1)]
+
+
+def within(
+    cases: Rows, classes: Classes, values: Flags | Floats, grouping: Grouping | None = None
+) -> list[Mean]:
+    """For each class, the mean of `values` among its cases in each group."""
+    size = len(classes.labels)
+    mean = Tallies(cases, _cells(cases, classes, grouping)).mean_of(values)
+    return [_part(mean, slice(code, None, size)) for code in range(size)]
+
+
+def _cells(cases: Rows, classes: Classes, grouping: Grouping | None = None) -> Grouping:
+    """Each group's classes in turn, with or without cases."""
+    grouping, size = grouping or whole(cases), len(classes.labels)
+    codes = grouping.codes.astype(np.int32) * size + classes.codes
+    return Grouping(codes, [{}] * (len(grouping) * size), ())
+
+
+def _part(mean: Mean, groups: slice) -> Mean:
+    arrays = {name: values[groups] for name, values in vars(mean).items() if values is not None}
+    return replace(mean, **arrays)
+
+
+def _is_small(grouping: Grouping, rows: Classified) -> bool:
+    return len(grouping) * len(rows.predicted.labels) <= MOST_CELLS
+
+
+def _of_scores(cases: ClassCases, code: int) -> dict[str, Values]:
+    if cases.class_scores is None:
+        none = Values(np.full(1, np.nan), np.zeros(1), None, NEEDS_PROBABILITIES)
+        return dict.fromkeys(("auc", "mean_score", "calibration_gap"), none)
+    binary = against_the_rest(replace(cases, groups=(), search={}), code)
+    tallies, in_order = BinaryTallies(binary, whole(binary)), ranked(binary)
+    return {
+        "auc": values_of(BinaryTallies(in_order, whole(in_order)), "auc"),
+        "mean_score": values_of(tallies, "mean_score"),
+        "calibration_gap": values_of(tallies, "calibration_gap"),
+    }
+
+
+def _figures(
+    analysis: str, tallies: Tallies[Rows], values: Mapping[str, Values], label: str
+) -> Iterator[Figure]:
+    for metric, own in values.items():
+        yield from to_figures(analysis, tallies, metric, own, {"class": label})
