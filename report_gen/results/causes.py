@@ -63,6 +63,8 @@ class Term(msgspec.Struct, frozen=True):
     group: Group
     level: float
     slope: float = 0.0
+    levels: dict[str, float] = {}
+    """For several classes, the level of each class that has one."""
 
 
 class Correction(msgspec.Struct, frozen=True, kw_only=True):
@@ -75,6 +77,9 @@ class Correction(msgspec.Struct, frozen=True, kw_only=True):
 
     The curve runs straight from knot to knot, is flat beyond them, and is 0 where it has none.
     A term may be too small to be a cause, or belong to a group whose own scores are right.
+
+    For several classes, each class gets x + terms, where x = log(max(its probability, floor)).
+    The corrected probabilities are the softmax of those.
     """
 
     floor: float | None = None

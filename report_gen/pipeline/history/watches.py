@@ -17,6 +17,7 @@ from report_gen.analyses.history.formulas import Watch
 from report_gen.analyses.history.period_sums import Watched
 from report_gen.analyses.tasks.binary import history as binary
 from report_gen.analyses.tasks.binary.tallies import BinaryTallies
+from report_gen.analyses.tasks.multiclass import over_time as multiclass
 from report_gen.analyses.tasks.regression import over_time
 from report_gen.cases import Cases, Column, Decided, Scored
 from report_gen.declarations import Task
@@ -49,6 +50,7 @@ def measure_volume(rows: Scored, sizes: Sizes) -> Measured:
 
 WATCHES: dict[Task, Watch] = {
     "binary": Watch(BinaryTallies, binary.FORMULAS, _measure_binary),
+    "multiclass": multiclass.WATCH,
     "regression": over_time.WATCH,
 }
 _WITHOUT_OUTCOMES = Watch(Tallies, {}, measure_volume)

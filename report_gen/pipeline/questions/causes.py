@@ -5,9 +5,11 @@ from msgspec.structs import replace
 from report_gen.analyses.causes.diagnosis import diagnose
 from report_gen.analyses.causes.faults import find_faults
 from report_gen.analyses.core.measured import Measured
+from report_gen.analyses.tasks.multiclass.causes import diagnosis as of_classes
+from report_gen.analyses.tasks.multiclass.causes.faults import find_faults as find_class_faults
 from report_gen.analyses.tasks.regression.causes import diagnosis as of_amounts
 from report_gen.analyses.tasks.regression.causes.faults import find_faults as find_biases
-from report_gen.cases import Amounts
+from report_gen.cases import Amounts, ClassCases
 from report_gen.errors import SettingsError
 from report_gen.pipeline.questions.study import Answer, Study
 from report_gen.results import Audit
@@ -25,6 +27,8 @@ def measure(study: Study) -> Answer:
         return _of_yes_and_no(study)
     if isinstance(study.scored.cases, Amounts):
         return _of_amounts(study, study.scored.cases)
+    if isinstance(study.scored.cases, ClassCases) and study.offers("class-probability"):
+        return _of_classes(study, study.scored.cases)
     return Answer(conclude=lambda audit: with_causes(study, audit))
 
 
@@ -52,5 +56,17 @@ def _of_amounts(study: Study, cases: Amounts) -> Answer:
         spots = audit.search.spots if audit.search else ()
         diagnosis, correction = of_amounts.diagnose(faults, audit.findings, spots, own=own)
         return replace(with_causes(study, audit, diagnosis), correction=correction)
+
+    return Answer(Measured([], faults.comparisons), conclude=conclude)
+
+
+def _of_classes(study: Study, cases: ClassCases) -> Answer:
+    faults = find_class_faults(cases, study.settings.sizes)
+
+    def conclude(audit: Audit) -> Audit:
+        diagnosis, correction = of_classes.diagnose(faults, audit)
+        audit = with_causes(study, audit, diagnosis)
+        causes = tuple(map(of_classes.of_confidence, audit.causes))
+        return replace(audit, causes=causes, correction=correction)
 
     return Answer(Measured([], faults.comparisons), conclude=conclude)

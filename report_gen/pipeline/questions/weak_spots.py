@@ -5,7 +5,8 @@ from functools import partial
 from msgspec.structs import replace
 
 from report_gen.analyses.core.measured import Measured
-from report_gen.cases import Amounts
+from report_gen.analyses.tasks.multiclass.views import top_class
+from report_gen.cases import Amounts, ClassCases
 from report_gen.checks.weak_spots import confirmed
 from report_gen.pipeline.questions.study import Answer, Study
 from report_gen.results import Audit
@@ -22,7 +23,8 @@ def measure(study: Study) -> Answer:
         comparisons, candidates = search(cases, partial(AmountsHalf, sizes=sizes))
         unseen = "relative_bias", sizes.rate
     else:
-        comparisons, candidates = search(study.cases, partial(BinaryHalf, sizes=sizes))
+        binary = top_class(cases) if isinstance(cases, ClassCases) else study.cases
+        comparisons, candidates = search(binary, partial(BinaryHalf, sizes=sizes))
         unseen = "auc", sizes.auc
 
     def keep_confirmed(audit: Audit) -> Audit:
