@@ -15,14 +15,14 @@ from report_gen.analyses.core.coverage import (
 )
 from report_gen.analyses.core.grouping import Grouping, whole
 from report_gen.analyses.core.measured import Measured, Values
+from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.cutoffs.disclosure import disclosable, in_tiny_groups
-from report_gen.analyses.tasks.binary.tallies import BinaryTallies
 from report_gen.cases import Cases, Column
 from report_gen.results import At, Comparison, Figure
 from report_gen.results.abstention import CLASSES, ENOUGH_PER_GROUP, Abstention, Bar, Shortfall
 from report_gen.results.cutoffs import FEWEST_TO_SET
 from report_gen.stats import conformal
-from report_gen.stats.arrays import Flags, Floats, Ints, code_type, divide
+from report_gen.stats.arrays import Flags, Floats, Ints, code_type, divide, pick
 from report_gen.stats.quantiles import Ordered, fewest_for_coverage
 
 
@@ -63,7 +63,7 @@ class _Calibration:
         assert cases.score is not None
         surprise = conformal.surprise(cases.score, cases.positive)
         self._order = np.argsort(surprise, kind="stable")
-        self._surprise, self._count = surprise[self._order], cases.count[self._order]
+        self._surprise, self._count = surprise[self._order], pick(cases.count, self._order)
         self._weight = None if cases.weight is None else cases.weight[self._order]
         self._tiny = None if tiny is None else tiny[self._order][::-1]
         self.cases, self._coverage = cases, coverage
@@ -103,11 +103,9 @@ class _Study:
         }
         possible = [name for name, bars in self._bars.items() if not np.isnan(bars.value).any()]
         self._states = {name: states(checked, *self._pair(name)) for name in possible}
-        tallies = BinaryTallies(checked, whole(checked))
+        tallies = Tallies(checked, whole(checked))
         self._overall = {name: SetCounts(tallies, state) for name, state in self._states.items()}
-        own = SetCounts(
-            BinaryTallies(setting, whole(setting)), states(setting, *self._pair("single"))
-        )
+        own = SetCounts(Tallies(setting, whole(setting)), states(setting, *self._pair("single")))
         self._own_coverage = own.rate("coverage")
         self.neglected = _neglected([own, self._overall["single"]], coverage)
         self.bar: Bar | None = "single"
@@ -134,7 +132,7 @@ class _Study:
     def by_group(self, audited: Column) -> tuple[Measured, bool]:
         """Also says whether every group has cases enough for a bar of its own."""
         assert self.bar is not None
-        tallies = BinaryTallies(self._checked, checked_grouping(audited, self._checked))
+        tallies = Tallies(self._checked, checked_grouping(audited, self._checked))
         shown = dict.fromkeys(("single", self.bar))
         answers = {name: SetCounts(tallies, self._states[name]) for name in shown}
         figures = [f for name in shown for f in answers[name].figures({"bar": name})]
@@ -144,12 +142,13 @@ class _Study:
         usable = self.bar == "single" and len(bars.n) > 1 and not np.isnan(bars.value).any()
         return Measured(figures, self._compare(answers[self.bar])), bool(enough and usable)
 
-    def _with_own_bars(self, tallies: BinaryTallies, bars: Values, column: str) -> list[Figure]:
+    def _with_own_bars(self, tallies: Tallies[Cases], bars: Values, column: str) -> list[Figure]:
         """A group without a bar of its own keeps the one in use."""
         assert self.bar is not None
         per_row = bars.value.take(tallies.grouping.codes)
-        own = states(self._checked, per_row, per_row)
-        state = np.where(np.isnan(per_row), self._states[self.bar], own)
+        state = states(self._checked, per_row, per_row)
+        if np.isnan(bars.value).any():
+            state = np.where(np.isnan(per_row), self._states[self.bar], state)
         at: At = {"bar": "per_group"}
         answers = SetCounts(tallies, state)
         total = SetCounts(self._overall["single"].tallies, state).figures(at | {"column": column})

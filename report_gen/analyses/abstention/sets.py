@@ -3,12 +3,12 @@
 import numpy as np
 
 from report_gen.analyses.core.measured import Values, rate_values, to_figures
-from report_gen.analyses.tasks.binary.tallies import BinaryTallies
+from report_gen.analyses.core.tallies import Tallies
 from report_gen.cases import Cases
 from report_gen.results import At, Figure
 from report_gen.results.abstention import CLASSES
 from report_gen.stats import conformal
-from report_gen.stats.arrays import Flags, Floats, Ints
+from report_gen.stats.arrays import Flags, Floats, Ints, compact
 from report_gen.stats.means import Mean
 
 _STATES = np.arange(16)
@@ -42,14 +42,22 @@ def states(cases: Cases, no_bar: Floats | float, yes_bar: Floats | float) -> Int
 class SetCounts:
     """One bar's answers, counted in each group."""
 
-    def __init__(self, tallies: BinaryTallies, state: Ints) -> None:
-        self.tallies, self._table = tallies, tallies.count(state, len(_STATES))
+    def __init__(self, tallies: Tallies[Cases], state: Ints) -> None:
+        # Most states do not occur, and with clusters each takes a row as long as their number.
+        self._occurring, codes = (
+            compact(state, len(_STATES)) if tallies.cases.cluster else (_STATES, state)
+        )
+        self.tallies, self._table = tallies, tallies.count(codes, len(self._occurring))
+        self._rates: dict[tuple[bytes, bytes], Mean] = {}
 
     def rate(self, metric: str, of_class: str | None = None) -> Mean:
         hits, among = RATES[metric]
         if of_class:
             among = among & (_POSITIVE if of_class == "positive" else ~_POSITIVE)
-        return self.tallies.share(self._table, _listed(hits), _listed(among))
+        hits, among = (hits & among)[self._occurring], among[self._occurring]
+        if (key := (hits.tobytes(), among.tobytes())) not in self._rates:
+            self._rates[key] = self.tallies.share(self._table, _listed(hits), _listed(among))
+        return self._rates[key]
 
     def figures(self, at: At) -> list[Figure]:
         return [
@@ -73,5 +81,5 @@ class SetCounts:
 
 
 def _listed(chosen: Flags) -> list[int]:
-    listed: list[int] = _STATES[chosen].tolist()
+    listed: list[int] = np.flatnonzero(chosen).tolist()
     return listed

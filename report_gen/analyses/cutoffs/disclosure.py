@@ -6,11 +6,17 @@ from report_gen.cases import Rows
 from report_gen.results import FEWEST_SHOWN
 from report_gen.stats.arrays import Flags, Floats, sum_by
 
+_GLANCE = 1 << 14
+"""So many rows mostly show that no group is tiny."""
+
 
 def in_tiny_groups(rows: Rows) -> Flags | None:
     """None where there are none. Among mostly tiny groups, a score points to nobody."""
     tiny = rows.folded if rows.folded is not None and rows.folded.mean() < 0.5 else None
     for column in rows.groups:
+        glance = column.codes[:: len(rows) // _GLANCE + 1]
+        if np.bincount(glance, minlength=len(column.labels)).min() >= FEWEST_SHOWN:
+            continue
         sizes = sum_by(column.codes, rows.count, len(column.labels))
         if 0 < sizes[sizes < FEWEST_SHOWN].sum() < sizes.sum() / 2:
             own = (sizes < FEWEST_SHOWN).take(column.codes)

@@ -67,13 +67,13 @@ class Options:
     """Gives the figures of each rule."""
 
     def __init__(self, cases: Cases, settings: Settings) -> None:
-        assert cases.score is not None
-        self._cases, self._score, self._settings = cases, cases.score, settings
+        self._cases, self._settings = cases, settings
         self._tiny = in_tiny_groups(cases)
         self._overall = Pricer(cases, whole(cases), settings, self._tiny)
 
     def current(self) -> list[Figure]:
-        return self._overall.price(self._overall.decide(self._cases.decision), rule_at("current"))
+        counts = self._overall.counts_of(np.flatnonzero(self._cases.decision))
+        return self._overall.price(counts, rule_at("current"))
 
     def for_target(self, shared: SharedCutoffs) -> list[Figure]:
         """`observed` and `assured`, overall and by each column, and `as_many_yeses`."""
@@ -88,11 +88,11 @@ class Options:
             options = self._reaching_target(groups)
             for rule, own in options.items():
                 figures += self._own(rule, column, groups, *own)
-            yeses = options["observed"][1].yeses.sum()
+            yeses = np.sum(options["observed"][1].counts)
             matched = overall.shared(shared.nearest(shared.yeses, yeses))
             at = rule_at("as_many_yeses", column.name)
-            figures += overall.describe_shared(matched, at)
-            figures += groups.price(groups.decide(self._score >= matched), at)
+            counts = groups.counts_from(matched)
+            figures += overall.describe_shared(matched, counts, at) + groups.price(counts, at)
         return figures
 
     def even(self, column: Column, sample: Cases | None = None) -> list[Figure]:
@@ -107,9 +107,11 @@ class Options:
     def shared(self, rule: CutOffRule, cutoff: float, columns: Collection[str]) -> list[Figure]:
         """One threshold for all, priced overall and in the groups of these columns."""
         cutoff = self._overall.shared(cutoff)
-        figures = self._overall.describe_shared(cutoff, rule_at(rule))
+        figures = self._overall.describe_shared(
+            cutoff, self._overall.counts_from(cutoff), rule_at(rule)
+        )
         for groups in (self._pricer(self._cases.column(name)) for name in columns):
-            figures += groups.price(groups.decide(self._score >= cutoff), rule_at(rule))
+            figures += groups.price(groups.counts_from(cutoff), rule_at(rule))
         return figures
 
     def _pricer(self, column: Column) -> Pricer:
@@ -124,5 +126,5 @@ class Options:
     def _own(
         self, rule: CutOffRule, column: Column, groups: Pricer, cutoff: Floats, option: Option
     ) -> list[Figure]:
-        in_all = self._overall.price(option, rule_at(rule, column.name))
+        in_all = self._overall.price(option.counts, rule_at(rule, column.name))
         return groups.describe(cutoff, option, rule_at(rule)) + in_all

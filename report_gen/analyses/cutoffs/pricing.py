@@ -1,23 +1,33 @@
 """The figures of a threshold, shared or each group's own."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from report_gen.analyses.core.grouping import Grouping
 from report_gen.analyses.core.measured import Values, rate_values, to_figures
+from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.cutoffs.disclosure import disclosable
-from report_gen.analyses.tasks.binary.tallies import RATES, BinaryTallies
+from report_gen.analyses.tasks.binary.tallies import RATES
 from report_gen.cases import Cases
 from report_gen.results import At, Figure
 from report_gen.results.cutoffs import FEWEST_TO_SET, net_value
 from report_gen.settings import Settings
 from report_gen.stats import quantiles
-from report_gen.stats.arrays import Flags, Floats, pick
+from report_gen.stats.arrays import Flags, Floats, Ints, code_type, pick, sum_by
 from report_gen.stats.cutoffs import shortest_above
 from report_gen.stats.means import Mean
 
 _NEARBY = 2000
+
+
+class Counts(NamedTuple):
+    """The true and the false positives of each group."""
+
+    found: Floats
+    wrong: Floats
 
 
 @dataclass(frozen=True)
@@ -28,8 +38,8 @@ class Option:
     false_positives: Mean
 
     @property
-    def yeses(self) -> Floats:
-        return self.recall.weighted_total + self.false_positives.weighted_total
+    def counts(self) -> Counts:
+        return Counts(self.recall.weighted_total, self.false_positives.weighted_total)
 
 
 class Pricer:
@@ -40,16 +50,17 @@ class Pricer:
     ) -> None:
         assert cases.score is not None
         self._cases, self._score, self._settings, self._tiny = cases, cases.score, settings, tiny
-        self._tallies, self._codes = BinaryTallies(cases, grouping), grouping.codes
-        self._positives: quantiles.Ordered | None = None
+        self._grouping, self._codes = grouping, grouping.codes
+        # Sizes and counts need no clusters, which only the ranges of rates must allow for.
+        self._tallies = Tallies(replace(cases, cluster=None), grouping)
 
     def reaching(self, recall: float) -> tuple[Floats, Option]:
         """Each group's strictest threshold that reaches this recall on these cases."""
-        return self._own(self._scores_of_positives().keeping(recall))
+        return self._own(self._positives.keeping(recall))
 
     def assuring(self, recall: float, design_effect: Floats) -> tuple[Floats, Option]:
         """Each group's threshold that reaches this recall on new cases, with 95% confidence."""
-        scores = self._scores_of_positives()
+        scores = self._positives
         independent = quantiles.assured_rank(
             (scores.sizes / design_effect + 1e-9).astype(int), recall
         )
@@ -59,10 +70,15 @@ class Pricer:
         """`cutoff`, or the next one down that may be shown."""
         return float(disclosable(np.array([cutoff]), self._score, self._tiny)[0])
 
-    def decide(self, yes: Flags) -> Option:
-        table = self._tallies.count(self._cases.positive * np.int8(2) + yes, 4)
-        rates = (RATES[name] for name in ("recall", "false_positive_rate"))
-        return Option(*(self._tallies.share(table, rate.hits, rate.among) for rate in rates))
+    def counts_from(self, cutoff: float) -> Counts:
+        """Under one shared threshold, whose yeses are the last of the sorted rows."""
+        return self.counts_of(slice(int(np.searchsorted(self._score, cutoff)), None))
+
+    def counts_of(self, rows: Ints | slice) -> Counts:
+        cases, size = self._cases, len(self._grouping)
+        state = self._codes[rows].astype(code_type(2 * size)) * 2 + cases.positive[rows]
+        wrong, found = sum_by(state, cases.mass[rows], 2 * size).reshape(size, 2).T
+        return Counts(found, wrong)
 
     def describe(self, cutoff: Floats, option: Option, at: At) -> list[Figure]:
         """A group with no threshold has no rates. Its price is that of today's decisions."""
@@ -78,16 +94,16 @@ class Pricer:
                 reason=np.where(np.isnan(cutoff), why, "no-negatives").tolist(),
             )
             figures += self._figures(metric, known, at)
-        return figures + self.price(option, at)
+        return figures + self.price(option.counts, at)
 
-    def describe_shared(self, cutoff: float, at: At) -> list[Figure]:
+    def describe_shared(self, cutoff: float, counts: Counts, at: At) -> list[Figure]:
         threshold = Values(np.array([cutoff]), self._tallies.size, None, "no-yeses")
-        return self._thresholds(threshold, at) + self.price(self.decide(self._score >= cutoff), at)
+        return self._thresholds(threshold, at) + self.price(counts, at)
 
-    def price(self, option: Option, at: At) -> list[Figure]:
-        """All cases together are priced at the sum of the option's groups."""
+    def price(self, counts: Counts, at: At) -> list[Figure]:
+        """All cases together are priced at the sum of the groups."""
         size = self._tallies.size
-        found, wrong = option.recall.weighted_total, option.false_positives.weighted_total
+        found, wrong = counts
         if len(size) == 1:
             found, wrong = found.sum(keepdims=True), wrong.sum(keepdims=True)
         return [
@@ -96,25 +112,26 @@ class Pricer:
             for figure in self._figures(metric, Values(total, size), at)
         ]
 
-    def _scores_of_positives(self) -> quantiles.Ordered:
-        if self._positives is None:
-            cases, rows = self._cases, np.flatnonzero(self._cases.positive)
-            self._positives = quantiles.Ordered(
-                self._score.take(rows),
-                pick(cases.count, rows),
-                self._codes.take(rows),
-                len(self._tallies.grouping),
-                None if cases.weight is None else cases.weight.take(rows),
-            )
-        return self._positives
+    @cached_property
+    def _positives(self) -> quantiles.Ordered:
+        cases, rows = self._cases, np.flatnonzero(self._cases.positive)
+        weight = None if cases.weight is None else cases.weight.take(rows)
+        score, count = self._score.take(rows), pick(cases.count, rows)
+        return quantiles.Ordered(score, count, self._codes.take(rows), len(self._grouping), weight)
+
+    @cached_property
+    def _clustered(self) -> Tallies[Cases]:
+        return Tallies(self._cases, self._grouping)
 
     def _own(self, cutoff: Floats) -> tuple[Floats, Option]:
-        cutoff = np.where(self._scores_of_positives().sizes < FEWEST_TO_SET, np.nan, cutoff)
+        cutoff = np.where(self._positives.sizes < FEWEST_TO_SET, np.nan, cutoff)
         cutoff = disclosable(cutoff, self._score, self._tiny)
-        yes = self._score >= cutoff.take(self._codes)
+        yes = self._score >= (cutoff if len(cutoff) == 1 else cutoff.take(self._codes))
         if (without := np.isnan(cutoff)).any():
             yes |= without.take(self._codes) & self._cases.decision
-        return cutoff, self.decide(yes)
+        table = self._clustered.count(self._cases.positive * np.int8(2) + yes, 4)
+        rates = (RATES[name] for name in ("recall", "false_positive_rate"))
+        return cutoff, Option(*(self._clustered.share(table, r.hits, r.among) for r in rates))
 
     def _thresholds(self, exact: Values, at: At) -> list[Figure]:
         """As the user writes scores: exact, and with the fewest digits that decide alike."""

@@ -46,7 +46,9 @@ def paired(cases: Rows, metric: str, gains: Floats, *, total: bool = False) -> P
     scale = float(mean.mass[0]) if total else 1.0
     error = float(np.sqrt(mean.variance * mean.design_effect / mean.n)[0])
     changed = np.flatnonzero(gains)
-    units = len(changed if cases.cluster is None else np.unique(cases.cluster.codes.take(changed)))
+    units = len(changed)
+    if cases.cluster is not None:
+        units = int(np.count_nonzero(np.bincount(cases.cluster.codes.take(changed))))
     value = float(f"{scale * mean.value[0]:.12g}")
     return Paired(metric, value, scale * error, units - 1)
 
