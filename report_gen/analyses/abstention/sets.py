@@ -44,10 +44,10 @@ class SetCounts:
 
     def __init__(self, tallies: Tallies[Cases], state: Ints) -> None:
         # Most states do not occur, and with clusters each takes a row as long as their number.
-        self._occurring, codes = (
-            compact(state, len(_STATES)) if tallies.cases.cluster else (_STATES, state)
-        )
-        self.tallies, self._table = tallies, tallies.count(codes, len(self._occurring))
+        self._occurring: Ints = _STATES
+        if tallies.cases.cluster:
+            self._occurring, state = compact(state, len(_STATES))
+        self.tallies, self._table = tallies, tallies.count(state, len(self._occurring))
         self._rates: dict[tuple[bytes, bytes], Mean] = {}
 
     def rate(self, metric: str, of_class: str | None = None) -> Mean:
