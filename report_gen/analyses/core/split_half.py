@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from report_gen.cases import Binary, Column, Decided, Scored, values_of
-from report_gen.stats.arrays import Ints, compact
+from report_gen.stats.arrays import Ints, compact, pick
 from report_gen.stats.hashing import hash_rows
 
 MOST_DEALT = 1 << 25
@@ -45,16 +45,19 @@ def seed_of(cases: Scored) -> int:
 def _deal_cases(cases: Scored, random: np.random.Generator) -> Ints:
     """How many of each row's cases go to the first half."""
     order = settled_order(cases)
-    count = cases.count[order]
+    count = pick(cases.count, order)
     total = int(count.sum())
-    first = np.empty_like(count)
+    first = np.empty(len(count), count.dtype)
     if total > MOST_DEALT:
         first[order] = random.binomial(count, 0.5)
         return first
     dealt = np.zeros(total, bool)
     dealt[: total // 2] = True
     random.shuffle(dealt)
-    first[order] = np.add.reduceat(dealt, np.cumsum(count) - count, dtype=count.dtype)
+    is_plain = total == len(count) and count.min() == 1
+    first[order] = (
+        dealt if is_plain else np.add.reduceat(dealt, np.cumsum(count) - count, dtype=count.dtype)
+    )
     return first
 
 
@@ -88,4 +91,5 @@ def _answers(cases: Scored) -> NDArray[Any]:
 
 
 def _with_counts(cases: AnyCases, count: Ints) -> AnyCases:
-    return replace(cases, count=count).take(np.flatnonzero(count))
+    is_plain = cases.count.max(initial=0) == 1  # then the counts can stay one value in memory
+    return (cases if is_plain else replace(cases, count=count)).take(count > 0)
