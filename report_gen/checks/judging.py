@@ -15,7 +15,7 @@ from report_gen.stats.rounding import rounded_up
 from report_gen.stats.significance import holm
 
 SHARES = {
-    "threshold": 4.0,
+    "threshold": 4.5,
     "other": 1.5,
     "combinations": 0.75,
     "slices": 0.75,

@@ -21,7 +21,7 @@ FOLLOWS_SCORE = "needs-overlapping-scores"
 
 FALSE_ALARMS = 0.05
 """The share of reports on a faultless model that may raise any alarm."""
-FAULT_LEVEL = 0.025
+FAULT_LEVEL = 0.03
 """The part of that which the selection of faults spends."""
 
 

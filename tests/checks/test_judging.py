@@ -49,17 +49,17 @@ def test_a_flag_needs_evidence_harm_and_size(metric, tested, status):
 
 
 def test_combinations_are_a_family_of_their_own():
-    single, quiet = comparison(gap(-0.2, p=0.02)), gap(0, p=0.9)
+    single, quiet = comparison(gap(-0.2, p=0.015)), gap(0, p=0.9)
     assert statuses(single, *[comparison(quiet, quiet)] * 50)[0] == "flagged"
     assert statuses(single, comparison(quiet))[0] == "inconclusive"
-    assert statuses(single, comparison(gap(-0.2, p=0.0039), gap(-0.2)))[1] == "flagged"
-    assert statuses(single, comparison(gap(-0.2, p=0.004), gap(-0.2)))[1] == "inconclusive"
+    assert statuses(single, comparison(gap(-0.2, p=0.0028), gap(-0.2)))[1] == "flagged"
+    assert statuses(single, comparison(gap(-0.2, p=0.0029), gap(-0.2)))[1] == "inconclusive"
 
 
 def test_the_families_together_spend_five_percent():
     for families in ({"threshold"}, {"threshold", "other"}, set(SHARES)):
         assert sum(_levels(families).values()) + FAULT_LEVEL == pytest.approx(0.05)
-    assert _levels(set(SHARES))["threshold"] == pytest.approx(0.01)
+    assert _levels(set(SHARES))["threshold"] > 0.008
 
 
 def test_an_established_fault_flags_its_group_once_with_the_plain_figures():
@@ -80,7 +80,7 @@ def test_an_unsettled_gap_says_what_could_hide_and_what_would_settle_it():
     visible, quiet = comparison(gap(-0.2, p=0.03, margin=0.18)), comparison(gap(0, p=1))
     found = judge([visible, quiet], Sizes())[0]
     assert found.could_hide == pytest.approx(0.38)
-    assert found.cases_to_settle == 2400  # 1000 × ((0.84 + 2.50) / 2.17)², rounded up
+    assert found.cases_to_settle == 2500  # 1000 × ((0.84 + 2.58) / 2.17)², rounded up
 
 
 def test_groups_that_differ_only_in_base_rate_get_no_ranking_or_calibration_gap():

@@ -152,6 +152,8 @@ class _Attribution:
     def _responsible(self, finding: Finding) -> Place | None:
         assert finding.gap is not None
         places, size = list(self._terms), finding.gap.size
+        if finding.code == "coverage-gap" and (own_fault := self._fault_of(finding.group)):
+            return own_fault
         own = self._own(finding)
         for rest in self._rests(finding):
 
@@ -169,6 +171,11 @@ class _Attribution:
             if (which := responsible(gap, before - after, each, finding)) is not None:
                 return places[which]
         return None
+
+    def _fault_of(self, group: Group) -> Place | None:
+        groupings = self._faults.tests.groupings
+        at_fault = (p for p in self._terms if p in self._faults.established and group)
+        return next((p for p in at_fault if groupings[p.grouping].groups[p.code] == group), None)
 
     def _mirror(self, finding: Finding) -> Hashable:
         """Of two groups, one's missed positives are the other's excess of false positives."""

@@ -23,7 +23,7 @@ from report_gen.results.findings import Gap
 from report_gen.settings import Sizes
 from report_gen.stats.ranges import Z
 
-_SHARES = {"level": 0.74, "slope": 0.2, "shape": 0.03, "pair level": 0.02, "pair slope": 0.01}
+_SHARES = {"level": 0.85, "slope": 0.11, "shape": 0.02, "pair level": 0.015, "pair slope": 0.005}
 _SHARES_OF_A_RANKING = {"level": 0.98, "pair level": 0.02}
 _OVERALL_Z = 3.2
 """Once an overall term is fitted, this tells which of its parts is beyond chance."""
