@@ -186,6 +186,7 @@ def _by_column(changes: list[list[Finding]]) -> list[list[Finding]]:
     ]
 
 
-def _telling(finding: Finding) -> tuple[bool, bool, float]:
-    """A drop before a drift, then one period before several, then the strongest."""
-    return finding.code != DROP, POOLED in finding.at, -_strength(finding)
+def _telling(finding: Finding) -> tuple[bool, bool, bool, float]:
+    """A drop before a drift, the reference first, one period before several, the strongest."""
+    at = finding.at
+    return finding.code != DROP, "against" not in at, POOLED in at, -_strength(finding)

@@ -148,7 +148,7 @@ def test_the_nba_overestimate_is_established_and_told_once():
     result = report_gen.audit(published("nba_games.csv"), period="2022-03", name="n", **options)
     assert causes(result) == [("fault", "calibration-gap", {})]
     assert result.flagged[0].gap.size == pytest.approx(0.07, abs=0.01)
-    assert text_of(result, page_one=True).count("overestimated") == 1
+    assert text_of(result, page_one=True).count("rarer than the scores said") == 1
 
 
 def test_a_change_for_all_cases_is_one_cause(runs):

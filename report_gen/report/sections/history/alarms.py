@@ -32,10 +32,10 @@ def what_changed(view: View, past: History, finding: Finding) -> str:
         "false_positive_rate": w.say("It raises more {false_alarms} than {then}.", **values),
         "auc": w.say("It ranks worse than {then}.", **values),
         "calibration_gap": w.say("Its scores are further off than {then}.", **values),
-        STABILITY: w.say("Its scores are spread differently than {then}.", **values),
+        STABILITY: w.say("Its scores differ from those {then}.", **values),
     }.get(finding.metric, w.say("{figure}: worse than {then}.", **values))
     if finding.code == INPUT_DRIFT:
-        sentence = w.say("Its inputs look different than {then}.", **values)
+        sentence = w.say("Its inputs differ from those {then}.", **values)
     if "period" in finding.at:
         month = w.month(str(finding.at["period"]))
         return w.say("In {month}, {sentence}", month=month, sentence=lowered(sentence))
@@ -49,6 +49,14 @@ def what_changed(view: View, past: History, finding: Finding) -> str:
 def _over_several(view: View, finding: Finding) -> str:
     w, high = view.words, bool(finding.gap and finding.gap.size > 0)
     values = {"n": finding.at[POOLED], "who": view.who(finding.group), **units(view)}
+    if finding.metric == "calibration_gap" and not finding.group:
+        return (
+            w.say("Over {n} {periods}, {positives} were rarer than the scores said.", **values)
+            if high
+            else w.say(
+                "Over {n} {periods}, {positives} were commoner than the scores said.", **values
+            )
+        )
     if METRICS[finding.metric].better == "zero":
         return (
             w.say("Over {n} {periods}, it overestimated for {who}.", **values)
@@ -106,7 +114,7 @@ def why_briefly(view: View, past: History, findings: Sequence[Finding]) -> str:
     if mix := mix_behind(past, findings):
         return w.say("Mostly from a new mix of {column}.", column=view.spoken(mix.column))
     return {
-        "population": w.say("It comes from who is scored."),
+        "population": w.say("Scores mean the same; who is scored changed."),
         "meaning": w.say("Scores no longer mean what they did."),
         "both": w.say("Both the {cases} and what scores mean changed."),
     }.get(source.source if source else "", "")
@@ -133,10 +141,14 @@ def paragraph(view: View, past: History, findings: Sequence[Finding]) -> Text:
     w, lead = view.words, findings[0]
     own = [f for f in findings if f.group == lead.group and f.code != INPUT_DRIFT]
     own = [f for f in own if "period" not in f.at] or [lead]
-    sentences = [evidence(view, past, finding) for finding in one_of_each(own)]
-    sentences += _traded(view, own)
+    first, *more = one_of_each(own)
+    sentences = [evidence(view, past, first), *_traded(view, own)]
     if source := source_of(past, own):
         sentences.append(why_in_full(view, source))
+    sentences += [
+        w.say("The scores have shifted too.") if f.code == DRIFT else evidence(view, past, f)
+        for f in more
+    ]
     if others := list(dict.fromkeys(view.name(f.group) for f in findings if f.group != lead.group)):
         sentences.append(w.say("It also shows in: {names}.", names=w.listed(others, 8)))
     if CHECKS[lead.code].question != "history":

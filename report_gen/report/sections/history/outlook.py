@@ -45,10 +45,11 @@ def outlook_part(view: View) -> Part:
         )
         blocks.append(Text(text, w.say("Estimates, not results."), style="warning"))
     blocks.append(_table(view, past, later, flagged))
+    has_story = any("period" in cause.explains[0].at for cause in view.audit.causes)
     question = w.say("What can be expected before the outcomes arrive?")
     return Part(
         [Section(KEY, question, heading, blocks, has_findings=bool(flagged or own))],
-        lines=[Text(f"{heading}.", w.say("Early look."), KEY)] if later else [],
+        lines=[Text(f"{heading}.", w.say("Early look."), KEY)] if later and not has_story else [],
         key_limits=[blind] if own and has_estimates else [],
         limits=[blind] if has_estimates and not own else [],
         method=[_method(view)] if has_estimates else [],

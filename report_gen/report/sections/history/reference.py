@@ -10,7 +10,6 @@ from report_gen.report.sections.history.periods import (
     flagged_among,
     own_name,
     reference_name,
-    then,
     units,
 )
 from report_gen.report.tables import figure_cell, head_cell, rest_note, table_note
@@ -28,6 +27,8 @@ def about_reference(view: View, past: History) -> str:
         return w.say("This model version has no reference yet.") if past.version_since else ""
     name, periods = plain(reference.name), [w.month(period) for period in reference.periods]
     if reference.source == "file":
+        if "." not in name:  # a frame, and no file
+            return w.say("The reference is the development sample.")
         return w.say("The reference is the development sample, {name}.", name=name)
     if reference.source == "run":
         return w.say("The reference is the approved run, {name}.", name=name)
@@ -100,8 +101,7 @@ def drift_tables(view: View, past: History) -> list[Block]:
     )
     if len(rows) < len(indexes):
         note += " " + w.say("All {n} are in audit.json.", n=w.number(len(indexes)))
-    before = then(view, past, reference=True)
-    blocks: list[Block] = [Heading(w.say("What looks different than {then}", then=before))]
+    blocks: list[Block] = [Heading(w.say("What has moved since the reference"))]
     if shifts:
         told = [
             shifted(view, shifts[str(f.at["column"])])

@@ -14,7 +14,13 @@ from report_gen.report.sections.history.reference import (
     drift_tables,
     reference_tables,
 )
-from report_gen.report.sections.history.stories import KEY, is_a_fault_appearing, own_causes, story
+from report_gen.report.sections.history.stories import (
+    KEY,
+    apart_from_the_drop,
+    is_a_fault_appearing,
+    own_causes,
+    story,
+)
 from report_gen.report.sections.history.trend import courses, direction, standing
 from report_gen.report.view import View
 from report_gen.report.words.language import capitalised
@@ -31,9 +37,15 @@ def history_part(view: View) -> Part:
         return Part(limits=[together] if view.settings.date else [])
     causes = own_causes(view)
     if not (past.earlier or past.reference or past.unlike or past.dropped):
-        return Part(stories=[story(view, past, cause) for cause in causes])
+        return Part(
+            stories=[story(view, past, cause, findings_of(view, cause)) for cause in causes]
+        )
     in_trend = [cause for cause in causes if is_a_fault_appearing(view, past, cause)]
-    stories = [story(view, past, cause) for cause in causes if cause not in in_trend]
+    stories = [
+        story(view, past, cause, findings)
+        for cause in causes
+        if (findings := (apart_from_the_drop if cause in in_trend else findings_of)(view, cause))
+    ]
     found = direction(view, past)
     trend = replace(
         found,
@@ -57,11 +69,9 @@ def history_part(view: View) -> Part:
     if past.earlier:
         said += [*overall_chart(view, past), *followed_table(view, past)]
         said += group_charts(view, past, charted)
-    # A table stays in the body where it is what was asked for, or shows what is flagged.
-    is_named = bool(past.reference and past.reference.source != "periods")
     spare: list[Block] = [months_table(view, past)] if past.earlier else []
-    (said if is_named else spare).extend(reference_tables(view, past))
-    (said if is_named or past.shifts else spare).extend(drift_tables(view, past))
+    spare += reference_tables(view, past)
+    (said if past.shifts else spare).extend(drift_tables(view, past))
     heading = found.text if found.direction == "worse" or not told else _heading(view, past, told)
     section = Section(
         KEY,
@@ -79,7 +89,7 @@ def history_part(view: View) -> Part:
         limits=[_unlike(view, past)] if past.unlike else [],
         appendix=[]
         if is_quiet or not spare
-        else [Section("months", w.say("What changed?"), w.say("The figures over time"), spare)],
+        else [Section("months", w.say("What changed?"), w.say("The figures, then and now"), spare)],
         method=[_method(view)],
     )
 

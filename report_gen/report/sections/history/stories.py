@@ -1,6 +1,7 @@
 """The causes that span periods, as page one tells them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from report_gen.declarations import METRICS
 from report_gen.declarations.history import DRIFT, DROP, INPUT_DRIFT
@@ -79,40 +80,39 @@ def since(past: History, cause: Cause) -> str | None:
     return min(own, default=None)
 
 
-def story(view: View, past: History, cause: Cause) -> Story:
-    findings = findings_of(view, cause)
-    lead = findings[0]
-    text = f"{evidence(view, past, lead)} {why_briefly(view, past, findings)}".strip()
-    moved = [
-        f for f in findings if f.code == INPUT_DRIFT and f.at.get("period") == lead.at.get("period")
-    ]
-    if lead.code != DROP and not mix_behind(past, findings) and moved[lead.code == INPUT_DRIFT :]:
-        columns = [
-            view.spoken(str(finding.at["column"])) for finding in moved if finding is not lead
-        ]
-        text += " " + view.words.say(
-            "Also moved: {columns}.", columns=view.words.listed(columns, 2)
-        )
+def apart_from_the_drop(view: View, change: Cause) -> list[Finding]:
+    """What no fault's story tells: the inputs that moved, and what later periods show."""
+    return [f for f in findings_of(view, change) if f.code == INPUT_DRIFT or "period" in f.at]
+
+
+def story(view: View, past: History, cause: Cause, findings: Sequence[Finding]) -> Story:
+    w, lead = view.words, findings[0]
+    link = "outlook" if "period" in lead.at else KEY
+    inputs = (f for f in findings[1:] if f.code == INPUT_DRIFT)
+    moved = [str(f.at["column"]) for f in inputs if f.at.get("period") == lead.at.get("period")]
+    why = why_briefly(view, past, findings)
+    if moved and not mix_behind(past, findings):
+        why = w.say("Also moved: {columns}.", columns=w.listed(list(map(view.spoken, moved)), 2))
     return Story(
         cause.nature,
         findings,
-        _headline(view, past, cause, lead),
+        _headline(view, past, cause, findings),
         what_changed(view, past, lead),
-        text,
-        "outlook" if "period" in lead.at else KEY,
+        f"{evidence(view, past, lead)} {why}".strip(),
+        link,
         _chart(view, past, lead),
-        _action(view, past, cause, findings),
+        replace(_action(view, past, cause, findings), link=link),
         cause.protected,
     )
 
 
-def _headline(view: View, past: History, cause: Cause, lead: Finding) -> str:
-    w = view.words
+def _headline(view: View, past: History, cause: Cause, findings: Sequence[Finding]) -> str:
+    w, lead = view.words, findings[0]
     values = {"then": then_of(view, past, lead), "who": view.who(lead.group), **units(view)}
     if lead.code == DROP:
-        return _headline_of_a_drop(view, past, findings_of(view, cause))
+        return _headline_of_a_drop(view, past, findings)
     if "period" in lead.at:
-        return w.say("The latest {cases} differ from those it was checked on.")
+        return w.say("The latest {cases} look different; their outcomes are not in yet.", **values)
     if lead.code == DRIFT:
         if lead.group:
             return w.say("Its scores have shifted for {who}.", **values)
@@ -146,41 +146,34 @@ def _headline_of_a_drop(view: View, past: History, findings: Sequence[Finding]) 
             n=len(alike),
             column=view.spoken(*group),
         )
-    if source and source.source == "population":
-        if group:
-            return w.say(
-                "Results are worse for {who}, because of who is scored.", who=view.who(group)
-            )
-        return w.say("Results are worse, because the {cases} scored have changed.")
     if group:
         return w.say("Results have got worse for {who}.", who=view.who(group))
-    return w.say("The model has got worse.")
+    is_model = source is None or source.source != "population"
+    return w.say("The model has got worse.") if is_model else w.say("Its results have got worse.")
 
 
 def _action(view: View, past: History, cause: Cause, findings: Sequence[Finding]) -> Action:
     w, source = view.words, source_of(past, findings)
     if cause.nature == "fault":
-        return Action("model-team", w.say("correct the scores, using recent {cases}."), link=KEY)
+        return Action("model-team", w.say("correct the scores, using recent {cases}."))
     if cause.protected and cause.nature != "change":
         return Action(
             "you-with-a-lawyer", w.say("decide whether this gap is acceptable."), link=KEY
         )
     if cause.nature != "change":
-        return Action("you", w.say("decide whether this gap is acceptable."), link=KEY)
+        return Action("you", w.say("decide whether this gap is acceptable."))
     moved = [f.at["column"] for f in findings if f.code == INPUT_DRIFT]
     blank = (s for s in past.shifts if s.kind == "blank" and s.share > s.reference_share)
     if emptied := next((shift.column for shift in blank if shift.column in moved), None):
         what = w.say("find out why “{column}” is blank more often.", column=view.column(emptied))
-        return Action("data-team", what, link=KEY)
-    if mix_behind(past, findings) or (source and source.source == "population"):
-        return Action("you", w.say("check that this change in {cases} is intended."), link=KEY)
-    if cause.code != DROP:
-        return Action(
-            "data-team", w.say("check whether the {cases} or the data changed."), link=KEY
-        )
+        return Action("data-team", what)
+    if mix_behind(past, findings):
+        return Action("you", w.say("check that this change in {cases} is intended."))
+    if findings[0].code != DROP or (source and source.source == "population"):
+        return Action("data-team", w.say("find out what changed in the {cases} or the data."))
     if source is None:
-        return Action("model-team", w.say("find out what changed."), link=KEY)
-    return Action("model-team", w.say("find out what changed, and consider retraining."), link=KEY)
+        return Action("model-team", w.say("find out what changed."))
+    return Action("model-team", w.say("find out what changed, and consider retraining."))
 
 
 def _chart(view: View, past: History, lead: Finding) -> Chart | None:

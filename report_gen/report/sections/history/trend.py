@@ -108,9 +108,16 @@ def _without_a_drop(view: View, past: History, checks: Sequence[Finding]) -> Tre
         return Trend("better", mended)
     for side in filter(None, sides):
         if all(finding.status == "clear" for finding in side):
-            before = then_of(view, past, side[0])
-            return Trend("same", w.say("No clear change: overall, much as {then}.", then=before))
+            return Trend("same", _unchanged(view, then_of(view, past, side[0])))
     return Trend("too-early", w.say("Too early to tell: a drop cannot be ruled out."))
+
+
+def _unchanged(view: View, before: str) -> str:
+    """Beside a flagged shift, it says that only the results are unchanged."""
+    w = view.words
+    if any(cause.nature == "change" for cause in view.audit.causes):
+        return w.say("No clear change in the results known so far.")
+    return w.say("No clear change: overall, much as {then}.", then=before)
 
 
 def _worse(view: View, past: History, drops: Sequence[Finding]) -> Trend:
