@@ -54,7 +54,7 @@ def _over_several(view: View, finding: Finding) -> str:
             w.say("Over {n} {periods}, {positives} were rarer than the scores said.", **values)
             if high
             else w.say(
-                "Over {n} {periods}, {positives} were commoner than the scores said.", **values
+                "Over {n} {periods}, {positives} were more common than the scores said.", **values
             )
         )
     if METRICS[finding.metric].better == "zero":

@@ -23,7 +23,6 @@ from report_gen.report.sections.history.stories import (
 )
 from report_gen.report.sections.history.trend import courses, direction, standing
 from report_gen.report.view import View
-from report_gen.report.words.language import capitalised
 from report_gen.results import Finding
 from report_gen.results.history import History, UnlikeMonth
 
@@ -113,7 +112,7 @@ def _compared(view: View, past: History) -> str:
     w, months = view.words, [view.words.month(month.period) for month in past.earlier]
     if not months:
         return ""
-    now = capitalised(w.month(view.audit.data.period or ""))
+    now = w.month(view.audit.data.period or "")
     if len(months) == 1:
         return w.say("{month} is compared with {before}.", month=now, before=months[0])
     return w.say(
