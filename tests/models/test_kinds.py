@@ -89,6 +89,14 @@ def test_the_baseline_learns_that_kind_of_outcome(kind):
 
 
 @each_kind
+def test_a_groups_gap_is_seen_again_in_every_split(kind):
+    facts = audit(rows_of(kind.task, 3000, 3), task=kind.task, splits=2).audit.model
+    code = "error-gap" if kind is AMOUNTS else "accuracy-gap"
+    repeats = {(r.code, *r.group.values()): (r.held, r.splits) for r in facts.repeats}
+    assert repeats[code, "South"] == (2, 2)
+
+
+@each_kind
 def test_training_rows_and_leaks_are_found(kind):
     with pytest.raises(DataError, match="match the model's training rows"):
         audit(pd.concat([kind.test, kind.train[:99]]), kind.model, train=kind.train)

@@ -1,22 +1,19 @@
 """Would it hold after retraining? The same figures and gaps, over repeated splits."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.special import stdtrit
 
-from report_gen.analyses.calibration import calibration
-from report_gen.analyses.core.grouping import Grouping, by_column, by_pair, whole
+from report_gen.analyses.core.grouping import Grouping, by_column, whole
 from report_gen.analyses.core.measured import Values, to_figures
 from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.main_metric import measure_model
-from report_gen.analyses.tasks.binary.gaps import compare
-from report_gen.analyses.tasks.binary.tallies import BinaryTallies
-from report_gen.cases import Cases, Scored
+from report_gen.analyses.refits.retesting import can_retest, retest
+from report_gen.cases import Scored
 from report_gen.declarations import METRICS
-from report_gen.declarations.groups import GAP_CODES
-from report_gen.results import FEWEST_SHOWN, Comparison, Figure, Finding
+from report_gen.results import FEWEST_SHOWN, Figure, Finding
 from report_gen.results.findings import Gap, check_key
 from report_gen.results.refits import Repeat, Unusual
 from report_gen.settings import Sizes
@@ -38,7 +35,7 @@ class Stability:
             check_key(finding): finding
             for finding in findings
             if (finding.status == "flagged" or finding.cases_to_settle)
-            and finding.code in GAP_CODES
+            and can_retest(finding)
             and set(finding.group) <= set(columns)
             and (decides or METRICS[finding.metric].needs != "decision")
         }
@@ -51,7 +48,7 @@ class Stability:
             for metric, values in measured.items():
                 aligned = _aligned(tallies.grouping, values, self._audited[place][0].grouping)
                 self._values.setdefault((place, metric), []).append(aligned)
-        for comparison in self._comparisons(split):
+        for comparison in retest(split, self._findings.values()):
             key = check_key(comparison)
             if comparison.gaps and (finding := self._findings.get(key)):
                 self._tested[key] += 1
@@ -112,29 +109,6 @@ class Stability:
             shown = tallies.size >= FEWEST_SHOWN
             found.append((tallies, {m: np.where(shown, v, np.nan) for m, v in measured.items()}))
         return found
-
-    def _comparisons(self, split: Scored) -> Iterator[Comparison]:
-        """Only of the groupings and checks that found something."""
-        if not isinstance(split, Cases):
-            return
-        asked: dict[tuple[str, ...], set[str]] = {}
-        for finding in self._findings.values():
-            if not finding.at:
-                asked.setdefault(tuple(finding.group), set()).add(finding.code)
-        for names, codes in asked.items():
-            if grouping := _grouping(split, names):
-                tallies = BinaryTallies(split, grouping)
-                for code in codes:
-                    yield from compare(tallies, code, GAP_CODES[code])
-        if any(finding.at for finding in self._findings.values()):
-            yield from calibration(split).comparisons
-
-
-def _grouping(cases: Cases, names: Sequence[str]) -> Grouping | None:
-    columns = [column for column in cases.groups if column.name in names]
-    if len(columns) == 2:
-        return by_pair(columns[0], columns[1])
-    return by_column(columns[0]) if columns else whole(cases)
 
 
 def _holds(finding: Finding, gap: Gap) -> bool:
