@@ -60,7 +60,7 @@ def size_cell(view: View, group: Group) -> Cell:
     if not view.settings.weight:
         return count_cell(view, rows)
     under = w.say_n("{n} row", "{n} rows", rows)
-    return replace(count_cell(view, rows), text=w.number(view.mass(group)), under=under)
+    return replace(count_cell(view, rows), text=w.score(view.mass(group)), under=under)
 
 
 def name_cell(view: View, group: Group) -> Cell:

@@ -122,3 +122,9 @@ def test_quarters_and_years_have_names(period, text):
 def test_one_of_anything_is_singular_in_any_message():
     w, message = Words(Settings()), "{a} {cases}, {b} more {yeses} and {c} {false_alarms}"
     assert w.say(message, a=1, b="1", c="11") == "1 case, 1 more yes and 11 false alarms"
+
+
+def test_weights_that_sum_to_one_give_a_share_in_place_of_a_count():
+    frame = healthy(400)
+    first = text_of(audit(frame.assign(weight=1 / 400), weight="weight"), page_one=True)
+    assert f"{100 * frame.outcome.mean():.0f} in 100 cases are “outcome” cases. Weighted" in first

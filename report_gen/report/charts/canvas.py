@@ -33,6 +33,8 @@ class Chart:
     marks: dict[tuple[Shape, Ink], list[Sequence[Point]]] = field(default_factory=dict)
     labels: list[Label] = field(default_factory=list)
     width: float = FULL_WIDTH
+    narrows: bool = False
+    """A phone shows it `narrowed`, and any other chart by scrolling."""
 
     def mark(self, shape: Shape, ink: Ink, points: Sequence[Point]) -> None:
         self.marks.setdefault((shape, ink), []).append(points)

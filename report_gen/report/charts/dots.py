@@ -86,7 +86,7 @@ def front_chart(
     `keys` name the ring and the dot, such as "expected" and "happened", above the first row.
     """
     top = 12 if keys else 1
-    chart = Chart(top + len(rows) * _FRONT_ROW + 2, alt, caption)
+    chart = Chart(top + len(rows) * _FRONT_ROW + 2, alt, caption, narrows=True)
     left = min(max(100, 20 + 7.2 * max(len(row.name) for row in rows)), 230)  # room on a phone too
     ends = [x for row in rows for x in (*(row.dot or ())[:3], row.ring) if x is not None]
     low, high = min([0, *ends]), max(ends, default=1)

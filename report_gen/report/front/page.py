@@ -226,7 +226,7 @@ def _shown(figure: KeyFigure, parts: Sequence[Part]) -> ShownFigure:
 
 
 def _bare(view: View) -> Overview:
-    w, cases = view.words, view.count() or view.audit.data.rows_audited
+    w, cases = view.words, view.count()
     scope = w.say_n("{n} {case} in all.", "{n} {cases} in all.", cases)
     return Overview(scope, sound=w.say("The model works overall."))
 

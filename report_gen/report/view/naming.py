@@ -54,9 +54,7 @@ class Naming(Lookup):
     def name(self, group: Group) -> str:
         """For a sentence. A value such as `1`, `No` or `< 25` brings its column's name along."""
         if len(group) > 1:
-            return "\u00a0+\u00a0".join(
-                self.name({column: value}) for column, value in group.items()
-            )
+            return "\u00a0+ ".join(self.name({column: value}) for column, value in group.items())
         for column, value in group.items():
             if (answer := self._as_answer(column, value)) is not None:
                 w, about = self.words, self.spoken(column)

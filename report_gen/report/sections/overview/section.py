@@ -3,9 +3,12 @@
 from report_gen.report.blocks import Action, KeyFigure, Overview, Part, Text
 from report_gen.report.sections.overview.charts import overall_ranges, rate_by_group
 from report_gen.report.sections.overview.reference import further_figures, glossary, method
-from report_gen.report.tables import key_figure
+from report_gen.report.tables import key_figure, to_dot
 from report_gen.report.view import View
 from report_gen.results.cutoffs import Budget
+
+_ROUGH_LIFT = 0.25
+"""A range wider than this share of the lift is written."""
 
 
 def overview_part(view: View) -> Part:
@@ -38,7 +41,10 @@ def _with_outcomes(view: View) -> Part:
     w = view.words
     positives = view.count("true_positives") + view.count("false_negatives")
     total = w.number(view.mass())
-    if w.nouns.happened:
+    if view.mass() < view.count() and (rate := view.estimate("base_rate")):
+        share = {"n": view.figure(rate), "scale": view.out_of("base_rate")}
+        counts = w.say("{n} in {scale} {cases} are {positives}.", **share)  # weights under 1
+    elif w.nouns.happened:
         counts = w.say(
             "Of {total} {cases}, {n} {happened}.",
             total=total,
@@ -96,9 +102,13 @@ def _worth(view: View) -> KeyFigure | None:
         return KeyFigure(w.number(abs(net)), settings.currency or "", meaning, metric="net_value")
     if not (precision and rate and rate.value):
         return None
-    lift = precision.value / rate.value
-    value = w.number(lift, 0 if lift >= 10 else 1)
-    return KeyFigure(value, w.say("times"), w.say("as good as picking at random"), metric="lift")
+    lift, span = precision.value / rate.value, ""  # a run of format 1 stores none
+    decimals, dot = int(lift < 10), to_dot(view.estimate("lift"))
+    if dot and dot.high - dot.low > _ROUGH_LIFT * lift:
+        low, high = w.number(dot.low, decimals), w.number(dot.high, decimals)
+        span = w.say("likely {low} to {high}", low=low, high=high)
+    meaning = w.say("as good as picking at random")
+    return KeyFigure(w.number(lift, decimals), w.say("times"), meaning, span, "lift")
 
 
 def _sound(view: View) -> str:
@@ -119,7 +129,7 @@ def _sound(view: View) -> str:
 def _in_practice(view: View) -> Text | None:
     w = view.words
     found, wrong, missed = map(view.count, ("true_positives", "false_positives", "false_negatives"))
-    if not 0 < found + wrong < view.mass():
+    if not 0 < found + wrong < view.mass() or view.mass() < view.count():
         return None
     text = w.say(
         "{Positives} found: {found}; missed: {missed}. {False_alarms}: {wrong}. Picking as many "
@@ -136,7 +146,11 @@ def _selected(view: View) -> Overview:
     """All that is known of every decided case, whether or not it has an outcome."""
     w = view.words
     rate = view.figures.estimate("selection_rate", analysis="selection")
-    counts = w.say_n("{n} {case} in all.", "{n} {cases} in all.", round(view.mass({}, "selection")))
+    counts = w.say_n(
+        "{n} {case} in all.",
+        "{n} {cases} in all.",
+        round(max(view.mass({}, "selection"), rate.n if rate else 0)),
+    )
     caption = w.say("{Cases} {acted}, in {scale}", scale=view.out_of("selection_rate"))
     return Overview(
         f"{_rule(view)} {counts}".strip(),
