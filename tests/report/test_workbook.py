@@ -111,3 +111,11 @@ def test_the_findings_are_one_row_a_cause_and_explain_every_flag(result, book):
     explained = [row["Flagged checks that it explains"].value.split("; ") for row in rows]
     assert sum(map(len, explained)) == len(result.flagged)
     assert rows[0]["Finding"].value in repr(result)
+
+
+def test_each_remedy_is_there_with_its_gain(result, book):
+    rows = records(book["Remedies"])
+    assert [row["Code"].value for row in rows] == [remedy.key for remedy in result.remedies]
+    gains = [remedy.gain and pytest.approx(remedy.gain.value) for remedy in result.remedies]
+    assert [row["Gain"].value for row in rows] == gains
+    assert any(gains)

@@ -1,12 +1,10 @@
 """What the workbook holds: page one in words, every check, and every figure."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from report_gen.declarations import METRICS
 from report_gen.report.blocks import Text
 from report_gen.report.document import Document
-from report_gen.report.front import stories
 from report_gen.report.sections.approval import rules
 from report_gen.report.sections.sample import left_out_name
 from report_gen.report.view import FEW_CASES, View
@@ -15,10 +13,11 @@ from report_gen.report.words.sheets import analysis_name, place_name, place_valu
 from report_gen.report.words.vocabulary import (
     check_name,
     metric_name,
-    nature_name,
     reason_name,
     status_name,
 )
+from report_gen.report.writers.cause_sheets import findings_sheet, remedies_sheet
+from report_gen.report.writers.sheet import Column, Number, Sheet, Value
 from report_gen.results import Figure, Finding, Group, Unavailable
 from report_gen.results.findings import check_key
 from report_gen.results.ledger import BLANK
@@ -36,31 +35,15 @@ _FORMATS = {
 _ORDER = ("flagged", "inconclusive", "clear", "not_applicable")
 
 
-class Number(NamedTuple):
-    value: float | None
-    format: str
-
-
-Value = str | int | Number | None
-
-
-class Column(NamedTuple):
-    head: str
-    width: int = 12
-    wraps: bool = False
-
-
-class Sheet(NamedTuple):
-    name: str
-    columns: list[Column]
-    rows: list[list[Value]]
-    frozen_columns: int = 0
-    note: str = ""
-
-
 def sheets(document: Document) -> list[Sheet]:
     view, w = document.view, document.view.words
-    tables = [_findings(document), *_rules(view), _checks(view), *_analyses(view)]
+    tables = [
+        findings_sheet(document),
+        *remedies_sheet(view),
+        *_rules(view),
+        _checks(view),
+        *_analyses(view),
+    ]
     tables += _cleaning(view)
     front = document.front
     lines = [
@@ -81,39 +64,6 @@ def sheets(document: Document) -> list[Sheet]:
     ]
     columns = [Column(w.say("Model audit"), 22), Column(document.when, 100, wraps=True)]
     return [Sheet(w.say("Summary"), columns, [[*line] for line in lines if line[1]]), *tables]
-
-
-def _findings(document: Document) -> Sheet:
-    """One row a cause, as page one orders them."""
-    view, w = document.view, document.view.words
-    rows: list[list[Value]] = []
-    for story in stories.all_stories(view, document.parts):
-        action = stories.action_for(story, document.parts)
-        step = stories.action_text(w, action) if action else Text("")
-        rows.append(
-            [
-                story.lead,
-                story.text,
-                stories.accepted_until(view, story) or f"{step.lead} {step.text}".strip(),
-                nature_name(w, story.nature),
-                _named(view, story.findings),
-            ]
-        )
-    for trend in (part.trend for part in document.parts if part.trend and part.trend.findings):
-        rows.append([trend.text, "", "", nature_name(w, "change"), _named(view, trend.findings)])
-    heads = {w.say("Finding"): 40, w.say("Evidence"): 50, w.say("What to do"): 50}
-    heads |= {w.say("Kind"): 14, w.say("Flagged checks that it explains"): 60}
-    return Sheet(
-        w.say("Findings"),
-        [Column(head, width, wraps=True) for head, width in heads.items()],
-        rows or [[w.say("No check is flagged.")]],
-        note=w.say("Each cause in words, with the flagged checks that it explains."),
-    )
-
-
-def _named(view: View, findings: Sequence[Finding]) -> str:
-    names = (f"{check_name(view.words, f.code)}: {view.full_name(f.group)}" for f in findings)
-    return "; ".join(dict.fromkeys(names))
 
 
 def _rules(view: View) -> Iterator[Sheet]:

@@ -13,7 +13,8 @@ import xlsxwriter
 from report_gen.report.colours import legible
 from report_gen.report.document import Document
 from report_gen.report.words.language import plain
-from report_gen.report.writers.sheets import Number, Sheet, sheets
+from report_gen.report.writers.sheet import Number, Sheet
+from report_gen.report.writers.sheets import sheets
 from report_gen.settings import Settings
 
 _LINE_HEIGHT = 15
