@@ -103,7 +103,7 @@ def _values(digest: Digest) -> dict[str, Any]:
 
 
 def _workbook(digest: Digest) -> bytes:
-    from report_gen.report.writers.sheets import Column, Sheet, Value
+    from report_gen.report.writers.sheet import Column, Sheet, Value
     from report_gen.report.writers.workbook import write_sheets
 
     w = Words(digest.settings)
