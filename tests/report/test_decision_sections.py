@@ -140,6 +140,7 @@ def test_a_budget_is_told_what_others_would_find():
     text = text_of(audit(frame, top=200))
     assert f"A budget of 400 would find {found[399] - found[199]} more buyers" in text
     assert f"A budget of 100 would spare {100 - found[199] + found[99]} false alarms" in text
+    assert "Whether acting on a yes changed the outcome" in text_of(audit(frame, top=200), True)
     assert "too strict" not in text and "80 of every 100" not in text
 
 

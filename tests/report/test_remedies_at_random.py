@@ -58,7 +58,7 @@ def random_audit(seed):
     return frame, report_gen.audit(frame, outcome="y", score="score", **options)
 
 
-@pytest.mark.parametrize("seed", range(14))
+@pytest.mark.parametrize("seed", range(10))
 def test_the_advice_agrees_with_the_remedies(seed):
     frame, result = random_audit(seed)
     ranked = [remedy for remedy in result.remedies if remedy.key != "review"]

@@ -28,8 +28,9 @@ def budget_part(view: View) -> Part:
     )
     rows = (*near.values(), *tenths.values())
     curve = [(_value(row, "yeses") / view.mass(), _value(row, "recall")) for row in rows]
+    others = _against_today(view, near)
     blocks: list[Block] = [
-        Text(" ".join(_against_today(view, near))),
+        Text(" ".join(others)),
         gains_chart(view, curve, (yeses.value, recall.value)),
         _table(view, near, top),
     ]
@@ -45,6 +46,7 @@ def budget_part(view: View) -> Part:
     )
     return Part(
         [Section("budget", w.say("What would another budget find?"), heading, blocks)],
+        lines=[Text(text, w.say("Budget."), "budget") for text in others[:1]],
         appendix=[gains] if tenths else [],
         method=[Text(method, w.say("Budget."))],
     )

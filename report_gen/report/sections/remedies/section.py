@@ -23,8 +23,12 @@ def remedies_part(view: View) -> Part:
     w, audit = view.words, view.audit
     tried = [remedy for remedy in audit.remedies if remedy.key not in ("per-group", "review")]
     part = Part(marks_section(view), actions=actions(view))
-    if audit.scoring.task == "binary" and audit.data.has_outcomes and not _is_trial(view):
-        part.limits.append(w.say("Whether acting on a yes changed the outcome, as it is meant to."))
+    if audit.scoring.task == "binary" and audit.data.has_outcomes:
+        # A budget shows that somebody acts on the yeses.
+        limits = part.key_limits if audit.scoring.top else part.limits
+        limits.append(
+            w.say("Whether acting on a yes changed the outcome. If so, these figures include that.")
+        )
     if any(remedy.reason == "action" for remedy in tried):
         text = w.say("Outcomes depart from the scores only among the {cases} {acted}.")
         part.warnings.append(Text(text, w.say("This may be the action working."), KEY, "warning"))
@@ -34,10 +38,6 @@ def remedies_part(view: View) -> Part:
         part.method.append(_method(view))
     part.appendix += _effects_of_choices(view)
     return part
-
-
-def _is_trial(view: View) -> bool:
-    return bool(view.audit.model and view.audit.model.baseline)
 
 
 def _effects_of_choices(view: View) -> list[Section]:
