@@ -3,7 +3,7 @@ import pytest
 
 import report_gen
 from report_gen import DataError, SettingsError
-from tests.support import HEALTHY_OPTIONS, healthy
+from tests.support import HEALTHY_OPTIONS, command, healthy
 
 
 def audit(frame, **options):
@@ -91,3 +91,22 @@ def test_lift_is_precision_over_the_base_rate_and_its_range_covers():
     assert result.table().lift.item() == pytest.approx(truth)
     lifts = [f for f in result.audit.estimates if f.metric == "lift" and f.group]
     assert 0.9 <= np.mean([f.low <= truth <= f.high for f in lifts]) < 1
+
+
+def test_months_stay_comparable_though_the_cutoff_moves(tmp_path):
+    flags = "--outcome", "outcome", "--score", "score", "--top", "10%", "--name", "m"
+    for month, intercept in (("2026-01", 0), ("2026-02", -1)):
+        healthy(1000, intercept=intercept).to_csv(data := tmp_path / f"{month}.csv", index=False)
+        done = command(
+            "run", data, *flags, "--period", month, "--format", "json", "--out", tmp_path
+        )
+        assert done.exit_code == 0
+    first, second = (report_gen.load(tmp_path / f"m-2026-0{n}") for n in (1, 2))
+    assert first.audit.scoring.threshold > second.audit.scoring.threshold + 0.1
+    assert not second.audit.history.unlike
+    assert second.table(analysis="history").selection_rate["2026-01"] == 0.1
+
+
+def test_rows_without_an_outcome_take_their_place_in_the_budget():
+    frame = healthy(1000).assign(outcome=lambda f: f.outcome.mask(f.index % 4 == 0))
+    assert yeses(audit(frame, top=100)) == frame.nlargest(100, "score").outcome.count()

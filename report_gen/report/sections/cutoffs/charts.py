@@ -55,7 +55,7 @@ def gains_chart(view: View, curve: Sequence[tuple[float, float]], today: Point) 
     plot.mark("line", "accent", *sorted({(0.0, 0.0), *curve, today}))
     plot.mark("dot", "accent", today)
     x, y = plot.at(*today)
-    chart.label((x + 8, y + 6), w.say("today"), "small")
+    chart.label((x - 4, y - 9), w.say("today"), "small", "right", 40)
     return chart
 
 
