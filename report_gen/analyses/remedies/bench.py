@@ -1,6 +1,6 @@
 """Prices a yes/no remedy's decisions against today's, on the same cases."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
@@ -13,6 +13,7 @@ from report_gen.analyses.core.grouping import by_column, whole
 from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.remedies.choosing import Paired, Trial, paired
 from report_gen.analyses.remedies.folds import Folds
+from report_gen.analyses.remedies.members import protected_columns
 from report_gen.cases import Cases
 from report_gen.declarations.kinds import gap_in_rate
 from report_gen.results import Audit, FigureIndex, Group
@@ -70,7 +71,7 @@ class Bench:
         protected = [c.name for c in self.cases.groups if c.name in self.audit.protected]
         shown = dict.fromkeys(("", *columns, *protected))
         effects = tuple(effect for column in shown for effect in self._effects(column, change))
-        widens = self._widened(protected, change)
+        widens = self._widened(change)
         remedy = msgspec.structs.replace(remedy, effects=effects + remedy.effects, widens=widens)
         return Trial(remedy, self.gain(yes))
 
@@ -113,11 +114,22 @@ class Bench:
             if among := false + clear:
                 yield Effect(group, "false_positive_rate", false / among, after_false / among)
 
-    def _widened(self, columns: Sequence[str], change: Floats) -> tuple[Group, ...]:
+    @cached_property
+    def _protected(self) -> list[Tallies[Cases]]:
+        """A protected feature or searched column has no figures to show, but its gaps count."""
+        audited = [column.name for column in self.cases.groups]
+        return [
+            self.tallies(column.name)
+            if column.name in audited
+            else Tallies(self.cases, by_column(column))
+            for column in protected_columns(self.cases, self.audit.protected)
+        ]
+
+    def _widened(self, change: Floats) -> tuple[Group, ...]:
         """The groups whose recall or false positive gap grows beyond chance, and then matters."""
         cases, groups = self.cases, []
-        tests = 2 * sum(len(self.tallies(column).grouping) for column in columns)
-        for tallies in map(self.tallies, columns):
+        tests = 2 * sum(len(tallies.grouping) for tallies in self._protected)
+        for tallies in self._protected:
             (parents,) = tallies.grouping.parents
             is_widened = np.zeros(len(parents), bool)
             for among, harm in ((cases.positive, -1), (~cases.positive, 1)):

@@ -213,7 +213,7 @@ def _protected_table(view: View, remedies: Sequence[Remedy]) -> list[Table]:
         for group in groups
     ]
     note = " / ".join(_rate_name(view, metric) for metric in metrics) + "."
-    if widened:
+    if any(group in groups for group in widened):
         note += " " + w.say("A marked cell is a gap that widens.")
     if len(groups) < len(known):
         note += " " + w.say("Not every group is shown here.")
