@@ -1,4 +1,7 @@
-"""A user's table becomes `Rows`, with an account of what was cleaned or left out."""
+"""A user's table becomes `Rows`, with an account of what was cleaned or left out.
+
+A guess that can change a conclusion is either certain, or a message that names the option.
+"""
 
 from report_gen.inputs.arrays import threshold_among, with_arrays
 from report_gen.inputs.clean.features import tidy_features

@@ -66,7 +66,7 @@ def read_joined(
         table = _joined(table, other, plan, request)
     order = {pair: place for place, pair in enumerate(request.wanted)}
     for option, columns in table.columns.items():
-        columns.sort(key=lambda cells, option=option: order[option, cells.name])  # type: ignore[misc]
+        table.columns[option] = sorted(columns, key=lambda cells: order[option, cells.name])
     if elsewhere and features != "all" and table.features is not None:
         places = [[*map(str, table.features.columns)].index(name) for name in features]
         table = replace(table, features=table.features.iloc[:, places])
@@ -99,6 +99,8 @@ def _plans(
             raise SettingsError(
                 f"--join {plan.source.title} brings no column that the audit uses and "
                 f"{source.title} lacks. Its columns are {listed(list(plan.source.header), 20)}."
+                + " With --absent, it needs the outcome of the cases that it lists."
+                * (settings.absent is not None)
             )
     brings_outcome = any(option == "outcome" for plan in plans for option, _ in plan.wanted)
     if is_audited and settings.absent is not None and not brings_outcome:

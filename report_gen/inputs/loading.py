@@ -20,7 +20,8 @@ from report_gen.inputs.joining import read_joined
 from report_gen.inputs.outcomes.task import check_without_outcomes
 from report_gen.inputs.parse.names import positions_of
 from report_gen.inputs.roles import Request, TableKind
-from report_gen.inputs.sources import Address, Engine, File, file_of
+from report_gen.inputs.sources import Address, Engine, File, Source, file_of
+from report_gen.inputs.suggest.guessing import named_like
 from report_gen.inputs.table import Features, locate_all, open_for
 from report_gen.results import GroupIdentity, Ledger
 from report_gen.settings import Settings, today
@@ -66,7 +67,7 @@ def load(
         pa.default_memory_pool().release_unused()
         fingerprint = digest.result() if digest else _fingerprint(loaded.rows)
     if role == "data":
-        _review(loaded.ledger, settings, opened.title)
+        _review(loaded.ledger, settings, opened)
     return replace(loaded, ledger=msgspec.structs.replace(loaded.ledger, fingerprint=fingerprint))
 
 
@@ -95,9 +96,14 @@ def _from_engine(engine: Engine, request: Request, has_features: bool, has_joins
         return load_tallied(engine, places, request)
 
 
-def _review(ledger: Ledger, settings: Settings, title: str) -> None:
+def _review(ledger: Ledger, settings: Settings, source: Source) -> None:
+    title = source.title
     if not ledger.has_outcomes:
         check_without_outcomes(settings, title)
+    if not settings.outcome and (likely := named_like("outcome", source, settings)):
+        log.warning(
+            "Without --outcome, the audit cannot tell whether the model works. Is it %r?", likely[0]
+        )
     for spike in ledger.spikes:
         log.warning(
             "%s has %.15g in column %r for %s cases, far from its other values. If that means not "

@@ -41,7 +41,7 @@ def test_whole_numbers_that_could_be_codes_are_asked_about(refused):
 @pytest.mark.parametrize("name", ["age", "edad", "branch_size", "monthsActive"])
 def test_a_measure_is_banded_unasked_and_the_report_says_so(name):
     result = report_gen.audit(branches(name, 4400), outcome="y", score="p", groups=name)
-    assert f"by band and not value by value: {name}" in text_of(result)
+    assert "are cut into bands" in text_of(result)
 
 
 def test_the_options_win_over_names_values_and_earlier_months(refused):
@@ -92,6 +92,7 @@ def remarks(style, n):
         ("remark", 480, 1, "", 1),
         ("remark", 4, 1, "", 1),
         ("remark", 120, 4, "", 1),
+        ("remark", 75, 8, "", 1),
         ("remark", 100, 1, "OK", 1),
         ("remark", 100, 1, "OK", 6),
         ("name", 100, 3, "none", 1),

@@ -117,10 +117,11 @@ def test_a_budget_is_spent_on_everyone():
     assert sorted(scored.cases.position[scored.cases.decision]) == sorted(top[top % 2 == 0])
 
 
-def test_an_audit_without_outcomes(refused):
+def test_an_audit_without_outcomes(refused, caplog):
     frame = cases(200).assign(said=lambda d: np.where(d.p > 0.8, "hire", "pass"))
     scored = load(frame, outcome=None)
     assert (type(scored.cases), scored.ledger.has_outcomes) == (Decided, False)
+    assert "Without --outcome" in caplog.text and "Is it 'y'?" in caplog.text
     given = load(frame, outcome=None, prediction="said", positive="hire").cases
     assert given.decision.sum() == (frame.p > 0.8).sum()
     with refused(SettingsError, "'hire', 'pass'", "--positive"):

@@ -124,6 +124,16 @@ def test_amounts_with_all_that_goes_with_them(refused):
         predicted(AMOUNTS.assign(y=["sold", *AMOUNTS.y[1:]]))
 
 
+def test_a_row_of_totals_is_no_case(refused):
+    total = AMOUNTS.sum().round().to_frame().T
+    subtotals = AMOUNTS.groupby(AMOUNTS.index % 3).sum()
+    for extra in ([total], [subtotals, total]):
+        with refused(DataError, "total of the other rows"):
+            predicted(pd.concat([AMOUNTS, *extra]))
+    one_large_claim = AMOUNTS.assign(y=[AMOUNTS.y[1:].sum(), *AMOUNTS.y[1:]])
+    assert len(predicted(one_large_claim).cases) == N
+
+
 @pytest.mark.parametrize("pattern", ["{}", "p_{}", "prob {}", "{}_prob", ".pred_{}", "P({})"])
 def test_class_scores_are_matched_by_name(pattern):
     columns = [pattern.format(name) for name in NAMES]

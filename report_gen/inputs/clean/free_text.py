@@ -1,5 +1,6 @@
 """Identifiers and free text must never become the labels of a report."""
 
+import re
 from collections.abc import Collection, Mapping
 
 from report_gen.errors import DataError
@@ -11,6 +12,9 @@ from report_gen.results.history import MONTHS_SHOWN
 _FEWEST_CASES_OF_AN_IDENTIFIER = 20
 _MOST_RARE_VALUES = 30
 _MOST_RARE_PHRASES = 2
+_FEWEST_OF_A_PHRASE = 10
+"""In a column of many phrases, as one remark may be copied to several rows."""
+_WITHOUT_SPACES = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")
 _WORDS_OF_A_PHRASE = 3
 _WORDS_OF_A_SENTENCE = 6
 
@@ -42,11 +46,24 @@ def private_values(cases_of: Mapping[str, float], months: int, *, is_open_ended:
     """
     fewest = max(FEWEST_SHOWN, min(months, MONTHS_SHOWN) + 1)
     rare = {key for key, cases in cases_of.items() if cases < fewest}
-    lengths = [_WORDS_OF_A_SENTENCE if "@" in key else len(key.split()) for key in rare]
+    phrases = {
+        key
+        for key, cases in cases_of.items()
+        if cases < max(fewest, _FEWEST_OF_A_PHRASE) and _words(key) >= _WORDS_OF_A_PHRASE
+    }
+    if len(phrases) > _MOST_RARE_VALUES:
+        return rare | phrases
     is_open_ended |= (
         sum(not any(map(str.isdigit, key)) for key in rare) > _MOST_RARE_VALUES
         or sum(cases_of[key] <= 1 for key in rare) > max(_MOST_RARE_VALUES, 0.9 * len(rare))
-        or sum(length >= _WORDS_OF_A_PHRASE for length in lengths) > _MOST_RARE_PHRASES
-        or max(lengths, default=0) >= _WORDS_OF_A_SENTENCE
+        or len(phrases & rare) > _MOST_RARE_PHRASES
+        or any(_words(key) >= _WORDS_OF_A_SENTENCE for key in rare)
     )
     return rare if is_open_ended else set()
+
+
+def _words(text: str) -> int:
+    """A mail address counts as a sentence, and Chinese or Japanese as a word for two signs."""
+    if "@" in text:
+        return _WORDS_OF_A_SENTENCE
+    return max(len(text.split()), len(_WITHOUT_SPACES.findall(text)) // 2)

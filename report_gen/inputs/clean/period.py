@@ -40,9 +40,6 @@ def chosen_period(settings: Settings, today: datetime.date) -> Period | None:
     return period
 
 
-chosen_month = chosen_period
-
-
 def first_unripe_day(settings: Settings, today: datetime.date) -> datetime.date:
     return today - datetime.timedelta(settings.outcome_lag)
 

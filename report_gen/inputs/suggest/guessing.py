@@ -113,6 +113,13 @@ def likeliest(option: str, columns: list[Profile], taken: Collection[str] = ()) 
     return sorted(ranked, key=fit, reverse=True)
 
 
+def named_like(option: str, source: Source, settings: Settings) -> list[str]:
+    """The columns without a role whose names suggest this one."""
+    taken, wanted = named_in(settings), set(_NAMES[option].split())
+    named = [name for name in source.header if wanted.intersection(words(name))]
+    return [name for name in named if not positions_of(name, taken)]
+
+
 def suggestion(source: Any, settings: Settings, option: str) -> str:
     """The table's columns, and the likeliest for a missing option. Empty if it cannot be read."""
     try:

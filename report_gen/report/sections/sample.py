@@ -151,13 +151,6 @@ def _readings(view: View) -> list[Block]:
     """How the columns were read, where another reading was possible."""
     w, data = view.words, view.audit.data
     blocks: list[Block] = []
-    if banded := [_column(view, each.column) for each in data.groups if each.edges]:
-        text = w.say(
-            "Read as amounts, and audited by band and not value by value: {columns}. "
-            "For a column of codes, give --no-bands.",
-            columns=w.listed(banded, 10),
-        )
-        blocks.append(Text(text, w.say("Bands.")))
     if pooled := [view.column(each.column) for each in data.groups if RARE in each.labels]:
         text = w.say(
             "The rare values of these columns could be names or remarks, so they are not shown, "
