@@ -65,10 +65,10 @@ def test_the_earliest_complete_months_are_kept_however_old(caplog):
     assert len(periods_of(load(frame, reference=cases(50), **options).earlier)) == 11
     frame.loc[frame.day == "2023-03-03", "y"] = "lost"
     assert periods_of(load(frame, **options).earlier)[0] == "2026-01"
-    assert "not used as the reference" in caplog.text and "'lost'" in caplog.text
+    assert "2023-02, 2023-03, 2023-04 are not used" in caplog.text and "'lost'" in caplog.text
 
 
-def test_later_months_come_without_their_unripe_outcomes():
+def test_later_months_come_without_their_unripe_outcomes(caplog):
     frame = months("2026-08", "2027-02").query("day < '2027-01-15' or day >= '2027-02'")
     frame = frame.assign(y=frame.y.astype(object).mask(frame.day >= "2026-12", "pending"))
     scored = load(frame, date="day", period="last-month", outcome_lag=60)
@@ -78,6 +78,9 @@ def test_later_months_come_without_their_unripe_outcomes():
     assert scored.later.decision.tolist() == (frame.p.iloc[scored.later.position] >= 0.5).tolist()
     assert scored.population is scored.cases and scored.earlier_population is scored.earlier
     assert load(frame, date="day", period="2026-10").later is None
+    faulty = frame.assign(p=frame.p.mask(frame.day == "2026-12-05", -1))
+    assert load(faulty, date="day", period="last-month", outcome_lag=60).later is None
+    assert "2027-01 are not used" in caplog.text and "'-1'" in caplog.text
 
 
 @pytest.mark.parametrize(("side", "sign"), [("yes", 1), ("no", -1)])

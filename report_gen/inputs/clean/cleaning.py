@@ -51,14 +51,23 @@ def clean(table: RawTable, request: Request, span: Span | None = None) -> Loaded
         if audited and span is None:
             calendar = Calendar.of(days, table.user_rows, request.today)
             span = Span.of(calendar, audited, settings, cells.title)
-    if span is None or span == span.recent():
-        return _clean(table, request, audited, days, span)
-    try:
-        return _clean(replace(table, columns=dict(table.columns)), request, audited, days, span)
-    except DataError as fault:
-        loaded = _clean(table, request, audited, days, span.recent())
-        log.warning("The table's earliest months are not used as the reference. %s", fault)
-        return loaded
+    *wider, narrowest = span.fallbacks() if span else [None]
+    faults: list[DataError] = []
+    for tried in wider:
+        try:
+            # Cleaning empties the table that it is given.
+            loaded = _clean(
+                replace(table, columns=dict(table.columns)), request, audited, days, tried
+            )
+            break
+        except DataError as fault:
+            faults.append(fault)
+    else:
+        loaded, tried = _clean(table, request, audited, days, narrowest), narrowest
+    if span and tried and faults:
+        skipped = ", ".join(str(each) for each in span.periods if each not in tried.periods)
+        log.warning("The rows of %s are not used. %s", skipped, faults[0])
+    return loaded
 
 
 def _clean(

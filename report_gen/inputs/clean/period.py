@@ -164,10 +164,15 @@ class Span:
         incomplete = {str(period) for period in kept - {audited} if not is_complete(period)}
         return cls(audited, tuple(sorted(kept)), frozenset(incomplete))
 
-    def recent(self) -> Self:
-        """Without the periods that are read only to be the reference."""
-        oldest = self.audited.window(MONTHS_SHOWN)[0]
-        return replace(self, periods=tuple(period for period in self.periods if period >= oldest))
+    def fallbacks(self) -> list[Self]:
+        """Itself; then without the later periods, without the reference's, and without both."""
+        firsts = (self.periods[0], self.audited.window(MONTHS_SHOWN)[0])
+        spans = (
+            replace(self, periods=tuple(p for p in self.periods if first <= p <= last))
+            for first in firsts
+            for last in (self.periods[-1], self.audited)
+        )
+        return list(dict.fromkeys(spans))
 
     def stretches(self) -> list[tuple[datetime.date, datetime.date]]:
         """The first and last day of each run of consecutive periods."""
