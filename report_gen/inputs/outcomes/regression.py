@@ -15,6 +15,9 @@ from report_gen.inputs.table import RawTable
 from report_gen.settings import Settings
 from report_gen.stats.arrays import Floats, Ints
 
+_FEWEST_TO_TOTAL = 10
+_ROUNDING = 1e-3
+
 
 def read(table: RawTable, request: Request, month: Column | None) -> Reading:
     settings, reading = request.settings, Reading()
@@ -27,6 +30,7 @@ def read(table: RawTable, request: Request, month: Column | None) -> Reading:
             estimate = read_bounded(cells, settings)
             reading.columns["score"] = estimate
             reading.faults[f"blank-{option}"] = np.isnan(estimate)
+            _refuse_totals(cells, estimate, reading.columns["outcome"])
     if settings.prediction and "score" not in reading.columns and request.table != "train":
         raise SettingsError(
             f"{table.title} has no column {quoted(settings.prediction)} (--prediction). "
@@ -45,6 +49,20 @@ def _why_missing(cells: Cells, actual: Floats) -> Ints:
         is_empty = arrow.is_among(found.texts, ["", *NULL_MARKS])
         codes[missing] = np.where(is_empty, EMPTY, UNKNOWN)[found.codes]
     return codes
+
+
+def _refuse_totals(cells: Cells, estimate: Floats, outcome: Numeric | None) -> None:
+    """A row of totals is half of each column's sum, or a third where there are subtotals."""
+    columns = [estimate, outcome.actual] if outcome else [estimate]
+    sums = [np.nansum(values) for values in columns]
+    if cells.rows is not None or len(estimate) < _FEWEST_TO_TOTAL or not all(sums):
+        return
+    for times in (2, 3):
+        is_total = np.ones(len(estimate), bool)
+        for values, total in zip(columns, sums, strict=True):
+            is_total &= np.abs(times * values - total) <= _ROUNDING * abs(total)
+        if is_total.sum() == 1 and (outcome or is_total[0] or is_total[-1]):
+            raise cells.fault(is_total, "is the total of the other rows. Remove all such rows.")
 
 
 def _check_interval(lower: Cells | None, upper: Cells | None, settings: Settings) -> None:
