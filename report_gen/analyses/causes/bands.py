@@ -43,7 +43,8 @@ def _of_all_cases(tests: ScoreTests, strata: Strata) -> Iterator[Floats]:
     """Whole calibration bins: edges a few cases apart would give those cases away."""
     bins = by_score_bin(tests.cases)
     bands = min(MOST_BANDS, len(bins))
-    yield strata.masses(bins.codes.astype(int) * bands // len(bins), bands, range(bands))
+    codes = bins.codes.astype(np.int8) * bands // len(bins)
+    yield tests.cells.of_rows(strata).masses(codes, bands, range(bands))
 
 
 def _of_a_group(strata: Strata, cases: float) -> Iterator[Floats]:

@@ -14,6 +14,7 @@ from report_gen.analyses.causes.counterfactuals import Counterfactual
 from report_gen.analyses.causes.faults import Faults
 from report_gen.analyses.causes.score_tests import groups_among
 from report_gen.analyses.causes.stepwise import ALL, Place, responsible
+from report_gen.analyses.causes.strata import Strata
 from report_gen.analyses.core.grouping import Grouping, by_column, by_pair
 from report_gen.analyses.weak_spots.conditions import members
 from report_gen.declarations import CHECKS
@@ -78,7 +79,8 @@ class _Attribution:
         self._strata, model = faults.tests.fit(faults.fitted)
         self.correction = keeping_the_order(model.correction)
         self._spots = {group_key(spot.group): spot for spot in spots}
-        self._yeses = float(np.sum(self._strata.row_mass, where=self._cases.decision))
+        cases = self._cases
+        self._share_of_yeses = np.sum(cases.mass, where=cases.decision) / cases.mass.sum()
         self._masses: dict[Hashable, Floats] = {}
         self._worlds: dict[frozenset[Place], Counterfactual] = {}
         # The overall term, and those of groups that merely lack its fault, go together.
@@ -204,7 +206,8 @@ class _Attribution:
         places = frozenset(applied) & self._terms.keys()
         if (key := frozenset(places)) not in self._worlds:
             terms = sorted(term for place in places for term in self._terms[place])
-            self._worlds[key] = Counterfactual(self._strata, self.correction, terms, self._yeses)
+            yeses = float(self._share_of_yeses * self._strata.mass.sum())
+            self._worlds[key] = Counterfactual(self._strata, self.correction, terms, yeses)
         return self._worlds[key]
 
     @cached_property
@@ -233,8 +236,8 @@ class _Attribution:
         return self._masses[group_key(group)] if group else self._strata.mass
 
     def _count(self, names: list[str]) -> None:
-        """One pass over the rows serves every flagged group of these columns, and every parent."""
-        first, *second = map(self._cases.column, names)
+        """One pass over the cells serves every flagged group of these columns, and every parent."""
+        first, *second = map(self._faults.tests.cells.rows.column, names)
         grouping = by_pair(first, second[0]) if second else by_column(first)
         assert grouping is not None
         needed = {
@@ -247,16 +250,21 @@ class _Attribution:
         self._masses.update(zip(wanted, masses, strict=True))
 
     @cached_property
+    def _row_strata(self) -> Strata:
+        return self._faults.tests.cells.of_rows(self._strata)
+
+    @cached_property
     def _score_bins(self) -> Grouping:
         return by_score_bin(self._cases)
 
     @cached_property
     def _bins(self) -> list[Floats]:
         bins = self._score_bins
-        return list(self._strata.masses(bins.codes, len(bins), range(len(bins))))
+        return list(self._row_strata.masses(bins.codes, len(bins), range(len(bins))))
 
     def _mass_of(self, rows: Flags) -> Floats:
-        return sum_by(self._strata.codes[rows], self._strata.row_mass[rows], len(self._strata))
+        strata = self._row_strata
+        return sum_by(strata.codes[rows], strata.row_mass[rows], len(strata))
 
     def _rows_of(self, finding: Finding) -> Flags:
         rows = np.ones(len(self._cases), bool)

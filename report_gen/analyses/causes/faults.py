@@ -49,7 +49,7 @@ def find_faults(cases: Cases, sizes: Sizes) -> Faults:
     shares = _SHARES_OF_A_RANKING if tests.is_ranking else _SHARES
     columns = range(1, 1 + len(cases.groups))
     zs = [[part.z for part in tests.effects((), number).values()] for number in columns]
-    tests.groupings += hinted_pairs(cases, zs)
+    tests.groupings += hinted_pairs(tests.cells.rows, zs)
     steps = one_at_a_time(tests.tests, shares)
     fitted = tuple(step.place for step in steps)
     found = {s.place: _of_group(tests, fitted, s) for s in steps if groups_among([s.place])}
@@ -96,7 +96,7 @@ def _established(
     change = float(abs(own.coefficient[code]) * own.reach[code])
     if change < tests.size_that_matters(own)[code]:
         return
-    group, n = tests.groupings[number].groups[code], int(tests.evidence(number, part).cases[code])
+    group, n = tests.groupings[number].groups[code], int(tests.sizes_of(number)[code])
     if part == "level":
         gap = _level_gap(own, code, p, n, tests.is_ranking)
         name = GRADE_GAP if number == tests.grades else CALIBRATION

@@ -1,5 +1,6 @@
 """Score tests of each group's level and slope on the log-odds, given the terms fitted so far."""
 
+import dataclasses
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
@@ -8,20 +9,21 @@ import numpy as np
 from msgspec.structs import replace
 from scipy.special import chdtrc, ndtr, ndtri
 
+from report_gen.analyses.causes import evidence as design
+from report_gen.analyses.causes.cells import Cells
 from report_gen.analyses.causes.correction import Fit, covariate, fit
+from report_gen.analyses.causes.evidence import Clustering, Evidence
 from report_gen.analyses.causes.pairs import are_candidates
 from report_gen.analyses.causes.stepwise import ALL, Place, Tests
 from report_gen.analyses.causes.strata import Strata, Table
 from report_gen.analyses.core.comparisons import FEWEST_TESTED
-from report_gen.analyses.core.grouping import Grouping, by_column, whole_and_columns
-from report_gen.analyses.core.tallies import Tallies
-from report_gen.cases import Cases, Column
+from report_gen.analyses.core.grouping import Grouping, by_column, whole
+from report_gen.cases import Cases, Rows
 from report_gen.results import At
 from report_gen.results.causes import Correction, Term
 from report_gen.results.ledger import BLANK
 from report_gen.settings import Sizes
-from report_gen.stats.arrays import Flags, Floats, divide
-from report_gen.stats.means import Mean
+from report_gen.stats.arrays import Flags, Floats, divide, sum_by
 from report_gen.stats.saddlepoint import tail_z
 
 SHAPE = Place(-1, 0)
@@ -29,6 +31,8 @@ SHAPE = Place(-1, 0)
 _LEAST_OVERLAP = 0.15
 """With less of its information left after the fitted terms, a group has no like cases to match."""
 _VISIBLE = 2.0
+_HOPELESS = 2.5
+"""No group's test passes with a smaller z, however few tests there are."""
 _MEAN_OVER_RMS = 0.8
 """The mean absolute deviation of a normal variable, over its standard deviation."""
 
@@ -51,37 +55,26 @@ class Effects(NamedTuple):
         return np.clip(self.observed - self.coefficient * self.reach, 0, 1)
 
 
-class _Evidence(NamedTuple):
-    """For each group: what variances are multiplied by inside and outside it, and its size."""
-
-    inside: Floats
-    outside: Floats
-    cases: Floats
-    fewest_cases: Floats
-    fewest_clusters: Floats
-
-
 class ScoreTests:
     """Probabilities start from themselves; a ranking from a smooth curve of outcome on score."""
 
     def __init__(self, cases: Cases, sizes: Sizes) -> None:
         assert cases.score is not None
         self.cases, self.sizes = cases, sizes
-        self.groupings: list[Grouping] = whole_and_columns(cases)
+        self.cells = Cells.of(cases)
         self.is_ranking = cases.scoring.kind != "probability"
-        self.grades: int | None = None
+        self.groupings = _groupings(self.cells.rows, with_grades=not self.is_ranking)
+        """Of the cells."""
+        self.grades = len(cases.groups) + 1 if len(self.groupings) > len(cases.groups) + 1 else None
         """The number of the grouping by rating grade, whose levels alone are tested."""
-        grade = cases.grade
-        if grade and not self.is_ranking and grade.name not in [c.name for c in cases.groups]:
-            self.grades = len(self.groupings)
-            self.groupings.append(_by_grade(grade))
         self.parts = ("level",) if self.is_ranking else ("level", "slope")
-        self._base = Strata.of(cases)
+        self._base = self.cells.strata
         self._blank = Correction(floor=None if self.is_ranking else _floor(cases.score))
         self._knots = _knots(covariate(self._blank, self._base.score), self._base)
         self.strata, self.fit = cache(self._strata), cache(self._fit)
         self.effects, self.evidence = cache(self._effects), cache(self._evidence)
-        self._tallies = cache(lambda grouping: Tallies(cases, self.groupings[grouping]))
+        self._independent = cache(self._independent_evidence)
+        self._clustering = cache(self._clustering_of)
 
     def tests(self, fitted: tuple[Place, ...]) -> list[Tests]:
         tested = []
@@ -121,36 +114,53 @@ class ScoreTests:
     def _effects(self, fitted: tuple[Place, ...], number: int) -> dict[str, Effects]:
         (strata, model), grouping = self.fit(fitted), self.groupings[number]
         table = strata.table(grouping.codes, len(grouping))
-        return {
-            part: _effects(table, strata, model, part, self.evidence(number, part))
-            for part in self.parts
-        }
+        effects = {}
+        for part in self.parts:
+            effects[part] = _effects(table, strata, model, part, self._independent(number, part))
+            # Clusters take a pass over the rows, and can only weaken a test.
+            is_needed = self.is_ranking or not number or (np.abs(effects[part].z) > _HOPELESS).any()
+            if self.cases.cluster is not None and is_needed:
+                effects[part] = _effects(table, strata, model, part, self.evidence(number, part))
+        return effects
 
-    def _evidence(self, number: int, part: str) -> _Evidence:
-        """Design effects are those of the first residuals, which a fault can only inflate."""
-        cases, tallies = self.cases, self._tallies(number)
-        parents = tallies.grouping.parents[:1]
-        if cases.cluster is None and cases.weight is None:
-            size, ones = tallies.size, np.ones(len(tallies.size))
-            fewest = np.minimum(size, size.sum() - size) if parents else size
-            return _Evidence(ones, ones, size, fewest, fewest)
-        strata, model = self.fit(())
-        residual = (strata.positive - model.chance).take(strata.codes)
+    def sizes_of(self, number: int) -> Floats:
+        """The cases of each group."""
+        return self._independent(number, "level").cases
+
+    def _evidence(self, number: int, part: str) -> Evidence:
+        alone = self._independent(number, part)
+        if self.cases.cluster is None:
+            return alone
+        own, overall = (self._clustering(grouping, part) for grouping in (number, ALL.grouping))
+        return design.clustered(alone, own, overall)
+
+    def _independent_evidence(self, number: int, part: str) -> Evidence:
+        return design.independent(self.cells, self.groupings[number], self._residual(number, part))
+
+    def _clustering_of(self, number: int, part: str) -> Clustering:
+        grouping, alone = self.groupings[number], self._independent(number, part)
+        if len(grouping.parents) < 2:
+            of_rows = dataclasses.replace(grouping, codes=self.cells.per_row(grouping.codes))
+            residual = self.cells.per_row(self._residual(number, part))
+            return design.clustering(self.cases, of_rows, residual, alone)
+        parents = []
+        for name in grouping.groups[0]:
+            column = 1 + [column.name for column in self.cases.groups].index(name)
+            place = np.zeros(len(grouping), int)
+            place[grouping.codes] = self.groupings[column].codes
+            own = Clustering(*(each[place] for each in self._clustering(column, part)))
+            parents.append((own, self.sizes_of(column)[place]))
+        return design.of_combinations(alone.cases, parents)
+
+    def _residual(self, number: int, part: str) -> Floats:
+        """Of each cell, before any fault is fitted: a fault can only inflate a design effect."""
+        (strata, model), codes = self.fit(()), self.groupings[number].codes
+        residual: Floats = (strata.positive - model.chance).take(strata.codes)
         if part == "slope":
             x = covariate(self._blank, strata.score).take(strata.codes)
-            weight = cases.mass * (model.chance * (1 - model.chance)).take(strata.codes)
-            centre = divide(tallies.total(weight * x), tallies.total(weight), 0)
-            residual *= x - centre.take(tallies.grouping.codes)
-        sums = tallies.sums(residual)
-        own = tallies.mean_from(sums)
-        rest = tallies.rest_from(sums, np.zeros(len(own.n), int)) if parents else own
-        mean_weight = own.mass.sum() / own.n.sum()
-
-        def inflation(mean: Mean) -> Floats:
-            return mean.design_effect * divide(mean.mass, mean.n * mean_weight, 1)
-
-        fewest = np.minimum(own.n, rest.n), np.minimum(own.clusters, rest.clusters)
-        return _Evidence(inflation(own), inflation(rest), own.n, *fewest)
+            weight = strata.row_mass * (model.chance * (1 - model.chance)).take(strata.codes)
+            residual *= x - divide(sum_by(codes, weight * x, 0), sum_by(codes, weight, 0), 0)[codes]
+        return residual
 
     def _is_eligible(self, fitted: tuple[Place, ...], number: int, part: str) -> Flags:
         size = len(self.groupings[number])
@@ -162,12 +172,12 @@ class ScoreTests:
             places = self.groupings[number].at()
             return np.array([part == "level" and at["grade"] != BLANK for at in places])
         if len(self.groupings[number].parents) > 1:
-            return are_candidates(self.groupings[number], self.evidence(number, part).cases)
+            return are_candidates(self.groupings[number], self.sizes_of(number))
         if size != 2 or not (self.is_ranking or groups_among(fitted) != fitted):
             return np.ones(size, bool)
         # Beside an overall term, two groups mirror each other.
         if self.is_ranking:
-            named = np.argmin(self.evidence(number, part).cases)
+            named = np.argmin(self.sizes_of(number))
         else:
             named = np.argmax(np.abs(self.effects((), number)[part].coefficient))
         return np.asarray(np.arange(2) == named)
@@ -188,7 +198,7 @@ def groups_among(places: Sequence[Place]) -> tuple[Place, ...]:
     return tuple(place for place in places if place.grouping > ALL.grouping)
 
 
-def _effects(table: Table, strata: Strata, model: Fit, part: str, evidence: _Evidence) -> Effects:
+def _effects(table: Table, strata: Strata, model: Fit, part: str, evidence: Evidence) -> Effects:
     """A level's covariate is 1, and a slope's is x less its mean in the group."""
     chance, ones = model.chance, np.ones(len(strata))
     variance, residual = chance * (1 - chance), strata.positive - chance
@@ -235,10 +245,14 @@ def _effects(table: Table, strata: Strata, model: Fit, part: str, evidence: _Evi
     )
 
 
-def _by_grade(grade: Column) -> Grouping:
-    plain = by_column(grade)
-    places: list[At] = [{"grade": group[grade.name]} for group in plain.groups]
-    return Grouping(plain.codes, [{} for _ in places], (), places)
+def _groupings(rows: Rows, *, with_grades: bool) -> list[Grouping]:
+    """All cases, each column, and last any grades that are not a group column already."""
+    groupings, grade = [whole(rows), *map(by_column, rows.groups)], rows.grade
+    if with_grades and grade and grade.name not in [column.name for column in rows.groups]:
+        plain = by_column(grade)
+        places: list[At] = [{"grade": group[grade.name]} for group in plain.groups]
+        groupings.append(Grouping(plain.codes, [{} for _ in places], (), places))
+    return groupings
 
 
 def _floor(score: Floats) -> float:

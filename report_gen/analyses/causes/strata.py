@@ -1,6 +1,6 @@
 """Rows that are alike in score bin, outcome and fitted groups form a stratum.
 
-Every fit and test runs on a few hundred strata, so the rows are only passed over to count them.
+Every fit and test runs on a few hundred of them, however many rows there are.
 """
 
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from report_gen.cases import Cases
-from report_gen.stats.arrays import Flags, Floats, Ints, code_type, compact, sum_by
+from report_gen.stats.arrays import Flags, Floats, Ints, code_type, compact, sum_by, times
 
 _EDGES = ndtr(np.linspace(-4, 4, 200))
 """Quantiles that are evenly spaced in normal scores, so that the tails get narrow bins."""
@@ -24,7 +24,7 @@ Table = Any
 
 @dataclass(frozen=True)
 class Strata:
-    """Row i is in stratum `codes[i]`. The other arrays have an entry for each stratum."""
+    """Row i, or cell i, is in stratum `codes[i]`. The other arrays have one entry a stratum."""
 
     codes: Ints
     row_mass: Floats | Ints
@@ -44,11 +44,12 @@ class Strata:
         starts = _bin_starts(cases.score, mass)
         bins = np.arange(len(starts), dtype=np.int16)
         codes = np.repeat(2 * bins, np.diff(starts, append=len(cases))) + cases.positive
-        mean = np.add.reduceat(cases.score * mass, starts) / np.add.reduceat(mass, starts)
+        total = sum_by(codes, mass, 2 * len(starts))
+        mean = np.add.reduceat(times(mass, cases.score), starts) / (total[::2] + total[1::2])
         # Rounding must not move the mean of tied scores off their value.
         mean = np.clip(mean, cases.score[starts], cases.score[np.append(starts[1:], 0) - 1])
         positive = np.tile([False, True], len(starts))
-        return cls(codes, mass, np.repeat(mean, 2), positive, sum_by(codes, mass, len(positive)))
+        return cls(codes, mass, np.repeat(mean, 2), positive, total)
 
     def __len__(self) -> int:
         return len(self.mass)
