@@ -75,6 +75,7 @@ def test_every_figure_of_the_demo_is_there_under_a_name_in_words(demo):
         str(e["at"][key]) for e in audit["estimates"] for key in e["at"].keys() & {"rule", "bar"}
     }
     shown = {value.partition("\n")[0] for value in cells if isinstance(value, str)}
+    shown -= {remedy["key"] for remedy in audit["remedies"]}  # what `decide --remedy` takes
     assert not codes & (shown | set(book.sheetnames))
     assert next(demo.glob("*/*.html")).stat().st_size < 500_000
 
@@ -118,4 +119,4 @@ def test_each_remedy_is_there_with_its_gain(result, book):
     assert [row["Code"].value for row in rows] == [remedy.key for remedy in result.remedies]
     gains = [remedy.gain and pytest.approx(remedy.gain.value) for remedy in result.remedies]
     assert [row["Gain"].value for row in rows] == gains
-    assert any(gains)
+    assert any(remedy.gain for remedy in result.remedies)

@@ -135,11 +135,13 @@ def front_page(view: View, parts: Sequence[Part], masthead: str) -> Front:
     draft.must(*rules, *said.warnings, *causes, *actions[:1])
     draft.must_in_full(*notes)
 
-    draft.fill(*causes[:1], *rules, *said.warnings[:1], *actions[:1])
+    draft.fill(*causes[:1], *rules, *said.warnings[:1])
+    draft.lead(*actions[1:2] if len(told) > 1 else ())  # a second cause needs its own step
     chart = next((story.chart for story in told[:1] if story.chart), None)
     if chart is None and not said.moot and not told:
         chart = rule_chart(view) or overview.chart
     chart = chart if chart and budget.take(chart) else None
+    draft.fill(*actions[:1])
     draft.lead(*actions[1:2])
     limits = spare if spare and budget.swap(limits[0], spare[0]) else limits
     draft.whole(*lines[:2])
