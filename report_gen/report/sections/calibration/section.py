@@ -143,6 +143,8 @@ def _heading(view: View, flagged: list[Finding]) -> str:
         return w.say("On average, the scores are close to what happens")
     if possible := _possibly_off(view):
         return possible[0].lead.rstrip(".")
+    if any(cause.code == CALIBRATION for cause in view.audit.causes):  # over several months
+        return w.say("This period alone has too few {cases} to tell whether the scores are off")
     return w.say("There are too few {cases} to tell whether the scores match what happens")
 
 
