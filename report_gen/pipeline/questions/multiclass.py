@@ -4,12 +4,10 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from report_gen.analyses.calibration import calibration
 from report_gen.analyses.core.measured import Measured
 from report_gen.analyses.tasks.multiclass.classes import by_class, confusions, predicted_mix
-from report_gen.analyses.tasks.multiclass.performance import by_group
+from report_gen.analyses.tasks.multiclass.performance import by_confidence, by_group
 from report_gen.analyses.tasks.multiclass.sets import class_sets
-from report_gen.analyses.tasks.multiclass.views import top_class
 from report_gen.cases import ClassCases, Classified
 from report_gen.pipeline.questions.abstention import refuse_overlap
 from report_gen.pipeline.questions.study import Answer, Study
@@ -21,7 +19,7 @@ def measure_groups(study: Study) -> Answer:
     if not isinstance(cases, ClassCases):
         return Answer(Measured(predicted_mix(cases)))
     measured, skipped = by_group(cases, study.watched.reduce)
-    measured += calibration(top_class(cases))
+    measured += by_confidence(cases)
     measured.figures += by_class(cases) + confusions(cases)
     return Answer(measured, conclude=partial(replace, pairs_skipped=skipped))
 

@@ -32,7 +32,7 @@ def by_class(cases: ClassCases) -> list[Figure]:
         "recall": within(cases, cases.outcome, correct),
         "precision": within(cases, cases.predicted, correct),
     }
-    figures = []
+    figures: list[Figure] = []
     for code, label in enumerate(cases.outcome.labels):
         values = {metric: rate_values(means[code]) for metric, means in rates.items()}
         values["precision"] = values["precision"]._replace(reason="never-chosen")

@@ -6,7 +6,6 @@ from operator import attrgetter
 
 import numpy as np
 
-from report_gen.analyses.calibration import calibration
 from report_gen.analyses.core.comparisons import Gaps, rate_gaps
 from report_gen.analyses.core.measured import Measured
 from report_gen.analyses.history.formulas import Formula, Watch, growth_of_miss, of_mean
@@ -14,12 +13,12 @@ from report_gen.analyses.history.stack import Stack, sums_of_mean
 from report_gen.analyses.tasks.binary.gaps import calibration_test
 from report_gen.analyses.tasks.multiclass.causes.faults import find_faults
 from report_gen.analyses.tasks.multiclass.performance import (
+    by_confidence,
     by_group,
     expected_accuracy,
     macro_recall,
 )
 from report_gen.analyses.tasks.multiclass.tallies import ClassTallies
-from report_gen.analyses.tasks.multiclass.views import top_class
 from report_gen.cases import ClassCases
 from report_gen.declarations.causes import CALIBRATION
 from report_gen.declarations.multiclass import ACCURACY_GAP
@@ -71,7 +70,7 @@ FORMULAS = {
 def _measure(cases: ClassCases, sizes: Sizes) -> Measured:
     """An earlier period's figures, and the checks that are followed from it."""
     measured, _ = by_group(cases)
-    measured += calibration(top_class(cases))
+    measured += by_confidence(cases)
     if cases.score is not None:
         measured.comparisons += find_faults(cases, sizes).comparisons
     return measured

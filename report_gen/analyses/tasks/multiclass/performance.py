@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
+from msgspec import structs
 
+from report_gen.analyses.calibration import calibration
 from report_gen.analyses.core.comparisons import Gaps, rate_gaps, to_comparisons
 from report_gen.analyses.core.every_group import Skipped, over_groups
 from report_gen.analyses.core.grouping import Grouping
@@ -12,16 +15,20 @@ from report_gen.analyses.core.measured import Measured, Values, rate_values, to_
 from report_gen.analyses.tasks.binary.gaps import compare
 from report_gen.analyses.tasks.binary.performance import values_of
 from report_gen.analyses.tasks.multiclass.tallies import ByClass, ClassTallies
+from report_gen.analyses.tasks.multiclass.views import top_class
 from report_gen.cases import ClassCases
 from report_gen.declarations.causes import CALIBRATION
 from report_gen.declarations.multiclass import ACCURACY_GAP
-from report_gen.results import FEWEST_SHOWN, Comparison
+from report_gen.results import FEWEST_SHOWN, Comparison, Figure
 from report_gen.stats import ranges
 from report_gen.stats.arrays import Flags, Floats, Ints, divide
 from report_gen.stats.means import Mean
 
 NEEDS_PROBABILITIES = "needs-class-probability"
 _OF_PROBABILITIES = ("mean_confidence", "calibration_gap", "log_loss")
+_OF_TOP_CLASS = {"base_rate": "accuracy", "mean_score": "mean_confidence"}
+
+AnyFigure = TypeVar("AnyFigure", bound=Figure)
 
 
 def by_group(
@@ -37,6 +44,18 @@ def by_group(
         return _measure(tallies, losses)
 
     return over_groups(cases, measure)
+
+
+def by_confidence(cases: ClassCases) -> Measured:
+    """How often it is right in each tenth of its answers, from the least sure to the surest."""
+    measured = calibration(top_class(cases))
+    measured.figures = list(map(as_of_classes, measured.figures))
+    return measured
+
+
+def as_of_classes(figure: AnyFigure) -> AnyFigure:
+    """A figure of `top_class`, under the name that it has among classes."""
+    return structs.replace(figure, metric=_OF_TOP_CLASS.get(figure.metric, figure.metric))
 
 
 def log_losses(cases: ClassCases) -> Floats | None:

@@ -40,7 +40,9 @@ class Sample(NamedTuple):
         return cls(logs, cases.outcome.codes, cases.predicted.codes, mass)
 
     def take(self, rows: Ints) -> "Sample":
-        return Sample(*(part.take(rows, axis=-1) for part in self))
+        return Sample(
+            self.logs.take(rows, axis=1), self.actual[rows], self.predicted[rows], self.mass[rows]
+        )
 
 
 class Fit(NamedTuple):

@@ -4,6 +4,7 @@ Each asks of a yes/no view whether as many cases turned out so as the probabilit
 predicted class was right" (`CONFIDENCE`), and then each class against the rest.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -121,8 +122,8 @@ class ClassTests:
         promised, information = np.empty((2, observed.shape[1], *shape))
         for view, chance in enumerate(self._views(fitted)):
             weighted = chance * self._mass
-            promised[view] = sum_by(codes, weighted, np.prod(shape)).reshape(shape)
-            squares = sum_by(codes, weighted * chance, np.prod(shape)).reshape(shape)
+            promised[view] = sum_by(codes, weighted, math.prod(shape)).reshape(shape)
+            squares = sum_by(codes, weighted * chance, math.prod(shape)).reshape(shape)
             information[view] = np.maximum(promised[view] - squares, 0)
         expected, whole = promised.sum(axis=2).T, information.sum(axis=2).T
         left = np.clip(1 - divide(_taken(information, applies).T, whole, 0), 0, 1)

@@ -1,0 +1,139 @@
+"""A story and a section for each cause of a model of several classes."""
+
+from collections.abc import Sequence
+
+from report_gen.declarations.causes import CALIBRATION
+from report_gen.declarations.multiclass import ACCURACY_GAP
+from report_gen.declarations.weak_spots import WEAK_SPOT
+from report_gen.report.blocks import Block, Part, Text
+from report_gen.report.sections.causes import pages
+from report_gen.report.sections.causes.sentences import few_warning
+from report_gen.report.sections.causes.stories import Teller, is_on_protected
+from report_gen.report.sections.multiclass.charts import cause_chart, recalls_chart
+from report_gen.report.sections.multiclass.confidence import confidence_chart
+from report_gen.report.sections.multiclass.sentences import in_brief, told, told_of
+from report_gen.report.sections.weak_spots import spot_size
+from report_gen.report.view import View
+from report_gen.results import Finding
+from report_gen.results.causes import Cause
+
+
+def causes_part(view: View) -> Part:
+    return pages.cause_pages(view, _TELLER)
+
+
+def _why(view: View, cause: Cause, lead: Finding) -> str:
+    w = view.words
+    if cause.nature == "unexplained":
+        return w.say("Without class probabilities, the reason cannot be told.")
+    if cause.nature == "trade-off":
+        return w.say("One bar serves all groups.")
+    claim = view.finding(CALIBRATION, lead.group)
+    return w.say("It is rightly less sure there.") if claim and claim.status == "clear" else ""
+
+
+def _mend(view: View, cause: Cause, lead: Finding) -> str:
+    w, who = view.words, view.who(cause.group)
+    if is_on_protected(view, cause):
+        return w.say("find out why its probabilities are wrong for {who}.", who=who)
+    if cause.group:
+        return w.say("correct its probabilities for {who}.", who=who)
+    return w.say("correct its probabilities.")
+
+
+def _blocks(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block]:
+    return list(filter(None, (_fault if cause.nature == "fault" else _gaps)(view, cause, findings)))
+
+
+def _fault(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block | None]:
+    w, (lead, *others) = view.words, findings
+    size = spot_size(view, lead) if lead.code == WEAK_SPOT else few_warning(view, lead)
+    _, bold, evidence = told_of(view, cause, lead)
+    own = [f for f in others if f.group == cause.group and f.code != "coverage-gap"]
+    parts = [f for f in own if "bin" not in f.at][: pages.MOST_PARAGRAPHS]
+    is_overall = not cause.group and "class" not in lead.at
+    blocks: list[Block | None] = [
+        pages.flagged_text(bold, evidence, size, pages.after_retraining(view, lead)),
+        *(pages.paragraph(view, _TELLER, finding) for finding in parts),
+        confidence_chart(view) if is_overall else cause_chart(view, cause, lead),
+        Text(" ".join(_meaning(view, cause, [lead, *own]))),
+    ]
+    symptoms = [f for f in others if f not in parts and "bin" not in f.at]
+    # A correction makes the probabilities honest, but need not bring the right answers back.
+    worse = [finding for finding in symptoms if finding.code == ACCURACY_GAP]
+    blocks += pages.what_it_explains(view, _TELLER, lead, [f for f in symptoms if f not in worse])
+    if worse:
+        names = w.listed([view.full_name(finding.group) for finding in worse], 6)
+        text = w.say(
+            "It is also wrong more often for {names}, where this fault shows.", names=names
+        )
+        blocks.append(Text(text))
+    return blocks
+
+
+def _meaning(view: View, cause: Cause, findings: Sequence[Finding]) -> list[str]:
+    w = view.words
+    if cause.direction == "ranking":
+        return [w.say("Do not use its confidence there to choose which answers to check.")]
+    if any("class" in finding.at for finding in findings):
+        said = [w.say("A class whose probability is off gets picked too often, or too seldom.")]
+    else:
+        said = [w.say("Do not take its confidence at face value until it is corrected.")]
+        if any(finding.code == ACCURACY_GAP for finding in findings):
+            said.append(
+                w.say("A correction makes it honest there; more right answers take a better model.")
+            )
+    if is_on_protected(view, cause):
+        said.append(
+            w.say(
+                "The column is about who people are, so no correction by it is proposed: the model "
+                "itself needs mending."
+            )
+        )
+    elif not cause.group:
+        said.append(w.say("The fault is in the model as a whole, not in any one group."))
+    return said
+
+
+def _gaps(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block | None]:
+    """Told through the leading finding's column. The other columns show the same thing again."""
+    lead = findings[0]
+    own = [f for f in findings if f.group.keys() == lead.group.keys()][: pages.MOST_PARAGRAPHS]
+    return [
+        *(pages.paragraph(view, _TELLER, finding) for finding in own),
+        cause_chart(view, cause, lead),
+        Text(" ".join(_standing(view, cause))),
+        recalls_chart(view, lead) if lead.code == ACCURACY_GAP else None,
+        *pages.where_else(view, _TELLER, [finding for finding in findings if finding not in own]),
+    ]
+
+
+def _standing(view: View, cause: Cause) -> list[str]:
+    """What kind of gap it is, and what that does and does not settle."""
+    w, said = view.words, []
+    if cause.code == ACCURACY_GAP:
+        said.append(w.say("The comparison allows for each group's mix of easy and hard classes."))
+    said.append(
+        {
+            "limit": w.say(
+                "No fault in its probabilities was found to explain this: the model knows less "
+                "here. Only better information about these {cases} would help."
+            ),
+            "trade-off": w.say(
+                "No fault in its probabilities was found to explain this. One bar serves all "
+                "groups, and falls short where the classes are harder to tell apart."
+            ),
+        }.get(cause.nature)
+        or w.say("Without class probabilities, the reason cannot be told.")
+    )
+    if cause.protected:
+        said.append(
+            w.say(
+                "That does not make the gap acceptable: it falls on people by who they are, and "
+                "the law may bear on it."
+            )
+        )
+    return said
+
+
+_TELLER = Teller(told, told_of, in_brief, _why, _mend, cause_chart, _blocks)

@@ -1,0 +1,141 @@
+"""When does the model not know? Its shortlists of classes, and whether they keep their promise."""
+
+from collections.abc import Mapping, Sequence
+
+from report_gen.report.blocks import Block, Cell, Part, Section, Table, Text
+from report_gen.report.sections.multiclass.names import name_of
+from report_gen.report.skill import is_useless
+from report_gen.report.tables import count_cell, figure_cell, head_cell, rest_note, table_note
+from report_gen.report.view import MOST_ROWS, THIN_FIGURE, View
+from report_gen.results import Estimate, Finding
+from report_gen.results.abstention import Abstention
+from report_gen.results.close_calls import FEWEST_CHECKED
+from report_gen.results.multiclass import SINGLE, of_sets, review_is_advised
+
+KEY, CODE = "abstention", "coverage-gap"
+_COLUMNS = ("coverage", "mean_set_size", "no_answer_rate", "accuracy_sure", "accuracy_no_answer")
+
+
+def sets_part(view: View) -> Part:
+    w, facts = view.words, view.audit.abstention
+    lead = w.say("When it does not know.")
+    if facts is None:
+        limit = w.say("Whether it knows when it is unsure: that takes its class probabilities.")
+        return Part(limits=[limit])
+    known, gaps = of_sets(view.audit), [f for f in view.flagged if f.code == CODE]
+    if facts.shortfall or "no_answer_rate" not in known or facts.checked_cases < FEWEST_CHECKED:
+        text = w.say("There are too few {cases} to tell.")
+        return Part(lines=[Text(text, lead)], method=[_method(view, facts)])
+    if is_useless(view) and not gaps:
+        return Part()
+    is_advised, unsure = review_is_advised(view.audit), view.figure(known["no_answer_rate"])
+    heading = w.say("Holding back its least sure {cases} is not shown to help")
+    line = f"{heading}."
+    if is_advised:
+        heading = w.say("It is unsure of {n} {cases} in 100", n=unsure)
+        line = w.say("It is unsure of {n} {cases} in 100; a person could review them.", n=unsure)
+    blocks: list[Block] = [
+        Text(" ".join(_shortlists(view, known))),
+        Text(" ".join(_when_unsure(view, known, is_advised))),
+        _table(view, gaps),
+    ]
+    question = w.say("When does the model not know?")
+    section = Section(KEY, question, heading, blocks, bool(gaps), quiet=not (gaps or is_advised))
+    return Part([section], lines=[Text(line, lead, KEY)], method=[_method(view, facts)])
+
+
+def _shortlists(view: View, known: Mapping[str, Estimate]) -> list[str]:
+    w, kept, promise = view.words, known["coverage"], view.settings.coverage
+    said = [
+        w.say(
+            "Each {case} gets a shortlist of the classes with a probability of {bar} or more: "
+            "{size} classes on average. It holds the true class {value} times in 100 ({range}), "
+            "where {promised} were promised.",
+            bar=w.score(known["bar"].value),
+            size=w.number(known["mean_set_size"].value, 1),
+            value=view.figure(kept),
+            range=view.plausibly(kept),
+            promised=w.share(promise),
+        )
+    ]
+    places = (SINGLE | {"class": label} for label in view.audit.data.classes)
+    by_class = (view.figures.estimate("coverage", None, "abstention", at) for at in places)
+    short = [e for e in by_class if e and e.n >= THIN_FIGURE and (e.high or 1) < promise]
+    if worst := min(short, key=lambda estimate: estimate.value, default=None):
+        said.append(
+            w.say(
+                "The promise is for all classes together: for {name} it is {value} ({range}).",
+                name=name_of(view, worst),
+                value=view.figure(worst),
+                range=view.plausibly(worst),
+            )
+        )
+    return said
+
+
+def _when_unsure(view: View, known: Mapping[str, Estimate], is_advised: bool) -> list[str]:
+    w, unsure = view.words, known["no_answer_rate"]
+    said = [
+        w.say(
+            "For {n} {cases} in 100 ({range}) it is unsure: the shortlist has several classes, or "
+            "none.",
+            n=view.figure(unsure),
+            range=view.plausibly(unsure),
+        )
+    ]
+    there, elsewhere = known.get("accuracy_no_answer"), known.get("accuracy_sure")
+    if there and elsewhere:
+        rest = w.say("{n} on the rest", n=view.figure(elsewhere))
+        said.append(
+            w.say(
+                "On those it is right {there} times in 100 ({range}), against {rest}.",
+                there=view.figure(there),
+                range=view.plausibly(there),
+                rest=f"{rest} ({view.plausibly(elsewhere)})",
+            )
+        )
+    return said + [w.say("You could leave them to a person, with the shortlist.")] * is_advised
+
+
+def _table(view: View, gaps: Sequence[Finding]) -> Table:
+    w, every = view.words, view.single_groups
+    groups = view.shown(every, MOST_ROWS, [gap.group for gap in gaps])
+    rows = []
+    for group in ({}, *groups):
+        figures, is_short = (
+            view.figures.row(group, "abstention", SINGLE),
+            view.is_flagged(CODE, group),
+        )
+        kept = figures.get("coverage")
+        size = count_cell(view, kept.n) if isinstance(kept, Estimate) else Cell("–", style="muted")
+        cells = (
+            figure_cell(view, figures.get(m), flagged=is_short and m == "coverage")
+            for m in _COLUMNS
+        )
+        rows.append([Cell(view.full_name(group)), size, *cells])
+    head = [Cell(""), Cell(w.say("Checked")), *(head_cell(view, m) for m in _COLUMNS)]
+    note = w.say("All but the classes in a shortlist are out of 100, with their likely range.")
+    note = f"{note} {rest_note(view, len(groups), len(every))}"
+    return Table(head, rows, (24, 10), note=table_note(view, rows, note))
+
+
+def _method(view: View, facts: Abstention) -> Text:
+    w = view.words
+    text = w.say(
+        "Split conformal prediction: a set holds each class whose probability reaches one bar. The "
+        "promise is --coverage, tested against its beta-binomial law. report-gen decide gives each "
+        "set, and leaves an unsure answer empty where that is advised, or with --hold-close-calls."
+    )
+    sizes = {"set": w.number(facts.calibration_cases), "checked": w.number(facts.checked_cases)}
+    rows = (
+        w.say("A random {set} of the {cases} set the bar; the other {checked} check it.", **sizes)
+        if facts.halved
+        else w.say("{set} separate {cases} set the bar; the {checked} audited check it.", **sizes)
+    )
+    if facts.shortfall:
+        rows = w.say(
+            "That promise needs {needed} {cases} to set the bar, and there were {present}.",
+            needed=w.number(facts.shortfall.needed),
+            present=w.number(facts.shortfall.present),
+        )
+    return Text(f"{text} {rows}", w.say("Shortlists."))
