@@ -107,6 +107,9 @@ def fit(
             step /= 2
         beta, best = beta + step, value
     values = beta[knots:].reshape(len(members), 1 + has_slopes).tolist()
-    terms = tuple(Term(t.group, *own) for t, own in zip(correction.terms, values, strict=True))
+    terms = tuple(
+        Term(t.group, own[0], sum(own[1:], 0.0))
+        for t, own in zip(correction.terms, values, strict=True)
+    )
     fitted = replace(correction, heights=tuple(beta[:knots].tolist()), terms=terms)
     return Fit(fitted, chance, design, information, best)

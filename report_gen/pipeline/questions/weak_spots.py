@@ -5,6 +5,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from report_gen.analyses.core.measured import Measured
+from report_gen.analyses.tasks.multiclass.performance import as_of_classes
 from report_gen.analyses.tasks.multiclass.views import top_class
 from report_gen.cases import Amounts, ClassCases
 from report_gen.checks.weak_spots import confirmed
@@ -25,6 +26,9 @@ def measure(study: Study) -> Answer:
     else:
         binary = top_class(cases) if isinstance(cases, ClassCases) else study.cases
         comparisons, candidates = search(binary, partial(BinaryHalf, sizes=sizes))
+        if isinstance(cases, ClassCases):
+            spots = (replace(s, observed=as_of_classes(s.observed)) for s in candidates.spots)
+            candidates = replace(candidates, spots=tuple(spots))
         unseen = "auc", sizes.auc
 
     def keep_confirmed(audit: Audit) -> Audit:

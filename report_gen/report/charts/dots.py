@@ -31,10 +31,13 @@ class Panel(NamedTuple):
     """A line leads from each ring to its dot."""
 
 
-def dot_chart(names: Sequence[str], panels: Sequence[Panel], alt: str, caption: str = "") -> Chart:
+def dot_chart(
+    names: Sequence[str], panels: Sequence[Panel], alt: str, caption: str = "", widest: float = 165
+) -> Chart:
+    """The names take as much room as they need, up to `widest`."""
     top, rows = _TITLES if panels[0].title else 1, len(names)
     chart = Chart(top + rows * ROW + _TICKS, alt, caption)
-    left = min(max(60, 14 + 5 * max(map(len, names))), 165)
+    left = min(max(60, 14 + 5 * max(map(len, names))), widest)
     gutter = _VALUES + 12 if panels[0].values else _GUTTER
     width = (FULL_WIDTH - left + (0 if panels[0].values else gutter - 8)) / len(panels) - gutter
     for row, name in enumerate(names):

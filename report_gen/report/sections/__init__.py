@@ -11,6 +11,7 @@ from report_gen.report.sections.grades import grades_part
 from report_gen.report.sections.groups.section import groups_part
 from report_gen.report.sections.history.outlook import outlook_part
 from report_gen.report.sections.history.section import history_part
+from report_gen.report.sections.multiclass.part import MULTICLASS_QUESTIONS
 from report_gen.report.sections.refits.section import refits_part
 from report_gen.report.sections.remedies.section import remedies_part
 from report_gen.report.sections.rounding import rounding_part
@@ -26,6 +27,7 @@ QUESTIONS = (
     sample_part,
     causes_part,
     groups_part,
+    *MULTICLASS_QUESTIONS,
     selection_part,
     grades_part,
     validation_part,

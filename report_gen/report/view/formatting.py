@@ -27,7 +27,7 @@ class Formatting(Lookup):
     def value(self, metric: str, value: float) -> str:
         shown = METRICS[metric].unit
         if metric == "mean_score":
-            if self.audit.scoring.kind != "probability":
+            if self.audit.scoring.kind not in ("probability", "class-probability"):
                 return self.words.score(value)
             shown = "share"
         if shown == "count":

@@ -14,7 +14,7 @@ MOST_ROWS, MOST_APPENDIX_ROWS = 12, 20
 class Lookup:
     def __init__(self, audit: Audit) -> None:
         self.audit, self.settings = audit, audit.settings
-        self.words = Words(audit.settings, audit.data.positive)
+        self.words = Words(audit.settings, audit.data.positive, audit.scoring.task)
         self.figures = FigureIndex(audit.estimates)
         self.columns = [identity.column for identity in audit.data.groups]
         self.flagged = sorted(

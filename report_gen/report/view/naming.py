@@ -106,7 +106,8 @@ class Naming(Lookup):
 
     @cached_property
     def _label_uses(self) -> Counter[str]:
-        return Counter(label for identity in self.audit.data.groups for label in identity.labels)
+        data = self.audit.data
+        return Counter([*(label for each in data.groups for label in each.labels), *data.classes])
 
     def _as_answer(self, column: str, value: str) -> bool | None:
         """Whether a value says yes or no to its column. Among other codes, 1 says neither."""

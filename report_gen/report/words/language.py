@@ -11,7 +11,7 @@ from functools import cache, lru_cache
 from babel import Locale, UnknownLocaleError, dates, lists, numbers
 from msgspec.structs import replace
 
-from report_gen.declarations.kinds import Message
+from report_gen.declarations.kinds import Message, Task
 from report_gen.errors import SettingsError
 from report_gen.report.words.names import capitalised, plain, shortened, spoken
 from report_gen.resources import ASSETS
@@ -52,7 +52,10 @@ class Words:
     {acted_negatives}. `positive` is the outcome's value, from which missing nouns are built.
     """
 
-    def __init__(self, settings: Settings, positive: str | None = None) -> None:
+    def __init__(
+        self, settings: Settings, positive: str | None = None, task: Task = "binary"
+    ) -> None:
+        self.task = task
         self.language = settings.language.partition("_")[0]
         try:
             self.locale = Locale.parse(settings.language)

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from report_gen.declarations import CHECKS, METRICS
-from report_gen.declarations.kinds import Nature
+from report_gen.declarations import CHECKS, METRICS, multiclass
+from report_gen.declarations.kinds import Message, Nature
 from report_gen.report.words.language import Words, capitalised, plain
 
 
@@ -14,12 +14,17 @@ class MetricName(NamedTuple):
 
 def metric_name(w: Words, metric: str) -> MetricName:
     declared = METRICS[metric]
-    own = capitalised(plain(w.nouns.happened or "")) if metric == "base_rate" else ""
-    return MetricName(own or w.translate(declared.name), w.translate(declared.technical))
+    is_own = metric == "base_rate" and w.task == "binary"
+    own = capitalised(plain(w.nouns.happened or "")) if is_own else ""
+    return MetricName(own or _name(w, metric, declared.name), w.translate(declared.technical))
 
 
 def check_name(w: Words, code: str) -> str:
-    return w.translate(CHECKS[code].name)
+    return _name(w, code, CHECKS[code].name)
+
+
+def _name(w: Words, key: str, declared: Message) -> str:
+    return w.translate(multiclass.NAMES.get(key, declared) if w.task == "multiclass" else declared)
 
 
 def nature_name(w: Words, nature: Nature) -> str:
@@ -65,6 +70,8 @@ def reason_name(w: Words, reason: str) -> str:
         "needs-reference": w.say("needs a reference"),
         "needs-tolerance": w.say("needs a tolerance"),
         "mean-near-zero": w.say("amounts near 0"),
+        "needs-class-probability": w.say("needs a probability"),
+        "never-chosen": w.say("never chosen"),
         "needs-score": w.say("needs a score"),
         "needs-probability": w.say("needs a probability"),
     }.get(reason, w.say("not available"))
