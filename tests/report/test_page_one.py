@@ -11,7 +11,8 @@ import report_gen
 from report_gen.pipeline.commands.demo import demo_sources
 from report_gen.pipeline.restyle import restyled
 from report_gen.report import document
-from report_gen.report.blocks import Part, Section, Text
+from report_gen.report.blocks import Part, Section, Text, printed
+from report_gen.report.charts.canvas import Chart
 from report_gen.report.document import compose
 from report_gen.report.writers.pdf import to_pdf
 from tests.support import (
@@ -73,6 +74,16 @@ def assert_short(audit):
         words, numbers = length(text)
         assert 60 < words <= 250, text
         assert numbers <= 45, text
+
+
+def test_compas_keeps_its_chart_its_fault_and_its_steps_in_both_languages():
+    audit = report_gen.audit(published("compas.csv"), **TABLES["compas.csv"]).audit
+    for language in ("en", "es"):
+        front = compose(restyled(audit, {"language": language})[0]).front
+        assert any(isinstance(block, Chart) for block in front.attention)
+        assert all(name in front.verdicts[0].headline for name in ("African-American", "Female"))
+        assert len(front.decision.blocks) >= 2
+        assert "Less than 25" in " ".join(map(printed, [*front.attention, *front.lines]))
 
 
 def rules_for(options):

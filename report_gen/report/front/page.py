@@ -104,12 +104,15 @@ class _Draft:
         return [self._shown[text] for text in texts if text in self._shown]
 
 
-def front_page(view: View, parts: Sequence[Part], masthead: str) -> Front:
-    """`masthead` is the text above the scope, which counts towards the page's length."""
+def front_page(view: View, parts: Sequence[Part], masthead: str, most: int = _MOST_TOLD) -> Front:
+    """`masthead` is the text above the scope, which counts towards the page's length.
+
+    `most` is the number of causes to tell. The others are only named.
+    """
     w, budget = view.words, Budget()
     overview = next((part.overview for part in parts if part.overview), None) or _bare(view)
     said, draft = content(view, parts, overview.sound), _Draft(budget)
-    told, asides, rest = _divided(said)
+    told, asides, rest = _divided(said, most)
     causes = [_paragraph(view, story) for story in told]
     notes = [telling.as_aside(w, story) for story in asides]
     notes += [telling.the_rest(view, rest)] if rest else []
@@ -140,7 +143,10 @@ def front_page(view: View, parts: Sequence[Part], masthead: str) -> Front:
     chart = next((story.chart for story in told[:1] if story.chart), None)
     if chart is None and not said.moot and not told:
         chart = rule_chart(view) or overview.chart
-    chart = chart if chart and budget.take(chart) else None
+    if chart and not budget.take(chart):
+        if len(told) == _MOST_TOLD:  # a chart says more than a third cause
+            return front_page(view, parts, masthead, most - 1)
+        chart = None
     draft.fill(*actions[:1])
     draft.lead(*actions[1:2])
     limits = spare if spare and budget.swap(limits[0], spare[0]) else limits
@@ -193,11 +199,11 @@ def all_limits(view: View, parts: Sequence[Part]) -> list[str]:
     return [*limits, w.say("Whether outcomes were recorded alike for everyone.")]
 
 
-def _divided(said: Content) -> tuple[list[Story], list[Story], list[Story]]:
+def _divided(said: Content, most: int) -> tuple[list[Story], list[Story], list[Story]]:
     """The stories that get a paragraph, those that get a line, and those that are only counted."""
     if said.moot:
         return [], [], said.stories
-    chosen, rest = said.stories[:_MOST_TOLD], said.stories[_MOST_TOLD:]
+    chosen, rest = said.stories[:most], said.stories[most:]
     asides = [story for story in chosen[1:] if telling.is_aside(story)]
     return [story for story in chosen if story not in asides], asides, rest
 
