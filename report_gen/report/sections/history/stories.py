@@ -62,13 +62,21 @@ def is_a_fault_appearing(view: View, past: History, change: Cause) -> bool:
 
 
 def _lies_in(view: View, drop: Finding, group: Group) -> bool:
-    """A drop over all cases lies in a group that accounts for most of it."""
+    """A drop over all cases lies in a group where the other groups account for under half of it.
+
+    The group's own figure need not fall: more positives in a group of low recall lower the whole.
+    """
     if drop.group or not group:
         return drop.group.items() <= group.items()
-    parts = (change_checks(view, {column: label}) for column, label in group.items())
-    same = [f.gap for checks in parts for f in checks if f.at == drop.at and f.gap]
     whole = drop.gap.size * drop.gap.n if drop.gap else 0
-    return bool(same and whole) and all(gap.size * gap.n / whole >= 0.5 for gap in same)
+
+    def elsewhere(column: str) -> float:
+        others = (other for other in view.groups(column) if other[column] != group[column])
+        checks = (f for other in others for f in change_checks(view, other))
+        gaps = [f.gap for f in checks if (f.metric, f.at) == (drop.metric, drop.at) and f.gap]
+        return sum(gap.size * gap.n for gap in gaps) / whole if gaps else 1
+
+    return bool(whole) and all(elsewhere(column) < 0.5 for column in group)
 
 
 def since(past: History, cause: Cause) -> str | None:
