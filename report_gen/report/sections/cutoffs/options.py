@@ -89,8 +89,6 @@ def option_name(view: View, option: Option) -> str:
             return w.say("Today's decisions")
         is_trial = view.audit.model and view.audit.model.baseline
         return w.say("One cut-off (as tested)") if is_trial else w.say("One cut-off (today)")
-    if option.rule == "even":
-        return w.say("One per {column}, at today's number of {yeses}", column=column)
     if option.rule == "observed" and column:
         return w.say("One per {column}, to find {n} in 100", column=column, n=target(view))
     if option.rule == "assured" and column:
@@ -104,27 +102,22 @@ def option_name(view: View, option: Option) -> str:
     return w.say("One cut-off, moved to {cutoff}", cutoff=at)
 
 
-def totals_table(
-    view: View, options: Sequence[Option], parts: Sequence[tuple[str, Group]] = ()
-) -> Table:
-    """`parts` names a count of `Price` and a group, whose share stands beside that total."""
-    w = view.words
-    heads = {"found": w.say("{Positives} found"), "wrong": w.say("{False_alarms}")}
-    columns = [part for name in heads for part in ((name, {}), *parts) if part[0] == name]
-    in_all = w.say("in all") if parts else ""
-    head = [Cell(w.say("Numbers of {cases}")), Cell(w.say("{Yeses}"), in_all)]
-    head += [Cell(heads[name], view.name(group) if group else in_all) for name, group in columns]
+def totals_table(view: View, options: Sequence[Option]) -> Table:
+    w, has_money = view.words, view.settings.cost_per_yes is not None
+    head = [Cell(w.say("Numbers of {cases}")), *map(Cell, count_names(view))]
+    head += [Cell(w.say("Earns"), after=view.settings.currency or "")] * has_money
     rows = []
     for option in options:
-        counts = [getattr(price(view, option, group), name) for name, group in columns]
-        texts = [option_name(view, option), *map(w.number, (sum(price(view, option)), *counts))]
+        counts = price(view, option)
+        texts = [option_name(view, option), *map(w.number, (sum(counts), *counts))]
+        texts += [money(view, earned(view, counts), with_currency=False)] * has_money
         rows.append(list(map(Cell, texts)))
-    if view.settings.cost_per_yes is not None:
-        head.append(Cell(w.say("Earns"), after=view.settings.currency or ""))
-        for row, option in zip(rows, options, strict=True):
-            row.append(Cell(money(view, earned(view, price(view, option)), with_currency=False)))
-    widths = room_for_nouns(head, 33, 7) if parts else (46,)
-    return Table(head, rows, widths)
+    return Table(head, rows, (46,))
+
+
+def count_names(view: View) -> tuple[str, str, str]:
+    w = view.words
+    return w.say("{Yeses}"), w.say("{Positives} found"), w.say("{False_alarms}")
 
 
 def groups_table(view: View, own: Option, groups: Sequence[Group], note: str) -> Table:
@@ -133,8 +126,7 @@ def groups_table(view: View, own: Option, groups: Sequence[Group], note: str) ->
     head = [Cell(""), Cell(w.say("{Cases}")), Cell(w.say("Own cut-off"), w.say("finds, in 100"))]
     if own.rule == "observed":
         head.append(Cell(w.say("With a margin"), w.say("finds, in 100")))
-    counts = w.say("{Yeses}"), w.say("{Positives} found"), w.say("{False_alarms}")
-    head += [Cell(name, w.say("number")) for name in counts]
+    head += [Cell(name, w.say("number")) for name in count_names(view)]
     rows = [_group_row(view, own.rule, group) for group in groups]
     note += view.thin_note(row[2].under.partition(" ")[0] for row in rows)
     return Table(head, rows, room_for_nouns(head, 23, 8), note=note.strip())

@@ -20,7 +20,6 @@ def remedy_name(view: View, remedy: Remedy) -> str:
         "per-group": w.say("A cut-off per {column}", column=view.column(remedy.column or "")),
         "challenger": w.say("Switching to the second model"),
         "own-model": w.say("A model of its own for {names}", names=groups),
-        "review": w.say("Leaving close calls to a person"),
     }[remedy.key]
 
 

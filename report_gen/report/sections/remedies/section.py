@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from report_gen.declarations import METRICS
 from report_gen.report.blocks import Block, Cell, Heading, Part, Section, Table, Text
-from report_gen.report.sections.cutoffs.options import names
+from report_gen.report.sections.cutoffs.options import count_names, names
 from report_gen.report.sections.remedies import phrases
 from report_gen.report.sections.remedies.actions import actions
 from report_gen.report.sections.remedies.marks import marks_section
@@ -100,9 +100,10 @@ def _told(view: View, remedy: Remedy) -> Text:
 
 def _table(view: View, priced: Sequence[Remedy]) -> Table:
     w = view.words
-    heads = w.say("{Yeses}"), w.say("{Positives} found"), w.say("{False_alarms}")
     today = [priced[0].effect(metric) for metric in _COUNTS]
-    shown = [(head, effect) for head, effect in zip(heads, today, strict=True) if effect]
+    shown = [
+        (head, effect) for head, effect in zip(count_names(view), today, strict=True) if effect
+    ]
     rows = [[Cell(w.say("Today")), *(Cell(w.number(e.before)) for _, e in shown), Cell("")]]
     for remedy in priced:
         after = (remedy.effect(effect.metric) for _, effect in shown)
