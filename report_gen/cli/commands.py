@@ -138,7 +138,8 @@ def decide(run: Path, data: Path, to: Path, **options: Any) -> None:
     from report_gen.pipeline.commands.decide import Choice, decide_file
     from report_gen.publish.archive import open_run
 
-    audit, choice = open_run(run), Choice(*map(options.pop, Choice._fields))
+    chosen = {key: options.pop(key) for key in Choice._fields if key in options}
+    audit, choice = open_run(run), Choice(**chosen)
     settings = load_settings(given(options), base=audit.settings.for_new_rows())
     notices = decide_file(run, audit, data, to, settings, choice, options["model"])
     for notice in notices:
