@@ -8,6 +8,7 @@ from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.tasks.binary.paired import paired_auc
 from report_gen.analyses.tasks.binary.performance import values_of
 from report_gen.analyses.tasks.binary.tallies import BinaryTallies
+from report_gen.analyses.tasks.regression.performance import by_factor, margin
 from report_gen.cases import Amounts, Cases, ClassCases, Scored
 from report_gen.declarations import METRICS
 from report_gen.settings import Sizes
@@ -25,8 +26,9 @@ def compare_models(cases: Scored, grouping: Grouping) -> tuple[Tallies[Scored], 
         right = cases.challenger == cases.outcome.codes
         return tallies, paired_shares(tallies, "accuracy", cases.correct, right)
     assert isinstance(cases, Amounts)
-    errors = (np.abs(each - cases.actual) for each in (cases.score, cases.challenger))
-    return tallies, paired_means(tallies, "mae", *errors)
+    errors = [np.abs(each - cases.actual) for each in (cases.score, cases.challenger)]
+    first, second = (by_factor(m.value, margin(m), m.n) for m in map(tallies.mean_of, errors))
+    return tallies, paired_means(tallies, "mae", *errors)._replace(first=first, second=second)
 
 
 def measure_model(cases: Scored, grouping: Grouping) -> tuple[Tallies[Scored], dict[str, Floats]]:

@@ -18,7 +18,9 @@ from sklearn.svm import LinearSVC
 from statsmodels.stats.contingency_tables import mcnemar
 
 from report_gen import DataError, SettingsError, report
+from report_gen.pipeline.model.new_rows import score_new_rows
 from report_gen.results import FigureIndex
+from report_gen.settings import Settings
 from tests.models.data import FEATURES, audit, raw, value
 from tests.support import text_of
 
@@ -199,3 +201,18 @@ def test_one_class_is_audited_against_the_rest():
 def test_what_cannot_apply_is_refused(kind, options, words):
     with pytest.raises(SettingsError, match=words):
         audit(kind.test, kind.model, **options)
+
+
+@each_kind
+def test_a_model_answers_for_new_rows_and_for_rows_without_outcomes(kind):
+    new = kind.test.drop(columns="y")
+    own = kind.model.predict(new[FEATURES])
+    scored = score_new_rows(new, Settings(), audit(kind.test, kind.model).audit, (), kind.model)
+    found = (
+        scored.score
+        if kind is AMOUNTS
+        else np.take(scored.predicted.labels, scored.predicted.codes)
+    )
+    assert (found == own).all()
+    early = audit(new, kind.model, outcome=None).audit
+    assert (early.scoring.task, early.verdict) == (kind.task, "unsure")

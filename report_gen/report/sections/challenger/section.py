@@ -13,11 +13,16 @@ from report_gen.report.sections.challenger.figures import (
     difference,
     second,
 )
-from report_gen.report.sections.refits.yardstick import achieves, change_cell, signed, yardstick
+from report_gen.report.sections.refits.yardstick import (
+    achieves,
+    change_cell,
+    level_cell,
+    signed,
+    yardstick,
+)
 from report_gen.report.tables import (
     count_cell,
     few_cases_warning,
-    figure_cell,
     head_cell,
     rest_note,
     room_for_nouns,
@@ -113,6 +118,10 @@ def _story(view: View, result: Challenge, flagged: Sequence[Finding]) -> Story:
     subject = w.say("The second model")
     lead = w.say("{It} {does} overall.", It=subject, does=measure.worse)
     action = Action("you", w.say("do not switch to the second model."), link=KEY)
+    if view.audit.model and view.audit.model.baseline:
+        action = Action(
+            "model-team", w.say("find out why a simple trial model does better."), link=KEY
+        )
     if worst.group:
         who = view.who(worst.group)
         lead = w.say("{It} {does} for {who}.", It=subject, does=measure.worse, who=who)
@@ -123,7 +132,7 @@ def _story(view: View, result: Challenge, flagged: Sequence[Finding]) -> Story:
     if result.overall.standing == "better":
         lead = _headline(view, result, 1)
     text = w.say(
-        "It {achieves}, against {old} today (change: {range}).",
+        "It {achieves}, against {old} (change: {range}).",
         achieves=achieves(view, measure.metric, view.figure(new)),
         old=view.figure(old),
         range=_likely(view, change),
@@ -285,8 +294,8 @@ def _table(view: View, results: list[ChallengerResult], rest: str) -> Table:
             [
                 Cell(view.full_name(group)),
                 count_cell(view, compared_cases(view, group)),
-                figure_cell(view, current(view, measure.metric, group), inline=True),
-                figure_cell(view, second(view, measure.metric, group), inline=True),
+                level_cell(view, current(view, measure.metric, group)),
+                level_cell(view, second(view, measure.metric, group)),
                 change_cell(view, second(view, measure.difference, group), flagged=flagged),
                 Cell(capitalised(_standing_name(w, each.standing))),
             ]

@@ -173,7 +173,7 @@ def _panel(view: View, rows: Sequence[Group], metric: str) -> Panel:
     values += [estimate.value for estimate in audited if estimate]
     if metric == "mae":
         ticks = {tick: w.score(tick) for tick in round_ticks(0, max(values) or 1, 3)}
-        hint = w.say("mean, lowest–highest")
+        hint = w.say("lower is better")
     else:
         marks = round_ticks(max(min(*values, max(values) - 0.1), 0), max(*values, 0.1), 3)
         ticks = {min(tick, 1): w.share(min(tick, 1)) for tick in marks}
@@ -184,7 +184,10 @@ def _panel(view: View, rows: Sequence[Group], metric: str) -> Panel:
         ticks,
         title=metric_name(w, metric).plain,
         hint=hint,
-        values=[(s[0], f"({s[1]}–{s[2]})") if s else ("–", w.say("too few")) for s in written],
+        values=[
+            (s[0], "" if metric == "mae" else f"({s[1]}–{s[2]})") if s else ("–", w.say("too few"))
+            for s in written
+        ],
         rings=[estimate.value if estimate else None for estimate in audited],
     )
 

@@ -65,16 +65,22 @@ def achieves(view: View, metric: str, figure: str) -> str:
 def compared_cells(view: View, first: Figure, second: Mapping[str, Figure]) -> list[Cell]:
     """The metric under two models, and the change."""
     measure = yardstick(view)
-    cells = [figure_cell(view, each, inline=True) for each in (first, second.get(measure.metric))]
+    cells = [level_cell(view, each) for each in (first, second.get(measure.metric))]
     return [*cells, change_cell(view, second.get(measure.difference))]
+
+
+def level_cell(view: View, figure: Figure | None) -> Cell:
+    """Amounts are too long to have their range beside them."""
+    return figure_cell(view, figure, inline=view.audit.scoring.task != "regression")
 
 
 def change_cell(view: View, change: Figure | None, *, flagged: bool = False) -> Cell:
     if not isinstance(change, Estimate):
-        return figure_cell(view, change, inline=True)
+        return level_cell(view, change)
     value, low, high = signed(view, change)
     span = view.words.say("{low} to {high}", low=low, high=high)
-    return Cell(value, after=span, style="flagged" if flagged else "strong")
+    under, after = (span, "") if change.metric == "mae_difference" else ("", span)
+    return Cell(value, under, after, style="flagged" if flagged else "strong")
 
 
 def signed(view: View, change: Estimate) -> list[str]:
