@@ -40,7 +40,7 @@ def margin(mean: Mean, variance: Floats | None = None) -> Floats:
     return ranges.t_range(np.zeros(len(n)), variance, n, np.minimum(n, mean.clusters) - 1)[1]
 
 
-def _by_factor(value: Floats, half: Floats, n: Floats, reason: str = "no-cases") -> Values:
+def by_factor(value: Floats, half: Floats, n: Floats, reason: str = "no-cases") -> Values:
     """A size's interval is symmetric in its logarithm, which allows for a long tail."""
     factor = np.exp(np.minimum(divide(half, value, 0), _WIDEST))
     return Values(value, n, (value / factor, value * factor), reason)
@@ -48,7 +48,7 @@ def _by_factor(value: Floats, half: Floats, n: Floats, reason: str = "no-cases")
 
 def _size(tallies: AmountTallies, name: str) -> Values:
     mean = tallies.mean(name)
-    return _by_factor(mean.value, margin(mean), mean.n)
+    return by_factor(mean.value, margin(mean), mean.n)
 
 
 def _rmse(tallies: AmountTallies) -> Values:
@@ -86,7 +86,7 @@ def _ratio(
     """Of the two `means`, with the delta method's interval."""
     value = divide(*means)
     residual = tallies.mean_of(top - tallies.per_row(np.nan_to_num(value)) * bottom)
-    return _by_factor(value, divide(margin(residual), means[1], 0), residual.n)
+    return by_factor(value, divide(margin(residual), means[1], 0), residual.n)
 
 
 def _wape(tallies: AmountTallies) -> Values:
@@ -148,7 +148,7 @@ def _price_related_differential(tallies: AmountTallies) -> Values:
         v / tallies.per_row(m) for v, m in zip(parts, (ratio, actual, -estimate), strict=True)
     )
     value = ratio * actual / estimate
-    return _by_factor(value, value * margin(tallies.mean_of(np.asarray(sum(shares)))), tallies.size)
+    return by_factor(value, value * margin(tallies.mean_of(np.asarray(sum(shares)))), tallies.size)
 
 
 FORMULAS: dict[str, Callable[[AmountTallies], Values]] = {
