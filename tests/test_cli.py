@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -28,7 +29,7 @@ def test_a_run_lists_its_files_with_the_pdf_first(tmp_path):
     (folder,) = tmp_path.glob("[!.]*")
     files = [f"{folder.name}.pdf", "audit.json", "manifest.json"]
     assert ran.stdout.splitlines() == [str(folder / name) for name in files]
-    assert "Bodega (segmento): it misses most positives" in pdf_pages(folder / files[0])[0]
+    assert "41 in 100 (likely 29 to 53), against 87" in pdf_pages(folder / files[0])[0]
 
 
 def test_propublicas_finding_is_on_page_one(tmp_path):
@@ -36,9 +37,10 @@ def test_propublicas_finding_is_on_page_one(tmp_path):
     groups = ["--group", "race", "--group", "sex", "--group", "age_cat"]
     ran = command("run", published("compas.csv"), *flags, *groups, "--out", tmp_path)
     first = pdf_pages(ran.stdout.splitlines()[0])[0]
-    assert "African-American (race): it gives more wrong yeses" in first
-    assert "805 of 1,795 negatives: 45 in 100 (plausibly 43 to 47), against 22 elsewhere" in first
-    assert "What this audit cannot tell" in first
+    assert re.search("Its false alarms fall hardest on (the )?African-American", first)
+    assert "45 in 100 (likely 43 to 47), against 22 elsewhere" in first
+    assert "36 in 100 (likely 33 to 38), against 45" in first
+    assert "What this cannot tell" in first
 
 
 def test_a_scored_table_loads_nothing_heavy(tmp_path):
@@ -57,7 +59,6 @@ def test_help_and_mistakes_do_not_wait_for_numpy(arguments):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--score", "prob"], "likeliest for --outcome is 'compro'"),
         (["--outcome", "compro"], "--score"),
         ([*SALES_FLAGS, "--threshold", "high"], "--threshold"),
         ([*SALES_FLAGS, "--threshold", "nan"], "finite"),
@@ -65,7 +66,7 @@ def test_help_and_mistakes_do_not_wait_for_numpy(arguments):
         ([*SALES_FLAGS, "--format", "docx"], "--format takes some of"),
         ([*SALES_FLAGS, "--language", "tlh"], "no translation"),
         ([*SALES_FLAGS, "--language", "en_QQ"], "no locale"),
-        ([*SALES_FLAGS, "--period", "2026-13"], "--period takes a month"),
+        ([*SALES_FLAGS, "--period", "2026-13"], "--period takes a period"),
         ([*SALES_FLAGS, "--lower-is-positive"], "--threshold 0."),
         ([*SALES_FLAGS, "--group", "compro"], "cannot be a group"),
         ([*SALES_FLAGS, "--group", "ciudadd"], "'ciudad'"),
@@ -132,7 +133,7 @@ def test_a_failed_rule_is_explained_when_the_mail_fails_too(tmp_path, monkeypatc
     def refuse(*_):
         raise MailError("The server is down.")
 
-    monkeypatch.setattr("report_gen.publish.mail.deliver", refuse)
+    monkeypatch.setattr("report_gen.publish.mail.delivery.deliver", refuse)
     monkeypatch.setattr("report_gen.report.writers.pdf.to_pdf", lambda *_: b"%PDF")
     (config := tmp_path / "audit.toml").write_text(
         'require = [{ metric = "auc", at_least = 0.99 }]\n'

@@ -35,6 +35,6 @@ def test_what_is_written_fits_the_schema(validator, written):
 
 def test_the_schema_refuses_another_format_and_an_unknown_status(validator, written):
     written["estimates"] = []
-    assert not validator.is_valid(written | {"format": 2})
+    assert not validator.is_valid(written | {"format": 99})
     written["findings"][0]["status"] = "fine"
     assert not validator.is_valid(written)

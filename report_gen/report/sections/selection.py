@@ -6,6 +6,7 @@ from report_gen.declarations import METRICS
 from report_gen.report.blocks import Block, Cell, Part, Section, Table, Text
 from report_gen.report.tables import count_cell, figure_cell, head_cell, rest_note, table_note
 from report_gen.report.view import MOST_APPENDIX_ROWS, View
+from report_gen.report.words.language import capitalised
 from report_gen.results import Estimate, Group
 from report_gen.results.ledger import BLANK
 
@@ -83,6 +84,12 @@ def _heading(view: View, groups: Sequence[Group]) -> str:
     if not below:
         return w.say("No group's impact ratio is shown to be under 1")
     lowest = min(below, key=lambda ratio: (len(ratio.group), ratio.high or 0))
+    if view.settings.yes_is is None:
+        return w.say(
+            "{name} gets a yes {ratio} times as often as the highest group",
+            name=capitalised(view.name(lowest.group)),
+            ratio=view.figure(lowest),
+        )
     return w.say(
         "The impact ratio is {ratio} for {name}",
         ratio=view.figure(lowest),
