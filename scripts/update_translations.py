@@ -40,7 +40,7 @@ def update(path: Path, source: list[Message]) -> int:
     new = Catalog(path.stem)
     new.mime_headers = [("Plural-Forms", old.plural_forms)]
     for message in source:
-        if was := old.get(message):
+        if (was := old.get(message)) and isinstance(was.id, str) == isinstance(message, str):
             # It is found by its singular, and the plural may have changed.
             fuzzy = was.fuzzy or was.id != message
             new.add(message, was.string, flags=["fuzzy"] * fuzzy, user_comments=was.user_comments)
