@@ -129,11 +129,19 @@ def test_amounts_are_averaged_with_exact_totals(put, monkeypatch, weight):
     def figures(rows):
         error = np.abs(rows.score - rows.actual)
         covered = (rows.lower <= rows.actual) & (rows.actual <= rows.upper)
-        sums = rows.actual, rows.score, error, error <= 0.2 * rows.actual, covered, error**2
+        sums = rows.actual, rows.score, covered, error, error <= 0.2 * rows.actual, error**2
         return np.array([total(rows, values) for values in sums])
 
-    np.testing.assert_allclose(figures(ours)[:-1], figures(theirs)[:-1], rtol=1e-9)
-    np.testing.assert_allclose(figures(ours)[-1], figures(theirs)[-1], rtol=0.01)
+    np.testing.assert_allclose(figures(ours)[:3], figures(theirs)[:3], rtol=1e-5)
+    np.testing.assert_allclose(figures(ours)[3:], figures(theirs)[3:], rtol=0.01)
+    assert ours.actual.min() == 0
+    # Where a bin's border followed the outcome, a bin would show a bias that is not there.
+    for edge in np.quantile(theirs.score, [0.1, 0.3, 0.5, 0.7]):
+        biases = [
+            np.average(rows.score - rows.actual, weights=rows.mass * (rows.score < edge)) / edge
+            for rows in (ours, theirs)
+        ]
+        assert biases[0] == pytest.approx(biases[1], abs=0.01)
 
 
 def test_whole_errors_on_the_tolerance_stay_within_it(put, monkeypatch):

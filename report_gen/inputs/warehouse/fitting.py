@@ -143,9 +143,7 @@ def _rounded(
         keys |= step_keys(name, steps)
     if (tallies := query.tallies(keys, averaging.names)) is None:
         return None
-    if averaging.are_probabilities:
-        scores = [name for name in averaging.names if name != "weight"]
-        tallies = blind_to_outcome(tallies, scores, list(keys))
+    tallies = blind_to_outcome(tallies, averaging, list(keys))
     rounded = {name: steps for name, steps in grids.items() if name not in averaging.stepped}
     for name, steps in rounded.items():
         values = arrow.to_numpy(tallies[name], float, np.nan)
