@@ -25,8 +25,8 @@ def rounding_part(view: View) -> Part:
         said.append(
             w.say(
                 "To keep the counts few, nearly equal values were replaced by their mean in these "
-                "columns: {columns}. Counts, totals and means are exact. Figures of spread and of "
-                "ranking are close to those of the rows, but not the same.",
+                "columns: {columns}. Counts and overall totals are kept. Other figures are close "
+                "to those of the rows, but not the same.",
                 columns=w.listed([view.column(name) for name in data.averaged], 8),
             )
         )
