@@ -31,8 +31,8 @@ class Cells:
         columns = [*cases.groups, *filter(None, [cases.grade])]
         shape = (*(len(column.labels) for column in columns), len(strata))
         if math.prod(shape) > _MOST_CELLS:
-            rows = replace(cases, cluster=None)
-            return cls(rows, rows, strata, None, strata.row_mass)
+            unclustered = replace(cases, cluster=None)
+            return cls(unclustered, unclustered, strata, None, strata.row_mass)
         key = np.zeros(len(cases), np.int32)
         for codes, size in zip([*(c.codes for c in columns), strata.codes], shape, strict=True):
             key *= size
