@@ -1,5 +1,7 @@
 """The figures that an approval rule is judged on. A missing one says why, and never passes."""
 
+from collections.abc import Mapping
+
 from msgspec.structs import replace
 
 from report_gen.declarations import METRICS, task_of
@@ -7,6 +9,7 @@ from report_gen.errors import SettingsError
 from report_gen.results import Audit, Figure, FigureIndex, Group, Unavailable
 from report_gen.results.challenger import SHARED
 from report_gen.results.figures import At, distinct_groups
+from report_gen.results.ledger import RARE
 from report_gen.settings import Rule
 from report_gen.settings.rule_checks import is_on_grades
 
@@ -22,14 +25,16 @@ def figures_for(rule: Rule, audit: Audit, index: FigureIndex) -> list[tuple[Figu
         at: At = {"column": rule.columns[0]} if rule.columns else {}
         figure = index.row({}, analysis, at).get(rule.metric)
         return [(figure or _missing(rule, {}, "needs-reference"), _size(index, {}, analysis))]
-    reason = _why_missing(rule, audit)
     return [
-        (
-            index.row(group, analysis).get(rule.metric) or _missing(rule, group, reason),
-            _size(index, group, analysis),
-        )
+        (_of_group(rule, audit, index.row(group, analysis), group), _size(index, group, analysis))
         for group in _groups(rule, audit, analysis)
     ]
+
+
+def _of_group(rule: Rule, audit: Audit, figures: Mapping[str, Figure], group: Group) -> Figure:
+    if RARE in group.values():  # many tiny groups pooled, of which any one may fall short
+        return _missing(rule, group, "too-few-cases")
+    return figures.get(rule.metric) or _missing(rule, group, _why_missing(rule, audit))
 
 
 def _check_task(rule: Rule, audit: Audit, index: FigureIndex, analysis: str) -> None:

@@ -294,3 +294,11 @@ def test_rules_and_waivers_find_their_column_in_any_case():
     waiver = WAIVER | {"rule": "recall", "group": {"SEGMENTO": "Bodega"}}
     result = sales(RECALL | {"each": "Segmento"}, waive=[waiver])
     assert (verdicts(result)["Bodega"].status, result.exit_code) == ("not_met", 0)
+
+
+def test_pooled_rare_values_never_meet_a_rule():
+    frame = healthy(4000)
+    frame.loc[:399, "region"] = [f"a remark on visit number {i}" for i in range(400)]
+    rule = {"metric": "recall", "at_least": 0.1, "each": "region"}
+    (result,) = report_gen.audit(frame, require=[rule], **HEALTHY_OPTIONS).audit.approval.rules
+    assert [v.cases for v in result.verdicts if v.status != "met"] == [400]
