@@ -1,10 +1,13 @@
 """What the report says about earlier months, the reference and the months to come."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import report_gen
+from report_gen.results.findings import check_key
 from tests.analyses.months import Runs, all_fall, month, north_falls, two_markets
 from tests.support import HEALTHY_OPTIONS, healthy, pdf_pages, text_of
 
@@ -148,3 +151,20 @@ def test_quarters_are_called_quarters(runs):
     text = text_of(runs.audit(frame, period="2020-Q3"))
     assert "Q3 2020 is compared with 2 earlier quarters together" in text
     assert "The reference is Q1 2020." in text
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_any_run_of_months_is_told_without_contradiction(runs, seed):
+    rng = np.random.default_rng(seed)
+    changes = None, None, north_falls, all_fall, blurred, lambda f: f.assign(region="North")
+    months = [
+        month(number, changes[rng.integers(len(changes))], n=rng.choice([40, 300, 1200]))
+        for number in range(1, rng.integers(3, 7))
+    ]
+    result = runs.audit(*months)
+    explained = [check_key(key) for cause in result.causes for key in cause.explains]
+    assert Counter(explained) == Counter(map(check_key, result.flagged))
+    trend = str(result).splitlines()[1]
+    assert trend.startswith("Worse") == any(f.code == "performance-drop" for f in result.flagged)
+    assert not (trend.startswith("Better") and "newly found" in trend)
+    assert "nan" not in text_of(result).split()

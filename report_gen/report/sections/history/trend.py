@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from report_gen.declarations import CHECKS, METRICS
-from report_gen.declarations.history import DRIFT, DROP
+from report_gen.declarations.history import DROP
 from report_gen.report.blocks import Course, Trend
 from report_gen.report.sections.history.periods import (
     calendar,
@@ -102,7 +102,7 @@ def _without_a_drop(view: View, past: History, checks: Sequence[Finding]) -> Tre
     sides = [[f for f in own if ("against" in f.at) == reference] for reference in (True, False)]
     for side in filter(None, sides):
         before = then_of(view, past, side[0])
-        if _improved(side):
+        if _improved(side) and not _has_a_new_fault(view, past):
             return Trend("better", w.say("Better than {then}.", then=before))
     if mended := _mended(view, past):
         return Trend("better", mended)
@@ -137,11 +137,11 @@ def _without(view: View, past: History) -> Trend:
     if flagged := flagged_among(checks):
         before = then_of(view, past, flagged[-1])
         text = w.say("Too early to tell. Its scores differ from those {then}.", then=before)
-    elif checks and all(finding.status == "clear" for finding in checks if finding.code == DRIFT):
+    elif checks and all(f.status == "clear" for f in checks) and not view.audit.causes:
         before = then(view, past, reference=True)
         text = w.say("Too early to tell. Its scores look like those {then}.", then=before)
     else:
-        text = w.say("Too early to tell whether it has changed.")
+        text = w.say("Too early to tell whether its results have changed.")
     return Trend("too-early", text)
 
 
@@ -153,10 +153,15 @@ def _improved(checks: Sequence[Finding]) -> bool:
             return False
         size, better = finding.gap.size, METRICS[finding.metric].better
         gain = -abs(size) if better == "zero" else size if better == "higher" else -size
-        if gain < 0 and finding.gap.p < 0.05:
+        if gain < 0 and (finding.gap.p < 0.05 or -gain > (finding.size_that_matters or 0) / 2):
             return False
         gains.append(finding.gap.p < _SURE and gain >= (finding.size_that_matters or 0))
     return any(gains)
+
+
+def _has_a_new_fault(view: View, past: History) -> bool:
+    faults = (cause for cause in view.audit.causes if cause.nature == "fault")
+    return any(since(past, fault) in (None, view.audit.data.period) for fault in faults)
 
 
 def _mended(view: View, past: History) -> str:
