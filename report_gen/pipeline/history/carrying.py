@@ -3,18 +3,22 @@
 A group of under five cases passes nothing on, not even its label.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from sys import intern
 from typing import TypeVar
 
 from msgspec.structs import replace
 
+from report_gen.declarations import CHECKS
 from report_gen.inputs.parse.text import fold
 from report_gen.results import (
     FEWEST_SHOWN,
+    At,
     Audit,
     Estimate,
     Figure,
     Finding,
+    Group,
     GroupIdentity,
     Ledger,
 )
@@ -26,14 +30,22 @@ from report_gen.results.ledger import BLANK
 Grouped = TypeVar("Grouped", Figure, Finding, Followed, GroupSums)
 
 _MOST_COMBINATIONS = 200
-_ANALYSES = "performance", "selection", "calibration", "reference"
+_NOWHERE: At = {}
 
 
-def slimmed(run: Audit) -> Audit:
-    """A stored run without what no comparison reads, so that a year of them fits in memory."""
-    figures = [figure for figure in run.estimates if figure.analysis in _ANALYSES]
+def slimmed(run: Audit, other: Audit | None = None) -> Audit:
+    """A stored run without what no comparison reads, so that a year of them fits in memory.
+
+    It shares the reference of the `other` slimmed run, where they carry the same one.
+    """
+    own = "performance" if run.data.has_outcomes else "selection"
+    figures = [figure for figure in run.estimates if figure.analysis in (own, "calibration")]
     kept = carried(figures, run.findings, protected=run.format > 1)
     history = run.history and replace(run.history, sums=shown_sums(run.history.sums, kept))
+    before, holder = other and other.history and other.history.reference, run
+    if other and history and before and before.sums and before == history.reference:
+        history, holder = replace(history, reference=before), other
+    reference = [figure for figure in holder.estimates if figure.analysis == "reference"]
     return Audit(
         format=run.format,
         version=run.version,
@@ -42,13 +54,37 @@ def slimmed(run: Audit) -> Audit:
         settings=run.settings,
         data=run.data,
         scoring=run.scoring,
+        clusters=run.clusters,
         folds=run.folds,
         model=run.model,
         history=history,
         sums=run.sums and shown_sums(run.sums, kept),
-        findings=[f for f in run.findings if len(f.group) < 2 or f.status in ("flagged", "clear")],
-        estimates=[f for f in figures if f.analysis == "reference" or group_key(f.group) in kept],
+        findings=to_follow(run.findings),
+        estimates=[*_compact(f for f in figures if group_key(f.group) in kept), *reference],
     )
+
+
+def to_follow(findings: Iterable[Finding]) -> list[Finding]:
+    """Those that can open or close a finding, and one of each other kind to show that it ran."""
+    kept: dict[object, Finding] = {}
+    for finding in findings:
+        settles = finding.status in ("flagged", "clear") and CHECKS[finding.code].followed
+        kind = finding.code, *finding.group, *finding.at, finding.at.get("column"), finding.reason
+        kept.setdefault(id(finding) if settles else kind, finding)
+    return list(kept.values())
+
+
+def _compact(figures: Iterable[Figure]) -> Iterator[Figure]:
+    """As read from JSON, each figure has its own copy of its group and of its names."""
+    groups: dict[GroupKey, Group] = {}
+    for figure in figures:
+        yield replace(
+            figure,
+            analysis=intern(figure.analysis),
+            metric=intern(figure.metric),
+            group=groups.setdefault(group_key(figure.group), figure.group),
+            at=figure.at or _NOWHERE,
+        )
 
 
 def carried(
@@ -63,7 +99,6 @@ def carried(
         group_key(figure.group): figure.n
         for figure in reversed(list(figures))
         if figure.metric == "cases" and isinstance(figure, Estimate) and not figure.at
-        if figure.analysis != "reference"
     }
     tiny = {key for key, size in sizes.items() if key and size < FEWEST_SHOWN}
     largest = sorted(sizes.keys() - tiny, key=lambda key: (-sizes[key], sorted(key)))

@@ -13,7 +13,7 @@ from report_gen.analyses.disclosure.publishing import publishable
 from report_gen.cases import Scored
 from report_gen.checks import judge
 from report_gen.pipeline.history import format_1
-from report_gen.pipeline.history.carrying import Relabelling, carried, shown_sums
+from report_gen.pipeline.history.carrying import Relabelling, carried, shown_sums, to_follow
 from report_gen.pipeline.history.stored_runs import StoredRuns
 from report_gen.pipeline.history.watches import watched
 from report_gen.pipeline.scored import AuditInput
@@ -48,11 +48,7 @@ def of_rows(cases: Scored, population: Scored, sizes: Sizes, complete: bool = Tr
         "table",
         shown_sums(now.sums, kept),
         [f for f in measured.figures if f.analysis == "performance" and group_key(f.group) in kept],
-        [
-            finding
-            for finding in findings
-            if finding.status in ("flagged", "clear") or not finding.group
-        ],
+        to_follow(findings),
         complete,
     )
 

@@ -105,9 +105,10 @@ class StoredRuns:
         """Stops at one that cannot be read: those before it may be stale."""
         for place, revision in enumerate(reversed(self._revisions[period])):
             if id(revision) not in self._opened:
+                last = next(filter(None, reversed(self._opened.values())), None)
                 self._opened[id(revision)] = None
                 try:
-                    self._opened[id(revision)] = slimmed(revision.open())
+                    self._opened[id(revision)] = slimmed(revision.open(), last)
                 except ReportGenError as error:
                     what = f"An earlier revision of {period}" if place else period
                     log.warning("%s is left out of the history. %s", what, error)
