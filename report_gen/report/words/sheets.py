@@ -22,7 +22,11 @@ def analysis_name(w: Words, analysis: str) -> tuple[str, str]:
         "challenger": (w.say("Second model"), w.say("The second model, against the current one.")),
         "reference": (w.say("Reference"), w.say("The figures that the audit is compared with.")),
         "drift": (w.say("Drift"), w.say("How far the scores and each input have moved.")),
-        "estimated": (w.say("Estimates"), w.say("What to expect, before outcomes are known.")),
+        "estimated": (
+            w.say("Estimates"),
+            w.say("What to expect before outcomes, if the scores mean what they did."),
+        ),
+        "later": (w.say("Later months"), w.say("Who gets a yes, before outcomes are known.")),
         "history": (w.say("Months"), w.say("The figures of each month.")),
         "search": (w.say("Weak spots"), w.say("The figures of the half that confirmed each spot.")),
     }.get(analysis, (analysis, ""))
