@@ -3,7 +3,6 @@
 from report_gen.declarations import METRICS
 from report_gen.declarations.history import DROP, INPUT_DRIFT, STABILITY
 from report_gen.report.blocks import Block, Cell, Heading, Table, Text
-from report_gen.report.sections.history.alarms import shifted
 from report_gen.report.sections.history.periods import (
     change_checks,
     current,
@@ -12,6 +11,7 @@ from report_gen.report.sections.history.periods import (
     reference_name,
     units,
 )
+from report_gen.report.sections.history.reasons import shifted
 from report_gen.report.tables import figure_cell, head_cell, rest_note, table_note
 from report_gen.report.view import MOST_ROWS, View
 from report_gen.report.words.language import plain

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from report_gen.declarations.history import DRIFT, DROP, INPUT_DRIFT
 from report_gen.report.blocks import Block, Part, Section, Text
-from report_gen.report.sections.history.alarms import mix_paragraph, paragraph, unsettled
+from report_gen.report.sections.history.alarms import paragraph, unsettled
 from report_gen.report.sections.history.figures import group_charts, months_table, overall_chart
 from report_gen.report.sections.history.followed import dropped_paragraph, followed_table
 from report_gen.report.sections.history.periods import findings_of, units
+from report_gen.report.sections.history.reasons import mix_paragraph
 from report_gen.report.sections.history.reference import (
     about_reference,
     drift_tables,

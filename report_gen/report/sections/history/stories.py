@@ -8,14 +8,7 @@ from report_gen.declarations.history import DRIFT, DROP, INPUT_DRIFT
 from report_gen.report.blocks import Action, Story
 from report_gen.report.charts.canvas import Chart
 from report_gen.report.charts.dots import Row, front_chart
-from report_gen.report.sections.history.alarms import (
-    evidence,
-    happened,
-    mix_behind,
-    source_of,
-    what_changed,
-    why_briefly,
-)
+from report_gen.report.sections.history.alarms import evidence, happened, what_changed
 from report_gen.report.sections.history.periods import (
     calendar,
     change_checks,
@@ -28,6 +21,7 @@ from report_gen.report.sections.history.periods import (
     then_of,
     units,
 )
+from report_gen.report.sections.history.reasons import mix_behind, source_of, why_briefly
 from report_gen.report.tables import to_dot
 from report_gen.report.view import FEW_CASES, View
 from report_gen.report.words.vocabulary import metric_name
