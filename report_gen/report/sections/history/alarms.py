@@ -27,14 +27,14 @@ def what_changed(view: View, past: History, finding: Finding) -> str:
     w = view.words
     if CHECKS[finding.code].question != "history":
         return _over_several(view, finding)
-    values = {"then": then_of(view, past, finding), "figure": metric_name(w, finding.metric).plain}
+    values = {"then": then_of(view, past, finding)}
     sentence = {
         "recall": w.say("It finds fewer {positives} than {then}.", **values),
         "false_positive_rate": w.say("It raises more {false_alarms} than {then}.", **values),
         "auc": w.say("It ranks worse than {then}.", **values),
         "calibration_gap": w.say("Its scores are further off than {then}.", **values),
         STABILITY: w.say("Its scores differ from those {then}.", **values),
-    }.get(finding.metric, w.say("{figure}: worse than {then}.", **values))
+    }.get(finding.metric, w.say("It errs more than {then}.", **values))
     if finding.code == INPUT_DRIFT:
         sentence = w.say("Its inputs differ from those {then}.", **values)
     if "period" in finding.at:
