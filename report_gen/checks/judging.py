@@ -54,7 +54,7 @@ def judge(comparisons: Sequence[Comparison], sizes: Sizes) -> list[Finding]:
 def _family(c: Comparison) -> str:
     check = CHECKS[c.code]
     if is_over_months(c):
-        return "months by group" if c.group else "months"
+        return "months by group" if c.group or "column" in c.at else "months"
     if check.family == "fine":
         return "slices"
     if len(c.group) > 1:
