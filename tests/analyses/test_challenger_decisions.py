@@ -127,9 +127,9 @@ def test_a_few_switched_cases_keep_their_outcomes_to_themselves():
 
 
 def test_decisions_that_were_given_can_be_challenged():
-    rows = ROWS.assign(said=ROWS.score >= 0.5)
+    rows = two_models(1200, old_noise=3, new_noise=0).assign(said=lambda f: f.score >= 0.5)
     result = audit(rows, score=None, prediction="said")
-    assert figures(result)["recall_difference"] == figures(audit())["recall_difference"]
+    assert figures(result)["recall_difference"] == figures(audit(rows))["recall_difference"]
     assert "The second model finds more" in text_of(result)
 
 

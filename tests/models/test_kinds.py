@@ -216,3 +216,10 @@ def test_a_model_answers_for_new_rows_and_for_rows_without_outcomes(kind):
     assert (found == own).all()
     early = audit(new, kind.model, outcome=None).audit
     assert (early.scoring.task, early.verdict) == (kind.task, "unsure")
+
+
+@each_kind
+def test_a_dozen_cases_get_a_report_or_a_reason(kind):
+    assert text_of(audit(kind.test[:12], kind.model, train=kind.train, splits=1))
+    with pytest.raises(DataError, match="keep enough to audit"):
+        audit(kind.test[:14], task=kind.task)

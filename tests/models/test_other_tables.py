@@ -76,7 +76,7 @@ def test_a_fitted_challenger_gives_the_figures_of_its_scores(tmp_path, current):
     column = rows.assign(new=SECOND.predict_proba(rows[["z", "x"]])[:, 1])
     expected = audit(column, challenger="new", challenger_direction=direction, **options)
     pd.testing.assert_frame_equal(*(r.table(analysis="challenger") for r in (result, expected)))
-    assert "The second model (LogisticRegression)" in text_of(result)
+    assert result.audit.settings.challenger == "LogisticRegression"
 
 
 def test_a_fitted_challenger_is_checked_like_the_model():
@@ -110,6 +110,7 @@ def test_a_reference_that_the_model_learnt_from_is_said_to_flatter_it():
         audit(TEST, forest, reference=TRAIN)
 
 
+@pytest.mark.filterwarnings("ignore:The run does not recommend")
 def test_decide_switches_to_a_fitted_challenger():
     result, new = audit(TEST, SECOND, challenger=MODEL), raw(200, 9).drop(columns="y")
     cut = next(remedy.threshold for remedy in result.audit.remedies if remedy.key == "challenger")

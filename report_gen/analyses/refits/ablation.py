@@ -32,7 +32,7 @@ def ablation(cases: Scored, column: str, sizes: Sizes) -> tuple[list[Figure], Re
     if overall.metric == "auc":  # the only one that is more than the mean of its groups
         within = _within(overall, by_group)
         figures += to_figures("ablation", everyone, "auc_within_difference", within, at)
-    if np.isnan(overall.change.value[0]):
+    if not overall.testable[0]:
         return figures, Removal(column, reason="too-few-cases")
     return figures, Removal(column, _effect(overall, within, sizes))
 

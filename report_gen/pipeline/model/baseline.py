@@ -14,6 +14,7 @@ from report_gen.models.model import Model
 from report_gen.models.pooling import features_of, outcomes_of
 from report_gen.models.splits import HELD_OUT, Splitter, unseen_earlier
 from report_gen.pipeline.model.tables import Tables
+from report_gen.results import FEWEST_SHOWN
 from report_gen.results.refits import Unused
 from report_gen.settings import Settings
 from report_gen.settings.options import BASELINE
@@ -30,6 +31,8 @@ def fit_baseline(tables: Tables, settings: Settings) -> tuple[Model, Tables, dic
             "The baseline learns from outcomes, and these rows have none. Name them with "
             "--outcome, or give your own model."
         )
+    if settings.model_positive is not None:
+        raise SettingsError("--model-positive is for your own model, not the baseline. Drop it.")
     if tables.ledger.task == "multiclass":
         tables = tables.with_classes(tables.classes())
     tables, model, unused = _encoded(tables, settings)
@@ -79,7 +82,9 @@ def _held_back(tables: Tables) -> Tables:
     cases = pooling.expanded(tables.audited)
     learnt, tested = Splitter(cases, HELD_OUT).split(seed=0)
     train, audited = cases.take(learnt), cases.take(tested)
-    if any(len(np.unique(outcomes_of(side))) < 2 for side in (train, audited)):
+    if len(audited) < FEWEST_SHOWN or any(
+        len(np.unique(outcomes_of(s))) < 2 for s in (train, audited)
+    ):
         raise DataError(_too_few(cases))
     rows_audited = len(np.unique(pooling.case_rows(tables.audited)[tested]))
     ledger = msgspec.structs.replace(
@@ -94,10 +99,10 @@ def _held_back(tables: Tables) -> Tables:
 
 def _too_few(cases: Rows) -> str:
     ending = ", in more clusters." if cases.cluster else "."
-    if not isinstance(cases.outcome, Binary):
+    if not isinstance(cases.outcome, Binary) or len(cases) * HELD_OUT < FEWEST_SHOWN:
         return (
-            f"With {len(cases):,} cases, the baseline cannot have outcomes that differ in the rows "
-            f"it learns from and in those audited. It needs more cases{ending}"
+            f"With {len(cases):,} cases, the baseline cannot both learn from outcomes that differ "
+            f"and keep enough to audit. It needs more cases{ending}"
         )
     return (
         f"With {len(cases):,} cases, {cases.outcome.positive.sum():,} of them positive, the "

@@ -13,6 +13,7 @@ from report_gen.report.sections.challenger.figures import (
     difference,
     second,
 )
+from report_gen.report.sections.challenger.headline import headline, named
 from report_gen.report.sections.refits.yardstick import (
     achieves,
     change_cell,
@@ -35,7 +36,6 @@ from report_gen.results import Estimate, Finding
 from report_gen.results.challenger import Challenge, ChallengerResult, Standing
 
 KEY, CODE = "challenger", "challenger-gap"
-_MOST_NAMED = 3
 _MOST_SHOWN = 12
 _FIRST_SHOWN = ("worse", "possibly_worse")
 
@@ -44,10 +44,10 @@ def challenger_part(view: View) -> Part:
     result, w = view.audit.challenger, view.words
     if result is None:
         return Part()
-    headline = _headline(view, result)
+    heading = headline(view, result)
     if result.overall.standing == "reversed":
-        return _reversed_part(view, headline)
-    brief = f"{_headline(view, result, 1, w.say('It'))} {_left_out(view, result)}"
+        return _reversed_part(view, heading)
+    brief = f"{headline(view, result, 1, w.say('It'))} {_left_out(view, result)}"
     line = Text(brief.strip(), w.say("Second model."), KEY)
     shown = _shown(view, result)
     blocks = [*_comparison(view, result, shown), *in_use.blocks(view, [r.group for r in shown])]
@@ -58,7 +58,7 @@ def challenger_part(view: View) -> Part:
         each.standing in ("better", "worse") for each in (result.overall, *result.groups)
     )
     question = w.say("Is the second model better?")
-    section = Section(KEY, question, headline.rstrip("."), blocks, differs, quiet=not differs)
+    section = Section(KEY, question, heading.rstrip("."), blocks, differs, quiet=not differs)
     flagged = [finding for finding in view.flagged if finding.code == CODE]
     return Part(
         [section],
@@ -77,10 +77,10 @@ def comparison_in_brief(view: View) -> Text | None:
     sentences.append(_left_out(view, result))
     if until := view.waived_until(finding for finding in view.flagged if finding.code == CODE):
         sentences.append(view.words.say("Accepted until {day}.", day=view.words.day(until)))
-    return Text(" ".join(filter(None, sentences)), _headline(view, result))
+    return Text(" ".join(filter(None, sentences)), headline(view, result))
 
 
-def _reversed_part(view: View, headline: str) -> Part:
+def _reversed_part(view: View, heading: str) -> Part:
     w = view.words
     why = w.say(
         "Where “{column}” was read as a higher chance, there are fewer {positives}. So it was not "
@@ -88,8 +88,8 @@ def _reversed_part(view: View, headline: str) -> Part:
         column=view.column(view.settings.challenger or ""),
     )
     blocks: list[Block] = [Text(f"{why} {_how_to_turn(view)}")]
-    section = Section(KEY, w.say("Is the second model better?"), headline.rstrip("."), blocks, True)
-    return Part([section], warnings=[Text(_how_to_turn(view), headline, KEY, "warning")])
+    section = Section(KEY, w.say("Is the second model better?"), heading.rstrip("."), blocks, True)
+    return Part([section], warnings=[Text(_how_to_turn(view), heading, KEY, "warning")])
 
 
 def _how_to_turn(view: View) -> str:
@@ -130,7 +130,7 @@ def _story(view: View, result: Challenge, flagged: Sequence[Finding]) -> Story:
         )
         action = Action("model-team", what, link=KEY)
     if result.overall.standing == "better":
-        lead = _headline(view, result, 1)
+        lead = headline(view, result, 1)
     text = w.say(
         "It {achieves}, against {old} (change: {range}).",
         achieves=achieves(view, measure.metric, view.figure(new)),
@@ -138,60 +138,12 @@ def _story(view: View, result: Challenge, flagged: Sequence[Finding]) -> Story:
         range=_likely(view, change),
     )
     text = f"{text} {_left_out(view, result)}".strip()
-    return Story("limit", flagged, _headline(view, result, 1), lead, text, KEY, action=action)
+    return Story("limit", flagged, headline(view, result, 1), lead, text, KEY, action=action)
 
 
 def _likely(view: View, change: Estimate) -> str:
     _, low, high = signed(view, change)
     return view.words.say("likely {low} to {high}", low=low, high=high)
-
-
-def _named(view: View, result: Challenge, standing: Standing, most: int = _MOST_NAMED) -> str:
-    groups = [each.group for each in result.groups if each.standing == standing]
-    groups.sort(key=lambda group: -compared_cases(view, group))
-    return view.words.listed([view.name(group) for group in groups], most)
-
-
-def _headline(view: View, result: Challenge, most: int = 2, subject: str = "") -> str:
-    w, overall, measure = view.words, result.overall.standing, yardstick(view)
-    subject = subject or w.say("The second model")
-    if overall == "reversed":
-        return w.say("The second model’s scores run the other way.")
-    if overall == "untested":
-        return in_use.headline(view, subject) or _why_untested(view, subject)
-    verbs: dict[Standing, str] = {"better": measure.better, "worse": measure.worse}
-    other: Standing = "better" if overall == "worse" else "worse"
-    who = _named(view, result, other, most)
-    if overall in verbs and who:
-        return w.say(
-            "{It} {does} overall, but {other} for {who}.",
-            It=subject,
-            does=verbs[overall],
-            other=verbs[other],
-            who=who,
-        )
-    if overall in verbs:
-        return w.say("{It} {does} overall.", It=subject, does=verbs[overall])
-    for standing in (other, "better"):
-        if who := _named(view, result, standing, most):
-            return w.say(
-                "{It} {does} for {who}; overall, no difference is shown.",
-                It=subject,
-                does=verbs[standing],
-                who=who,
-            )
-    return in_use.headline(view, subject) or w.say(
-        "{It} is not shown to be better or worse.", It=subject
-    )
-
-
-def _why_untested(view: View, subject: str) -> str:
-    w, figure = view.words, second(view, yardstick(view).difference)
-    if not view.audit.data.has_outcomes:
-        return w.say("Without outcomes, it cannot tell which model is better.")
-    if getattr(figure, "reason", None) == "needs-score" or view.audit.scoring.kind == "decision":
-        return w.say("{It} is not shown to be better or worse.", It=subject)
-    return w.say("There are too few {cases} to compare the second model.")
 
 
 def _comparison(view: View, result: Challenge, shown: list[ChallengerResult]) -> list[Block]:
@@ -237,15 +189,15 @@ def _overall(view: View) -> str:
 def _by_group(view: View, result: Challenge) -> list[str]:
     w = view.words
     sentences: dict[Standing, str] = {
-        "better": w.say("It is better for {who}.", who=_named(view, result, "better")),
-        "worse": w.say("It is worse for {who}.", who=_named(view, result, "worse")),
+        "better": w.say("It is better for {who}.", who=named(view, result, "better")),
+        "worse": w.say("It is worse for {who}.", who=named(view, result, "worse")),
         "possibly_better": w.say(
             "It is possibly better for {who}; one group among many faces a stricter test.",
-            who=_named(view, result, "possibly_better"),
+            who=named(view, result, "possibly_better"),
         ),
         "possibly_worse": w.say(
             "It is possibly worse for {who}, though among so many groups that could be chance.",
-            who=_named(view, result, "possibly_worse"),
+            who=named(view, result, "possibly_worse"),
         ),
     }
     found = {each.standing for each in result.groups}

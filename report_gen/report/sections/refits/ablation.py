@@ -79,7 +79,7 @@ def _cells(view: View, column: str, group: Group) -> list[Cell]:
     without = view.figures.row(group, "ablation", {"without": column})
     return [
         size_cell(view, group),
-        *compared_cells(view, without[f"{yardstick(view).metric}_with"], without),
+        *compared_cells(view, without.get(f"{yardstick(view).metric}_with"), without),
     ]
 
 

@@ -62,7 +62,7 @@ def achieves(view: View, metric: str, figure: str) -> str:
     }[metric]
 
 
-def compared_cells(view: View, first: Figure, second: Mapping[str, Figure]) -> list[Cell]:
+def compared_cells(view: View, first: Figure | None, second: Mapping[str, Figure]) -> list[Cell]:
     """The metric under two models, and the change."""
     measure = yardstick(view)
     cells = [level_cell(view, each) for each in (first, second.get(measure.metric))]
