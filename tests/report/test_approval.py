@@ -105,7 +105,7 @@ def test_a_search_that_finds_nothing_says_what_could_hide():
             "better overall, but ranks worse for East.",
         ),
         (2000, 0, 2, "The second model ranks worse overall."),
-        (2000, 0, 0, "It is not shown to be better or worse."),
+        (2000, 0, 0, "It is not shown to be much better or worse."),
         (12, 1, 1, "too few cases to compare the second model."),
     ],
 )
