@@ -1,7 +1,7 @@
 """Prediction intervals and their coverage: conformal ones that widen with the amount, or given."""
 
-import math
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from msgspec.structs import replace
@@ -24,7 +24,7 @@ from report_gen.analyses.tasks.regression.tallies import errors_of
 from report_gen.cases import Amounts
 from report_gen.results import FEWEST_SHOWN, At
 from report_gen.results.abstention import Shortfall
-from report_gen.results.regression import Intervals
+from report_gen.results.regression import Intervals, Widths
 from report_gen.stats import conformal, significance
 from report_gen.stats.arrays import Floats
 from report_gen.stats.means import Mean
@@ -35,47 +35,59 @@ _ROUNDING = 1e-9
 """An amount on the very end of its interval is inside it."""
 
 
-def bounds(facts: Intervals, estimate: Floats) -> tuple[Floats, Floats]:
+def bounds(widths: Widths, estimate: Floats) -> tuple[Floats, Floats]:
     """The ends of each estimate's conformal interval."""
-    half = Scale(np.array(facts.knots), np.array(facts.half_widths)).at(estimate) * (1 + _ROUNDING)
-    least = -np.inf if facts.floor is None else facts.floor
+    half = Scale(np.array(widths.knots), np.array(widths.half_widths)).at(estimate)
+    half *= 1 + _ROUNDING
+    least = -np.inf if widths.floor is None else widths.floor
     return np.maximum(estimate - half, least), np.maximum(estimate + half, least)
+
+
+def widths_from(cases: Amounts, coverage: float) -> Widths | None:
+    """None where the cases are too few for the coverage."""
+    fitted = _calibrated(cases, coverage)
+    return fitted[0] if fitted else None
+
+
+def _calibrated(cases: Amounts, coverage: float) -> tuple[Widths, Mean] | None:
+    """Half of the cases give the errors' scale, and the other half the bar on it.
+
+    Also gives the coverage of that second half.
+    """
+    if cases.count.sum() < 2 * FEWEST_SHOWN:
+        return None
+    shaping, setting = halves(cases.without_columns())
+    if shaping.count.sum() < FEWEST_SHOWN or not len(setting):
+        return None
+    scale = errors_of(shaping).scale
+    size = np.abs(setting.score - setting.actual) / scale.at(setting.score)
+    order, one = np.argsort(size), np.zeros(len(size), np.int8)
+    weight = None if setting.weight is None else setting.weight.take(order)
+    ordered = Ordered(size.take(order), setting.count.take(order), one, 1, weight)
+    if np.isnan(bar := conformal.quantiles(ordered, coverage)[0]):
+        return None
+    floor = 0.0 if cases.actual.min() >= 0 else None
+    widths = Widths(tuple(scale.knots.tolist()), tuple((bar * scale.heights).tolist()), floor)
+    return widths, Tallies(setting, whole(setting)).mean_of(size <= bar)
 
 
 def conformal_intervals(
     cases: Amounts, calibration: Amounts | None, coverage: float
 ) -> tuple[Measured, Intervals]:
-    """Half of the calibration cases give the errors' scale, and the other half the bar on it."""
     setting, checked, apart = set_apart(cases, calibration, coverage)
+    present = apart.calibration_cases
     facts = Intervals(
-        calibration_cases=apart.calibration_cases,
-        checked_cases=apart.checked_cases,
-        halved=apart.halved,
+        calibration_cases=present, checked_cases=apart.checked_cases, halved=apart.halved
     )
-    shaping, setting = (setting, setting) if len(setting) < 2 else halves(setting.without_columns())
-    bar = math.nan
-    if shaping.count.sum() >= FEWEST_SHOWN and shaping is not setting:
-        scale = errors_of(shaping).scale
-        size = np.abs(setting.score - setting.actual) / scale.at(setting.score)
-        order, one = np.argsort(size), np.zeros(len(size), np.int8)
-        weight = None if setting.weight is None else setting.weight.take(order)
-        ordered = Ordered(size.take(order), setting.count.take(order), one, 1, weight)
-        bar = float(conformal.quantiles(ordered, coverage)[0])
-    if math.isnan(bar):
-        present, fewest = facts.calibration_cases, max(fewest_for_coverage(coverage), FEWEST_SHOWN)
-        shortfall = Shortfall(max(2 * fewest, present + 1), present)
+    if not (fitted := _calibrated(setting, coverage)):
+        needed = 2 * max(fewest_for_coverage(coverage), FEWEST_SHOWN)
+        shortfall = Shortfall(max(needed, present + 1), present)
         return Measured([], untested_coverage(cases)), replace(facts, shortfall=shortfall)
-    is_floored = errors_of(cases).is_never_negative and setting.actual.min() >= 0
-    facts = replace(
-        facts,
-        knots=tuple(scale.knots.tolist()),
-        half_widths=tuple((bar * scale.heights).tolist()),
-        floor=0.0 if is_floored else None,
-    )
-    own = Tallies(setting, whole(setting)).mean_of(size <= bar)
-    sizes = own.n.astype(int)
-    ends = bounds(facts, checked.score)
-    return _measure(cases, checked, *ends, lambda c: coverage_gaps(c, own, coverage, sizes)), facts
+    widths, own = fitted
+    widths = widths if errors_of(cases).is_never_negative else replace(widths, floor=None)
+    test = partial(coverage_gaps, own=own, promise=coverage, sizes=own.n.astype(int))
+    measured = _measure(cases, checked, *bounds(widths, checked.score), test)
+    return measured, replace(facts, widths=widths)
 
 
 def own_intervals(cases: Amounts, coverage: float) -> tuple[Measured, Intervals]:
@@ -83,7 +95,9 @@ def own_intervals(cases: Amounts, coverage: float) -> tuple[Measured, Intervals]
     assert cases.lower is not None and cases.upper is not None
     given = ~(np.isnan(cases.lower) | np.isnan(cases.upper))
     checked = cases if given.all() else cases.take(given)
-    facts = Intervals(own=True, checked_cases=int(checked.count.sum()))
+    facts = Intervals(
+        own=True, checked_cases=int(checked.count.sum()), widths=widths_from(cases, coverage)
+    )
     if not len(checked):
         return Measured([], untested_coverage(cases, "no-cases")), facts
 

@@ -16,8 +16,6 @@ from report_gen.stats import ranges
 from report_gen.stats.arrays import Floats, Ints, divide, sum_by
 from report_gen.stats.means import Mean
 
-_ROUNDING = 1e-9
-"""An error of exactly the tolerance is within it, whatever the floats make of the difference."""
 _WIDEST = 20
 """The logarithm of the widest factor in an interval."""
 _MOST_ORDERED = 200_000
@@ -109,7 +107,7 @@ def _within(tallies: AmountTallies, tolerance: Tolerance | None) -> Values:
     if tolerance is None:
         return Values(np.full(len(tallies.size), np.nan), tallies.size, None, "needs-tolerance")
     errors = tallies.errors
-    allowed = tolerance.size * (1 + _ROUNDING) * (errors.amount if tolerance.is_relative else 1)
+    allowed = tolerance.around(errors.actual)
     return rate_values(tallies.mean_of(errors.absolute <= allowed))
 
 
