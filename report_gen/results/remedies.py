@@ -8,6 +8,7 @@ import msgspec
 from report_gen.results.causes import Correction
 from report_gen.results.figures import Group
 from report_gen.results.record import Record
+from report_gen.results.regression import Widths
 from report_gen.results.weak_spots import Condition
 
 RemedyKey = Literal["recalibrate", "cut-off", "per-group", "challenger", "own-model", "review"]
@@ -91,6 +92,8 @@ class Remedy(Record, frozen=True, kw_only=True):
     """Of `per-group`: the column whose groups get their own thresholds."""
     correction: Correction | None = None
     formula: Formula | None = None
+    widths: Widths | None = None
+    """Of a regression: the intervals around the estimates that it gives."""
     stand_ins: tuple[StandIn, ...] = ()
     """Groups at fault that the correction leaves out."""
     decisions_changed: float | None = None

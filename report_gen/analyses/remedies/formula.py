@@ -17,7 +17,7 @@ _TYPED = re.compile(r"[-+]?[\d.,]+|true|false|\d{4}-\d\d-\d\d", re.IGNORECASE)
 
 def formula_of(correction: Correction, score: str, sign: int, ledger: Ledger) -> Formula:
     """`score` names the column, and `sign` turns it so that higher means yes."""
-    sql, sheet = (kind(ledger).probability(correction, score, sign) for kind in (Sql, Spreadsheet))
+    sql, sheet = (kind(ledger).corrected(correction, score, sign) for kind in (Sql, Spreadsheet))
     return Formula(sql, f"={sheet}")
 
 
@@ -45,22 +45,35 @@ class Dialect(ABC):
     def in_group(self, group: Group) -> str:
         return self.all_of([self._has_label(*pair) for pair in group.items()])
 
-    def probability(self, correction: Correction, score: str, sign: int) -> str:
+    def corrected(self, correction: Correction, score: str, sign: int) -> str:
         x = self.column(score) if sign > 0 else f"(-{self.column(score)})"
+        if self._ledger.task != "regression":
+            return self._probability(correction, x)
+        amount, least = self._linear(correction, x, 1), correction.floor
+        falls = any(min(t.level, t.slope + 1) < 0 for t in correction.terms) or correction.knots
+        if least is None or not falls:
+            return amount
+        return self.cases([(f"{amount} < {least:g}", f"{least:g}")], amount)
+
+    def _probability(self, correction: Correction, x: str) -> str:
         if floor := correction.floor:
             most = math.log((1 - floor) / floor)
             ends = [(f"{x} < {floor!r}", _number(-most)), (f"1 - {x} < {floor!r}", _number(most))]
             x = self.cases(ends, f"LN({x} / (1 - {x}))")
+        return f"1 / (1 + EXP(-({self._linear(correction, x, bool(floor))})))"
+
+    def _linear(self, correction: Correction, x: str, slope: float) -> str:
+        """`slope` times x, with the terms and the curve."""
         levels = [self._term(term.group, term.level) for term in correction.terms if term.level]
         slopes = [self._term(t.group, t.slope) for t in correction.terms if t.group and t.slope]
-        slope = bool(floor) + sum(term.slope for term in correction.terms if not term.group)
+        slope += sum(term.slope for term in correction.terms if not term.group)
         if slopes:
             levels.append(f"({_sum([_number(slope), *slopes])}) * {x}")
         elif slope:
             levels.append(x if slope == 1 else f"{_number(slope)} * {x}")
         if correction.knots:
             levels.append(self._curve(correction, x))
-        return f"1 / (1 + EXP(-({_sum(levels)})))"
+        return _sum(levels)
 
     def _term(self, group: Group, value: float) -> str:
         return (

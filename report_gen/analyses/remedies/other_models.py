@@ -7,7 +7,6 @@ import numpy as np
 from report_gen.analyses.challenger.second import Second
 from report_gen.analyses.remedies.bench import Bench
 from report_gen.analyses.remedies.choosing import Trial
-from report_gen.analyses.remedies.members import stand_in
 from report_gen.results.remedies import Remedy
 from report_gen.stats.arrays import Flags, Floats
 from report_gen.stats.cutoffs import matching_cutoff
@@ -35,18 +34,11 @@ def own_model(bench: Bench, scores: Mapping[str, Floats]) -> Trial | None:
 
     `scores` are by column, for the audited rows, and NaN where a group has no model.
     """
-    cases, protected = bench.cases, bench.audit.protected
     tried: list[tuple[float, Remedy, Flags]] = []
-    for column in (name for name in scores if name not in protected):
-        grouping, dealt = bench.tallies(column).grouping, scores[column].take(bench.folds.rows)
-        for code in np.unique(grouping.codes[~np.isnan(dealt)]).tolist():
-            if not stand_in(cases, group := grouping.groups[code], protected):
-                yes, rows = (
-                    cases.decision.copy(),
-                    np.flatnonzero((grouping.codes == code) & ~np.isnan(dealt)),
-                )
-                yes[rows] = bench.as_many(dealt.take(rows), rows)
-                tried.append((bench.gain(yes).value, Remedy(key="own-model", groups=(group,)), yes))
+    for group, rows, own in bench.with_own_models(scores):
+        yes = bench.cases.decision.copy()
+        yes[rows] = bench.as_many(own, rows)
+        tried.append((bench.gain(yes).value, Remedy(key="own-model", groups=(group,)), yes))
     if not tried:
         return None
     _, remedy, yes = max(tried, key=lambda each: each[0])

@@ -14,6 +14,7 @@ from report_gen.analyses.remedies.bench import Bench
 from report_gen.analyses.remedies.choosing import Trial, paired
 from report_gen.analyses.remedies.formula import formula_of
 from report_gen.analyses.remedies.members import members_of, stand_in
+from report_gen.cases import Rows
 from report_gen.results import Audit, Group
 from report_gen.results.causes import Correction, Term
 from report_gen.results.remedies import Effect, Remedy, corrects_all, keeps_ranking
@@ -38,17 +39,15 @@ def faulty_groups(audit: Audit) -> list[Group]:
     return [group for group in (cause.group for cause in faults) if group in fitted]
 
 
-def recalibrate(bench: Bench) -> Trial | None:
-    """None where every fault that could be corrected is a protected group's.
-
-    Its terms are fitted and not applied, so that no other term takes over their work.
-    """
-    audit, faults = bench.audit, faulty_groups(bench.audit)
+def permitted(cases: Rows, audit: Audit) -> tuple[Remedy, list[Group], list[Group]]:
+    """The remedy before it is priced, the groups whose terms are barred as protected or as
+    stand-ins, and the groups at fault that are left."""
+    faults = faulty_groups(audit)
     assert audit.correction is not None
     fitted = [term.group for term in audit.correction.terms if term.group]
     barred = [group for group in fitted if not group.keys().isdisjoint(audit.protected)]
     candidates = (group for group in fitted if group not in barred)
-    stand_ins = [found for g in candidates if (found := stand_in(bench.cases, g, audit.protected))]
+    stand_ins = [found for g in candidates if (found := stand_in(cases, g, audit.protected))]
     barred += [each.group for each in stand_ins]
     if any(group not in faults for group in barred):
         # That group merely lacks the fault of all the others, which is thus a protected group's.
@@ -56,8 +55,21 @@ def recalibrate(bench: Bench) -> Trial | None:
     allowed = [group for group in faults if group not in barred]
     stand_ins = [each for each in stand_ins if each.group in faults]
     remedy = Remedy(key="recalibrate", groups=(*filter(None, allowed),), stand_ins=(*stand_ins,))
+    return remedy, barred, allowed
+
+
+def recalibrate(bench: Bench) -> Trial | None:
+    """None where every fault that could be corrected is a protected group's.
+
+    Its terms are fitted and not applied, so that no other term takes over their work.
+    """
+    audit, faults = bench.audit, faulty_groups(bench.audit)
+    assert audit.correction is not None
+    remedy, barred, allowed = permitted(bench.cases, audit)
     if not allowed:
-        return Trial(msgspec.structs.replace(remedy, reason="protected")) if stand_ins else None
+        return (
+            Trial(msgspec.structs.replace(remedy, reason="protected")) if remedy.stand_ins else None
+        )
     if audit.data.outcomes_only_for:
         return Trial(msgspec.structs.replace(remedy, reason="one-sided"))
     fit = _Fit(bench, audit.correction, barred)

@@ -21,8 +21,8 @@ from report_gen.inputs.parse.dates import read_days
 from report_gen.inputs.parse.names import positions_of
 from report_gen.inputs.parse.numbers import read_counts
 from report_gen.inputs.unlabelled import Unlabelled
-from report_gen.pipeline.commands import handing_back
-from report_gen.pipeline.commands.handing_back import Annotated
+from report_gen.pipeline.commands import decide_regression, handing_back
+from report_gen.pipeline.commands.handing_back import COLUMN, CORRECTED, Annotated
 from report_gen.pipeline.run import file_input
 from report_gen.pipeline.scored import load_new_rows
 from report_gen.publish.manifest import MANIFEST, Manifest
@@ -30,8 +30,6 @@ from report_gen.results import Audit
 from report_gen.settings import Settings
 
 __all__ = ["Choice", "check_model", "decide_file", "decide_frame"]
-
-COLUMN, CORRECTED = "recommendation", "corrected_score"
 
 
 def decide_file(
@@ -95,6 +93,7 @@ def _yes_or_no(
 
 DECIDERS: dict[Task, Callable[[Audit, Any, Settings, Choice, Any], Annotated]] = {
     "binary": _yes_or_no,
+    "regression": decide_regression.estimates,
 }
 
 

@@ -17,6 +17,8 @@ from report_gen.publish.manifest import refuse_run_folder
 from report_gen.settings import Settings
 from report_gen.stats.arrays import Ints
 
+COLUMN, CORRECTED = "recommendation", "corrected_score"
+
 
 @dataclass(frozen=True)
 class Annotated:

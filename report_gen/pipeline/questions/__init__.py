@@ -26,6 +26,7 @@ QUESTIONS = (
     Question("intervals", ("regression",), regression.measure_intervals),
     Question("groups", ("class",), multiclass.measure_groups),
     Question("abstention", ("multiclass",), multiclass.measure_sets),
+    Question("estimates", ("amount",), regression.measure_estimates),
     Question("selection", ("decision",), selection.measure),
     Question("grades", ("binary", "grade"), grades.measure),
     Question("validation", ("binary", "score"), validation.measure),
@@ -37,5 +38,6 @@ QUESTIONS = (
     Question("history", (), history.measure),
     Question("refits", ("model",), refits.measure),
     Question("remedies", ("binary",), remedies.measure),
+    Question("remedies", ("regression",), regression.measure_remedies),
     Question("approval", (), approval.measure),
 )
