@@ -104,13 +104,6 @@ def to_scored(rows: Rows, scoring: Scoring) -> Scored:
     return scored if scored.score is None else scored.take(np.argsort(scored.score))
 
 
-def to_cases(rows: Rows, scoring: Scoring) -> Cases:
-    """For rows with a yes/no outcome."""
-    cases = to_scored(rows, scoring)
-    assert isinstance(cases, Cases)
-    return cases
-
-
 def _check_threshold(rows: Rows, kind: ScoreKind, threshold: float, settings: Settings) -> None:
     score = rows.score
     assert score is not None

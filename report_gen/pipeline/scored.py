@@ -13,6 +13,7 @@ import msgspec
 from report_gen import inputs
 from report_gen.cases import Loaded, Rows, Scored, positives_in
 from report_gen.errors import DataError, SettingsError
+from report_gen.inputs.clean.unknown import carried_over
 from report_gen.pipeline.populations import audited_population, in_grade_order, scored_parts
 from report_gen.pipeline.sources import Progress, Sources
 from report_gen.results import FEWEST_SHOWN, Audit, GroupIdentity, Ledger, Scoring
@@ -194,6 +195,7 @@ def load_new_rows(
     data: Any, settings: Settings, audit: Audit, *, groups: Sequence[str], model: Any = None
 ) -> inputs.Unlabelled:
     """Rows without outcomes, scored by `model` (a path or the object) or by their own column."""
+    settings = carried_over(audit.settings, settings)
     if model is not None:
         from report_gen.pipeline.model.new_rows import score_new_rows  # imports scikit-learn
 
@@ -204,7 +206,9 @@ def load_new_rows(
             "This run's scores came from a model. Name a column of its scores with --score"
             + ("." if audit.model.baseline else ", or give its file with --model.")
         )
-    settings = msgspec.structs.replace(settings, model=None)
+    # The run settled the scale, whatever the range of these few rows.
+    rank_only = audit.scoring.kind == "score"
+    settings = msgspec.structs.replace(settings, model=None, rank_only=rank_only)
     return inputs.load_unlabelled(
         data, settings, known=audit.data.groups, groups=groups, like=audit.data
     )

@@ -126,6 +126,16 @@ def test_a_named_unknown_empties_any_column(refused):
         load(frame, groups="seg", unknown="sig=n.d.")
 
 
+def test_new_rows_are_read_as_the_audited_ones_were():
+    frame = cases(300).assign(p=lambda d: (3 * d.p).mask(d.index < 9, 9999))
+    result = report_gen.audit(frame, outcome="y", score="p", threshold=0.9, unknown="p=9999")
+    new = pd.DataFrame({"points": [9999, 2.5, *np.linspace(0.1, 0.8, 30)]})
+    with pytest.warns(UserWarning, match="without a score got no recommendation: 1"):
+        answers = result.decide(new, score="points").recommendation
+    assert answers[1:].tolist() == ["yes"] + ["no"] * 30
+    assert answers[0] not in ("yes", "no")
+
+
 def test_an_ordered_categorical_is_ranked_in_its_own_order():
     frame, levels = cases(300), ["low", "medium", "high"]
     frame["risk"] = pd.cut(frame.p, [0, 0.3, 0.6, 1], labels=levels)

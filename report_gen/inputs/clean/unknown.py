@@ -59,6 +59,17 @@ def for_column(column: str, settings: Settings) -> Settings:
     return msgspec.structs.replace(settings, unknown=(*own, *general))
 
 
+def carried_over(then: Settings, now: Settings) -> Settings:
+    """`now`, with the audit's unknown values under the names that their columns now have."""
+    renamed = {then.score: now.score, then.prediction: now.prediction}
+    entries = [entry for entry in now.unknown if entry not in then.unknown]
+    entries += values_for("", then)[1]
+    for column in named_in(then):
+        if (name := renamed.get(column, column)) in named_in(now):
+            entries += [f"{name}={value}" for value in values_for(column, then)[0]]
+    return msgspec.structs.replace(now, unknown=tuple(entries))
+
+
 def as_numbers(texts: list[str], settings: Settings) -> Floats:
     """Those of the texts that are numbers."""
     if not texts:
