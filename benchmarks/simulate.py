@@ -25,7 +25,7 @@ from report_gen.cases import Binary, Keys, Rows
 from report_gen.pipeline.audit import run_audit
 from report_gen.pipeline.sources import Sources
 from report_gen.results import Estimate, Scoring
-from report_gen.scoring import to_cases
+from report_gen.scoring import to_scored
 from report_gen.settings import load_settings
 
 MOST_FALSE_ALARMS = 0.05
@@ -151,7 +151,7 @@ def _figures(world, rng):
     rows = Rows(
         outcome=Binary(table["outcome"]), score=table["score"], count=count, cluster=clusters
     )
-    cases = to_cases(rows, Scoring("probability", world.options["threshold"]))
+    cases = to_scored(rows, Scoring("probability", world.options["threshold"]))
     figures = performance(BinaryTallies(cases, whole(cases)), COVERED)
     return {figure.metric: figure for figure in figures if isinstance(figure, Estimate)}
 

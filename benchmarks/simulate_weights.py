@@ -13,7 +13,7 @@ from report_gen.analyses.tasks.binary.tallies import BinaryTallies
 from report_gen.cases import Binary, Column, Keys, Rows
 from report_gen.checks import judge
 from report_gen.results import Scoring
-from report_gen.scoring import to_cases
+from report_gen.scoring import to_scored
 from report_gen.settings import Sizes
 
 METRICS = (
@@ -58,7 +58,7 @@ def sampled(rng, rows, design):
 
 
 def scored(rows):
-    return to_cases(rows, Scoring("probability", 0.1))
+    return to_scored(rows, Scoring("probability", 0.1))
 
 
 def figures(cases):

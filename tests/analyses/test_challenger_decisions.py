@@ -12,7 +12,7 @@ from report_gen import SettingsError
 from report_gen.analyses.challenger.comparison import challenge
 from report_gen.cases import Binary, Rows
 from report_gen.results import FigureIndex, Scoring
-from report_gen.scoring import to_cases
+from report_gen.scoring import to_scored
 from report_gen.settings import Settings
 from tests.analyses.test_challenger import two_models
 from tests.support import HEALTHY_OPTIONS, published, text_of
@@ -145,7 +145,7 @@ def test_equal_models_have_intervals_that_cover_zero(sampled):
         weight = np.where(y[kept], 1.0, sampled) if sampled > 1 else None
         count = np.ones(kept.sum(), int)
         rows = Rows(outcome=Binary(y[kept]), count=count, weight=weight, score=old, challenger=new)
-        cases = to_cases(rows, Scoring("probability", 0.2))
+        cases = to_scored(rows, Scoring("probability", 0.2))
         measured, _ = challenge(cases, Settings(challenger_threshold=0.2, **MONEY))
         covered.append(
             {f.metric: f.low <= 0 <= f.high for f in measured.figures if "_diff" in f.metric}
