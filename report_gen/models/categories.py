@@ -18,6 +18,7 @@ from report_gen.stats.arrays import Floats
 
 _NEVER_SEEN = "\u2400never seen"
 _PROBED_ROWS = 1000
+_OFTEN_A_CATEGORY = ("None", "NA", "N/A", "n/a", "null", "NULL", "nan", "NaN")
 
 
 def text_features(estimator: Any) -> set[str]:
@@ -135,12 +136,15 @@ def _unlisted(name: str, table: pd.DataFrame, train: pd.DataFrame | None) -> pd.
     for source in (table, train):
         if source is not None and isinstance(kind := source[name].dtype, pd.CategoricalDtype):
             return kind
-    if train is None:
+    learnt = None if train is None else train[name].astype("category").cat.categories
+    # Nothing shows whether a `None` in a text file was one of them.
+    if learnt is None or learnt.isin(_OFTEN_A_CATEGORY).any():
         raise DataError(
             f"The model takes {name!r} as a category, and does not store which categories it "
-            "learnt. Give its training rows with --train, or retrain it with XGBoost 3.1 or later."
+            "learnt. Give its training rows with --train, as Parquet if they hold a mark such as "
+            "None or NA, or retrain it with XGBoost 3.1 or later."
         )
-    return pd.CategoricalDtype(train[name].astype("category").cat.categories)
+    return pd.CategoricalDtype(learnt)
 
 
 def _named_parts(estimator: Any) -> Iterator[tuple[Any, Sequence[str]]]:

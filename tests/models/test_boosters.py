@@ -8,6 +8,7 @@ from sklearn.compose import make_column_transformer
 from sklearn.metrics import accuracy_score, mean_absolute_error, recall_score
 from sklearn.pipeline import make_pipeline
 
+from report_gen import DataError
 from tests.models.data import audit, raw, value
 from tests.support import command, stored
 
@@ -123,3 +124,19 @@ def test_native_files_of_amounts_and_classes(tmp_path, library, kind, metric, me
     result = audit(TEST.assign(y=test), save(model, tmp_path / "model.json"))
     expected = measure(test, np.ravel(model.predict(TEST[FEATURES])))
     assert value(result, metric) == pytest.approx(expected)
+
+
+def test_categories_that_were_not_stored_come_from_the_training_rows(files):
+    xgboost = pytest.importorskip("xgboost")
+
+    def coded(rows):
+        codes = rows.region.astype(str).map(["East", "North", "South"].index)
+        matrix = np.column_stack([rows["my x"], codes])
+        names = {"feature_names": FEATURES[:2], "feature_types": ["float", "c"]}
+        return xgboost.DMatrix(matrix, rows.y, enable_categorical=True, **names)
+
+    booster = xgboost.train({"objective": "binary:logistic", "nthread": 1}, coded(TRAIN), 5)
+    with pytest.raises(DataError, match="does not store which categories"):
+        audit(files / "test.csv", booster)
+    result = audit(files / "test.csv", booster, train=files / "train.csv")
+    assert value(result, "mean_score") == pytest.approx(booster.predict(coded(TEST)).mean())
