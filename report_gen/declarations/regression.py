@@ -90,7 +90,7 @@ METRICS = {
     "mean_width": Metric(
         Message("Width of the interval"), "amount", "amount", "lower", limits=NOT_NEGATIVE
     ),
-    "squared_error_cut": Metric(Message("Less squared error"), "percent", "amount", "higher"),
+    "squared_error_cut": Metric(Message("Squared error"), "percent", "amount", "higher"),
     "below_rate": Metric(Message("Actual below it"), "share", "amount"),
     "above_rate": Metric(Message("Actual above it"), "share", "amount"),
 }

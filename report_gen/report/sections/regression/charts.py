@@ -1,0 +1,177 @@
+"""A regression's charts: groups side by side, and actual amounts against estimates."""
+
+from collections.abc import Sequence
+
+from report_gen.declarations.regression import BIAS_GAP, ERROR_GAP
+from report_gen.declarations.weak_spots import WEAK_SPOT
+from report_gen.report.charts.canvas import FULL_WIDTH, Chart, Plot, round_ticks
+from report_gen.report.charts.dots import Dot, Panel, Row, dot_chart, front_chart
+from report_gen.report.sections.causes.charts import band_names, peers_caption, peers_of
+from report_gen.report.sections.groups.pages import chart_caption, shown_of
+from report_gen.report.sections.regression.amounts import (
+    bias_metric,
+    bins_of,
+    gap_of,
+    is_relative,
+)
+from report_gen.report.tables import describe, to_dot
+from report_gen.report.view import View
+from report_gen.report.words.vocabulary import metric_name
+from report_gen.results import Estimate, Finding, Group
+from report_gen.results.causes import Cause
+
+
+def cause_chart(view: View, cause: Cause, lead: Finding) -> Chart | None:
+    if lead.code == WEAK_SPOT:
+        return _spot_chart(view, lead)
+    if lead.code == BIAS_GAP and (lead.at or lead.group != cause.group or not cause.group):
+        return bands_chart(view, cause)
+    return groups_chart(view, lead) if lead.group else None
+
+
+def groups_chart(view: View, lead: Finding) -> Chart | None:
+    """The finding's group among its peers. A ring stands for what is due."""
+    w = view.words
+    metric = bias_metric(view) if lead.code == BIAS_GAP else lead.metric
+    if not _estimate(view, metric, lead.group):
+        metric = lead.metric
+    peers = [group for group in peers_of(view, lead.group) if _estimate(view, metric, group)]
+    shown = view.shown(peers, 6, [lead.group])
+    estimates = [e for group in shown if (e := _estimate(view, metric, group))]
+    estimates.sort(key=lambda e: (e.group != lead.group, -e.value))
+    ring, what, keys = {
+        BIAS_GAP: (
+            0.0,
+            w.say("Estimates against actual amounts"),
+            (w.say("actual"), w.say("estimate")),
+        ),
+        ERROR_GAP: (None, w.say("Size of errors, where 1 is usual for like amounts"), None),
+    }.get(lead.code) or (
+        view.settings.coverage,
+        w.say("Actual amounts inside the interval, in 100"),
+        (w.say("promised"), w.say("inside")),
+    )
+    at_fault = [cause.group for cause in view.audit.causes if cause.nature == "fault"]
+    marked = [f.group for f in view.flagged if f.code == lead.code]
+    marked = [group for group in marked if group in at_fault or lead.code != BIAS_GAP]
+    rows = [
+        Row(view.row_label(e.group, named=True), to_dot(e, e.group in marked), view.figure(e), ring)
+        for e in estimates
+    ]
+    caption = peers_caption(view, what, lead.group, shown, len(peers))
+    return front_chart(rows, describe(view, estimates), caption, keys) if rows else None
+
+
+def bands_chart(view: View, cause: Cause) -> Chart | None:
+    """The bias of the cause's cases, from their highest estimates to their lowest."""
+    w, bands = view.words, cause.bands[::-1]
+    if not bands:
+        return None
+    relative = is_relative(view) and all(band.low > 0 for band in bands)
+    metric, rows = "relative_bias" if relative else "bias", []
+    for name, band in zip(band_names(view, len(bands))[::-1], bands, strict=True):
+        ends = band.observed, band.high, band.low
+        value, low, high = ((band.expected - end) / (end if relative else 1) for end in ends)
+        rows.append(Row(name, Dot(value, low, high, low * high > 0), view.value(metric, value), 0))
+    what = w.say("Estimates against actual amounts")
+    about = w.say("{what}, among {who}.", what=what, who=view.who(cause.group))
+    return _chart(view, rows, what, about)
+
+
+def _spot_chart(view: View, lead: Finding) -> Chart | None:
+    w, gap, overall = view.words, lead.gap, gap_of(view, {})
+    if gap is None or overall is None or lead.metric != "bias":
+        return None
+    relative = is_relative(view) and gap.magnitude == gap.reference
+    rows = []
+    for name, each in ((w.say("Weak spot"), gap), (view.label({}), overall)):
+        ends = each.size, each.low, each.high
+        value, low, high = (end / (each.reference if relative else 1) for end in ends)
+        text = view.value("relative_bias" if relative else "bias", value)
+        rows.append(Row(name, Dot(value, low, high, each is gap), text, 0))
+    what = w.say("Estimates against actual amounts")
+    return _chart(view, rows, what, f"{what}.")
+
+
+def _chart(view: View, rows: Sequence[Row], what: str, about: str) -> Chart:
+    w, alt = view.words, f"{what}: {'; '.join(f'{row.name} {row.value}' for row in rows)}."
+    caption = f"{about} {w.say('Bars show the likely range.')}"
+    return front_chart(rows, alt, caption, (w.say("actual"), w.say("estimate")))
+
+
+def _estimate(view: View, metric: str, group: Group) -> Estimate | None:
+    if metric == "coverage":
+        return view.figures.estimate(metric, group, "abstention", {"bar": "single"})
+    return view.estimate(metric, group)
+
+
+def column_chart(view: View, column: str) -> Chart:
+    """Each group's bias beside the size of its errors."""
+    w, shown = view.words, shown_of(view, column)
+    hints = {
+        (bias_metric(view), BIAS_GAP): w.say("0 is right"),
+        ("scaled_error", ERROR_GAP): w.say("1 is usual; lower is better"),
+    }
+    panels, alts = [], []
+    for (metric, code), hint in hints.items():
+        estimates, overall = [view.estimate(metric, g) for g in shown], view.estimate(metric)
+        dots = [to_dot(e, view.is_flagged(code, g)) for e, g in zip(estimates, shown, strict=True)]
+        values = [0, *(x for dot in dots if dot for x in _within_reach(dot, dots))]
+        ticks = {x: _tick(view, metric, x) for x in round_ticks(min(values), max(values))}
+        title = metric_name(w, metric).plain
+        panels.append(Panel(dots, ticks, overall.value if overall else None, title, hint))
+        alts.append(describe(view, filter(None, estimates)))
+    names = [view.row_label(group, named=True) for group in shown]
+    return dot_chart(
+        names, panels, " ".join(alts), chart_caption(view, shown, (BIAS_GAP, ERROR_GAP))
+    )
+
+
+def _within_reach(dot: Dot, dots: Sequence[Dot | None]) -> list[float]:
+    """One small group's long range must not squeeze all the others."""
+    reach = 3 * max(abs(each.value) for each in dots if each)
+    return [max(dot.low, -reach), min(dot.high, reach)]
+
+
+def _tick(view: View, metric: str, value: float) -> str:
+    return view.words.percent(value) if metric == "relative_bias" else view.words.score(value, 6)
+
+
+def levels_chart(view: View, height: float) -> Chart | None:
+    """The mean actual amount in each bin of the estimates."""
+    w, flagged = view.words, [f.at for f in view.flagged if f.code == BIAS_GAP]
+    bins = [(e.at, gap) for e in bins_of(view, "bias") if (gap := gap_of(view, {}, e.at))]
+    if len(bins) < 2:
+        return None
+    points = [(g.value, g.reference, g.value - g.high, g.value - g.low) for _, g in bins]
+    xs = round_ticks(points[0][0], points[-1][0], 6)
+    ys = round_ticks(min(map(min, points)), max(map(max, points)), 5)
+    alt = w.say(
+        "Actual amounts average {low} where it estimated {first}, and {high} where it estimated "
+        "{last}.",
+        **{
+            name: view.value("mean_outcome", value)
+            for name, value in zip(
+                ("first", "low", "last", "high"), (*points[0][:2], *points[-1][:2]), strict=True
+            )
+        },
+    )
+    caption = w.say(
+        "Each dot is the average of {cases} with like estimates, with its likely range."
+    )
+    chart = Chart(height, alt, f"{caption} {w.say('On the dashed line, estimates are right.')}")
+    labels = {y: w.score(y, 9) for y in ys}
+    left = 12 + 4.6 * max(map(len, labels.values()))
+    plot = Plot(
+        chart, left, 20, FULL_WIDTH - left - 26, height - 46, (xs[0], xs[-1]), (ys[0], ys[-1])
+    )
+    for y, text in labels.items():
+        plot.mark("line", "grid", *((x, y) for x in plot.x))
+        chart.label((left - 6, plot.at(xs[0], y)[1]), text, "small", "right", left - 6)
+    plot.x_ticks({x: w.score(x, 9) for x in xs}, 52)
+    chart.label((0, 6), w.say("Actual"), "small", room=300)
+    chart.label((FULL_WIDTH - 8, height - 6), w.say("Estimate"), "small", "right", 300)
+    plot.mark("dashes", "muted", *((x, x) for x in (max(xs[0], ys[0]), min(xs[-1], ys[-1]))))
+    for (at, _), (x, y, low, high) in zip(bins, points, strict=True):
+        plot.estimate((x, y), (x, low), (x, high), flagged=at in flagged)
+    return chart

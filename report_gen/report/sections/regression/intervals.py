@@ -1,0 +1,169 @@
+"""When does the model not know? How wide its intervals are, and whether they hold."""
+
+from report_gen.report.blocks import Block, Cell, Part, Section, Table, Text
+from report_gen.report.sections.groups.pages import shown_of
+from report_gen.report.sections.regression.amounts import amount
+from report_gen.report.skill import is_useless
+from report_gen.report.tables import count_cell, figure_cell, head_cell, rest_note, table_note
+from report_gen.report.view import MOST_APPENDIX_ROWS, View
+from report_gen.results import At, Estimate, Group
+from report_gen.results.regression import Intervals, Widths
+
+KEY, CODE = "abstention", "coverage-gap"
+_AT: At = {"bar": "single"}
+_METRICS = "coverage", "below_rate", "above_rate", "mean_width"
+_FEWEST_CHECKED = 30
+_WIDENS = 1.5
+"""Half-widths that differ by less than this factor are told as one."""
+
+
+def intervals_part(view: View) -> Part:
+    w, facts = view.words, view.audit.intervals
+    if facts is None or is_useless(view):
+        return Part()
+    lead, held = w.say("When it does not know."), _figure(view, "coverage", {})
+    if held is None or held.n < _FEWEST_CHECKED:
+        return Part(lines=[Text(w.say("There are too few {cases} to tell."), lead)])
+    gaps = [finding for finding in view.flagged if finding.code == CODE]
+    said = [*_widths(view, facts), _held(view, held), *_lopsided(view)]
+    blocks: list[Block] = [Text(" ".join(said)), _table(view)]
+    if groups := [view.name(gap.group) for gap in gaps if gap.group]:
+        heading = w.say("The intervals hold less well for {names}", names=w.listed(groups, 2))
+    if not all(gap.group for gap in gaps):
+        heading = w.say("The intervals do not keep their promise")
+    elif not gaps:
+        heading = w.say("The intervals hold {n} in 100 actual amounts", n=view.figure(held))
+    section = Section(KEY, w.say("When does the model not know?"), heading, blocks, bool(gaps))
+    line = Text(_line(view, facts, held), lead, KEY)
+    return Part([section], lines=[line], method=[_method(view, facts)])
+
+
+def _figure(view: View, metric: str, group: Group) -> Estimate | None:
+    return view.figures.estimate(metric, group, "abstention", _AT)
+
+
+def _room(view: View, half_width: float) -> str:
+    return "±" + amount(view, float(f"{half_width:.2g}"), "mae")
+
+
+def _ends(widths: Widths) -> tuple[float, float] | None:
+    """The half-widths at the lowest and the highest estimates, where they clearly differ."""
+    low, high = widths.half_widths[0], widths.half_widths[-1]
+    return (low, high) if max(low, high) >= _WIDENS * min(low, high) else None
+
+
+def _usual(widths: Widths) -> float:
+    return sum(widths.half_widths) / len(widths.half_widths)
+
+
+def _line(view: View, facts: Intervals, held: Estimate) -> str:
+    w, n = view.words, view.figure(held)
+    if facts.own or facts.widths is None:
+        return w.say("Its own intervals hold {n} in 100 actual amounts.", n=n)
+    if ends := _ends(facts.widths):
+        low, high = (_room(view, end) for end in ends)
+        return w.say(
+            "{n} in 100 land within {low} of low estimates, {high} of high.",
+            n=n,
+            low=low,
+            high=high,
+        )
+    room = _room(view, _usual(facts.widths))
+    return w.say("{n} in 100 land within about {room} of the estimate.", n=n, room=room)
+
+
+def _widths(view: View, facts: Intervals) -> list[str]:
+    w, widths = view.words, facts.widths
+    if facts.own or widths is None:
+        lower, upper = (
+            view.column(name or "") for name in (view.settings.lower, view.settings.upper)
+        )
+        return [
+            w.say(
+                "Each estimate comes with an interval, from {lower} to {upper}.",
+                lower=lower,
+                upper=upper,
+            )
+        ]
+    if ends := _ends(widths):
+        text = w.say(
+            "Allow {low} around an estimate of {first}, and {high} around one of {last}.",
+            low=_room(view, ends[0]),
+            high=_room(view, ends[1]),
+            first=amount(view, float(f"{widths.knots[0]:.3g}")),
+            last=amount(view, float(f"{widths.knots[-1]:.3g}")),
+        )
+    else:
+        text = w.say("Allow about {room} around an estimate.", room=_room(view, _usual(widths)))
+    return [text]
+
+
+def _held(view: View, held: Estimate) -> str:
+    return view.words.say(
+        "Such intervals held the actual amount {n} times in 100 ({range}), against a promise of "
+        "{promise}.",
+        n=view.figure(held),
+        range=view.plausibly(held),
+        promise=view.words.share(view.settings.coverage),
+    )
+
+
+def _lopsided(view: View) -> list[str]:
+    w, (below, above) = view.words, (_figure(view, m, {}) for m in ("below_rate", "above_rate"))
+    if not (below and above):
+        return []
+    if (above.low or 0) > (below.high or 0):
+        return [w.say("When one misses, the actual amount is more often above it.")]
+    if (below.low or 0) > (above.high or 0):
+        return [w.say("When one misses, the actual amount is more often below it.")]
+    return []
+
+
+def _table(view: View) -> Table:
+    w, every = view.words, view.single_groups
+    shown = view.shown([g for c in view.columns for g in shown_of(view, c)], MOST_APPENDIX_ROWS)
+    rows = []
+    for group in (*shown, {}):
+        figures, is_flagged = (
+            view.figures.row(group, "abstention", _AT),
+            view.is_flagged(CODE, group),
+        )
+        if isinstance(cases := figures.get("cases"), Estimate):
+            cells = [
+                figure_cell(view, figures[m], flagged=is_flagged and m == "coverage", inline=True)
+                for m in _METRICS[:-1]
+            ]
+            width = _figure(view, "mean_width", group)
+            cells.append(Cell(view.figure(width) if width else "–"))
+            rows.append([Cell(view.full_name(group)), count_cell(view, cases.n), *cells])
+    head = [Cell(""), Cell(w.say("Checked")), Cell(w.say("Inside"), w.say("coverage"))]
+    head += [head_cell(view, metric) for metric in _METRICS[1:]]
+    note = f"{w.say('Shares are out of 100, with their likely range.')} "
+    note += rest_note(view, len(shown), len(every))
+    return Table(head, rows, (28, 12), note=table_note(view, rows, note))
+
+
+def _method(view: View, facts: Intervals) -> Text:
+    w = view.words
+    sizes = {"set": w.number(facts.calibration_cases), "checked": w.number(facts.checked_cases)}
+    if facts.own:
+        text = w.say(
+            "The {checked} {cases} that have both ends are held against the promise of --coverage, "
+            "by a binomial test.",
+            **sizes,
+        )
+        return Text(text, w.say("Intervals."))
+    text = w.say(
+        "Split conformal prediction, on each error over the usual error at its estimate. The "
+        "promise is --coverage. report-gen decide gives the intervals of new {cases}."
+    )
+    rows = (
+        w.say(
+            "A random {set} of the {cases} set the widths; the other {checked} check them.", **sizes
+        )
+        if facts.halved
+        else w.say(
+            "{set} separate {cases} set the widths; the {checked} audited check them.", **sizes
+        )
+    )
+    return Text(f"{text} {rows}", w.say("Intervals."))

@@ -1,0 +1,141 @@
+"""What a regression does, and its three key figures, with or without outcomes."""
+
+from report_gen.report.blocks import KeyFigure, Overview, Text
+from report_gen.report.sections.overview.charts import rate_by_group
+from report_gen.report.sections.regression.amounts import (
+    amount,
+    bias_metric,
+    error_metric,
+    outcome_name,
+    size,
+)
+from report_gen.report.sections.regression.charts import levels_chart
+from report_gen.report.tables import key_figure
+from report_gen.report.view import View
+from report_gen.report.words.vocabulary import metric_name
+from report_gen.results import Estimate
+from report_gen.results.regression import Tolerance
+
+_ROUGH = 0.15
+"""An error's range is written where it reaches this far from it, in proportion."""
+_FAR_OFF_WAPE, _FAR_OFF_R2 = 0.5, 0.3
+
+
+def overview(view: View) -> Overview:
+    w, metric = view.words, error_metric(view)
+    error, scope = view.estimate(metric), _scope(view)
+    if error and metric == "wape":
+        scope += " " + w.say("It is typically off by {by}.", by=size(view, metric, error.value))
+    elif mean := view.estimate("mean_outcome"):
+        scope += " " + w.say("The actual average is {mean}.", mean=amount(view, mean.value))
+    figures = _error(view), _bias(view), _close_enough(view) or _worth(view)
+    chart = rate_by_group(view, metric, "performance", metric_name(w, metric).plain)
+    return Overview(
+        scope,
+        list(filter(None, figures)),
+        _sound(view),
+        chart or levels_chart(view, 150),
+        _in_practice(view),
+    )
+
+
+def before_outcomes(view: View) -> Overview:
+    w, mean = view.words, view.estimate("mean_prediction")
+    figures = [_in_units(view, mean, w.say("is the average estimate"))] if mean else []
+    chart = rate_by_group(view, "mean_prediction", "performance", w.say("Average estimate"))
+    return Overview(_scope(view), figures, chart=chart)
+
+
+def _scope(view: View) -> str:
+    w, n = view.words, round(view.mass())
+    if not view.settings.outcome:
+        return w.say_n("{n} {case} in all.", "{n} {cases} in all.", n)
+    return w.say_n(
+        "The model estimates “{outcome}” for {n} {case}.",
+        "The model estimates “{outcome}” for {n} {cases}.",
+        n,
+        outcome=outcome_name(view),
+    )
+
+
+def _in_units(view: View, estimate: Estimate, meaning: str) -> KeyFigure:
+    is_rough = (estimate.high or 0) - estimate.value > _ROUGH * abs(estimate.value)
+    span = view.plausibly(estimate) if is_rough else ""
+    unit = view.settings.currency or ""
+    return KeyFigure(view.figure(estimate), unit, meaning, span, estimate.metric)
+
+
+def _error(view: View) -> KeyFigure | None:
+    mae = view.estimate("mae")
+    return _in_units(view, mae, view.words.say("is the average error")) if mae else None
+
+
+def _bias(view: View) -> KeyFigure | None:
+    w, metric = view.words, bias_metric(view)
+    bias, finding = view.estimate(metric), view.finding("bias-gap", {})
+    if bias is None or bias.low is None or bias.high is None:
+        return None
+    unit = "" if metric == "relative_bias" else view.settings.currency or ""
+    if bias.low * bias.high <= 0:
+        is_settled = finding is not None and finding.status == "clear"
+        span = "" if is_settled else view.plausibly(bias)
+        meaning = w.say("overall: no clear lean, high or low")
+        return KeyFigure(view.figure(bias), unit, meaning, span, metric)
+    meaning = w.say("overall: it runs high") if bias.value > 0 else w.say("overall: it runs low")
+    return KeyFigure(view.figure(bias), unit, meaning, "", metric)
+
+
+def _close_enough(view: View) -> KeyFigure | None:
+    if not view.settings.tolerance:
+        return None
+    meaning = view.words.say("estimates are within {tolerance}", tolerance=tolerance(view))
+    return key_figure(view, view.estimate("within_tolerance"), meaning)
+
+
+def tolerance(view: View) -> str:
+    w, allowed = view.words, Tolerance.parse(view.settings.tolerance or "0")
+    if allowed.is_relative:
+        return w.percent(allowed.size)
+    text, currency = w.score(allowed.size, 15), view.settings.currency
+    return w.with_currency(text, currency) if currency else text
+
+
+def _worth(view: View) -> KeyFigure | None:
+    """The naive guess's root mean squared error, over the model's."""
+    w, r2 = view.words, view.estimate("r2")
+    if r2 is None or r2.value >= 1:
+        return None
+    times = (1 - r2.value) ** -0.5
+    value = w.number(times, 0 if times >= 10 else 1 + (abs(times - 1) < 0.1 or times < 0.1))
+    return KeyFigure(value, w.say("times"), w.say("as close as always guessing the average"))
+
+
+def _sound(view: View) -> str:
+    """A model can be free of faults and still disappoint whoever acts on it."""
+    w, wape, r2 = view.words, view.estimate("wape"), view.estimate("r2")
+    is_far = bias_metric(view) != "bias" and wape is not None and wape.value >= _FAR_OFF_WAPE
+    if is_far or (r2 and r2.value < _FAR_OFF_R2):
+        return w.say("It beats a blind guess, but single estimates are far off.")
+    within = view.estimate("within_tolerance")
+    if within and within.value < 0.5:
+        return w.say("It beats a blind guess, but most estimates are not close enough.")
+    if view.columns:
+        return w.say("The model works, and no group is shown to do worse.")
+    return w.say("The model works overall.")
+
+
+def _in_practice(view: View) -> Text | None:
+    w = view.words
+    estimate, actual, over = map(
+        view.estimate, ("mean_prediction", "mean_outcome", "overestimated")
+    )
+    if not (estimate and actual and over):
+        return None
+    text = w.say(
+        "It estimated {estimate} on average, against an actual {actual}. Of 100 estimates, {over} "
+        "were too high.",
+        estimate=amount(view, estimate.value),
+        actual=amount(view, actual.value),
+        over=view.figure(over),
+    )
+    return Text(text, w.say("In practice."))
