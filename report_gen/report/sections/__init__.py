@@ -13,6 +13,7 @@ from report_gen.report.sections.history.outlook import outlook_part
 from report_gen.report.sections.history.section import history_part
 from report_gen.report.sections.multiclass.part import MULTICLASS_QUESTIONS
 from report_gen.report.sections.refits.section import refits_part
+from report_gen.report.sections.regression.section import regression_part
 from report_gen.report.sections.remedies.section import remedies_part
 from report_gen.report.sections.rounding import rounding_part
 from report_gen.report.sections.sample import sample_part
@@ -27,6 +28,7 @@ QUESTIONS = (
     sample_part,
     causes_part,
     groups_part,
+    regression_part,
     *MULTICLASS_QUESTIONS,
     selection_part,
     grades_part,

@@ -40,6 +40,7 @@ def spots_in_brief(view: View) -> Text | None:
     w = view.words
     briefs = {
         "ranking": w.say("weak ranking"),
+        "imprecise": w.say("larger errors"),
         "too_high": w.say("scores too high"),
         "too_low": w.say("scores too low"),
     }
@@ -102,10 +103,16 @@ def _searched(view: View, search: Search) -> str:
         columns=w.listed([view.column(column) for column in search.columns], _MOST_NAMED),
     )
     text += " " + w.say("A slice is reported only if the other half confirms it.")
-    if view.audit.scoring.kind != "probability":
+    if view.audit.scoring.kind == "score":
         text += " " + w.say("The scores are not probabilities, so only ranking was checked.")
     if search.could_hide is None or search.could_hide >= 0.3:
         return f"{text} {w.say('With so few {cases}, even a large fault could go unseen.')}"
+    if view.audit.scoring.task == "regression":
+        return f"{text} " + w.say(
+            "In a slice with a tenth of the {cases}, a bias of up to about {size} could go unseen, "
+            "and more in a smaller one.",
+            size=view.value("wape", search.could_hide),
+        )
     unseen = w.say(
         "In a slice with a tenth of the {cases}, a loss of up to about {loss} in 100 pairs in "
         "order could go unseen, and more in a smaller one.",

@@ -30,6 +30,19 @@ _FEMININE_IN_SPANISH = re.compile(
     """,
     re.VERBOSE,
 )
+_ESTIMATE = {
+    written(score): written(estimate)
+    for score, estimate in {
+        "a score": "an estimate",
+        "scores": "estimates",
+        "score": "estimate",
+        "puntuaciones": "estimaciones",
+        "puntuación": "estimación",
+    }.items()
+    for written in (str, capitalised)
+}
+"""What a regression's report calls the score. In each language the two have the same gender."""
+_SCORE = re.compile(rf"(?<![-{{])\b({'|'.join(_ESTIMATE)})\b(?! test)")
 
 
 @dataclass(frozen=True)
@@ -124,6 +137,8 @@ class Words:
     def _fill(self, message: str, values: dict[str, object]) -> str:
         if "%" in message:  # one catalogue serves Madrid's "95 %" and Lima's "95%"
             message = re.sub(r"(\d+)%", lambda found: self.percent(int(found[1]) / 100), message)
+        if self.task == "regression":
+            message = _SCORE.sub(lambda found: _ESTIMATE[found[0]], message)
         if ones := [name for name, value in values.items() if value in (1, "1")]:  # no "1 cases"
             message = _COUNTED.sub(lambda m: f"{m[1]}}}" if m[2] in ones else m[0], message)
         return message.format(**self.terms | values)

@@ -10,6 +10,7 @@ def analysis_name(w: Words, analysis: str) -> tuple[str, str]:
         "performance": (w.say("Groups"), w.say("The figures of each group.")),
         "ranking": (w.say("Ranking"), w.say("Pairs within one group, and across two groups.")),
         "calibration": (w.say("Calibration"), w.say("What happened at each level of the score.")),
+        "by_outcome": (w.say("By actual amount"), w.say("The estimates at each level of it.")),
         "thresholds": (w.say("Cut-offs"), w.say("What each choice of cut-offs would give.")),
         "gains": (w.say("Gains"), w.say("What each tenth of the ranking adds.")),
         "budgets": (w.say("Budgets"), w.say("What a larger or smaller budget would find.")),

@@ -23,12 +23,11 @@ def cause_chart(view: View, cause: Cause, lead: Finding) -> Chart | None:
 
 def groups_chart(view: View, lead: Finding) -> Chart | None:
     """A level is drawn as what happened, with a ring for what the scores stood for."""
-    w, is_level = view.words, lead.code in (CALIBRATION, SAME_SCORE)
+    is_level = lead.code in (CALIBRATION, SAME_SCORE)
     if lead.code == "coverage-gap":
         return None
     metric = "base_rate" if is_level else lead.metric
-    peers = view.groups(*lead.group) if len(lead.group) == 1 else _with_parents(lead.group)
-    peers = [group for group in peers if view.estimate(metric, group)]
+    peers = [group for group in peers_of(view, lead.group) if view.estimate(metric, group)]
     shown = view.shown(peers, MOST_ROWS, [lead.group])
     estimates = [estimate for group in shown if (estimate := view.estimate(metric, group))]
     estimates.sort(key=lambda e: (is_level and e.group != lead.group, -e.value))
@@ -43,21 +42,27 @@ def groups_chart(view: View, lead: Finding) -> Chart | None:
         for e in estimates
     ]
     what = _measure(view, metric)
+    return _chart(view, rows, what, peers_caption(view, what, lead.group, shown, len(peers)))
+
+
+def peers_caption(view: View, what: str, own: Group, shown: list[Group], peers: int) -> str:
+    w = view.words
     notes = [
-        w.say("{what}, by {column}.", what=what, column=view.column(*lead.group))
-        if len(lead.group) == 1
+        w.say("{what}, by {column}.", what=what, column=view.column(*own))
+        if len(own) == 1
         else f"{what}.",
         w.say("Bars show the likely range."),
     ]
-    if len(shown) < len(peers):
+    if len(shown) < peers:
         notes.append(w.say("Not all groups are shown."))
     if any(view.count("cases", group) < FEW_CASES for group in shown if group):
         notes.append(w.say("Few: under {n} {cases}.", n=FEW_CASES))
-    return _chart(view, rows, what, " ".join(notes))
+    return " ".join(notes)
 
 
-def bands_chart(view: View, cause: Cause) -> Chart:
-    w, what = view.words, _measure(view, "base_rate")
+def band_names(view: View, bands: int) -> list[str]:
+    """From the lowest scores up."""
+    w = view.words
     lowest, low, middle, high, highest = (
         w.say("Lowest scores"),
         w.say("Low scores"),
@@ -65,12 +70,17 @@ def bands_chart(view: View, cause: Cause) -> Chart:
         w.say("High scores"),
         w.say("Highest scores"),
     )
-    names = {
+    return {
         2: [low, high],
         3: [low, middle, high],
         4: [lowest, low, high, highest],
         5: [lowest, low, middle, high, highest],
-    }[len(cause.bands)][:: -view.audit.scoring.sign]
+    }[bands]
+
+
+def bands_chart(view: View, cause: Cause) -> Chart:
+    w, what = view.words, _measure(view, "base_rate")
+    names = band_names(view, len(cause.bands))[:: -view.audit.scoring.sign]
     rows = [
         Row(
             name,
@@ -114,7 +124,10 @@ def _measure(view: View, metric: str) -> str:
     }[metric]
 
 
-def _with_parents(group: Group) -> list[Group]:
+def peers_of(view: View, group: Group) -> list[Group]:
+    """The groups of its column or, of a combination, itself and its two groups."""
+    if len(group) == 1:
+        return view.groups(*group)
     return [group, *({column: label} for column, label in group.items())]
 
 

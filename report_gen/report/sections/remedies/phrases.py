@@ -37,6 +37,11 @@ def threshold(view: View, remedy: Remedy) -> str:
 
 def amount(view: View, gain: Gain, value: float, *, with_currency: bool = False) -> str:
     """One of a gain's three numbers. Large ones keep three digits, as the range is far wider."""
+    if gain.metric == "mae":
+        text, currency = view.value("mae", float(f"{value:.2g}")), view.settings.currency
+        return view.words.with_currency(text, currency) if currency and with_currency else text
+    if gain.metric == "squared_error_cut":
+        return view.value(gain.metric, value)
     if gain.metric not in IN_COUNTS:
         return view.words.score(value, 2)
     value = float(f"{value:.3g}") if abs(value) >= 1000 else value
@@ -58,6 +63,10 @@ def would(view: View, gain: Gain) -> str:
         return w.say("earn about {sum} more", sum=size)
     if gain.metric == "true_positives":
         return w.say("find about {n} more {positives}", n=size)
+    if gain.metric == "mae":
+        return w.say("cut the average error by about {size}", size=size)
+    if gain.metric == "squared_error_cut":
+        return w.say("cut the squared error by about {size}", size=size)
     return w.say("bring them closer to what happened")
 
 
@@ -71,6 +80,11 @@ def worth(view: View, remedy: Remedy) -> str:
             "With as many {yeses} as today, it would {gain} ({range}), tried on {cases} held back.",
             **values,
         )
+    if view.audit.scoring.task == "regression":
+        text = w.say("It would {gain} ({range}), tried on {cases} held back.", **values)
+        error = remedy.effect("mae")
+        has_risen = error and error.after >= error.before
+        return f"{text} {w.say('The average error would not fall.')}" if has_risen else text
     if gain.metric != "net_value":
         text = w.say("That would {gain}, tried on {cases} held back.", **values)
         is_kept = remedy.correction and keeps_ranking(remedy.correction)

@@ -100,17 +100,22 @@ def _told(view: View, remedy: Remedy) -> Text:
 
 def _table(view: View, priced: Sequence[Remedy]) -> Table:
     w = view.words
-    today = [priced[0].effect(metric) for metric in _COUNTS]
-    shown = [
-        (head, effect) for head, effect in zip(count_names(view), today, strict=True) if effect
+    heads = dict(zip(_COUNTS, count_names(view), strict=True))
+    if view.audit.scoring.task != "binary":
+        heads = {e.metric: metric_name(w, e.metric).plain for e in priced[0].effects}
+    shown = [(name, effect) for m, name in heads.items() if (effect := priced[0].effect(m))]
+    rows = [
+        [Cell(w.say("Today")), *(Cell(view.value(e.metric, e.before)) for _, e in shown), Cell("")]
     ]
-    rows = [[Cell(w.say("Today")), *(Cell(w.number(e.before)) for _, e in shown), Cell("")]]
     for remedy in priced:
         after = (remedy.effect(effect.metric) for _, effect in shown)
         rows.append(
             [
                 Cell(remedy_name(view, remedy), phrases.advice(view, remedy)),
-                *(Cell(w.number(effect.after) if effect else "–") for effect in after),
+                *(
+                    Cell(view.value(effect.metric, effect.after) if effect else "–")
+                    for effect in after
+                ),
                 _gain_cell(view, remedy),
             ]
         )
