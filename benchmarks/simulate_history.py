@@ -46,6 +46,12 @@ def draw(rng, cases=CASES, spread=SHARP, level=-1.0, small_shift=0.0, cluster=1,
     return pa.table(table | {"w": np.where(outcome, 1.0, 4.0)}).filter(kept)
 
 
+def turning_over(rng, months=12, stay=6):
+    """Customers stay six months, with the same score and outcome throughout."""
+    pool, step = draw(rng, CASES * (months + stay) // stay), CASES // stay
+    return (pool.slice(month * step, CASES) for month in range(months))
+
+
 def audits(tables, **options):
     """Yields each month's audit."""
     runs = []
@@ -78,22 +84,20 @@ def slide(rng, trials):
 
 
 def steady(rng, trials):
+    def months_of(**world):
+        return lambda: (draw(rng, **world) for _ in range(12))
+
     worlds = {
-        "plain": ({}, {"features": ["x"]}),
-        "300 cases": ({"cases": 300}, {}),
-        "2% outcome": ({"cases": 5000, "level": -4.8}, {"threshold": 0.05}),
-        "clusters of 5": ({"cluster": 5}, {"cluster": "unit"}),
-        "weights": ({"cases": 4000, "weighted": True}, {"weight": "w"}),
+        "plain": (months_of(), {"features": ["x"]}),
+        "300 cases": (months_of(cases=300), {}),
+        "2% outcome": (months_of(cases=5000, level=-4.8), {"threshold": 0.05}),
+        "clusters of 5": (months_of(cluster=5), {"cluster": "unit"}),
+        "weights": (months_of(cases=4000, weighted=True), {"weight": "w"}),
+        "customers who return": (lambda: turning_over(rng), {"cluster": "unit"}),
     }
-    print(
-        f"steady, {trials} trials of 12 months. Months with an alarm over periods; with any fault"
-    )
-    for name, (world, options) in worlds.items():
-        months = [
-            audit
-            for _ in range(trials)
-            for audit in list(audits((draw(rng, **world) for _ in range(12)), **options))[1:]
-        ]
+    print(f"steady, {trials} years. Months with an alarm over periods; with the verdict fault")
+    for name, (year, options) in worlds.items():
+        months = [audit for _ in range(trials) for audit in list(audits(year(), **options))[1:]]
         alarmed = np.mean([bool(alarms(audit)) for audit in months])
         faulted = np.mean([audit.verdict == "fault" for audit in months])
         print(f"  {name}: {alarmed:.1%}; {faulted:.1%} (of {len(months)})")

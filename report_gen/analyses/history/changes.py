@@ -1,6 +1,7 @@
 """Is the model worse than in the earlier periods or the reference, and have its scores moved?"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -24,12 +25,18 @@ NO_EARLIER = "needs-earlier-months"
 def drops(
     now: Watched, before: Sequence[PeriodSums], at: At, recent: Sequence[PeriodSums] = ()
 ) -> list[Comparison]:
-    """Tests this period, together with the `recent` ones, against those `before`."""
+    """Tests this period, together with the `recent` ones, against those `before`.
+
+    Clusters that come back cancel out against the periods just before. They do not against a
+    distant reference, where each side may hold its own for several periods.
+    """
     before = [period for period in before if period.has_outcomes]
     at = at | {POOLED: len(recent) + 1} if recent else at
     comparisons = []
     for tallies in _shared(now.tallies, before):
         later, earlier = now.stack([*recent, now.sums], tallies), now.stack(before, tallies)
+        if later.clustered and "against" in at:
+            later, earlier = (replace(side, returning=True) for side in (later, earlier))
         for metric, formula in now.watch.formulas.items():
             if formula.change is None:
                 continue

@@ -32,6 +32,8 @@ class Stack:
     rows: Sequence[Sequence[GroupSums]]
     edges: Sequence[tuple[float, ...]]
     clustered: bool
+    returning: bool = False
+    """The periods may hold the very same cases, so together they are no more evidence than one."""
     _read: dict[tuple[str, str], Floats] = field(default_factory=dict)
 
     @classmethod
@@ -55,10 +57,11 @@ class Stack:
         if (metric, name) not in self._read:
             table = [[sums.of(metric).get(name, 0.0) for sums in row] for row in self.rows]
             self._read[metric, name] = np.array(table, float)
-        return self._read[metric, name]
+        repeats = len(self) if self.returning and name == "design_effect" else 1
+        return self._read[metric, name] * repeats
 
     def mean(self, metric: str) -> Mean:
-        """Each group's mean over all the periods, which count as independent samples."""
+        """Each group's mean over all the periods."""
         return self._pooled(metric, lambda own: own)
 
     def rest(self, metric: str) -> Mean:
