@@ -27,7 +27,7 @@ def world(cases, classes, seed, *, fault=None, clusters=None):
     c = np.where(rng.random(cases) < 0.6, a % 2, rng.integers(2, size=cases))
     common = -np.log(np.arange(1, classes + 1))
     mixes = np.random.default_rng(classes).normal(0, 0.5, (4, classes))
-    signal = np.array([1.6, 2.0, 2.2, 2.6])[a, None] * (1 + classes / 40)
+    signal = np.array([1.2, 2.0, 2.2, 2.6])[a, None] * (1 + classes / 40)
     logits = common + mixes[a] + signal * rng.normal(size=(cases, classes))
     luck = rng.gumbel(size=(cases, classes))
     columns = {"a": np.char.add("a", a.astype(str)), "b": np.char.add("b", b.astype(str))}

@@ -2,7 +2,7 @@
 
 from report_gen.declarations.kinds import NOT_NEGATIVE, Check, Message, Metric, gap_in_rate
 
-ACCURACY_GAP = "accuracy-gap"
+ACCURACY_GAP, RIGHT_ANSWERS = "accuracy-gap", "right_answers"
 
 _PERFORMANCE = {
     "macro_recall": Metric(
@@ -33,6 +33,7 @@ _PERFORMANCE = {
 
 METRICS = {
     **{key: metric._replace(ruled_in="performance") for key, metric in _PERFORMANCE.items()},
+    RIGHT_ANSWERS: Metric(Message("Right answers"), "count", "class", "higher"),
     "expected_accuracy": Metric(Message("Expected from its mix"), "share", "class"),
     "confusion_rate": Metric(Message("Taken for another class"), "share", "class", "lower"),
     "share_of_errors": Metric(Message("Share of all mistakes"), "share", "class"),
@@ -45,6 +46,8 @@ METRICS = {
         limits=NOT_NEGATIVE,
     ),
 }
+
+RULED_BY_CLASS = ("recall", "precision", "auc", "calibration_gap", "base_rate", "selection_rate")
 
 CHECKS = {ACCURACY_GAP: Check(Message("Fewer right answers"), "accuracy", "groups", "limit")}
 

@@ -7,10 +7,11 @@ import numpy as np
 
 from report_gen.analyses.core.grouping import Grouping, by_column, whole, whole_and_columns
 from report_gen.analyses.core.measured import Values, rate_values, to_figures
+from report_gen.analyses.core.paired import mean_values
 from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.tasks.binary.performance import values_of
 from report_gen.analyses.tasks.binary.tallies import BinaryTallies
-from report_gen.analyses.tasks.multiclass.performance import NEEDS_PROBABILITIES, mean_values
+from report_gen.analyses.tasks.multiclass.performance import NEEDS_PROBABILITIES
 from report_gen.analyses.tasks.multiclass.views import against_the_rest, ranked
 from report_gen.cases import ClassCases, Classes, Classified, Rows
 from report_gen.results import FEWEST_SHOWN, At, Figure
@@ -54,7 +55,7 @@ def predicted_mix(rows: Classified) -> list[Figure]:
         tallies = Tallies(rows, grouping)
         figures += to_figures("selection", tallies, "cases", Values(tallies.mass, tallies.size))
         if rows.score is not None:
-            sure = mean_values(tallies.mean_of(rows.score), most=1)
+            sure = mean_values(tallies.mean_of(rows.score), "mean_confidence")
             figures += to_figures("selection", tallies, "mean_confidence", sure)
         chosen = shares(tallies, rows.predicted) if _is_small(grouping, rows) else []
         for label, share in zip(rows.predicted.labels, chosen, strict=False):

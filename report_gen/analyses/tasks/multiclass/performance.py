@@ -12,6 +12,7 @@ from report_gen.analyses.core.comparisons import Gaps, rate_gaps, to_comparisons
 from report_gen.analyses.core.every_group import Skipped, over_groups
 from report_gen.analyses.core.grouping import Grouping
 from report_gen.analyses.core.measured import Measured, Values, rate_values, to_figures
+from report_gen.analyses.core.paired import mean_values
 from report_gen.analyses.tasks.binary.gaps import compare
 from report_gen.analyses.tasks.binary.performance import values_of
 from report_gen.analyses.tasks.multiclass.tallies import ByClass, ClassTallies
@@ -20,7 +21,6 @@ from report_gen.cases import ClassCases
 from report_gen.declarations.causes import CALIBRATION
 from report_gen.declarations.multiclass import ACCURACY_GAP
 from report_gen.results import FEWEST_SHOWN, Comparison, Figure
-from report_gen.stats import ranges
 from report_gen.stats.arrays import Flags, Floats, Ints, divide
 from report_gen.stats.means import Mean
 
@@ -96,17 +96,10 @@ def _of_probabilities(tallies: ClassTallies, losses: Floats | None) -> dict[str,
         return dict.fromkeys(_OF_PROBABILITIES, none)
     assert tallies.cases.score is not None
     return {
-        "mean_confidence": mean_values(tallies.mean_of(tallies.cases.score), most=1),
+        "mean_confidence": mean_values(tallies.mean_of(tallies.cases.score), "mean_confidence"),
         "calibration_gap": values_of(tallies.top, "calibration_gap"),
-        "log_loss": mean_values(tallies.mean_of(losses)),
+        "log_loss": mean_values(tallies.mean_of(losses), "log_loss"),
     }
-
-
-def mean_values(mean: Mean, most: float = np.inf) -> Values:
-    """With Student's interval, for a value from 0 to `most`."""
-    _, n = mean.independent
-    low, high = ranges.t_range(mean.value, mean.variance, n, np.minimum(n, mean.clusters) - 1)
-    return Values(mean.value, mean.n, (np.maximum(low, 0), np.minimum(high, most)))
 
 
 def macro_recall(tallies: ClassTallies) -> Mean:

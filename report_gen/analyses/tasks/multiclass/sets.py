@@ -13,18 +13,19 @@ from report_gen.analyses.core.coverage import (
 )
 from report_gen.analyses.core.grouping import whole
 from report_gen.analyses.core.measured import Measured, Values, rate_values, to_figures
+from report_gen.analyses.core.paired import mean_values
 from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.cutoffs.disclosure import disclosable, in_tiny_groups
 from report_gen.analyses.tasks.multiclass.classes import within
 from report_gen.analyses.tasks.multiclass.performance import (
     NEEDS_PROBABILITIES,
     given_to_truth,
-    mean_values,
 )
 from report_gen.cases import ClassCases
 from report_gen.results.abstention import Abstention
 from report_gen.results.multiclass import SINGLE
 from report_gen.stats import conformal
+from report_gen.stats.arrays import Flags, Ints
 from report_gen.stats.quantiles import Ordered
 
 
@@ -37,14 +38,12 @@ def class_sets(
     setting, checked, facts = set_apart(cases, calibration, coverage)
     if facts.shortfall:
         return Measured([], untested_coverage(cases)), facts
-    bar = _bar(setting, calibration or cases, coverage)
+    bar = bar_for(setting, calibration or cases, coverage)
     own = Tallies(setting, whole(setting)).mean_of(conformal.reaches(given_to_truth(setting), bar))
     assert checked.class_scores is not None
     covered, correct = conformal.reaches(given_to_truth(checked), bar), checked.correct
-    size = np.count_nonzero(conformal.reaches(checked.class_scores, bar), axis=1)
-    # A case is answered where its set holds the predicted class, and no other.
-    assert checked.score is not None
-    sure = (size == 1) & conformal.reaches(checked.score, bar)
+    held = conformal.reaches(checked.class_scores, bar)
+    size, sure = held.sum(axis=1), is_sure(held, checked.predicted.codes)
 
     overall, measured = Tallies(checked, whole(checked)), Measured()
     measured.figures += to_figures(
@@ -55,7 +54,7 @@ def class_sets(
         kept = tallies.mean_of(covered)
         values = {
             "coverage": rate_values(kept),
-            "mean_set_size": mean_values(tallies.mean_of(size.astype(float))),
+            "mean_set_size": mean_values(tallies.mean_of(size.astype(float)), "mean_set_size"),
             "unsure_rate": rate_values(tallies.mean_of(size > 1)),
             "empty_rate": rate_values(tallies.mean_of(size == 0)),
             "no_answer_rate": rate_values(tallies.mean_of(~sure)),
@@ -73,7 +72,12 @@ def class_sets(
     return measured, replace(facts, bar="single")
 
 
-def _bar(setting: ClassCases, table: ClassCases, coverage: float) -> float:
+def is_sure(held: Flags, predicted: Ints) -> Flags:
+    """Whether each case's set holds its predicted class, and no other."""
+    return np.asarray((held.sum(axis=1) == 1) & held[np.arange(len(held)), predicted])
+
+
+def bar_for(setting: ClassCases, table: ClassCases, coverage: float) -> float:
     """It is one case's probability, so never that of a case in a tiny group of its `table`."""
     given = given_to_truth(setting)
     order = np.argsort(-given, kind="stable")

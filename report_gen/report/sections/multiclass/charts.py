@@ -80,7 +80,7 @@ def _bands(view: View, cause: Cause) -> Chart:
     w = view.words
     rows = [
         Row(
-            w.say("Claims {n}", n=w.share(band.expected)),
+            w.say("Where it claims {n}", n=w.share(band.expected)),
             Dot(band.observed, band.low, band.high, not band.low <= band.expected <= band.high),
             w.share(band.observed),
             band.expected,

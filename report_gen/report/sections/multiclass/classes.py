@@ -206,7 +206,9 @@ def _confused(view: View, pairs: Sequence[Estimate]) -> Section:
         {tick: w.score(100 * tick) for tick in ticks},
         title=metric_name(w, "confusion_rate").plain,
         hint=w.say("of 100 that are in the class"),
-        values=[(view.figure(pair), count) for pair, count in zip(shown, counts, strict=True)],
+        values=[
+            (view.figure(pair), f"({count})") for pair, count in zip(shown, counts, strict=True)
+        ],
     )
     alt = " ".join(f"{name}: {count}." for name, count in zip(names, counts, strict=True))
     caption = w.say("The most frequent mistakes come first. Bars show the likely range.")

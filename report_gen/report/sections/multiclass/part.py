@@ -41,7 +41,7 @@ def _groups(view: View) -> Part:
     return group_pages(view, layout)
 
 
-def _reference(view: View) -> Part:
+def _further(view: View) -> Part:
     w, every = view.words, view.single_groups
     shown = view.shown(every, MOST_APPENDIX_ROWS)
     note = f"{w.say('Shares are out of 100.')} {rest_note(view, len(shown), len(every))}"
@@ -49,7 +49,11 @@ def _reference(view: View) -> Part:
     for row, group in zip(table.rows, [{}, *shown], strict=True):
         row[0] = Cell(view.full_name(group))
     further = Section("figures", w.say("Appendix"), w.say("Further figures"), [table])
-    return Part(appendix=[further], method=_method(view), glossary=_glossary(view))
+    return Part(appendix=[further])
+
+
+def _reference(view: View) -> Part:
+    return Part(method=_method(view), glossary=_glossary(view))
 
 
 def _method(view: View) -> list[Text]:
@@ -121,12 +125,13 @@ def _has_probabilities(view: View) -> bool:
 
 _WITH_OUTCOMES = (
     overview.with_outcomes,
+    _reference,
     causes_part,
     classes_part,
     _groups,
     confidence_part,
     sets_part,
-    _reference,
+    _further,
 )
 MULTICLASS_QUESTIONS = (
     *map(_of_classes, _WITH_OUTCOMES),

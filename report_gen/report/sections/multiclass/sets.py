@@ -6,8 +6,8 @@ from report_gen.report.blocks import Block, Cell, Part, Section, Table, Text
 from report_gen.report.sections.multiclass.names import name_of
 from report_gen.report.skill import is_useless
 from report_gen.report.tables import count_cell, figure_cell, head_cell, rest_note, table_note
-from report_gen.report.view import MOST_ROWS, THIN_FIGURE, View
-from report_gen.results import Estimate, Finding
+from report_gen.report.view import MOST_APPENDIX_ROWS, MOST_ROWS, THIN_FIGURE, View
+from report_gen.results import Estimate, Group
 from report_gen.results.abstention import Abstention
 from report_gen.results.close_calls import FEWEST_CHECKED
 from report_gen.results.multiclass import SINGLE, of_sets, review_is_advised
@@ -37,11 +37,17 @@ def sets_part(view: View) -> Part:
     blocks: list[Block] = [
         Text(" ".join(_shortlists(view, known))),
         Text(" ".join(_when_unsure(view, known, is_advised))),
-        _table(view, gaps),
+        _table(view, [{}, *(gap.group for gap in gaps[:MOST_ROWS] if gap.group)]),
     ]
     question = w.say("When does the model not know?")
     section = Section(KEY, question, heading, blocks, bool(gaps), quiet=not (gaps or is_advised))
-    return Part([section], lines=[Text(line, lead, KEY)], method=[_method(view, facts)])
+    part = Part([section], lines=[Text(line, lead, KEY)], method=[_method(view, facts)])
+    if every := view.single_groups:
+        groups = view.shown(every, MOST_APPENDIX_ROWS, [gap.group for gap in gaps])
+        table = _table(view, groups, rest_note(view, len(groups), len(every)))
+        heading = w.say("Shortlists, group by group")
+        part.appendix.append(Section("shortlists", w.say("Appendix"), heading, [table]))
+    return part
 
 
 def _shortlists(view: View, known: Mapping[str, Estimate]) -> list[str]:
@@ -97,11 +103,9 @@ def _when_unsure(view: View, known: Mapping[str, Estimate], is_advised: bool) ->
     return said + [w.say("You could leave them to a person, with the shortlist.")] * is_advised
 
 
-def _table(view: View, gaps: Sequence[Finding]) -> Table:
-    w, every = view.words, view.single_groups
-    groups = view.shown(every, MOST_ROWS, [gap.group for gap in gaps])
-    rows = []
-    for group in ({}, *groups):
+def _table(view: View, groups: Sequence[Group], rest: str = "") -> Table:
+    w, rows = view.words, []
+    for group in groups:
         figures, is_short = (
             view.figures.row(group, "abstention", SINGLE),
             view.is_flagged(CODE, group),
@@ -115,7 +119,7 @@ def _table(view: View, gaps: Sequence[Finding]) -> Table:
         rows.append([Cell(view.full_name(group)), size, *cells])
     head = [Cell(""), Cell(w.say("Checked")), *(head_cell(view, m) for m in _COLUMNS)]
     note = w.say("All but the classes in a shortlist are out of 100, with their likely range.")
-    note = f"{note} {rest_note(view, len(groups), len(every))}"
+    note = f"{note} {rest}"
     return Table(head, rows, (24, 10), note=table_note(view, rows, note))
 
 

@@ -87,6 +87,15 @@ def corrected(
     return np.where(np.any(members, axis=0), changed, probabilities.T).T
 
 
+def reclassified(predicted: Ints, before: Floats, after: Floats) -> Ints:
+    """An answer changes only where a correction changes the likeliest class, as it need not be
+    that class today."""
+    likeliest = after.argmax(axis=1)
+    # A temperature keeps ties, but rounding may not.
+    is_overtaken = after.max(axis=1) > after[np.arange(len(after)), before.argmax(axis=1)] + 1e-12
+    return np.where(is_overtaken, likeliest, predicted)
+
+
 def refit(
     form: Correction, labels: Sequence[str], sample: Sample, members: Sequence[Flags]
 ) -> Correction:

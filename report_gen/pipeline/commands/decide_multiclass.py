@@ -1,0 +1,107 @@
+"""`decide` for several classes: the class to use for each new row, and its conformal set."""
+
+from collections.abc import Sequence
+from itertools import compress
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from msgspec.structs import replace
+
+from report_gen import arrow
+from report_gen.analyses.deciding.request import Choice, chosen_remedy
+from report_gen.analyses.remedies.members import members_of
+from report_gen.analyses.tasks.multiclass.causes.correction import corrected, reclassified
+from report_gen.analyses.tasks.multiclass.sets import is_sure
+from report_gen.cases import Rows
+from report_gen.errors import SettingsError
+from report_gen.inputs.unlabelled import Unlabelled
+from report_gen.pipeline.commands.handing_back import COLUMN, CORRECTED, Annotated
+from report_gen.pipeline.scored import load_new_rows
+from report_gen.results import Audit
+from report_gen.results.causes import Correction
+from report_gen.results.multiclass import review_is_advised, single_bar
+from report_gen.settings import Settings
+from report_gen.stats import conformal
+from report_gen.stats.arrays import Flags, Floats
+
+POSSIBLE, SEPARATOR = "possible_classes", " | "
+
+
+def classes(audit: Audit, data: Any, settings: Settings, choice: Choice, model: Any) -> Annotated:
+    _check(audit, settings, choice)
+    remedy, notices = chosen_remedy(audit, choice)
+    key, correction = (remedy.key, remedy.correction) if remedy else (None, None)
+    bar = remedy.threshold if remedy and key != "review" else single_bar(audit)
+    if key == "challenger":
+        settings, model = _of_challenger(audit, settings, choice), None
+    columns = [name for term in correction.terms for name in term.group] if correction else []
+    new = load_new_rows(data, settings, audit, groups=list(dict.fromkeys(columns)), model=model)
+    assert new.predicted is not None
+    answers, labels, chances = new.predicted.codes, new.predicted.labels, new.class_scores
+    is_blank, added = answers < 0, {}
+    if blank := int(is_blank.sum()):
+        notices.append(f"Rows without a predicted class got no recommendation: {blank:,}.")
+    if correction:
+        today, chances = _corrected(new, correction)
+        answers = np.where(is_blank, -1, reclassified(answers, today, chances))
+        chances[is_blank] = np.nan
+        added[CORRECTED] = arrow.with_nulls(chances[np.arange(len(answers)), answers])
+        for label, own in zip(labels, chances.T, strict=True):
+            added[f"corrected_p_{label}"] = arrow.with_nulls(own.copy())
+    is_asked, sets = choice.hold_close_calls or key == "review", {}
+    if bar is not None and chances is not None:
+        held = conformal.reaches(chances, bar) & ~is_blank[:, np.newaxis]
+        sets[POSSIBLE] = _listed(held, labels)
+        # A remedy was priced on every case, and the advice on close calls is about today's model.
+        if is_asked or (remedy is None and review_is_advised(audit)):
+            answers = np.where(is_sure(held, answers), answers, -1)
+    elif is_asked:
+        raise SettingsError(
+            "Close calls cannot be held: that takes class probabilities, in the run and in these "
+            "rows, and enough audited cases for --coverage."
+        )
+    added[COLUMN] = arrow.from_texts(["", *labels]).take(arrow.from_numpy(answers + np.int32(1)))
+    return Annotated(new, settings, added | sets, notices)
+
+
+def _check(audit: Audit, settings: Settings, choice: Choice) -> None:
+    if not audit.data.has_outcomes:
+        raise SettingsError("This run had no outcomes, so it has no sets and no correction.")
+    if choice.per_group is not None or choice.assured or choice.flagged_only:
+        raise SettingsError(
+            "--per-group, --assured and --flagged-only choose a cut-off, and a model of several "
+            "classes has none. To correct a group's probabilities, give --remedy recalibrate."
+        )
+    if settings.score:
+        raise SettingsError(
+            "A model of several classes has no single score. Name its columns with --prediction "
+            "or --class-score."
+        )
+
+
+def _of_challenger(audit: Audit, settings: Settings, choice: Choice) -> Settings:
+    is_named = settings.prediction != audit.settings.prediction
+    if choice.challenger is not None and not is_named:
+        raise SettingsError("Put the challenger's classes in a column, and give it as prediction=.")
+    name = settings.prediction if is_named else audit.settings.challenger
+    return replace(settings, prediction=name, class_scores=())
+
+
+def _corrected(new: Unlabelled, correction: Correction) -> tuple[Floats, Floats]:
+    """The probabilities before and after."""
+    if new.class_scores is None or new.predicted is None:
+        raise SettingsError("A correction needs the probabilities. Name them with --class-score.")
+    today = np.nan_to_num(new.class_scores)
+    rows = Rows(outcome=None, count=np.ones(len(today), np.int8), groups=new.groups)
+    members = [members_of(rows, term.group) for term in correction.terms]
+    return today, corrected(correction, new.predicted.labels, today, members)
+
+
+def _listed(held: Flags, labels: Sequence[str]) -> pa.Array:
+    """Each row's classes as one text, which is built once for each distinct set."""
+    packed = np.ascontiguousarray(np.packbits(held, axis=1))
+    keys = packed.view(f"V{packed.shape[1]}").ravel()
+    _, first, codes = np.unique(keys, return_index=True, return_inverse=True)
+    texts = [SEPARATOR.join(compress(labels, held[row])) for row in first]
+    return arrow.from_texts(texts).take(arrow.from_numpy(codes))
