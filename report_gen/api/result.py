@@ -23,7 +23,7 @@ from report_gen.settings.options import READING
 if TYPE_CHECKING:
     import pandas as pd
 
-_FOR_NEW_ROWS = ("score", "top", "trust_model", *READING)
+_FOR_NEW_ROWS = ("score", "prediction", "class_scores", "top", "trust_model", *READING)
 
 
 @dataclass(frozen=True, repr=False)

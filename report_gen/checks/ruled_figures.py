@@ -5,19 +5,22 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from report_gen.declarations import METRICS, task_of
+from report_gen.declarations.multiclass import RULED_BY_CLASS
 from report_gen.errors import SettingsError
-from report_gen.results import Audit, Figure, FigureIndex, Group, Unavailable
+from report_gen.results import Audit, Estimate, Figure, FigureIndex, Group, Unavailable
 from report_gen.results.challenger import SHARED
 from report_gen.results.figures import At, distinct_groups
 from report_gen.results.ledger import RARE
 from report_gen.settings import Rule
-from report_gen.settings.rule_checks import is_on_grades
+from report_gen.settings.rule_checks import is_on_classes, is_on_grades
 
 
 def figures_for(rule: Rule, audit: Audit, index: FigureIndex) -> list[tuple[Figure, int]]:
     """One figure for each group that the rule is about, with the group's number of cases."""
     analysis = METRICS[rule.metric].ruled_in
     assert analysis is not None
+    if is_on_classes(rule, audit.settings):
+        return _of_classes(rule, audit, index)
     _check_task(rule, audit, index, analysis)
     if is_on_grades(rule, audit.settings):
         return _of_grades(rule, audit, index)
@@ -40,6 +43,11 @@ def _of_group(rule: Rule, audit: Audit, figures: Mapping[str, Figure], group: Gr
 def _check_task(rule: Rule, audit: Audit, index: FigureIndex, analysis: str) -> None:
     needs, task = METRICS[rule.metric].needs, audit.scoring.task
     is_measured = rule.metric in index.row({}, analysis) or analysis == "drift"
+    if task == "multiclass" and rule.metric in RULED_BY_CLASS and not METRICS[rule.metric].also:
+        raise SettingsError(
+            f"Among several classes, {rule.metric} is a figure of each class. Give that rule "
+            f"each = {audit.settings.outcome!r}, the outcome column."
+        )
     if needs and task_of(needs) != task and audit.data.has_outcomes and not is_measured:
         raise SettingsError(f"A {task} model has no {rule.metric}. Correct that rule, or --task.")
 
@@ -68,6 +76,23 @@ def _of_grades(rule: Rule, audit: Audit, index: FigureIndex) -> list[tuple[Figur
         size = index.estimate("cases", {}, "grades", {"grade": grade})
         figure = replace(figure, group=group) if figure else _missing(rule, group, "too-few-cases")
         found.append((figure, size.n if size else 0))
+    return found
+
+
+def _of_classes(rule: Rule, audit: Audit, index: FigureIndex) -> list[tuple[Figure, int]]:
+    if audit.scoring.task != "multiclass":
+        raise SettingsError(
+            f"The rule on {rule.metric} is for each value of the outcome, which only a model of "
+            "several classes has. Name a group column."
+        )
+    found: list[tuple[Figure, int]] = []
+    for label in audit.data.classes:
+        group, at = {rule.columns[0]: label}, At({"class": label})
+        figure = index.row(at=at).get(rule.metric) or index.row({}, "selection", at).get(
+            rule.metric
+        )
+        figure = replace(figure, group=group) if figure else _missing(rule, group, "needs-outcomes")
+        found.append((figure, figure.n if isinstance(figure, Estimate) else 0))
     return found
 
 

@@ -132,7 +132,7 @@ def render(run: Path, config: str | None, **options: Any) -> None:
 @click.option(
     "--assured", is_flag=True, help="Use cut-offs that reach the target recall with 95% confidence."
 )
-@flags("score", "top", "model", "trust_model", *READING, "quiet")
+@flags("score", "prediction", "class_scores", "top", "model", "trust_model", *READING, "quiet")
 def decide(run: Path, data: Path, to: Path, **options: Any) -> None:
     """Add a run's recommendation to new rows."""
     from report_gen.pipeline.commands.decide import Choice, decide_file

@@ -126,7 +126,15 @@ def _binary_skill(audit: Audit, figures: FigureIndex) -> _Interval | None:
 def _multiclass_skill(audit: Audit, figures: FigureIndex) -> _Interval | None:
     """The macro recall, which is one over the number of classes for any blind guess."""
     classes = sum(bool(figures.estimate("recall", at={"class": c})) for c in audit.data.classes)
-    return _interval(figures.estimate("macro_recall"), 1 / max(classes, 1))
+    measured = _interval(figures.estimate("macro_recall"), 1 / max(classes, 1))
+    if measured is None:
+        return None
+    # Among many classes, three times a blind guess is no longer weak, though it is few points.
+    value, low, high = (
+        max(end, min(0.5 + (end - 0.5) * (classes - 1) / 10, _WEAK_AUC)) if end > 0.5 else end
+        for end in measured
+    )
+    return value, low, high
 
 
 def _regression_skill(audit: Audit, figures: FigureIndex) -> _Interval | None:

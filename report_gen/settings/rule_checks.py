@@ -4,6 +4,7 @@ from collections import Counter
 
 from report_gen.declarations import METRICS
 from report_gen.declarations.grades import RULED_FOR_EACH
+from report_gen.declarations.multiclass import RULED_BY_CLASS
 from report_gen.errors import SettingsError
 from report_gen.settings.options import Settings
 from report_gen.settings.rules import Rule, Waiver
@@ -25,11 +26,12 @@ def _check_rule(rule: Rule, settings: Settings) -> None:
         raise SettingsError(f"A rule on {rule.metric} needs --challenger, the second score.")
     if rule.metric == "within_tolerance" and not settings.tolerance:
         raise SettingsError("A rule on within_tolerance needs --tolerance, such as 50 or 10%.")
-    if is_on_grades(rule, settings):
-        if rule.metric not in RULED_FOR_EACH:
+    if (on_grades := is_on_grades(rule, settings)) or is_on_classes(rule, settings):
+        kind, allowed = ("grade", RULED_FOR_EACH) if on_grades else ("class", RULED_BY_CLASS)
+        if rule.metric not in allowed:
             raise SettingsError(
-                f"A grade has no {rule.metric} of its own. A rule for each {settings.grade} can "
-                f"limit {', '.join(RULED_FOR_EACH)}."
+                f"A {kind} has no {rule.metric} of its own. A rule for each {rule.columns[0]} can "
+                f"limit {', '.join(allowed)}."
             )
         return
     if analysis == "grades":
@@ -54,9 +56,13 @@ def is_on_grades(rule: Rule, settings: Settings) -> bool:
     return rule.columns == (settings.grade,) and METRICS[rule.metric].ruled_in != "drift"
 
 
+def is_on_classes(rule: Rule, settings: Settings) -> bool:
+    return rule.columns == (settings.outcome,) and settings.outcome not in settings.groups
+
+
 def _check_waiver(waiver: Waiver, settings: Settings) -> None:
     for column in waiver.group or ():
-        if column not in (*settings.groups, *settings.search, settings.grade):
+        if column not in (*settings.groups, *settings.search, settings.grade, settings.outcome):
             raise SettingsError(
                 f"A waiver's group names {column!r}, which is not a group or a searched column."
             )

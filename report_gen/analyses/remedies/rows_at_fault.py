@@ -31,7 +31,11 @@ def rows_at_fault(cases: Scored, audit: Audit) -> AtFault:
     cause = np.full(len(cases), -1)
     for number, fault in enumerate(faults):
         erred = {"too_low": error > 0, "too_high": error < 0}.get(fault.direction or "", is_wrong)
-        cause[(cause < 0) & erred & _members(cases, audit, fault)] = number
+        own = error
+        if isinstance(cases, ClassCases):
+            own, erred = _errors_of_class(cases, fault, error)
+        taken = (cause < 0) & erred & _members(cases, audit, fault)
+        cause[taken], error[taken] = number, own[taken]
     rows = np.flatnonzero(cause >= 0)
     position = rows if cases.position is None else cases.position.take(rows)
     rows = rows.take(np.lexsort((position, -np.abs(error.take(rows)))))
@@ -55,6 +59,17 @@ def _errors(cases: Scored) -> tuple[Floats, Flags]:
             2 * len(said)
         )
     return cases.positive - said, cases.positive != cases.decision
+
+
+def _errors_of_class(cases: ClassCases, fault: Cause, error: Floats) -> tuple[Floats, Flags]:
+    """A class at fault has the cases wrongly put in it, or wrongly kept out of it."""
+    label = fault.explains[0].at.get("class")
+    if label not in cases.outcome.labels or cases.class_scores is None:
+        return error, cases.correct if fault.direction == "too_timid" else ~cases.correct
+    code = cases.outcome.labels.index(str(label))
+    concerned = cases.predicted if fault.direction == "too_high" else cases.outcome
+    own = (cases.outcome.codes == code) - cases.class_scores[:, code]
+    return own, ~cases.correct & (concerned.codes == code)
 
 
 def _members(cases: Scored, audit: Audit, fault: Cause) -> Flags:

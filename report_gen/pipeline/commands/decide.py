@@ -21,7 +21,7 @@ from report_gen.inputs.parse.dates import read_days
 from report_gen.inputs.parse.names import positions_of
 from report_gen.inputs.parse.numbers import read_counts
 from report_gen.inputs.unlabelled import Unlabelled
-from report_gen.pipeline.commands import decide_regression, handing_back
+from report_gen.pipeline.commands import decide_multiclass, decide_regression, handing_back
 from report_gen.pipeline.commands.handing_back import COLUMN, CORRECTED, Annotated
 from report_gen.pipeline.run import file_input
 from report_gen.pipeline.scored import load_new_rows
@@ -68,7 +68,11 @@ def _decide(audit: Audit, data: Any, settings: Settings, choice: Choice, model: 
         raise SettingsError(
             "--top changes the budget of a run that has one. Audit with --top first."
         )
-    return DECIDERS[audit.scoring.task](audit, data, settings, choice, model)
+    task = audit.scoring.task
+    is_named = settings.prediction != audit.settings.prediction
+    if (task == "binary" and is_named) or (task != "multiclass" and settings.class_scores):
+        raise SettingsError("This run decides by one score. Name its column with --score.")
+    return DECIDERS[task](audit, data, settings, choice, model)
 
 
 def _yes_or_no(
@@ -93,6 +97,7 @@ def _yes_or_no(
 
 DECIDERS: dict[Task, Callable[[Audit, Any, Settings, Choice, Any], Annotated]] = {
     "binary": _yes_or_no,
+    "multiclass": decide_multiclass.classes,
     "regression": decide_regression.estimates,
 }
 

@@ -20,7 +20,7 @@ from report_gen.results import Audit
 from report_gen.settings import Settings, load_settings
 from report_gen.settings.options import BASELINE
 
-CAUSE, ERROR, SCORE = "cause", "model_error", "model_score"
+CAUSE, ERROR, SCORE, CLASS = "cause", "model_error", "model_score", "model_class"
 
 
 def errors_file(
@@ -65,6 +65,9 @@ def _errors(audit: Audit, sources: Sources, options: Mapping[str, Any]) -> Annot
     }
     if audit.model and cases.score is not None:
         columns[SCORE] = arrow.from_numpy(cases.score.take(found.rows))
+    if cases.predicted is not None and not settings.prediction:
+        codes = cases.predicted.codes.take(found.rows)
+        columns[CLASS] = arrow.from_texts(cases.predicted.labels).take(arrow.from_numpy(codes))
     notices = [] if found.names else ["The run found no fault, so there are no rows to list."]
     return Annotated(whole, as_read, columns, notices, cases.position.take(found.rows))
 

@@ -39,5 +39,6 @@ QUESTIONS = (
     Question("refits", ("model",), refits.measure),
     Question("remedies", ("binary",), remedies.measure),
     Question("remedies", ("regression",), regression.measure_remedies),
+    Question("remedies", ("multiclass",), multiclass.measure_remedies),
     Question("approval", (), approval.measure),
 )

@@ -20,7 +20,11 @@ def measure(study: Study) -> Answer:
 
 def with_columns_matched(settings: Settings) -> Settings:
     """Rules and waivers spell each column as the option that names it does."""
-    columns = (*settings.groups, *settings.search, *filter(None, [settings.grade]))
+    columns = (
+        *settings.groups,
+        *settings.search,
+        *filter(None, [settings.grade, settings.outcome]),
+    )
 
     def matched(name: str) -> str:
         return next((columns[place] for place in positions_of(name, columns)), name)
