@@ -10,6 +10,7 @@ from report_gen.declarations import CHECKS, METRICS
 from report_gen.declarations.history import DROP
 from report_gen.results.figures import Estimate, FigureIndex, Group, group_key
 from report_gen.results.findings import Finding
+from report_gen.results.ledger import Spike
 
 if TYPE_CHECKING:
     from report_gen.results.audit import Audit
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 Verdict = Literal["fault", "unsure", "uneven", "sound"]
 Skill = Literal["reversed", "none", "unproven", "weak", "sound"]
 
-DOUBTS = ("incomplete", "stale", "too-good", "leak")
+DOUBTS = ("incomplete", "stale", "spike", "too-good", "leak")
 UNUSABLE = ("reversed", "no-skill", "always-yes", "never-yes", "weak")
 RESERVATIONS = (
     "too-few",
@@ -63,6 +64,7 @@ def grounds(audit: Audit, figures: FigureIndex | None = None) -> list[str]:
     holds = {
         "incomplete": audit.data.missing_days,
         "stale": history and history.repeats,
+        "spike": telling_spikes(audit),
         "too-good": _is_too_good(audit, figures),
         "leak": audit.model and audit.model.leaks,
         "reversed": level == "reversed",
@@ -82,6 +84,15 @@ def grounds(audit: Audit, figures: FigureIndex | None = None) -> list[str]:
         "rows-left-out": known and not one_sided and _lost_many(audit, figures),
     }
     return [ground for ground in VERDICTS if holds.get(ground)]
+
+
+def telling_spikes(audit: Audit) -> list[Spike]:
+    """Likely codes for "not known" in a column that every figure rests on."""
+    settings = audit.settings
+    columns = {
+        name.casefold() for name in (settings.score, settings.prediction, settings.outcome) if name
+    }
+    return [spike for spike in audit.data.spikes if spike.column.casefold() in columns]
 
 
 def skill(audit: Audit, figures: FigureIndex) -> Skill:

@@ -65,7 +65,7 @@ def test_a_healthy_model_gets_a_calm_report():
         (lambda f: f.assign(region="All"), {"groups": ["region"]}, "could not be compared"),
         (lambda f: f, {"groups": []}, "No groups were named"),
         (lambda f: f, {"threshold": 1.0}, "it says no to all cases"),
-        (lambda f: f, {"threshold": 0.8}, "but misses most “outcome” cases"),
+        (lambda f: f, {"threshold": 0.8}, "but misses most cases with “outcome”"),
         (lambda f: f.assign(score=f.score**0.5), {}, "scores are too high overall"),
     ],
 )

@@ -47,7 +47,12 @@ def with_blank_scores(frame):
     return frame.assign(score=frame.score.mask(frame.index % 4 == 1))
 
 
+def with_a_code(frame):
+    return frame.assign(score=(400 + 200 * frame.score).round().mask(frame.index < 200, 9999))
+
+
 CASES = {
+    "spike": (with_a_code, {"threshold": 500}, "may have been read as a number"),
     "too-good": (lambda f: f.assign(outcome=(f.score >= 0.5) * 1), {}, "too good to be true"),
     "reversed": (lambda f: f.assign(outcome=1 - f.outcome), {}, "points the wrong way"),
     "no-skill": (shuffled, {}, "no better than a blind guess"),
@@ -143,7 +148,7 @@ def test_data_in_doubt_comes_before_a_fault():
 def test_every_ground_has_words_or_is_told_by_a_story_or_the_rules():
     view = View(audit(healthy(200)).audit)
     told_otherwise = {"fault", "drop", "flagged", "rule-not-met", "rule-undecided"}
-    need_facts = {"incomplete", "stale", "leak"}
+    need_facts = {"incomplete", "stale", "spike", "leak"}
     assert all(wording(view, ground) for ground in VERDICTS.keys() - told_otherwise - need_facts)
 
 

@@ -18,11 +18,11 @@ def audit(frame, **options):
 @pytest.mark.parametrize(
     ("outcome", "positive", "english", "spanish"),
     [
-        ("Churn", "Yes", "“Churn” cases", "casos con “Churn”"),
-        ("two_year_recid", "1", "“two year recid” cases", "casos con “two year recid”"),
+        ("Churn", "Yes", "cases with “Churn”", "casos con “Churn”"),
+        ("two_year_recid", "1", "cases with “two year recid”", "casos con “two year recid”"),
         ("outcome", "Poor", "“Poor” cases", "casos con “Poor”"),
-        ("class", "2", "“class = 2” cases", "casos con “class = 2”"),
-        ("paid", "No", "“paid = No” cases", "casos con “paid = No”"),
+        ("class", "2", "cases with “class = 2”", "casos con “class = 2”"),
+        ("paid", "No", "cases with “paid = No”", "casos con “paid = No”"),
     ],
 )
 def test_without_nouns_the_outcome_names_the_positives(outcome, positive, english, spanish):
@@ -127,4 +127,6 @@ def test_one_of_anything_is_singular_in_any_message():
 def test_weights_that_sum_to_one_give_a_share_in_place_of_a_count():
     frame = healthy(400)
     first = text_of(audit(frame.assign(weight=1 / 400), weight="weight"), page_one=True)
-    assert f"{100 * frame.outcome.mean():.0f} in 100 cases are “outcome” cases. Weighted" in first
+    assert (
+        f"{100 * frame.outcome.mean():.0f} in 100 cases are cases with “outcome”. Weighted" in first
+    )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from report_gen.report.blocks import Action
 from report_gen.report.view import View
 from report_gen.report.words.names import plain, shortened
-from report_gen.results.verdict import FEW_CASES
+from report_gen.results.verdict import FEW_CASES, telling_spikes
 
 
 class Wording(NamedTuple):
@@ -44,6 +44,18 @@ def _stale(view: View) -> Wording:
         w.say("These may be old {cases}, exported again."),
         w.say("check the export, and audit again."),
         w.say("They give the very same figures as {month}.", month=w.month(history.repeats)),
+    )
+
+
+def _spike(view: View) -> Wording:
+    w, spike = view.words, telling_spikes(view.audit)[0]
+    value = w.score(spike.value, 17)
+    return _doubt(
+        view,
+        w.say("A code for “not known” may have been read as a number."),
+        w.say("check what {value} means, and audit again.", value=value),
+        w.say("--unknown leaves such {cases} out."),
+        "data",
     )
 
 
@@ -187,6 +199,7 @@ def _rows_left_out(view: View) -> Wording:
 _WORDINGS: dict[str, Callable[[View], Wording]] = {
     "incomplete": _incomplete,
     "stale": _stale,
+    "spike": _spike,
     "too-good": _too_good,
     "leak": _leak,
     "reversed": _reversed,

@@ -104,25 +104,28 @@ class Words:
             self.terms[name.capitalize()] = Term(capitalised(plain(text)), form.feminine)
 
     def _by_outcome(self, column: str | None, positive: str | None) -> tuple[Noun, Noun]:
-        """Nouns for the positives and the negatives, such as “churn” cases."""
+        """Nouns for the positives and the negatives: cases with “churn”, or “Poor” cases."""
         if not (column and positive):
             positives = Noun(self.say("positives"), self.say("positive"))
             return positives, Noun(self.say("negatives"), self.say("negative"))
         name, value = self.labels.get(column) or spoken(column), plain(positive)
+        is_word = value[:2].isalpha() and value.lower() not in YES_WORDS | NO_WORDS
         if value.lower() not in YES_WORDS:
-            is_word = value[:2].isalpha() and value.lower() not in NO_WORDS
             name = spoken(value) if is_word else f"{name} = {value}"
-        name, cases, nouns = shortened(plain(name)), self.terms["cases"], []
-        one = self.terms["case"].text
-        for has in (True, False):
-            forms = (
-                self.say("“{name}” {noun}", name=name, noun=noun)
-                if has
-                else self.say("non-“{name}” {noun}", name=name, noun=noun)
-                for noun in (cases.text, one)
+
+        def both(noun: Term) -> tuple[str, str]:
+            words = {"name": shortened(plain(name)), "noun": noun.text}
+            if is_word:
+                return self.say("“{name}” {noun}", **words), self.say(
+                    "non-“{name}” {noun}", **words
+                )
+            return self.say("{noun} with “{name}”", **words), self.say(
+                "{noun} without “{name}”", **words
             )
-            nouns.append(Noun(next(forms), next(forms), cases.feminine))
-        return nouns[0], nouns[1]
+
+        cases = self.terms["cases"]
+        many, one = both(cases), both(self.terms["case"])
+        return Noun(many[0], one[0], cases.feminine), Noun(many[1], one[1], cases.feminine)
 
     def _agreeing(self, participle: str, feminine: bool) -> str:
         """A Spanish participle in the plural, whichever form it was given in."""

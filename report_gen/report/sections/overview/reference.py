@@ -16,9 +16,9 @@ _FURTHER = ("precision", "ks", "gini", "brier")
 
 def further_figures(view: View) -> Section:
     w, every = view.words, view.single_groups
-    shown = view.shown(
-        (g for g in every if view.count("cases", g) >= THIN_FIGURE), MOST_APPENDIX_ROWS
-    )
+    is_many = len(every) > MOST_APPENDIX_ROWS
+    telling = (g for g in every if not is_many or view.count("cases", g) >= THIN_FIGURE)
+    shown = view.shown(telling, MOST_APPENDIX_ROWS)
     table = _further(view, [{}, *shown], rest_note(view, len(shown), len(every)))
     return Section("figures", w.say("Appendix"), w.say("Further figures"), [table])
 
