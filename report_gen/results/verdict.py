@@ -87,12 +87,14 @@ def grounds(audit: Audit, figures: FigureIndex | None = None) -> list[str]:
 
 
 def telling_spikes(audit: Audit) -> list[Spike]:
-    """Likely codes for "not known" in a column that every figure rests on."""
+    """Likely codes for "not known" in a column that every figure rests on. Many amounts are 0."""
     settings = audit.settings
     columns = {
         name.casefold() for name in (settings.score, settings.prediction, settings.outcome) if name
     }
-    return [spike for spike in audit.data.spikes if spike.column.casefold() in columns]
+    return [
+        spike for spike in audit.data.spikes if spike.value and spike.column.casefold() in columns
+    ]
 
 
 def skill(audit: Audit, figures: FigureIndex) -> Skill:
