@@ -35,7 +35,7 @@ def ticket(result):
 )
 def test_page_one_gives_the_rules_before_its_figures(rules, waivers, lead):
     page = text_of(sales(*rules, waive=waivers, groups=["segmento"]), page_one=True)
-    assert page.index(lead) < page.index("in 100 “compro” cases are marked")
+    assert page.index(lead) < page.index("in 100 cases with “compro” are marked")
 
 
 def test_the_approval_page_holds_all_that_is_signed_for():

@@ -34,7 +34,7 @@ def groups_chart(view: View, lead: Finding) -> Chart | None:
     at_fault = [cause.group for cause in view.audit.causes if cause.nature == "fault"]
     rows = [
         Row(
-            view.row_label(e.group, named=True),
+            view.row_label(e.group, named=len(lead.group) > 1 or view.label(e.group).isdigit()),
             to_dot(e, e.group in at_fault if is_level else view.is_flagged(lead.code, e.group)),
             view.figure(e),
             _expected(view, lead.code, e.group) if is_level else None,
