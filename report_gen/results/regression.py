@@ -36,6 +36,8 @@ class Widths(msgspec.Struct, frozen=True, omit_defaults=True):
     half_widths: tuple[float, ...]
     floor: float | None = None
     """No interval reaches below it: 0 where no amount is negative."""
+    from_zero: int = 0
+    """Around so many of the lowest knots, zeros are common and every interval reaches down to 0."""
 
 
 class Intervals(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):

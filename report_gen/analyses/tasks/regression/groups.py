@@ -10,6 +10,7 @@ from report_gen.analyses.core.paired import mean_values
 from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.tasks.regression.gaps import compare
 from report_gen.analyses.tasks.regression.performance import performance
+from report_gen.analyses.tasks.regression.scale import glance
 from report_gen.analyses.tasks.regression.tallies import AmountTallies
 from report_gen.cases import Amounts, Estimated
 from report_gen.declarations.regression import BY_ESTIMATE, BY_OUTCOME, OVERALL, PERFORMANCE
@@ -17,7 +18,6 @@ from report_gen.results.figures import BINS
 from report_gen.results.regression import Tolerance
 
 _OF_A_BIN = "cases", "mean_prediction", "mean_outcome", "bias", "relative_bias", "mae", "wape"
-_MOST_SORTED = 50_000
 
 
 def by_group(cases: Amounts, tolerance: Tolerance | None = None) -> tuple[Measured, Skipped]:
@@ -46,11 +46,10 @@ def by_estimate(cases: Amounts) -> Measured:
 
 def by_outcome(cases: Amounts) -> Measured:
     """Never tested: even right estimates fall short of the amounts that turn out largest."""
-    step = max(len(cases) // _MOST_SORTED, 1)
     edges = np.quantile(
-        cases.actual[::step],
+        glance(cases.actual),
         np.arange(1, BINS) / BINS,
-        weights=cases.mass[::step],
+        weights=glance(np.asarray(cases.mass, float)),
         method="inverted_cdf",
     )
     tallies = AmountTallies(cases, by_bin(cases, np.searchsorted(edges, cases.actual)))

@@ -26,7 +26,7 @@ from report_gen.results import FEWEST_SHOWN, At
 from report_gen.results.abstention import Shortfall
 from report_gen.results.regression import Intervals, Widths
 from report_gen.stats import conformal, significance
-from report_gen.stats.arrays import Floats
+from report_gen.stats.arrays import Flags, Floats, sum_by
 from report_gen.stats.means import Mean
 from report_gen.stats.quantiles import Ordered, fewest_for_coverage
 
@@ -39,8 +39,24 @@ def bounds(widths: Widths, estimate: Floats) -> tuple[Floats, Floats]:
     """The ends of each estimate's conformal interval."""
     half = Scale(np.array(widths.knots), np.array(widths.half_widths)).at(estimate)
     half *= 1 + _ROUNDING
+    low = np.where(_reaches_zero(widths, estimate), np.minimum(estimate - half, 0), estimate - half)
     least = -np.inf if widths.floor is None else widths.floor
-    return np.maximum(estimate - half, least), np.maximum(estimate + half, least)
+    return np.maximum(low, least), np.maximum(estimate + half, least)
+
+
+def _reaches_zero(widths: Widths, estimate: Floats) -> Flags:
+    edges = -np.inf, *np.convolve(widths.knots, [0.5, 0.5])[1:-1], np.inf
+    return np.asarray(estimate < edges[widths.from_zero])
+
+
+def _knots_with_zeros(cases: Amounts, coverage: float) -> int:
+    """An interval that ended near a heap of zeros would hold all of them or none, by luck."""
+    if cases.actual.min() != 0:
+        return 0
+    bins = errors_of(cases).bins
+    mass, zeros = (sum_by(bins, cases.mass * rows, 0) for rows in (True, cases.actual == 0))
+    is_heaped = zeros[mass > 0] > (1 - coverage) * mass[mass > 0]
+    return int(np.flatnonzero(is_heaped).max(initial=-1)) + 1
 
 
 def widths_from(cases: Amounts, coverage: float) -> Widths | None:
@@ -60,14 +76,17 @@ def _calibrated(cases: Amounts, coverage: float) -> tuple[Widths, Mean] | None:
     if shaping.count.sum() < FEWEST_SHOWN or not len(setting):
         return None
     scale = errors_of(shaping).scale
-    size = np.abs(setting.score - setting.actual) / scale.at(setting.score)
+    floor = 0.0 if cases.actual.min() >= 0 else None
+    widths = Widths(tuple(scale.knots.tolist()), (), floor, _knots_with_zeros(shaping, coverage))
+    error = setting.score - setting.actual
+    error[(error > 0) & (setting.actual >= 0) & _reaches_zero(widths, setting.score)] = 0
+    size = np.abs(error) / scale.at(setting.score)
     order, one = np.argsort(size), np.zeros(len(size), np.int8)
     weight = None if setting.weight is None else setting.weight.take(order)
     ordered = Ordered(size.take(order), setting.count.take(order), one, 1, weight)
     if np.isnan(bar := conformal.quantiles(ordered, coverage)[0]):
         return None
-    floor = 0.0 if cases.actual.min() >= 0 else None
-    widths = Widths(tuple(scale.knots.tolist()), tuple((bar * scale.heights).tolist()), floor)
+    widths = replace(widths, half_widths=tuple((bar * scale.heights).tolist()))
     return widths, Tallies(setting, whole(setting)).mean_of(size <= bar)
 
 

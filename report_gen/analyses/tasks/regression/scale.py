@@ -1,15 +1,16 @@
 """How large an error usually is at each level of the estimate."""
 
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, cast
 
 import numpy as np
 
 from report_gen.cases import Amounts
-from report_gen.stats.arrays import Floats, Ints, divide, sum_by, times
+from report_gen.stats.arrays import Array, Floats, Ints, divide, sum_by, times
 from report_gen.stats.ranks import equal_bins
 
 MOST_BINS = 20
 _CASES_PER_BIN = 50
+_GLANCE = 50_000
 _LEAST_BEYOND = 0.25
 """Beyond the last knot the scale falls to no less than this share of its height there."""
 _LEAST = 1e-3
@@ -23,12 +24,12 @@ class Scale(NamedTuple):
     heights: Floats
 
     @classmethod
-    def fitted(cls, cases: Amounts, absolute: Floats, bins: Ints) -> Self:
-        mass = sum_by(bins, cases.mass, 0)
+    def fitted(cls, estimate: Floats, absolute: Floats, weight: Floats | Ints, bins: Ints) -> Self:
+        mass = sum_by(bins, weight, 0)
         used = mass > 0
         knots, heights = (
-            sum_by(bins, times(cases.mass, values), 0)[used] / mass[used]
-            for values in (cases.score, absolute)
+            sum_by(bins, times(weight, values), 0)[used] / mass[used]
+            for values in (estimate, absolute)
         )
         mean = np.average(heights, weights=mass[used])
         return cls(knots, np.maximum(heights, _LEAST * mean or 1))
@@ -57,5 +58,21 @@ class Scale(NamedTuple):
 
 
 def scale_bins(cases: Amounts) -> Ints:
-    bins = min(max(int(cases.count.sum()) // _CASES_PER_BIN, 1), MOST_BINS)
-    return equal_bins(cases.score, cases.mass, bins).astype(np.intp)
+    return equal_bins(cases.score, cases.mass, _bins_for(cases)).astype(np.intp)
+
+
+def scaled_sizes(estimate: Floats, cases: Amounts) -> Floats:
+    """The errors of other estimates for these cases, over their own scale, with a mean of 1."""
+    bins, absolute = _bins_for(cases), np.abs(estimate - cases.actual)
+    codes = np.searchsorted(np.quantile(glance(estimate), np.arange(1, bins) / bins), estimate)
+    size: Floats = absolute / Scale.fitted(estimate, absolute, cases.mass, codes).at(estimate)
+    return size / (float(np.average(size, weights=cases.mass)) or 1)
+
+
+def glance(values: Array) -> Array:
+    """An even part of a long array, which is enough for a quantile."""
+    return cast(Array, values[:: max(len(values) // _GLANCE, 1)])
+
+
+def _bins_for(cases: Amounts) -> int:
+    return min(max(int(cases.count.sum()) // _CASES_PER_BIN, 1), MOST_BINS)

@@ -30,7 +30,7 @@ class Errors:
         self.error = cases.score - cases.actual
         self.absolute = np.abs(self.error)
         self.bins = scale_bins(cases)
-        self.scale = Scale.fitted(cases, self.absolute, self.bins)
+        self.scale = Scale.fitted(cases.score, self.absolute, cases.mass, self.bins)
 
     def average(self, values: Floats | Flags) -> float:
         return float(times(self._mass, values).sum() / self._total)

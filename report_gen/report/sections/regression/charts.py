@@ -24,7 +24,9 @@ from report_gen.results.causes import Cause
 def cause_chart(view: View, cause: Cause, lead: Finding) -> Chart | None:
     if lead.code == WEAK_SPOT:
         return _spot_chart(view, lead)
-    if lead.code == BIAS_GAP and (lead.at or lead.group != cause.group or not cause.group):
+    if lead.code == BIAS_GAP and not cause.group:
+        return _some_levels(view, lead)
+    if lead.code == BIAS_GAP and lead.at:
         return bands_chart(view, cause)
     return groups_chart(view, lead) if lead.group else None
 
@@ -76,6 +78,25 @@ def bands_chart(view: View, cause: Cause) -> Chart | None:
     what = w.say("Estimates against actual amounts")
     about = w.say("{what}, among {who}.", what=what, who=view.who(cause.group))
     return _chart(view, rows, what, about)
+
+
+def _some_levels(view: View, lead: Finding) -> Chart | None:
+    """The bias in a few bins of the estimates, that of the leading finding among them."""
+    w, metric, means = view.words, bias_metric(view), bins_of(view, "mean_prediction")
+    if len(bins_of(view, metric)) < len(means):
+        metric = "bias"
+    if len(means) < 2:
+        return None
+    places = sorted({round(step * (len(means) - 1) / 3) for step in range(4)})
+    if "bin" in lead.at and (own := int(lead.at["bin"]) - 1) not in places:
+        places[1 + (own > len(means) / 2) if len(places) > 3 else 0] = own
+    flagged, rows = [f.at for f in view.flagged if f.code == BIAS_GAP], []
+    for mean in (means[place] for place in sorted(places, reverse=True)):
+        if bias := view.figures.estimate(metric, {}, mean.analysis, mean.at):
+            name = w.say("Around {estimate}", estimate=view.figure(mean))
+            rows.append(Row(name, to_dot(bias, mean.at in flagged), view.figure(bias), 0))
+    what = w.say("Estimates against actual amounts")
+    return _chart(view, rows, what, w.say("{what}, at some levels of the estimate.", what=what))
 
 
 def _spot_chart(view: View, lead: Finding) -> Chart | None:

@@ -43,7 +43,8 @@ def _figure(view: View, metric: str, group: Group) -> Estimate | None:
 
 
 def _room(view: View, half_width: float) -> str:
-    return "±" + amount(view, float(f"{half_width:.2g}"), "mae")
+    text, currency = "±" + view.value("mae", float(f"{half_width:.2g}")), view.settings.currency
+    return view.words.with_currency(text, currency) if currency else text
 
 
 def _ends(widths: Widths) -> tuple[float, float] | None:
@@ -60,6 +61,8 @@ def _line(view: View, facts: Intervals, held: Estimate) -> str:
     w, n = view.words, view.figure(held)
     if facts.own or facts.widths is None:
         return w.say("Its own intervals hold {n} in 100 actual amounts.", n=n)
+    if 2 * facts.widths.from_zero > len(facts.widths.knots):
+        return w.say("Many amounts are 0. Intervals that start there hold {n} in 100.", n=n)
     if ends := _ends(facts.widths):
         low, high = (_room(view, end) for end in ends)
         return w.say(
@@ -85,13 +88,25 @@ def _widths(view: View, facts: Intervals) -> list[str]:
                 upper=upper,
             )
         ]
+    if widths.from_zero:
+        place = widths.from_zero - 1
+        estimate = widths.knots[place]
+        zeros = w.say(
+            "Many amounts are 0, so an estimate of {estimate} allows anything from 0 to {high}.",
+            estimate=amount(view, estimate),
+            high=amount(view, estimate + widths.half_widths[place]),
+        )
+        if widths.from_zero == len(widths.knots):
+            return [zeros]
+        room, last = _room(view, widths.half_widths[-1]), amount(view, widths.knots[-1])
+        return [zeros, w.say("Allow {room} around one of {last}.", room=room, last=last)]
     if ends := _ends(widths):
         text = w.say(
             "Allow {low} around an estimate of {first}, and {high} around one of {last}.",
             low=_room(view, ends[0]),
             high=_room(view, ends[1]),
-            first=amount(view, float(f"{widths.knots[0]:.3g}")),
-            last=amount(view, float(f"{widths.knots[-1]:.3g}")),
+            first=amount(view, widths.knots[0]),
+            last=amount(view, widths.knots[-1]),
         )
     else:
         text = w.say("Allow about {room} around an estimate.", room=_room(view, _usual(widths)))

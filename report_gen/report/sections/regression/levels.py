@@ -9,12 +9,15 @@ from report_gen.report.sections.regression.amounts import (
     bins_of,
     error_metric,
     is_relative,
+    likely,
+    size,
 )
 from report_gen.report.sections.regression.charts import levels_chart
-from report_gen.report.tables import figure_cell, head_cell, table_note
+from report_gen.report.tables import figure_cell, head_cell, room_for_nouns, table_note
 from report_gen.report.view import FEW_CASES, View
 from report_gen.results import Estimate
 
+_NOTABLE_SHORTFALL = 0.1
 _NOTABLE_DIFFERENTIAL = 1.03
 """The top of the range that assessors accept (IAAO)."""
 
@@ -25,7 +28,10 @@ def levels_section(view: View) -> list[Section]:
         return []
     findings = [f for f in view.findings({}) if f.code == BIAS_GAP and "bin" in f.at]
     flagged = sum(finding.status == "flagged" for finding in findings)
-    if flagged:
+    is_drawn = any(c.code == BIAS_GAP and not c.group for c in view.audit.causes)
+    if flagged and not is_drawn:
+        heading = w.say("The fault shows at some levels, and is not due to them")
+    elif flagged:
         heading = w.say_n(
             "The estimates are off at {n} of {total} levels",
             "The estimates are off at {n} of {total} levels",
@@ -40,20 +46,36 @@ def levels_section(view: View) -> list[Section]:
         heading = w.say("There are too few {cases} to check each level")
     metrics = "mean_prediction", "mean_outcome", bias_metric(view), error_metric(view)
     table = _table(view, BY_ESTIMATE, metrics, w.say("Estimates, low to high"))
-    is_drawn = any(c.code == BIAS_GAP and not c.group for c in view.audit.causes)
     blocks: list[Block] = [table] if is_drawn else [chart, table]
     question = w.say("Is it right at every level?")
     return [Section("levels", question, heading, blocks, quiet=True), *_by_outcome(view, question)]
 
 
-def _by_outcome(view: View, question: str) -> list[Section]:
-    w, metric = view.words, bias_metric(view)
+def largest_line(view: View) -> list[Text]:
+    """For page one, where the largest actual amounts fare much worse than the rest."""
+    w, top, overall = view.words, _top(view), view.estimate("relative_bias")
+    if not (top and overall and top.metric == overall.metric and error_metric(view) == "wape"):
+        return []
+    if top.value > overall.value - _NOTABLE_SHORTFALL:
+        return []
+    by = size(view, top.metric, top.value)
+    text = w.say("They are estimated {by} low. Any model shows some of this.", by=by)
+    return [Text(text, w.say("The largest actual amounts."), "largest")]
+
+
+def _top(view: View) -> Estimate | None:
+    """The bias of the largest actual amounts, where it is clearly under that of all."""
     bins = bins_of(view, "bias", BY_OUTCOME)
     if len(bins) < 2 or view.count() < FEW_CASES:
-        return []
-    top = view.figures.estimate(metric, {}, BY_OUTCOME, bins[-1].at) or bins[-1]
+        return None
+    top = view.figures.estimate(bias_metric(view), {}, BY_OUTCOME, bins[-1].at) or bins[-1]
     overall = view.estimate(top.metric)
-    if not overall or (top.high or 0) >= min(overall.value, 0):
+    return top if overall and (top.high or 0) < min(overall.value, 0) else None
+
+
+def _by_outcome(view: View, question: str) -> list[Section]:
+    w, metric, top = view.words, bias_metric(view), _top(view)
+    if top is None:
         return []
     text = w.say(
         "Even right estimates show some of this, as an amount that turns out large is partly a "
@@ -74,11 +96,12 @@ def _by_outcome(view: View, question: str) -> list[Section]:
 
 def _largest(view: View, top: Estimate) -> str:
     return view.words.say(
-        "For the {n} {cases} with the largest actual amounts, the estimates are off by {value} "
-        "({range}).",
+        "For the {n} {cases} with the largest actual amounts, estimates run {by} low ({range}).",
         n=view.words.number(top.n),
-        value=view.figure(top),
-        range=view.plausibly(top),
+        by=size(view, top.metric, top.value),
+        range=likely(
+            view, "mae" if top.metric == "bias" else "wape", -(top.high or 0), -(top.low or 0)
+        ),
     )
 
 
@@ -113,4 +136,5 @@ def _table(view: View, analysis: str, metrics: Sequence[str], title: str) -> Tab
         )
     head = [Cell(title), *(head_cell(view, metric) for metric in ("cases", *metrics))]
     note = view.words.say("Small print is the likely range (about 95%).")
-    return Table(head, rows, (13, 9, 13, 13), note=table_note(view, rows, note))
+    widths = room_for_nouns(head, 13, 9, 13, 13) if len(head) > 5 else (18, 14, 19, 19)
+    return Table(head, rows, widths, note=table_note(view, rows, note))

@@ -10,7 +10,7 @@ from report_gen.report.sections.regression import reference
 from report_gen.report.sections.regression.amounts import bias_metric, error_metric
 from report_gen.report.sections.regression.causes import TELLER
 from report_gen.report.sections.regression.intervals import intervals_part
-from report_gen.report.sections.regression.levels import levels_section
+from report_gen.report.sections.regression.levels import largest_line, levels_section
 from report_gen.report.sections.regression.overview import before_outcomes, overview
 from report_gen.report.sections.regression.sentences import in_brief
 from report_gen.report.tables import performance_table
@@ -28,6 +28,7 @@ def regression_part(view: View) -> Part:
         overview=overview(view),
         stories=causes.stories,
         sections=[*causes.sections, *groups.sections, *levels_section(view), *intervals.sections],
+        lines=[*intervals.lines, *largest_line(view)],
         limits=groups.limits,
         appendix=[*groups.appendix, reference.further_figures(view)],
         method=[*reference.method(view), *intervals.method],

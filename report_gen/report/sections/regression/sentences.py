@@ -132,10 +132,10 @@ def _at_a_level(view: View, number: int, gap: Gap) -> Told:
     which = which or w.say("Some of its estimates")
     if gap.size > 0:
         headline = w.say("{which} run {by} high.", which=which, by=by)
-        lead = w.say("At one level, actual amounts are lower than estimated.")
+        lead = w.say("At some levels, actual amounts are lower than estimated.")
     else:
         headline = w.say("{which} run {by} low.", which=which, by=by)
-        lead = w.say("At one level, actual amounts are higher than estimated.")
+        lead = w.say("At some levels, actual amounts are higher than estimated.")
     return Told(headline, lead, _where_it_estimated(view, gap))
 
 

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -14,10 +15,10 @@ from report_gen.analyses.remedies.members import members_of
 from report_gen.analyses.tasks.regression.causes.correction import corrected
 from report_gen.analyses.tasks.regression.causes.faults import Faults
 from report_gen.analyses.tasks.regression.gaps import bias_gaps
+from report_gen.analyses.tasks.regression.scale import glance, scaled_sizes
 from report_gen.analyses.tasks.regression.tallies import AmountTallies
 from report_gen.analyses.weak_spots.conditions import members
 from report_gen.cases import Amounts
-from report_gen.declarations import CHECKS
 from report_gen.declarations.kinds import Nature
 from report_gen.declarations.regression import BIAS_GAP, ERROR_GAP
 from report_gen.declarations.weak_spots import WEAK_SPOT
@@ -81,13 +82,25 @@ def _spot_nature(spot: Finding) -> Nature:
     return "fault" if spot.metric == "bias" else "limit"
 
 
+class _Measure(NamedTuple):
+    """What a finding is about, as a value of each row."""
+
+    metric: str
+    promise: float
+
+
+def _measure(finding: Finding) -> _Measure:
+    gap = finding.gap if finding.code == COVERAGE_GAP else None
+    return _Measure(finding.metric, gap.reference if gap else 0)
+
+
 class _Attribution:
     def __init__(self, faults: Faults, flagged: list[Finding], spots: Sequence[Spot]) -> None:
         self._faults, self._flagged = faults, flagged
         self._cases, self._errors = faults.tests.cases, faults.tests.errors
         self._spots = {group_key(spot.group): spot for spot in spots}
         self._members = [members_of(self._cases, term.group) for term in faults.correction.terms]
-        self._grouping, self._error = cache(self._grouping_of), cache(self._error_after)
+        self._grouping, self._values = cache(self._grouping_of), lru_cache(8)(self._values_after)
         self._means = cache(self._group_means)
         # The overall term, and those of groups that merely lack its fault, go together.
         keys = set(map(check_key, flagged))
@@ -133,7 +146,7 @@ class _Attribution:
         if not (self._spots and finding.group) or finding.code == WEAK_SPOT:
             return None
         own, is_bias = members_of(self._cases, finding.group), finding.code == BIAS_GAP
-        values = self._values(frozenset([ALL]) & self._terms.keys(), is_bias)
+        values = self._values(frozenset([ALL] if ALL in self._terms else []), _measure(finding))
         usual = 0 if is_bias else self._mean(values, ~own)
         gap = self._mean(values, own) - usual
         for spot in self._flagged:
@@ -153,24 +166,27 @@ class _Attribution:
         before, after = harm(()), harm(places)
         # Each fault's part: the mean of correcting it first and correcting it last.
         each = [harm(set(places) - {place}) - harm([place]) for place in places]
-        is_bias = CHECKS[finding.code].nature == "fault" and finding.metric == "bias"
-        which = responsible(max(before, 0), before - after, each, finding if is_bias else None)
+        if finding.metric != "bias" and before > after and after < (finding.size_that_matters or 0):
+            after = 0  # what is left would not have been flagged
+        own = finding if finding.metric == "bias" else None
+        which = responsible(max(before, 0), before - after, each, own)
         return None if which is None else places[which]
 
     def _harm(self, finding: Finding, applied: frozenset[Place]) -> float:
-        """The size of a bias or, for any other gap, by how much the scaled errors exceed the
-        rest's: an interval that misses too often does so for that reason."""
-        is_bias = finding.metric == "bias"
+        """The size of a bias, the excess of scaled errors, or that of misses over the promise."""
+        measure = _measure(finding)
         if finding.code == WEAK_SPOT:
-            rows, values = self._rows_of_spot(finding), self._values(applied, is_bias)
+            rows, values = self._rows_of_spot(finding), self._values(applied, measure)
             own, rest = self._mean(values, rows), self._mean(values, ~rows)
         else:
             key = ("bin",) if "bin" in finding.at else ("", *finding.group)
-            means, rests = self._means(key, applied, is_bias)
+            means, rests = self._means(key, applied, measure)
             code = self._grouping(key)[1][group_key(finding.group)]
             code = int(finding.at["bin"]) - 1 if "bin" in finding.at else code
-            own, rest = float(means[code]), float(np.nan_to_num(rests[code]))
-        return abs(own) if is_bias else own - rest
+            own, rest = float(means[code]), float(rests[code])
+        if measure.metric == "coverage":
+            return own - (1 - measure.promise)
+        return abs(own) if measure.metric == "bias" else own - rest
 
     def _grouping_of(self, key: tuple[str, ...]) -> tuple[Grouping, dict[Hashable, int]]:
         columns = list(map(self._cases.column, key[1:]))
@@ -181,21 +197,27 @@ class _Attribution:
         return grouping, {group_key(group): code for code, group in enumerate(grouping.groups)}
 
     def _group_means(
-        self, key: tuple[str, ...], applied: frozenset[Place], is_bias: bool
+        self, key: tuple[str, ...], applied: frozenset[Place], measure: _Measure
     ) -> tuple[Floats, Floats]:
         """Of every group of a grouping, and of all the other cases."""
         codes, mass = self._grouping(key)[0].codes, self._cases.mass
-        total = sum_by(codes, times(mass, self._values(applied, is_bias)), 0)
+        total = sum_by(codes, times(mass, self._values(applied, measure)), 0)
         size = sum_by(codes, mass, 0)
         return total / size, divide(total.sum() - total, size.sum() - size)
 
-    def _values(self, applied: frozenset[Place], is_bias: bool) -> Floats:
-        error = self._error(applied)
-        return error if is_bias else np.abs(error) / self._errors.usual
-
-    def _error_after(self, applied: frozenset[Place]) -> Floats:
-        correction, rows = self._applying(applied)
-        return corrected(correction, self._cases.score, rows) - self._cases.actual
+    def _values_after(self, applied: frozenset[Place], measure: _Measure) -> Floats:
+        cases, (correction, rows) = self._cases, self._applying(applied)
+        estimate = corrected(correction, cases.score, rows) if applied else cases.score
+        if measure.metric == "bias":
+            return estimate - cases.actual
+        if measure.metric == "coverage" and cases.lower is not None and cases.upper is not None:
+            actual = cases.actual - (estimate - cases.score)  # the interval moves with the estimate
+            missed = (actual < cases.lower) | (actual > cases.upper)
+            return np.where(np.isnan(cases.lower + cases.upper), 1 - measure.promise, missed)
+        size = scaled_sizes(estimate, cases) if applied else self._errors.scaled_absolute
+        if measure.metric == "coverage":
+            return (size > np.quantile(glance(size), measure.promise)).astype(float)
+        return size
 
     def _applying(self, places: Iterable[Place]) -> tuple[Correction, list[Flags]]:
         whole_, kept = self._faults.correction, sorted(t for p in places for t in self._terms[p])
