@@ -48,9 +48,9 @@ class Formatting(Lookup):
             return sign + w.percent(round(value, 2 + (abs(value) < 0.0995) + extra_digits))
         digits, error = 2 if declared.better == "zero" else 3, self.estimate("mae")
         if value and error and error.value and declared.better is None:
-            digits = min(max(digits, math.ceil(math.log10(abs(value) / error.value)) + 2), 12)
+            digits = min(max(digits, math.ceil(math.log10(abs(value) / error.value)) + 1), 12)
         digits += extra_digits
-        return sign + w.score(float(f"{value:.{digits}g}") if abs(value) >= 1e4 else value, digits)
+        return sign + w.score(float(f"{value:.{digits}g}") if abs(value) >= 1000 else value, digits)
 
     def figure(self, estimate: Estimate) -> str:
         return self.value(estimate.metric, estimate.value)
