@@ -33,7 +33,7 @@ _PERFORMANCE = {
 
 METRICS = {
     **{key: metric._replace(ruled_in="performance") for key, metric in _PERFORMANCE.items()},
-    RIGHT_ANSWERS: Metric(Message("Right answers"), "count", "class", "higher"),
+    RIGHT_ANSWERS: Metric(Message("{Cases} right"), "count", "class", "higher"),
     "expected_accuracy": Metric(Message("Expected from its mix"), "share", "class"),
     "confusion_rate": Metric(Message("Taken for another class"), "share", "class", "lower"),
     "share_of_errors": Metric(Message("Share of all mistakes"), "share", "class"),

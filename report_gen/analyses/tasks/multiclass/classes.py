@@ -15,7 +15,7 @@ from report_gen.analyses.tasks.multiclass.performance import NEEDS_PROBABILITIES
 from report_gen.analyses.tasks.multiclass.views import against_the_rest, ranked
 from report_gen.cases import ClassCases, Classes, Classified, Rows
 from report_gen.results import FEWEST_SHOWN, At, Figure
-from report_gen.stats.arrays import Flags, Floats, sum_by
+from report_gen.stats.arrays import Flags, Floats, sum_by, times
 from report_gen.stats.means import Mean
 from report_gen.stats.sums import Sums
 
@@ -25,7 +25,7 @@ MOST_CELLS = 1000
 
 
 def by_class(cases: ClassCases) -> list[Figure]:
-    """For all cases, and each class's recall in each group."""
+    """For all cases, and in the groups of each column."""
     overall, correct = Tallies(cases, whole(cases)), cases.correct
     rates = {
         "base_rate": shares(overall, cases.outcome),
@@ -38,14 +38,25 @@ def by_class(cases: ClassCases) -> list[Figure]:
         values = {metric: rate_values(means[code]) for metric, means in rates.items()}
         values["precision"] = values["precision"]._replace(reason="never-chosen")
         figures += _figures("performance", overall, values | _of_scores(cases, code), label)
-    for grouping in filter(lambda g: _is_small(g, cases), map(by_column, cases.groups)):
-        tallies = Tallies(cases, grouping)
-        recalls = within(cases, cases.outcome, correct, grouping)
-        for label, recall in zip(cases.outcome.labels, recalls, strict=True):
-            shown = np.where(recall.n >= FEWEST_SHOWN, recall.value, np.nan)
-            values = {"recall": rate_values(recall, "too-few-cases")._replace(value=shown)}
-            figures += _figures("performance", tallies, values, label)
+    for grouping in map(by_column, cases.groups):
+        figures += _in_groups(cases, grouping) if _is_small(grouping, cases) else ()
     return figures
+
+
+def _in_groups(cases: ClassCases, grouping: Grouping) -> Iterator[Figure]:
+    """A class with under 5 cases in a group has no figures there."""
+    tallies, chances = Tallies(cases, grouping), cases.class_scores
+    recalls = within(cases, cases.outcome, cases.correct, grouping)
+    for code, share in enumerate(shares(tallies, cases.outcome)):
+        values = {"base_rate": rate_values(share), "recall": rate_values(recalls[code])}
+        if chances is not None:
+            mean = tallies.total(times(cases.mass, chances[:, code])) / tallies.mass
+            values["mean_score"] = Values(mean, tallies.size)
+        is_shown = recalls[code].n >= FEWEST_SHOWN
+        for metric, own in values.items():
+            shown = np.where(is_shown, own.value, np.nan)
+            values[metric] = own._replace(value=shown, reason="too-few-cases")
+        yield from _figures("performance", tallies, values, cases.outcome.labels[code])
 
 
 def predicted_mix(rows: Classified) -> list[Figure]:

@@ -19,7 +19,7 @@ from report_gen.analyses.tasks.multiclass.tallies import ByClass, ClassTallies
 from report_gen.analyses.tasks.multiclass.views import top_class
 from report_gen.cases import ClassCases
 from report_gen.declarations.causes import CALIBRATION
-from report_gen.declarations.multiclass import ACCURACY_GAP
+from report_gen.declarations.multiclass import ACCURACY_GAP, RIGHT_ANSWERS
 from report_gen.results import FEWEST_SHOWN, Comparison, Figure
 from report_gen.stats.arrays import Flags, Floats, Ints, divide
 from report_gen.stats.means import Mean
@@ -76,6 +76,7 @@ def _measure(tallies: ClassTallies, losses: Floats | None) -> Measured:
     counted = (actual.cases > 0) | (predicted.cases > 0)
     values = {
         "cases": Values(tallies.mass, tallies.size),
+        RIGHT_ANSWERS: Values(actual.right.sum(axis=1), tallies.size),
         "accuracy": rate_values(tallies.accuracy),
         "macro_recall": rate_values(macro_recall(tallies)),
         "macro_precision": rate_values(_macro(predicted, counted, tallies.accuracy)),

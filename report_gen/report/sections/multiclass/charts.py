@@ -92,7 +92,7 @@ def _bands(view: View, cause: Cause) -> Chart:
 
 
 def _classes(view: View, cause: Cause) -> Chart:
-    """The classes at fault first. For all cases, the largest of the others follow."""
+    """The classes at fault first. The largest of the others follow."""
     w, keys = view.words, list(map(check_key, cause.explains))
     own = [f for f in view.flagged if check_key(f) in keys and "class" in f.at]
     own.sort(key=lambda finding: keys.index(check_key(finding)))
@@ -108,7 +108,7 @@ def _classes(view: View, cause: Cause) -> Chart:
     ]
     named = [finding.at for finding in own]
     for share in sorted(of_classes(view, "base_rate", cause.group), key=lambda e: -e.value):
-        expected = of_class(view, "mean_score", label := share.at["class"])
+        expected = of_class(view, "mean_score", label := share.at["class"], cause.group)
         if expected and share.at not in named:
             rows.append(
                 Row(class_label(view, label), to_dot(share), view.figure(share), expected.value)

@@ -172,8 +172,7 @@ def _share(view: View, pair: Estimate) -> float:
 
 
 def _mistakes(view: View, pair: Estimate) -> float:
-    accuracy = view.estimate("accuracy")
-    return _share(view, pair) * view.mass() * (1 - accuracy.value if accuracy else 0)
+    return _share(view, pair) * (view.mass() - view.count("right_answers"))
 
 
 def _confused(view: View, pairs: Sequence[Estimate]) -> Section:

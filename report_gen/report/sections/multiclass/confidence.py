@@ -36,8 +36,11 @@ def confidence_chart(view: View) -> Chart | None:
 
 def _heading(view: View, has_faults: bool) -> str:
     w, overall = view.words, view.finding(CALIBRATION, {})
+    is_clear = overall is not None and overall.status == "clear"
+    if has_faults and is_clear:
+        return w.say("Its confidence holds on average, which hides the fault")
     if has_faults:
-        return w.say("Not where its probabilities are at fault")
-    if overall and overall.status == "clear":
+        return w.say("Its confidence cannot be trusted where it is at fault")
+    if is_clear:
         return w.say("Overall, it is right about as often as it claims")
     return w.say("Its confidence is not shown to be off, but a gap cannot be ruled out")

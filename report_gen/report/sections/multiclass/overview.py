@@ -114,13 +114,13 @@ def _sound(view: View, weakest: Estimate | None, usual: Estimate | None) -> str:
 
 
 def _in_practice(view: View, usual: Estimate | None) -> Text | None:
-    w, accuracy, total = view.words, view.estimate("accuracy"), view.mass()
-    if not (accuracy and usual):
+    w, right, total = view.words, view.count("right_answers"), view.mass()
+    if usual is None:
         return None
     text = w.say(
         "Right answers: {right}; wrong: {wrong}. Always answering {name} would get {blind} right.",
-        right=w.number(accuracy.value * total),
-        wrong=w.number((1 - accuracy.value) * total),
+        right=w.number(right),
+        wrong=w.number(total - right),
         name=name_of(view, usual),
         blind=w.number(usual.value * total),
     )

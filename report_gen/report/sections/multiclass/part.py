@@ -1,7 +1,5 @@
 """All that the report says only of a model of several classes."""
 
-from collections.abc import Callable
-
 from report_gen.declarations.multiclass import ACCURACY_GAP
 from report_gen.report.blocks import Cell, Part, Section, Text
 from report_gen.report.sections.groups.pages import Layout, group_pages
@@ -14,18 +12,22 @@ from report_gen.report.sections.multiclass.sets import sets_part
 from report_gen.report.tables import performance_table, rest_note
 from report_gen.report.view import MOST_APPENDIX_ROWS, View
 
-Question = Callable[[View], Part]
-
 _OF_GROUPS = ("accuracy", "expected_accuracy", "macro_recall", "mean_confidence", "calibration_gap")
 _FURTHER = ("accuracy", "macro_recall", "macro_precision", "log_loss")
 
 
-def _of_classes(question: Question, *, with_outcomes: bool = True) -> Question:
-    def ask(view: View) -> Part:
-        applies = view.audit.data.has_outcomes == with_outcomes
-        return question(view) if view.audit.scoring.task == "multiclass" and applies else Part()
-
-    return ask
+def multiclass_part(view: View) -> Part:
+    if view.audit.scoring.task != "multiclass":
+        return Part()
+    if not view.audit.data.has_outcomes:
+        return overview.without_outcomes(view)
+    part = overview.with_outcomes(view)
+    part.method, part.glossary = _method(view), _glossary(view)
+    for question in (causes_part, classes_part, _groups, confidence_part, sets_part, _further):
+        answer = question(view)
+        for field in ("sections", "stories", "lines", "limits", "appendix", "method"):
+            getattr(part, field).extend(getattr(answer, field))
+    return part
 
 
 def _groups(view: View) -> Part:
@@ -50,10 +52,6 @@ def _further(view: View) -> Part:
         row[0] = Cell(view.full_name(group))
     further = Section("figures", w.say("Appendix"), w.say("Further figures"), [table])
     return Part(appendix=[further])
-
-
-def _reference(view: View) -> Part:
-    return Part(method=_method(view), glossary=_glossary(view))
 
 
 def _method(view: View) -> list[Text]:
@@ -121,19 +119,3 @@ def _glossary(view: View) -> list[Text]:
 
 def _has_probabilities(view: View) -> bool:
     return view.audit.scoring.kind == "class-probability"
-
-
-_WITH_OUTCOMES = (
-    overview.with_outcomes,
-    _reference,
-    causes_part,
-    classes_part,
-    _groups,
-    confidence_part,
-    sets_part,
-    _further,
-)
-MULTICLASS_QUESTIONS = (
-    *map(_of_classes, _WITH_OUTCOMES),
-    _of_classes(overview.without_outcomes, with_outcomes=False),
-)

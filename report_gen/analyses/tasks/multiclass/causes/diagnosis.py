@@ -50,7 +50,9 @@ def diagnose(faults: Faults, audit: Audit) -> tuple[Diagnosis, Correction | None
     spots = [f for f in flagged if f.code == WEAK_SPOT]
     in_spots: dict[Hashable, list[Finding]] = defaultdict(list)
     for place, own in explained.items():
-        if spot := evidence.spot_behind(own[0], spots):
+        stated = own[: len(faults.established.get(place, ())) or 1]
+        behind = [evidence.spot_behind(finding, spots) for finding in stated]
+        if all(behind) and (spot := behind[0]):
             in_spots[check_key(spot)] += own
         else:
             causes.append(evidence.cause(place, own))
@@ -131,14 +133,17 @@ class _Attribution:
         bands = () if group or "class" in lead.at else self._bands()
         return replace(cause_of("fault", findings, direction), group=group, bands=bands)
 
-    def spot_behind(self, finding: Finding, spots: Iterable[Finding]) -> Finding | None:
-        """The weak spot that holds a gap in confidence: the other cases have little of it."""
-        if finding.code == WEAK_SPOT or finding.metric != "calibration_gap":
+    def spot_behind(self, finding: Finding, spots: list[Finding]) -> Finding | None:
+        """The weak spot that holds a calibration gap: the other cases have little of it."""
+        if not spots or finding.code == WEAK_SPOT or finding.metric != "calibration_gap":
             return None
         cases, rows = self._cases, self._rows(finding)
-        assert cases.score is not None
+        assert cases.score is not None and cases.class_scores is not None
         miss = cases.score - cases.correct
-        for spot in spots if "class" not in finding.at else ():
+        if "class" in finding.at:
+            code = cases.outcome.labels.index(str(finding.at["class"]))
+            miss = cases.class_scores[:, code] - (cases.outcome.codes == code)
+        for spot in spots:
             inside = self._rows(spot)
             outside = self._mean(miss, rows & ~inside)
             is_wider = not (rows & ~inside).any() or not (rows & inside).any()
