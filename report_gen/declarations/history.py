@@ -5,10 +5,19 @@ from report_gen.declarations.kinds import (
     Check,
     Message,
     Metric,
+    Task,
 )
 
 DROP, DRIFT, INPUT_DRIFT = "performance-drop", "score-drift", "input-drift"
 STABILITY = "stability_index"
+ANSWERS = "predicted class"
+"""The `column` of the drift in a model's own answers, which is measured as an input's is."""
+LEVELS: dict[Task, str] = {
+    "binary": "selection_rate",
+    "multiclass": "mean_confidence",
+    "regression": "mean_prediction",
+}
+"""What is followed over periods without outcomes, and shows what a drift of the score does."""
 
 METRICS = {
     STABILITY: Metric(

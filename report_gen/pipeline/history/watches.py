@@ -10,6 +10,7 @@ from report_gen.analyses.calibration import calibration
 from report_gen.analyses.causes.faults import find_faults
 from report_gen.analyses.core.grouping import whole_and_columns
 from report_gen.analyses.core.measured import Measured, Values, rate_values, to_figures
+from report_gen.analyses.core.paired import mean_values
 from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.disclosure.folding import folded
 from report_gen.analyses.groups import by_group
@@ -21,6 +22,7 @@ from report_gen.analyses.tasks.multiclass import over_time as multiclass
 from report_gen.analyses.tasks.regression import over_time
 from report_gen.cases import Cases, Column, Decided, Scored
 from report_gen.declarations import Task
+from report_gen.declarations.history import ANSWERS, LEVELS
 from report_gen.inputs.parse.text import fold
 from report_gen.settings import Sizes
 from report_gen.stats.arrays import Floats
@@ -37,7 +39,7 @@ def _measure_binary(cases: Cases, sizes: Sizes) -> Measured:
 
 
 def measure_volume(rows: Scored, sizes: Sizes) -> Measured:
-    """What can be said without outcomes: how many cases, and how many get a yes."""
+    """What can be said without outcomes: how many cases, and the level of the answers."""
     figures = []
     for grouping in whole_and_columns(rows):
         tallies = Tallies(rows, grouping)
@@ -45,6 +47,10 @@ def measure_volume(rows: Scored, sizes: Sizes) -> Measured:
         if isinstance(rows, Decided):
             yeses = rate_values(tallies.mean_of(rows.decision))
             figures += to_figures("performance", tallies, "selection_rate", yeses)
+        elif rows.score is not None:
+            level = LEVELS[rows.scoring.task]
+            values = mean_values(tallies.mean_of(rows.score), level)
+            figures += to_figures("performance", tallies, level, values)
     return Measured(figures)
 
 
@@ -66,6 +72,9 @@ def watched(cases: Scored, population: Scored, *, rough: bool = False) -> Watche
 def _inputs(rows: Scored) -> Iterator[tuple[str, Column | Floats]]:
     """The group, grade, searched and feature columns, once each. Dates always move: not those."""
     seen = set()
+    if rows.predicted is not None:
+        seen.add(ANSWERS)
+        yield ANSWERS, Column(ANSWERS, rows.predicted.codes, rows.predicted.labels)
     groups = ((column.name, column) for column in (*rows.groups, rows.grade) if column)
     for name, values in (*groups, *rows.search.items(), *_features(rows)):
         if fold(name) in seen:

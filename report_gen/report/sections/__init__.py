@@ -11,7 +11,7 @@ from report_gen.report.sections.grades import grades_part
 from report_gen.report.sections.groups.section import groups_part
 from report_gen.report.sections.history.outlook import outlook_part
 from report_gen.report.sections.history.section import history_part
-from report_gen.report.sections.multiclass.part import MULTICLASS_QUESTIONS
+from report_gen.report.sections.multiclass.part import multiclass_part
 from report_gen.report.sections.refits.section import refits_part
 from report_gen.report.sections.regression.section import regression_part
 from report_gen.report.sections.remedies.section import remedies_part
@@ -29,7 +29,7 @@ QUESTIONS = (
     causes_part,
     groups_part,
     regression_part,
-    *MULTICLASS_QUESTIONS,
+    multiclass_part,
     selection_part,
     grades_part,
     validation_part,

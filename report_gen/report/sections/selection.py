@@ -16,6 +16,8 @@ _MOST_ROWS = 2 * MOST_APPENDIX_ROWS
 
 
 def selection_part(view: View) -> Part:
+    if view.audit.scoring.task != "binary":
+        return Part()
     w, groups = view.words, _groups(view)
     ruled = [r.columns for r in view.settings.require if METRICS[r.metric].ruled_in == "selection"]
     data = view.audit.data

@@ -15,7 +15,7 @@ def weak_spots_part(view: View) -> Part:
     if search is None:
         return Part()
     if search.reason == "needs-score":
-        return Part(limits=[w.say("Hidden weak spots: the search needs scores, not decisions.")])
+        return Part(limits=[w.say("Hidden weak spots: the search needs scores, not only answers.")])
     if search.reason:
         return Part(limits=[w.say("Hidden weak spots: there are too few {cases} to search.")])
     question = w.say("Are there hidden weak spots?")
@@ -107,6 +107,8 @@ def _searched(view: View, search: Search) -> str:
         text += " " + w.say("The scores are not probabilities, so only ranking was checked.")
     if search.could_hide is None or search.could_hide >= 0.3:
         return f"{text} {w.say('With so few {cases}, even a large fault could go unseen.')}"
+    if view.audit.scoring.task == "multiclass":
+        return f"{text} {w.say('A mild fault, or one in a small slice, could go unseen.')}"
     if view.audit.scoring.task == "regression":
         return f"{text} " + w.say(
             "In a slice with a tenth of the {cases}, a bias of up to about {size} could go unseen, "

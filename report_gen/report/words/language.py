@@ -11,6 +11,7 @@ from functools import cache, lru_cache
 from babel import Locale, UnknownLocaleError, dates, lists, numbers
 from msgspec.structs import replace
 
+from report_gen.declarations.history import ANSWERS
 from report_gen.declarations.kinds import Message, Task
 from report_gen.errors import SettingsError
 from report_gen.report.words.names import capitalised, plain, shortened, spoken
@@ -30,19 +31,17 @@ _FEMININE_IN_SPANISH = re.compile(
     """,
     re.VERBOSE,
 )
-_ESTIMATE = {
-    written(score): written(estimate)
-    for score, estimate in {
-        "a score": "an estimate",
-        "scores": "estimates",
-        "score": "estimate",
-        "puntuaciones": "estimaciones",
-        "puntuación": "estimación",
-    }.items()
-    for written in (str, capitalised)
+_SCORE_IS = {
+    "a score": {"regression": "an estimate", "multiclass": "a probability"},
+    "scores": {"regression": "estimates", "multiclass": "probabilities"},
+    "score": {"regression": "estimate", "multiclass": "probability"},
+    "puntuaciones": {"regression": "estimaciones", "multiclass": "probabilidades"},
+    "puntuación": {"regression": "estimación", "multiclass": "probabilidad"},
 }
-"""What a regression's report calls the score. In each language the two have the same gender."""
-_SCORE = re.compile(rf"(?<![-{{])\b({'|'.join(_ESTIMATE)})\b(?! test)")
+"""What the report of another task calls the score. In each language they have the same gender."""
+_SCORE = re.compile(
+    rf"(?<![-{{])(?<!Brier )(?<!\bit )\b({'|'.join(_SCORE_IS)})\b(?! test| de Brier)", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -81,6 +80,7 @@ class Words:
         self.happened = plain(self.nouns.happened or "")
         self.terms: dict[str, Term] = {}
         self._name("case", "cases", self.nouns.cases, Noun(self.say("cases"), self.say("case")))
+        self.labels.setdefault(ANSWERS, self.say("predicted class"))
         positives, negatives = self._by_outcome(settings.outcome, positive)
         self._name("positive", "positives", self.nouns.positives, positives)
         self._name("negative", "negatives", self.nouns.negatives, negatives)
@@ -140,11 +140,15 @@ class Words:
     def _fill(self, message: str, values: dict[str, object]) -> str:
         if "%" in message:  # one catalogue serves Madrid's "95 %" and Lima's "95%"
             message = re.sub(r"(\d+)%", lambda found: self.percent(int(found[1]) / 100), message)
-        if self.task == "regression":
-            message = _SCORE.sub(lambda found: _ESTIMATE[found[0]], message)
+        if self.task != "binary":
+            message = _SCORE.sub(self._score_word, message)
         if ones := [name for name, value in values.items() if value in (1, "1")]:  # no "1 cases"
             message = _COUNTED.sub(lambda m: f"{m[1]}}}" if m[2] in ones else m[0], message)
         return message.format(**self.terms | values)
+
+    def _score_word(self, found: re.Match[str]) -> str:
+        word = _SCORE_IS[found[0].lower()][self.task]
+        return capitalised(word) if found[0][0].isupper() else word
 
     def say(self, message: str, /, **values: object) -> str:
         return self._fill(self._messages.get(message, (message,))[0], values)

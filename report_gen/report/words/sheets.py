@@ -6,11 +6,14 @@ from report_gen.report.words.language import Words
 
 def analysis_name(w: Words, analysis: str) -> tuple[str, str]:
     """A sheet's name, and a line that says what is on it."""
+    if w.task == "multiclass" and analysis == "selection":
+        return w.say("Selection"), w.say("Which classes it chooses.")
     return {
         "performance": (w.say("Groups"), w.say("The figures of each group.")),
         "ranking": (w.say("Ranking"), w.say("Pairs within one group, and across two groups.")),
         "calibration": (w.say("Calibration"), w.say("What happened at each level of the score.")),
         "by_outcome": (w.say("By actual amount"), w.say("The estimates at each level of it.")),
+        "confusion": (w.say("Confusions"), w.say("Which classes it takes for which.")),
         "thresholds": (w.say("Cut-offs"), w.say("What each choice of cut-offs would give.")),
         "gains": (w.say("Gains"), w.say("What each tenth of the ranking adds.")),
         "budgets": (w.say("Budgets"), w.say("What a larger or smaller budget would find.")),
@@ -27,7 +30,7 @@ def analysis_name(w: Words, analysis: str) -> tuple[str, str]:
             w.say("Estimates"),
             w.say("What to expect before outcomes, if the scores mean what they did."),
         ),
-        "later": (w.say("Later months"), w.say("Who gets a yes, before outcomes are known.")),
+        "later": (w.say("Later months"), w.say("What it answers, before outcomes are known.")),
         "history": (w.say("Months"), w.say("The figures of each month.")),
         "search": (w.say("Weak spots"), w.say("The figures of the half that confirmed each spot.")),
     }.get(analysis, (analysis, ""))
@@ -42,6 +45,7 @@ def place_name(w: Words, key: str) -> str:
         "budget": w.say("Budget"),
         "bar": w.say("Kind of bar"),
         "class": w.say("Outcome"),
+        "predicted": w.say("Answer"),
         "without": w.say("Without"),
         "model": w.say("Model"),
         "period": w.say("Month"),
@@ -51,7 +55,9 @@ def place_name(w: Words, key: str) -> str:
 
 def place_value(view: View, key: str, value: str | int) -> str | int:
     w = view.words
-    if isinstance(value, int) or key in ("period", "grade"):
+    if isinstance(value, int) or key in ("period", "grade", "predicted"):
+        return value
+    if key == "class" and w.task == "multiclass":
         return value
     if key in ("column", "without"):
         return w.labels.get(value, value)

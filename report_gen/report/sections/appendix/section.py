@@ -14,7 +14,8 @@ from report_gen.report.skill import is_useless, skill
 from report_gen.report.tables import name_cell, rest_note
 from report_gen.report.view import MOST_APPENDIX_ROWS, View
 from report_gen.report.words.vocabulary import check_name, reason_name, status_name
-from report_gen.results import Finding, Status
+from report_gen.results import Finding, Group, Status
+from report_gen.results.findings import is_over_months
 
 _STATUSES: tuple[Status, ...] = get_args(Status)
 
@@ -91,7 +92,7 @@ def _matrix(view: View) -> list[Block]:
     if not codes or is_useless(view):
         return []
     rows = [
-        [name_cell(view, group), *(_outcome(view, view.finding(c, group)) for c in codes)]
+        [name_cell(view, group), *(_outcome(view, _answer(view, c, group)) for c in codes)]
         for group in groups
     ]
     head = [Cell(""), *(Cell(check_name(w, code)) for code in codes)]
@@ -101,6 +102,12 @@ def _matrix(view: View) -> list[Block]:
     hiding = any(f.could_hide for group in groups for f in view.findings(group))
     note = f"{legend * hiding} {rest_note(view, len(groups), len(every))}".strip()
     return [Heading(w.say("Group by group")), Table(head, rows, (28,), words=True, note=note)]
+
+
+def _answer(view: View, code: str, group: Group) -> Finding | None:
+    """A fault in one class, or in the slope, counts for its group."""
+    own = (f for f in view.findings(group) if f.code == code and not is_over_months(f))
+    return next((f for f in own if f.status == "flagged"), view.finding(code, group))
 
 
 def _outcome(view: View, finding: Finding | None) -> Cell:

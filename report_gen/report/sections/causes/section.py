@@ -190,7 +190,7 @@ def _protected_note(view: View) -> list[Text]:
     w, columns = view.words, view.audit.protected
     text = w.say(
         "Taken to be about who people are: {columns}. A gap there leads the report, and no "
-        "cut-off or correction by such a column is proposed. --protected and --not-protected "
+        "remedy that goes by such a column is proposed. --protected and --not-protected "
         "change the list.",
         columns=w.listed([view.column(column) for column in columns]),
     )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from report_gen.declarations import CHECKS, METRICS
-from report_gen.declarations.history import DRIFT, DROP, INPUT_DRIFT, STABILITY
+from report_gen.declarations.history import ANSWERS, DRIFT, DROP, INPUT_DRIFT, LEVELS, STABILITY
 from report_gen.report.blocks import Text
 from report_gen.report.sections.history.periods import (
     change_checks,
@@ -37,6 +37,8 @@ def what_changed(view: View, past: History, finding: Finding) -> str:
     }.get(finding.metric, w.say("It errs more than {then}.", **values))
     if finding.code == INPUT_DRIFT:
         sentence = w.say("Its inputs differ from those {then}.", **values)
+    if finding.at.get("column") == ANSWERS:
+        sentence = w.say("Its answers differ from those {then}.", **values)
     if "period" in finding.at:
         month = w.month(str(finding.at["period"]))
         return w.say("In {month}, {sentence}", month=month, sentence=lowered(sentence))
@@ -50,6 +52,14 @@ def what_changed(view: View, past: History, finding: Finding) -> str:
 def _over_several(view: View, finding: Finding) -> str:
     w, high = view.words, bool(finding.gap and finding.gap.size > 0)
     values = {"n": finding.at[POOLED], "who": view.who(finding.group), **units(view)}
+    if finding.metric == "calibration_gap" and w.task == "multiclass":
+        return (
+            w.say("Over {n} {periods}, it was too sure of its answers for {who}.", **values)
+            if high
+            else w.say(
+                "Over {n} {periods}, it was not sure enough of its answers for {who}.", **values
+            )
+        )
     if finding.metric == "calibration_gap" and not finding.group:
         return (
             w.say("Over {n} {periods}, {positives} were rarer than the scores said.", **values)
@@ -170,12 +180,18 @@ def _miss(view: View, finding: Finding) -> str:
     assert gap is not None
     if finding.metric == "calibration_gap" and finding.code != DROP:
         actual = happened(finding)
+        said = {"expected": view.value("base_rate", gap.value), "range": view.plausibly(actual)}
+        said |= {
+            "scale": view.out_of("base_rate"),
+            **dict.fromkeys(("value", "observed"), view.figure(actual)),
+        }
+        if w.task == "multiclass":
+            return w.say(
+                "It claims {expected} right in {scale}, and gets {observed} ({range}).", **said
+            )
         return w.say(
             "The scores predicted {expected} {positives} in {scale}; there were {value} ({range}).",
-            expected=view.value("base_rate", gap.value),
-            value=view.figure(actual),
-            range=view.plausibly(actual),
-            scale=view.out_of("base_rate"),
+            **said,
         )
     size, *ends = (
         view.value(finding.metric, abs(x)).lstrip("+") for x in (gap.size, gap.low, gap.high)
@@ -190,6 +206,8 @@ def _miss(view: View, finding: Finding) -> str:
             if gap.size > 0
             else w.say("It is too low by about {size} ({range}).", **values)
         )
+    if w.task == "multiclass":
+        return w.say("Its confidence is further off by about {size} ({range}).", **values)
     if gap.size > 0:
         return w.say("It overestimates by about {size} more than it did ({range}).", **values)
     return w.say("It underestimates by about {size} more than it did ({range}).", **values)
@@ -222,7 +240,7 @@ def _worse(view: View, finding: Finding) -> str:
 
 def _drift(view: View, past: History, finding: Finding) -> str:
     """By what it does to decisions, or else by its index."""
-    w, group, metric = view.words, finding.group, "selection_rate"
+    w, group, metric = view.words, finding.group, LEVELS[view.audit.scoring.task]
     assert finding.gap is not None
     now, before = current(view, metric, group), view.figures.estimate(metric, group, "reference")
     then = [before] if before else []
@@ -243,6 +261,14 @@ def _drift(view: View, past: History, finding: Finding) -> str:
     level = sum(each.value * each.n for each in then) / sum(each.n for each in then)
     if now.low is None or now.high is None or now.low <= level <= now.high:
         return index
+    if w.task != "binary":
+        return w.say(
+            "{figure}: {value} ({range}), against {before}.",
+            figure=metric_name(w, metric).plain,
+            value=view.figure(now),
+            range=view.plausibly(now),
+            before=view.value(metric, level),
+        )
     return w.say(
         "{value} in {scale} {cases} get a yes ({range}), against {before}.",
         value=view.figure(now),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from report_gen.declarations import METRICS
-from report_gen.declarations.history import DROP
+from report_gen.declarations.history import DROP, LEVELS
 from report_gen.report.blocks import Block, Cell, Heading, Table
 from report_gen.report.charts.canvas import round_ticks
 from report_gen.report.charts.months import Series, month_chart
@@ -34,9 +34,9 @@ _SMALLEST_SPAN = 10
 """In the units that are printed. On a finer scale, a steady model would look restless."""
 
 
-def shown_as(metric: str) -> str:
-    """A drift is drawn by what it does to decisions: the share of yeses."""
-    return "selection_rate" if metric == "stability_index" else metric
+def shown_as(view: View, metric: str) -> str:
+    """A drift is drawn by what it does to the answers, such as the share of yeses."""
+    return LEVELS[view.audit.scoring.task] if metric == "stability_index" else metric
 
 
 def overall_chart(view: View, history: History) -> list[Block]:
@@ -63,7 +63,7 @@ def group_charts(view: View, history: History, wanted: Sequence[tuple[Group, str
     distinct = {(group_key(group), metric): group for group, metric in wanted if group}
     panels = []
     for (_, metric), group in distinct.items():
-        drawn = shown_as(metric)
+        drawn = shown_as(view, metric)
         title = f"{view.name(group)}: {metric_name(w, drawn).plain}"
         everyone = [in_month(view, month, drawn, {}) for month in months]
         series = _series(view, months, metric, group, title, everyone)
@@ -102,13 +102,18 @@ def months_table(view: View, history: History) -> Table:
         rows.append([name, count_cell(view, size.value), *cells])
     head = [Cell(""), *(head_cell(view, metric) for metric in ("cases", *metrics))]
     note = w.say("Shares are out of 100 unless the column says otherwise, with the likely range.")
-    return Table(head, rows, room_for_nouns(head, 11, 11), note=table_note(view, rows, note))
+    return Table(
+        head,
+        rows,
+        room_for_nouns(head, 11, 11) if metrics else (11,),
+        note=table_note(view, rows, note),
+    )
 
 
 def _watched(view: View) -> list[str]:
-    """The metrics that are tested for a drop or, with none, the share of yeses."""
+    """The metrics that are tested for a drop or, with none, the level of the answers."""
     tested = (finding.metric for finding in change_checks(view, {}) if finding.code == DROP)
-    return list(dict.fromkeys(tested)) or ["selection_rate"]
+    return list(dict.fromkeys(tested)) or [LEVELS[view.audit.scoring.task]]
 
 
 def _is_flagged(view: View, metric: str, group: Group) -> bool:
@@ -124,7 +129,7 @@ def _series(
     backdrop: Sequence[Estimate | None] = (),
     level: float | None = None,
 ) -> Series:
-    drawn = shown_as(metric)
+    drawn = shown_as(view, metric)
     has_gap = bool(group) and view.is_flagged(CHECK_OF.get(metric, ""), group)
     flagged = has_gap or _is_flagged(view, metric, group)
     dots = [to_dot(in_month(view, m, drawn, group), flagged and m == months[-1]) for m in months]

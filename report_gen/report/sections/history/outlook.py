@@ -1,6 +1,6 @@
 """What can be said before outcomes arrive: estimates, and an early look at later periods."""
 
-from report_gen.declarations.history import DRIFT, INPUT_DRIFT, STABILITY
+from report_gen.declarations.history import DRIFT, INPUT_DRIFT, LEVELS, STABILITY
 from report_gen.report.blocks import Block, Cell, Part, Section, Table, Text
 from report_gen.report.sections.history.alarms import evidence, what_changed
 from report_gen.report.sections.history.periods import (
@@ -87,7 +87,7 @@ def _table(view: View, past: History, later: list[str], flagged: list[Finding]) 
     head.append(Cell(own_name(view, past)))
     head += [Cell(w.month(p, short=True), w.say("so far") if p in partial else "") for p in later]
     rows = []
-    for metric in dict.fromkeys(("cases", "selection_rate", *estimated)):
+    for metric in dict.fromkeys(("cases", LEVELS[view.audit.scoring.task], *estimated)):
         figures = [index.estimate(metric, {}, "reference")] if past.reference else []
         figures.append(current(view, metric, {}) or index.estimate(metric, {}, "estimated"))
         analysis = "estimated" if metric in estimated else "later"

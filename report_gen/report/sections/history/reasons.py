@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from report_gen.declarations.history import DRIFT, DROP, STABILITY
+from report_gen.declarations.history import ANSWERS, DRIFT, DROP, STABILITY
 from report_gen.report.blocks import Text
 from report_gen.report.sections.history.periods import (
     lowered,
@@ -64,6 +64,13 @@ def shifted(view: View, shift: InputShift) -> str:
         "share": w.share(shift.share),
         "before": w.share(shift.reference_share),
     }
+    if shift.column == ANSWERS and shift.label is not None:
+        name = view.label({ANSWERS: shift.label})
+        return w.say(
+            "It now answers “{name}” for {share} in 100 {cases}, against {before}.",
+            name=name,
+            **values,
+        )
     if shift.label is not None:
         name = view.name({shift.column: shift.label})
         return w.say("{name} is now {share} in 100 {cases}, against {before}.", name=name, **values)

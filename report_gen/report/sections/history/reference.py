@@ -1,7 +1,7 @@
 """The audited cases beside the reference, and the drift of the score and of each input."""
 
 from report_gen.declarations import METRICS
-from report_gen.declarations.history import DROP, INPUT_DRIFT, STABILITY
+from report_gen.declarations.history import DROP, INPUT_DRIFT, LEVELS, STABILITY
 from report_gen.report.blocks import Block, Cell, Heading, Table, Text
 from report_gen.report.sections.history.periods import (
     change_checks,
@@ -117,7 +117,7 @@ def _by_group(view: View, past: History) -> list[Block]:
     """The ranking where there is one, as validators report it, and the scores' drift."""
     w = view.words
     tested = [f.metric for f in change_checks(view, {}) if f.code == DROP]
-    metric = "auc" if "auc" in tested else next(iter(tested), "selection_rate")
+    metric = "auc" if "auc" in tested else next(iter(tested), LEVELS[view.audit.scoring.task])
     sizes = (f for f in view.audit.estimates if (f.analysis, f.metric) == ("reference", "cases"))
     groups = [size.group for size in sizes if size.group and current(view, "cases", size.group)]
     shown, rows = view.shown(groups), []

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from report_gen.declarations.history import DRIFT, DROP, INPUT_DRIFT
+from report_gen.declarations.history import ANSWERS, DRIFT, DROP, INPUT_DRIFT
 from report_gen.report.blocks import Block, Part, Section, Text
 from report_gen.report.sections.history.alarms import paragraph, unsettled
 from report_gen.report.sections.history.figures import group_charts, months_table, overall_chart
@@ -103,6 +103,9 @@ def _heading(view: View, past: History, told: Sequence[Sequence[Finding]]) -> st
         w.say("The scores have shifted")
         if lead.code == DRIFT
         else w.say("Some inputs have shifted")
+    )
+    what = (
+        w.say("Its answers have shifted.").rstrip(".") if lead.at.get("column") == ANSWERS else what
     )
     if not any(finding.code == DROP and finding.gap for finding in view.audit.findings):
         return what

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from report_gen.declarations import METRICS
-from report_gen.declarations.history import DRIFT, DROP, INPUT_DRIFT
+from report_gen.declarations.history import ANSWERS, DRIFT, DROP, INPUT_DRIFT, LEVELS
 from report_gen.report.blocks import Action, Story
 from report_gen.report.charts.canvas import Chart
 from report_gen.report.charts.dots import Row, front_chart
@@ -119,6 +119,8 @@ def _headline(view: View, past: History, cause: Cause, findings: Sequence[Findin
         if lead.group:
             return w.say("Its scores have shifted for {who}.", **values)
         return w.say("Its scores have shifted.")
+    if lead.at.get("column") == ANSWERS:
+        return w.say("Its answers have shifted.")
     if lead.code == INPUT_DRIFT:
         return w.say("The {cases} that it scores have changed.")
     if cause.direction in _LEVELS and lead.group:
@@ -185,7 +187,7 @@ def _chart(view: View, past: History, lead: Finding) -> Chart | None:
     if lead.code not in (DROP, DRIFT):
         return _pooled_chart(view, past, lead)
     w, group = view.words, lead.group
-    metric = "selection_rate" if lead.code == DRIFT else lead.metric
+    metric = LEVELS[view.audit.scoring.task] if lead.code == DRIFT else lead.metric
     periods = calendar(view, past)[-_PERIODS_CHARTED:]
     rows = [(w.month(p, short=True), in_month(view, p, metric, group)) for p in periods]
     rows = rows or [(own_name(view, past), current(view, metric, group))]

@@ -59,7 +59,9 @@ def _recommended(view: View, remedy: Remedy, beaten: Remedy | None) -> Action:
     if remedy.key == "own-model":
         what = w.say("give {names} a model of its own.", names=groups)
         causes = [
-            c for c in view.audit.causes if c.group in remedy.groups and c.code == "ranking-gap"
+            c
+            for c in view.audit.causes
+            if c.group in remedy.groups and c.code in ("ranking-gap", "accuracy-gap")
         ]
         return Action("model-team", what, why, KEY, explained(view, causes))
     findings = _corrected(view, beaten) if beaten else []

@@ -41,6 +41,7 @@ def _sides(view: View, mark: Mark) -> tuple[str, str]:
     w = view.words
     return {
         "false_negatives": (w.say("Misses"), w.say("{Positives} found")),
+        "wrong_answers": (w.say("Wrong answers"), w.say("Right answers")),
         "false_positives": (w.say("{False_alarms}"), w.say("Other {negatives}")),
     }.get(mark.mistake) or (w.say("Its worst errors"), w.say("The other {cases}"))
 

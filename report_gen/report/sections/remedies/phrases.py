@@ -5,8 +5,9 @@ from report_gen.report.view import View
 from report_gen.results.remedies import Gain, Remedy, corrects_all, keeps_ranking
 
 KEY = "remedies"
-IN_COUNTS = ("net_value", "true_positives")
+IN_COUNTS = ("net_value", "true_positives", "right_answers")
 """The currencies that an owner can read as they are. Any other is the fall in a mean loss."""
+_NOTABLE_FALL = 0.01
 
 
 def remedy_name(view: View, remedy: Remedy) -> str:
@@ -63,10 +64,14 @@ def would(view: View, gain: Gain) -> str:
         return w.say("earn about {sum} more", sum=size)
     if gain.metric == "true_positives":
         return w.say("find about {n} more {positives}", n=size)
+    if gain.metric == "right_answers":
+        return w.say("get about {n} more {cases} right", n=size)
     if gain.metric == "mae":
         return w.say("cut the average error by about {size}", size=size)
     if gain.metric == "squared_error_cut":
         return w.say("cut the squared error by about {size}", size=size)
+    if w.task == "multiclass":
+        return w.say("make them match how often it is right")
     return w.say("bring them closer to what happened")
 
 
@@ -85,6 +90,8 @@ def worth(view: View, remedy: Remedy) -> str:
         error = remedy.effect("mae")
         has_risen = error and error.after >= error.before
         return f"{text} {w.say('The average error would not fall.')}" if has_risen else text
+    if view.audit.scoring.task == "multiclass":
+        return " ".join(_of_classes(view, remedy, values))
     if gain.metric != "net_value":
         text = w.say("That would {gain}, tried on {cases} held back.", **values)
         is_kept = remedy.correction and keeps_ranking(remedy.correction)
@@ -102,6 +109,20 @@ def worth(view: View, remedy: Remedy) -> str:
             "With a new cut-off, it would {gain} ({range}), tried on {cases} held back.", **values
         )
     return w.say("It would {gain} ({range}), tried on {cases} held back.", **values)
+
+
+def _of_classes(view: View, remedy: Remedy, values: dict[str, str]) -> list[str]:
+    """More right answers may come at the cost of the rare classes."""
+    w, macro = view.words, remedy.effect("macro_recall")
+    if remedy.gain and remedy.gain.metric in IN_COUNTS:
+        said = [w.say("It would {gain} ({range}), tried on {cases} held back.", **values)]
+    else:
+        said = [w.say("That would {gain}, tried on {cases} held back.", **values)]
+        if remedy.correction and not any(term.levels for term in remedy.correction.terms):
+            said.append(w.say("Its answers stay the same."))
+    if macro and macro.after < macro.before - _NOTABLE_FALL:
+        said.append(w.say("But it would recognise fewer of the rarer classes."))
+    return said
 
 
 def why_not(view: View, remedy: Remedy) -> str:

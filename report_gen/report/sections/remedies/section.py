@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from report_gen.declarations import METRICS
 from report_gen.report.blocks import Block, Cell, Heading, Part, Section, Table, Text
 from report_gen.report.sections.cutoffs.options import count_names, names
+from report_gen.report.sections.multiclass.correction import recipe
 from report_gen.report.sections.remedies import phrases
 from report_gen.report.sections.remedies.actions import actions
 from report_gen.report.sections.remedies.marks import marks_section
-from report_gen.report.sections.remedies.phrases import IN_COUNTS, KEY, remedy_name
+from report_gen.report.sections.remedies.phrases import KEY, remedy_name
 from report_gen.report.view import View
 from report_gen.report.words.vocabulary import metric_name
 from report_gen.results import Group
@@ -133,7 +134,7 @@ def _gain_cell(view: View, remedy: Remedy) -> Cell:
     assert gain is not None
     value, low, high = (phrases.amount(view, gain, x) for x in (gain.value, gain.low, gain.high))
     unit = (view.settings.currency or "") if gain.metric == "net_value" else w.say("found")
-    if gain.metric not in IN_COUNTS:
+    if gain.metric not in ("net_value", "true_positives"):
         name = metric_name(w, gain.metric)
         unit = name.technical or name.plain
     span = w.say("{low} to {high}", low=low, high=high)
@@ -150,6 +151,8 @@ def _correction(view: View, remedy: Remedy) -> list[Block]:
         )
         for each in remedy.stand_ins
     ]
+    if w.task == "multiclass" and remedy.correction:
+        return [*recipe(view, remedy.correction), *map(Text, notes)]
     if remedy.formula is None or remedy.reason == "action":
         return [Text(" ".join(notes))] if notes else []
     if (brier := remedy.effect("brier")) and brier.after < brier.before:
