@@ -59,6 +59,25 @@ TABLES = {
         "challenger": "s100b",
     },
     "census_reference.csv": CENSUS,
+    "census_analysis.csv": CENSUS | {"reference": "census_reference.csv"},
+    "hpc_cv.csv": {
+        "outcome": "obs",
+        "prediction": "pred",
+        "class_scores": ["VF", "F", "M", "L"],
+        "groups": ["Resample"],
+    },
+    "solubility_test.csv": {"outcome": "solubility", "prediction": "prediction"},
+    "ccao_ratios_sample.csv": {
+        "outcome": "sale_price",
+        "prediction": "assessed",
+        "groups": ["town"],
+    },
+    "apistrat.csv": {
+        "outcome": "api00",
+        "prediction": "api99",
+        "weight": "pw",
+        "groups": ["stype"],
+    },
 }
 
 
@@ -87,7 +106,9 @@ def test_compas_keeps_its_chart_its_fault_and_its_steps_in_both_languages():
 
 
 def rules_for(options):
-    metric = "recall" if "score" in options or "model" in options else "cases"
+    metric = "recall" if "score" in options or "model" in options else "r2"
+    metric = "accuracy" if "class_scores" in options else metric
+    metric = "selection_rate" if "reference" in options else metric
     each = [{"each": column} for column in options.get("groups", [])[:1]]
     return [{"metric": metric, "at_least": 0.75, **where} for where in ({}, *each)]
 
@@ -97,7 +118,30 @@ def rules_for(options):
 def test_page_one_has_at_most_250_words_and_45_numbers(name, with_rules):
     options = TABLES[name] | {"require": rules_for(TABLES[name]) * with_rules}
     table = SALES if name == SALES.name else published(name)
+    options |= {key: published(options[key]) for key in options.keys() & {"reference"}}
     assert_short(report_gen.audit(table, **options).audit)
+
+
+@pytest.mark.parametrize("task", ["regression", "multiclass"])
+def test_the_other_demos_are_as_short(tmp_path, task):
+    sources, options = demo_sources(tmp_path, task)
+    result = report_gen.audit(sources.data, **options)
+    assert result.verdict == "fault"
+    assert_short(result.audit)
+
+
+def test_the_demo_tells_one_story(tmp_path):
+    sources, options = demo_sources(tmp_path)
+    front = compose(report_gen.audit(sources.data, **options, splits=0).audit).front
+    verdict = front.verdicts[0]
+    assert (
+        verdict.headline == "Its scores are too low for Marketplace leads. A correction is ready."
+    )
+    assert (front.direction, "October 2025" in verdict.detail) == ("worse", True)
+    assert [block.lead for block in front.attention if isinstance(block, Text)] == [front.cause]
+    assert front.action == "Model team: correct the scores for Marketplace."
+    assert front.lines[0].lead == "A trade-off, not a fault." and "Bodega" in front.lines[0].text
+    assert all(figure.line for figure in front.figures)
 
 
 def test_the_demo_is_as_short_on_paper_and_needs_no_smaller_type(tmp_path, monkeypatch):

@@ -116,6 +116,8 @@ def _name_marks(plot: Plot, places: dict[str, float]) -> None:
     """Each name is centred over its mark, unless they would overlap."""
     (first, a), (second, b) = sorted(((t, plot.at(x, 0)[0]) for t, x in places.items()), key=_x)
     shift = max(0, 4.2 * (len(first) + len(second)) - (b - a)) / 2
+    past = max(0, b + shift + 2.2 * len(second) - plot.left - plot.width - 8)  # over the values
+    a, b = a - past, b - past
     plot.chart.label((a - shift, 5), first, "small", "centre", 80)
     plot.chart.label((b + shift, 5), second, "small", "centre", 80)
 

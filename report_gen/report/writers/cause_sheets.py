@@ -6,11 +6,12 @@ from report_gen.declarations import METRICS
 from report_gen.report.blocks import Text
 from report_gen.report.document import Document
 from report_gen.report.front import stories
-from report_gen.report.sections.remedies.phrases import advice, remedy_name
+from report_gen.report.sections.remedies.phrases import IN_COUNTS, advice, remedy_name
 from report_gen.report.view import View
 from report_gen.report.words.vocabulary import check_name, metric_name, nature_name
 from report_gen.report.writers.sheet import Column, Number, Sheet, Value
 from report_gen.results import Finding
+from report_gen.results.remedies import Remedy
 
 
 def findings_sheet(document: Document) -> Sheet:
@@ -46,13 +47,20 @@ def _named(view: View, findings: Sequence[Finding]) -> str:
     return "; ".join(dict.fromkeys(names))
 
 
+def _advice(view: View, remedy: Remedy) -> str:
+    if remedy.recommended or remedy.reason in ("not-shown", "beaten", "widens-gap"):
+        return advice(view, remedy)
+    is_choice = remedy.reason == "choice"
+    return view.words.say("your choice") if is_choice else view.words.say("not recommended")
+
+
 def remedies_sheet(view: View) -> Iterator[Sheet]:
     w, rows = view.words, list[list[Value]]()
     for remedy in view.audit.remedies:
-        rows.append([remedy_name(view, remedy), advice(view, remedy), remedy.key])
+        rows.append([remedy_name(view, remedy), _advice(view, remedy), remedy.key])
         if gain := remedy.gain:
-            format = "#,##0" if METRICS[gain.metric].unit in ("count", "money") else "#,##0.0000"
-            rows[-1].append(metric_name(w, gain.metric).plain)
+            format = "#,##0" if gain.metric in IN_COUNTS else "#,##0.0000"
+            rows[-1].append(metric_name(w, gain.metric).plain if gain.metric in METRICS else None)
             rows[-1] += (Number(end, format) for end in (gain.value, gain.low, gain.high))
     if rows:
         heads = {w.say("Remedy"): 50, w.say("Result"): 30, w.say("Code"): 14, w.say("Measure"): 24}
