@@ -27,6 +27,7 @@ _FORMATS = {
     "count": "#,##0",
     "share": "0.0%",
     "points": "+0.0%;-0.0%;0.0%",
+    "percent": "0.0%",
     "decimal": "0.000",
     "score": "0.0000",
     "money": "#,##0.00",
