@@ -57,7 +57,9 @@ def _advice(view: View, remedy: Remedy) -> str:
 def remedies_sheet(view: View) -> Iterator[Sheet]:
     w, rows = view.words, list[list[Value]]()
     for remedy in view.audit.remedies:
-        rows.append([remedy_name(view, remedy), _advice(view, remedy), remedy.key])
+        is_review = remedy.key == "review"
+        name = w.say("Leaving close calls to a person") if is_review else remedy_name(view, remedy)
+        rows.append([name, _advice(view, remedy), remedy.key])
         if gain := remedy.gain:
             format = "#,##0" if gain.metric in IN_COUNTS else "#,##0.0000"
             rows[-1].append(metric_name(w, gain.metric).plain if gain.metric in METRICS else None)
