@@ -378,3 +378,7 @@ def test_a_waiver_accepts_a_cause_whole_but_no_protected_gap_unnamed(waived, pro
     whole = [c for c in result.causes if all(waiver_of(flagged[check_key(k)]) for k in c.explains)]
     assert [cause.nature for cause in whole] == accepted
     assert result.verdict == "fault"
+
+
+def test_two_faults_in_a_ranking_explain_the_same_score_gaps_of_the_other_groups():
+    assert simulation.named_exactly(World(10_000, ranking=True), "two shifts", 8) == 1

@@ -10,7 +10,7 @@ from scipy.special import expit
 from report_gen.analyses.causes.correction import corrected_logit
 from report_gen.analyses.causes.strata import Strata
 from report_gen.results.causes import Correction
-from report_gen.stats.arrays import Floats, divide, sum_by
+from report_gen.stats.arrays import Floats, Ints, divide, sum_by
 
 
 class Counterfactual:
@@ -34,7 +34,9 @@ class Counterfactual:
         if metric == "calibration_gap":
             return _mean(self._chance - positive, own)
         if metric == "same_score_gap":
-            return _mean(positive - self._chance, own) - _mean(positive - self._chance, rest)
+            residual, tie = positive - self._chance, self._score_bin
+            of_others = sum_by(tie, rest * residual, 0) / (sum_by(tie, rest, 0) + 1)
+            return _mean(residual - of_others[tie], own)
         if metric == "coverage":
             return _mean(self._covered, own) - _mean(self._covered, self._strata.mass)
         if metric not in ("recall", "false_positive_rate"):
@@ -44,9 +46,13 @@ class Counterfactual:
 
     def implied_auc(self, own: Floats) -> float:
         """The AUC of today's scores, were outcomes drawn from these chances."""
-        _, tie = np.unique(self._strata.score, return_inverse=True)
+        tie = self._score_bin
         yes, no = (sum_by(tie, own * chance, 0) for chance in (self._chance, 1 - self._chance))
         return float(divide(yes @ (np.cumsum(no) - no / 2), yes.sum() * no.sum(), 0.5))
+
+    @cached_property
+    def _score_bin(self) -> Ints:
+        return np.unique(self._strata.score, return_inverse=True)[1]
 
     @cached_property
     def _yes(self) -> Floats:

@@ -30,9 +30,9 @@ def cause_pages(view: View, teller: Teller) -> Part:
     further: list[Block] = []
     for cause in view.audit.causes:
         every = [flagged[check_key(key)] for key in cause.explains]
-        if not _is_told_here(every[0]):
+        findings = [finding for finding in every if _is_told_here(teller, finding)]
+        if every[0] not in findings[:1]:
             continue
-        findings = list(filter(_is_told_here, every))
         has_room = len(part.sections) < _MOST_SECTIONS
         key = f"cause-{len(part.sections) + 1}" if has_room else _FURTHER
         story = replace(story_of(view, teller, cause, findings, key), findings=every)
@@ -52,7 +52,9 @@ def cause_pages(view: View, teller: Teller) -> Part:
     return part
 
 
-def _is_told_here(finding: Finding) -> bool:
+def _is_told_here(teller: Teller, finding: Finding) -> bool:
+    if teller.codes is not None and finding.code not in teller.codes:
+        return False
     return CHECKS[finding.code].question in _QUESTIONS and not is_over_months(finding)
 
 

@@ -15,7 +15,7 @@ from report_gen.report.sections.causes.pages import (
     what_it_explains,
     where_else,
 )
-from report_gen.report.sections.causes.sentences import few_warning, in_brief, told
+from report_gen.report.sections.causes.sentences import CODES, few_warning, in_brief, told
 from report_gen.report.sections.causes.stories import Teller, is_on_protected, mend, told_of, why
 from report_gen.report.sections.groups.explanations import one_cut_off
 from report_gen.report.sections.groups.section import column_chart
@@ -212,4 +212,4 @@ def _blocks(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block
     return (_fault if cause.nature == "fault" else _gaps)(view, cause, findings)
 
 
-TELLER = Teller(told, told_of, in_brief, why, mend, charts.cause_chart, _blocks)
+TELLER = Teller(told, told_of, in_brief, why, mend, charts.cause_chart, _blocks, CODES)

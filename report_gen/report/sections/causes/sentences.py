@@ -19,17 +19,9 @@ class Told(NamedTuple):
 
 def told(view: View, finding: Finding, bands: tuple[Band, ...] = ()) -> Told:
     """`bands` are those of the finding's own group, where it is a fitted fault."""
-    if finding.code == WEAK_SPOT:
-        return _weak_spot(view, finding)
     if finding.code == CALIBRATION:
         return of_scores(view, finding.group, direction_of(finding), finding, bands)
-    return {
-        SAME_SCORE: _same_score,
-        "recall-gap": _recall,
-        "false-positive-gap": _false_positives,
-        "ranking-gap": _ranking,
-        "coverage-gap": _coverage,
-    }[finding.code](view, finding)
+    return _SENTENCES[finding.code](view, finding)
 
 
 def in_brief(view: View, finding: Finding) -> str:
@@ -246,7 +238,12 @@ def _false_positives(view: View, finding: Finding) -> Told:
         headline = w.say("Its {false_alarms} fall hardest on {who}.", who=who)
     else:
         headline = w.say("It makes more {false_alarms} among {who}.", who=who)
-    if 1.9 * gap.reference <= gap.value < 2.2 * gap.reference:
+    is_double = 1.9 * gap.reference <= gap.value < 2.2 * gap.reference
+    if not w.nouns.negatives and is_double:
+        lead = w.say("Among {who}, {false_alarms} are twice as common.", who=who)
+    elif not w.nouns.negatives:
+        lead = w.say("Among {who}, {false_alarms} are more common.", who=who)
+    elif is_double:
         lead = w.say("Among {who}, {negatives} are {acted} twice as often.", who=who)
     else:
         lead = w.say("Among {who}, {negatives} are {acted} more often.", who=who)
@@ -300,3 +297,14 @@ def _weak_spot(view: View, finding: Finding) -> Told:
         "They predicted {expected} in {scale}; there were {value} ({range}).", **values
     )
     return Told(level_headline(view, who, spot.fault), _level_lead(view, who, spot.fault), evidence)
+
+
+_SENTENCES = {
+    SAME_SCORE: _same_score,
+    WEAK_SPOT: _weak_spot,
+    "recall-gap": _recall,
+    "false-positive-gap": _false_positives,
+    "ranking-gap": _ranking,
+    "coverage-gap": _coverage,
+}
+CODES = (CALIBRATION, *_SENTENCES)

@@ -1,6 +1,6 @@
 """A cause as page one tells it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from report_gen.declarations.causes import CALIBRATION, SAME_SCORE
@@ -35,6 +35,8 @@ class Teller(NamedTuple):
     """For page one."""
     blocks: Callable[[View, Cause, Sequence[Finding]], list[Block]]
     """The cause's section."""
+    codes: Collection[str] | None = None
+    """The checks that it has words for, where not all. Page one tells another by its name."""
 
 
 def told_of(view: View, cause: Cause, lead: Finding) -> Told:
@@ -52,13 +54,14 @@ def story_of(
     headline, bold, evidence = teller.told_of(view, cause, lead)
     named = [lead]
     is_calm = cause.nature in ("trade-off", "limit") and not cause.protected
-    is_aside = is_calm and cause != view.audit.causes[0]
+    is_first = cause == view.audit.causes[0]
+    is_aside = is_calm and not is_first
     if harmed := _protected_symptom(view, cause, findings):
         named.append(harmed)
         gap = teller.told(view, harmed)
         text = [gap.evidence, w.say("The cause:"), bold]
         headline, bold = f"{gap.headline} {headline}", gap.lead
-    elif cause.nature == "fault":
+    elif cause.nature == "fault" or (cause.protected and not is_first):
         text = [evidence]
     elif is_aside and cause.nature == "trade-off" and base_rate_explains(view, lead):
         bold, text = _with_its_reason(view, lead), [evidence]
