@@ -1,4 +1,4 @@
-"""Audit a classifier group by group, and write a report for the business owner."""
+"""Audit a model group by group, and write a report for the business owner."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -1,6 +1,7 @@
 """Writes the table of options in docs/reference.md from their declarations."""
 
 import re
+from itertools import groupby
 from pathlib import Path
 
 from report_gen.settings.options import OPTIONS, Option
@@ -19,7 +20,10 @@ def row(option: Option) -> str:
 
 def current_page() -> str:
     head = "| Key | Flag | Meaning | Default |\n| --- | --- | --- | --- |\n"
-    table = head + "".join(map(row, OPTIONS.values()))
+    table = head + "".join(
+        f"| **{heading}** | | | |\n" + "".join(map(row, options))
+        for heading, options in groupby(OPTIONS.values(), lambda option: option.heading)
+    )
     return TABLE.sub(lambda _: table, PAGE.read_text(encoding="utf-8"))
 
 

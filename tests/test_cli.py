@@ -148,3 +148,10 @@ def test_a_failed_rule_is_explained_when_the_mail_fails_too(tmp_path, monkeypatc
 def test_an_option_given_twice_is_refused(flag):
     result = command("run", SALES, flag, "1", f"{flag}=2")
     assert (result.exit_code, f"{flag} was given twice" in result.stderr) == (2, True)
+
+
+def test_the_first_screen_of_help_is_what_a_newcomer_needs():
+    first, later = command("run", "--help").stdout.split("What the model gives:")
+    assert len(first.splitlines()) <= 26
+    assert all(f"--{flag} " in first for flag in ("outcome", "score", "group", "config"))
+    assert "--weight" in later

@@ -6,22 +6,32 @@ from typing import Any, TypedDict
 class Keywords(TypedDict, total=False):
     outcome: Any
     """What really happened."""
-    task: Any
-    """binary, multiclass or regression, where the columns leave doubt."""
-    positive: Any
-    """The outcome that counts as yes."""
     score: Any
     """The model's probability or score."""
+    groups: Any
+    """Audit within each value."""
     threshold: Any
     """A score of X or more is a yes; 0.5 for probabilities."""
+    prediction: Any
+    """The decision as taken; a regression's estimate; a predicted class."""
+    positive: Any
+    """The outcome that counts as yes."""
+    name: Any
+    """The model's name, for the title and the files."""
+    format: Any
+    """Some of pdf,html,xlsx,json."""
+    language: Any
+    """Words and number formats: en, es, es_PE ..."""
+    out: Any
+    """Where the run folder goes."""
+    task: Any
+    """binary, multiclass or regression, where the columns leave doubt."""
     top: Any
     """Only so many cases get a yes: 500 or 10%."""
     lower_is_positive: bool
     """A score of X or less is a yes."""
     rank_only: bool
     """The scores are no probabilities, whatever their range."""
-    prediction: Any
-    """The decision as taken; a regression's estimate; a predicted class."""
     class_scores: Any
     """The probability of one class, matched by name."""
     lower: Any
@@ -30,8 +40,8 @@ class Keywords(TypedDict, total=False):
     """The high end of that interval."""
     tolerance: Any
     """An error that is good enough: 50 or 10%."""
-    groups: Any
-    """Audit within each value."""
+    grade: Any
+    """Ordered rating grades."""
     protected: Any
     """A group column about who people are."""
     not_protected: Any
@@ -42,12 +52,14 @@ class Keywords(TypedDict, total=False):
     """A numeric group column that holds amounts."""
     no_bands: Any
     """A numeric group column that holds codes."""
-    grade: Any
-    """Ordered rating grades."""
-    cluster: Any
-    """Rows that share a value are not independent."""
+    exact_labels: bool
+    """Keep spellings of a group apart."""
+    search: Any
+    """A further column to search for weak spots."""
     ids: Any
     """What identifies a case; repeats count once."""
+    cluster: Any
+    """Rows that share a value are not independent."""
     count: Any
     """Each row stands for this many cases."""
     weight: Any
@@ -56,14 +68,14 @@ class Keywords(TypedDict, total=False):
     """Brings in its columns, matched by --id."""
     absent: Any
     """The outcome of a case that the joined file lacks."""
-    target_recall: Any
-    """The aim of per-group cut-offs; by default, today's number of yeses."""
     value_per_positive: Any
     """What a positive found is worth."""
     cost_per_yes: Any
     """What acting on a yes costs."""
     currency: Any
     """The ISO code of that money, such as `PEN`."""
+    target_recall: Any
+    """The aim of per-group cut-offs; by default, today's number of yeses."""
     coverage: Any
     """The promise of the prediction sets."""
     calibration: Any
@@ -86,8 +98,6 @@ class Keywords(TypedDict, total=False):
     """The challenger's cut-off; by default, as many yeses as today."""
     challenger_direction: Any
     """Whether the challenger's score runs the same way."""
-    search: Any
-    """A further column to search for weak spots."""
     date: Any
     """The day of each case."""
     period: Any
@@ -100,6 +110,8 @@ class Keywords(TypedDict, total=False):
     """Mail the report."""
     send_incomplete: bool
     """With --send: even where the period lacks many days."""
+    mail: Any
+    """The mail server and the recipients."""
     table: Any
     """The table, where DATA is a database URL."""
     encoding: Any
@@ -112,18 +124,8 @@ class Keywords(TypedDict, total=False):
     """How dates are written, where it is ambiguous: %d/%m/%Y."""
     unknown: Any
     """A value that means not known; COL=VALUE for one column."""
-    exact_labels: bool
-    """Keep spellings of a group apart."""
-    name: Any
-    """The model's name, for the title and the files."""
-    language: Any
-    """Words and number formats: en, es, es_PE ..."""
-    format: Any
-    """Some of pdf,html,xlsx,json."""
     short: bool
     """Only page one and the sections with findings."""
-    out: Any
-    """Where the run folder goes."""
     quiet: bool
     """Print nothing unless something is wrong."""
     organisation: Any
@@ -148,11 +150,9 @@ class Keywords(TypedDict, total=False):
     """What to call each column."""
     translations: Any
     """Your name, purpose, nouns and labels in other languages."""
-    sizes: Any
-    """The smallest gaps that matter."""
     require: Any
     """Approval rules."""
     waive: Any
     """Rules and findings accepted for a time."""
-    mail: Any
-    """The mail server and the recipients."""
+    sizes: Any
+    """The smallest gaps that matter."""

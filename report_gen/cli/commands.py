@@ -7,6 +7,7 @@ import click
 
 from report_gen.cli.digest import digest
 from report_gen.cli.flags import DRAWING, EVERY, config_flag, flags, given
+from report_gen.cli.parsing import OnceEach, WithHeadings
 from report_gen.cli.terminal import is_watched, progress_bar, tell
 from report_gen.errors import ReportGenError, without_passwords
 from report_gen.pipeline.preflight import check_settings
@@ -17,26 +18,6 @@ from report_gen.version import __version__
 
 PATH = click.Path(path_type=Path)
 DEBUG_HINT = "Run it again with REPORT_GEN_DEBUG=1 to see where it failed."
-
-
-class OnceEach(click.Command):
-    """Refuses an option that is given twice with different values, where click keeps the last."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        single = [
-            p for p in self.params if isinstance(p, click.Option) and not (p.multiple or p.is_flag)
-        ]
-        collecting = [
-            click.Option([*p.opts, str(p.name)], multiple=True) if p in single else p
-            for p in self.params
-        ]
-        typed, _, _ = (
-            click.Command(self.name, params=collecting).make_parser(ctx).parse_args(args[:])
-        )
-        for option in single:
-            if isinstance(values := typed.get(str(option.name)), list) and len(set(values)) > 1:
-                raise click.UsageError(f"{option.opts[0]} was given twice. Give it once.", ctx)
-        return super().parse_args(ctx, args)
 
 
 class Commands(click.Group):
@@ -64,10 +45,10 @@ class Commands(click.Group):
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="report-gen")
 def cli() -> None:
-    """Audit a classifier group by group, and write a PDF for the business owner."""
+    """Audit a model group by group, and write a PDF for the business owner."""
 
 
-@cli.command()
+@cli.command(cls=WithHeadings)
 @click.argument("data", required=False)
 @config_flag
 @flags(*EVERY)

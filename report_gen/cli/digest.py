@@ -4,11 +4,12 @@ from typing import Any
 import click
 
 from report_gen.cli.flags import config_flag, flags, given
+from report_gen.cli.parsing import OnceEach
 from report_gen.cli.terminal import is_watched, progress_bar, tell
 from report_gen.pipeline.digest import FLAGS
 
 
-@click.command()
+@click.command(cls=OnceEach)
 @click.argument("items", nargs=-1, required=True, metavar="ITEM...")
 @config_flag
 @flags(*FLAGS)

@@ -1,5 +1,6 @@
 """Every option, with its type, default and help text."""
 
+from collections.abc import Iterator
 from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -52,46 +53,70 @@ class Sizes(TomlTable, frozen=True):
 
 
 class Settings(TomlTable, frozen=True, kw_only=True):
-    data: Annotated[Text, key("The table to audit, in place of DATA.", path=True)] = None
-    outcome: Annotated[Text, flag("COL", "What really happened.")] = None
-    task: Annotated[
-        Task | None,
-        flag("KIND", "binary, multiclass or regression, where the columns leave doubt."),
+    """In the order of `--help`. An option that `opens` a heading starts a group of them."""
+
+    data: Annotated[
+        Text, key("The table to audit, in place of DATA.", path=True, opens="Start here")
     ] = None
-    positive: Annotated[Text, flag("VALUE", "The outcome that counts as yes.")] = None
+    outcome: Annotated[Text, flag("COL", "What really happened.")] = None
     score: Annotated[Text, flag("COL", "The model's probability or score.")] = None
+    groups: Annotated[Texts, flag("COL", "Audit within each value.", name="group")] = ()
     threshold: Annotated[
         float | None, flag("X", "A score of X or more is a yes; 0.5 for probabilities.")
+    ] = None
+    prediction: Annotated[
+        Text, flag("COL", "The decision as taken; a regression's estimate; a predicted class.")
+    ] = None
+    positive: Annotated[Text, flag("VALUE", "The outcome that counts as yes.")] = None
+    name: Annotated[Text, flag("TEXT", "The model's name, for the title and the files.")] = None
+    format: Annotated[tuple[Format, ...], flag("LIST", "Some of pdf,html,xlsx,json.")] = ("pdf",)
+    language: Annotated[str, flag("CODE", "Words and number formats: en, es, es_PE ...")] = "en"
+    out: Annotated[str, flag("DIR", "Where the run folder goes.", path=True)] = "output"
+
+    task: Annotated[
+        Task | None,
+        flag(
+            "KIND",
+            "binary, multiclass or regression, where the columns leave doubt.",
+            opens="What the model gives",
+        ),
     ] = None
     top: Annotated[Top, flag("N", "Only so many cases get a yes: 500 or 10%.")] = None
     lower_is_positive: Annotated[bool, flag("", "A score of X or less is a yes.")] = False
     rank_only: Annotated[
         bool, flag("", "The scores are no probabilities, whatever their range.")
     ] = False
-    prediction: Annotated[
-        Text, flag("COL", "The decision as taken; a regression's estimate; a predicted class.")
-    ] = None
     class_scores: Annotated[
         Texts, flag("COL", "The probability of one class, matched by name.", name="class_score")
     ] = ()
     lower: Annotated[Text, flag("COL", "The low end of a regression's own interval.")] = None
     upper: Annotated[Text, flag("COL", "The high end of that interval.")] = None
     tolerance: Annotated[Tolerance, flag("SIZE", "An error that is good enough: 50 or 10%.")] = None
-    groups: Annotated[Texts, flag("COL", "Audit within each value.", name="group")] = ()
-    protected: Annotated[Texts, flag("COL", "A group column about who people are.")] = ()
+    grade: Annotated[Text, flag("COL", "Ordered rating grades.")] = None
+
+    protected: Annotated[
+        Texts, flag("COL", "A group column about who people are.", opens="Groups")
+    ] = ()
     not_protected: Annotated[Texts, flag("COL", "A column that is not, despite its name.")] = ()
     yes_is: Annotated[
         Literal["good", "bad"] | None, flag("good|bad", "Whether a yes helps or harms who gets it.")
     ] = None
     bands: Annotated[Texts, flag("COL", "A numeric group column that holds amounts.")] = ()
     no_bands: Annotated[Texts, flag("COL", "A numeric group column that holds codes.")] = ()
-    grade: Annotated[Text, flag("COL", "Ordered rating grades.")] = None
-    cluster: Annotated[Text, flag("COL", "Rows that share a value are not independent.")] = None
-    ids: Annotated[
-        Texts, flag("COL", "What identifies a case; repeats count once.", name="id")
-    ] = ()
-    count: Annotated[Text, flag("COL", "Each row stands for this many cases.")] = None
+    exact_labels: Annotated[bool, flag("", "Keep spellings of a group apart.")] = False
+    search: Annotated[Texts, flag("COL", "A further column to search for weak spots.")] = ()
 
+    ids: Annotated[
+        Texts,
+        flag(
+            "COL",
+            "What identifies a case; repeats count once.",
+            name="id",
+            opens="What a row stands for",
+        ),
+    ] = ()
+    cluster: Annotated[Text, flag("COL", "Rows that share a value are not independent.")] = None
+    count: Annotated[Text, flag("COL", "Each row stands for this many cases.")] = None
     weight: Annotated[Text, flag("COL", "Sampling weights.")] = None
     joins: Annotated[
         Texts, flag("FILE", "Brings in its columns, matched by --id.", name="join", path=True)
@@ -99,15 +124,18 @@ class Settings(TomlTable, frozen=True, kw_only=True):
     absent: Annotated[Text, flag("VALUE", "The outcome of a case that the joined file lacks.")] = (
         None
     )
-    target_recall: Annotated[
-        Annotated[float, Meta(gt=0, le=1)] | None,
-        flag("X", "The aim of per-group cut-offs; by default, today's number of yeses."),
+
+    value_per_positive: Annotated[
+        Money, flag("X", "What a positive found is worth.", opens="Decisions and money")
     ] = None
-    value_per_positive: Annotated[Money, flag("X", "What a positive found is worth.")] = None
     cost_per_yes: Annotated[Money, flag("X", "What acting on a yes costs.")] = None
     currency: Annotated[
         Annotated[str, Meta(pattern="^[A-Z]{3}$")] | None,
         key("The ISO code of that money, such as `PEN`."),
+    ] = None
+    target_recall: Annotated[
+        Annotated[float, Meta(gt=0, le=1)] | None,
+        flag("X", "The aim of per-group cut-offs; by default, today's number of yeses."),
     ] = None
     coverage: Annotated[Proportion, flag("X", "The promise of the prediction sets.")] = 0.8
     calibration: Annotated[
@@ -115,7 +143,13 @@ class Settings(TomlTable, frozen=True, kw_only=True):
     ] = None
 
     model: Annotated[
-        Text, flag("FILE", "A fitted scikit-learn model, or `baseline`.", path=True)
+        Text,
+        flag(
+            "FILE",
+            "A fitted scikit-learn model, or `baseline`.",
+            path=True,
+            opens="A model in place of scores",
+        ),
     ] = None
     trust_model: Annotated[
         bool, flag("", "Load a pickle or joblib file, which runs its code.", never_in_file=True)
@@ -129,7 +163,10 @@ class Settings(TomlTable, frozen=True, kw_only=True):
     splits: Annotated[
         Annotated[int, Meta(ge=0, le=1000)], flag("N", "Repeated splits; 0 skips all refitting.")
     ] = 10
-    challenger: Annotated[Text, flag("COL", "A second model's score on the same cases.")] = None
+
+    challenger: Annotated[
+        Text, flag("COL", "A second model's score on the same cases.", opens="A second model")
+    ] = None
     challenger_threshold: Annotated[
         float | None, flag("X", "The challenger's cut-off; by default, as many yeses as today.")
     ] = None
@@ -137,9 +174,10 @@ class Settings(TomlTable, frozen=True, kw_only=True):
         Literal["same", "opposite"] | None,
         flag("same|opposite", "Whether the challenger's score runs the same way."),
     ] = None
-    search: Annotated[Texts, flag("COL", "A further column to search for weak spots.")] = ()
 
-    date: Annotated[Text, flag("COL", "The day of each case.")] = None
+    date: Annotated[Text, flag("COL", "The day of each case.", opens="Over time, and by mail")] = (
+        None
+    )
     period: Annotated[
         Period, flag("PERIOD", "2026-12, 2026-Q4, 2026, or last-month, last-quarter, last-year.")
     ] = None
@@ -153,8 +191,11 @@ class Settings(TomlTable, frozen=True, kw_only=True):
     send_incomplete: Annotated[
         bool, flag("", "With --send: even where the period lacks many days.", never_in_file=True)
     ] = False
+    mail: Annotated[Mail | None, key("The mail server and the recipients.")] = None
 
-    table: Annotated[Text, flag("NAME", "The table, where DATA is a database URL.")] = None
+    table: Annotated[
+        Text, flag("NAME", "The table, where DATA is a database URL.", opens="Reading the table")
+    ] = None
     encoding: Annotated[Text, flag("NAME", "The text encoding, where it is not UTF-8.")] = None
     sheet: Annotated[Text, flag("NAME", "The workbook's sheet.")] = None
     decimal: Annotated[
@@ -166,15 +207,11 @@ class Settings(TomlTable, frozen=True, kw_only=True):
     unknown: Annotated[
         Texts, flag("VALUE", "A value that means not known; COL=VALUE for one column.")
     ] = ()
-    exact_labels: Annotated[bool, flag("", "Keep spellings of a group apart.")] = False
 
-    name: Annotated[Text, flag("TEXT", "The model's name, for the title and the files.")] = None
-    language: Annotated[str, flag("CODE", "Words and number formats: en, es, es_PE ...")] = "en"
-    format: Annotated[tuple[Format, ...], flag("LIST", "Some of pdf,html,xlsx,json.")] = ("pdf",)
-    short: Annotated[bool, flag("", "Only page one and the sections with findings.")] = False
-    out: Annotated[str, flag("DIR", "Where the run folder goes.", path=True)] = "output"
+    short: Annotated[
+        bool, flag("", "Only page one and the sections with findings.", opens="The report")
+    ] = False
     quiet: Annotated[bool, flag("", "Print nothing unless something is wrong.")] = False
-
     organisation: Annotated[Text, key("Whose report it is.")] = None
     owner: Annotated[Text, key("Who answers for the model.")] = None
     purpose: Annotated[Text, key("What the model is used for.")] = None
@@ -192,10 +229,10 @@ class Settings(TomlTable, frozen=True, kw_only=True):
     translations: Annotated[
         dict[str, Translation], key("Your name, purpose, nouns and labels in other languages.")
     ] = field(default_factory=dict)
-    sizes: Annotated[Sizes, key("The smallest gaps that matter.")] = Sizes()
-    require: Annotated[tuple[Rule, ...], key("Approval rules.")] = ()
+
+    require: Annotated[tuple[Rule, ...], key("Approval rules.", opens="Approval")] = ()
     waive: Annotated[tuple[Waiver, ...], key("Rules and findings accepted for a time.")] = ()
-    mail: Annotated[Mail | None, key("The mail server and the recipients.")] = None
+    sizes: Annotated[Sizes, key("The smallest gaps that matter.")] = Sizes()
 
     @property
     def recall_aim(self) -> float:
@@ -226,6 +263,7 @@ class Option(msgspec.Struct, frozen=True):
     key: str
     help: str
     default: Any
+    heading: str
     value: str | None = None
     name: str | None = None
     path: bool = False
@@ -236,9 +274,13 @@ class Option(msgspec.Struct, frozen=True):
         return None if self.value is None else "--" + (self.name or self.key).replace("_", "-")
 
 
-def _option(info: msgspec.structs.FieldInfo) -> Option:
-    meta = get_args(info.type)[-1]
-    return Option(info.name, meta.description, getattr(Settings(), info.name), **meta.extra)
+def _options() -> Iterator[Option]:
+    heading, defaults = "", Settings()
+    for info in msgspec.structs.fields(Settings):
+        meta = get_args(info.type)[-1]
+        extra = dict(meta.extra)
+        heading = extra.pop("opens", heading)
+        yield Option(info.name, meta.description, getattr(defaults, info.name), heading, **extra)
 
 
-OPTIONS = {info.name: _option(info) for info in msgspec.structs.fields(Settings)}
+OPTIONS = {option.key: option for option in _options()}
