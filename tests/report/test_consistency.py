@@ -49,7 +49,7 @@ OPPOSITES = [
     ("no group is shown to do worse", "Who bears the mistakes"),
     ("A correction is ready", "is not shown to find"),
     ("do not base decisions on it", "correct the scores"),
-    ("rule is met", "do not approve"),
+    ("rule is met", "do not sign"),
     ("Without outcomes", "The model works"),
 ]
 

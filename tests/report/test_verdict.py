@@ -172,7 +172,7 @@ def test_without_outcomes_an_unmet_rule_leads_and_is_charted():
     result = report_gen.audit(frame, score="score", groups=["channel", "region"], require=[RATIO])
     front = compose(result.audit).front
     assert (result.verdict, result.exit_code, front.label) == ("unsure", 4, "Rule not met")
-    assert front.action.startswith("You: do not approve it")
+    assert front.action.startswith("You: do not sign the model off")
     (chart,) = front.chart
     assert chart.labels[0].text == "North"
     assert len(chart.marks["diamond", "flagged"]) == 1

@@ -139,7 +139,7 @@ def _actions(
     actions = [*urgent, *filter(None, (action_for(story, parts) for story in standing))]
     approval = view.audit.approval
     if approval and approval.status == "not_met":
-        what = w.say("do not approve it without a fix or a waiver.")
+        what = w.say("do not sign the model off without a fix or a waiver.")
         actions.insert(len(urgent), Action("you", what))
     elif approval and approval.status == "undecided":
         actions.append(Action("you", w.say("wait for more {cases} before approving it.")))

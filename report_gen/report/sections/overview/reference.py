@@ -77,7 +77,7 @@ def glossary(view: View) -> list[Text]:
     if kind != "decision":
         entries[w.say("Pairs in order (AUC).")] = w.say(
             "Take one {positive} and one {negative} at random: how often the model ranks them the "
-            "right way round. It does not depend on the cut-off."
+            "right way round. Also called its ranking. It does not depend on the cut-off."
         )
         entries[w.say("KS, Gini.")] = w.say(
             "Two more measures of ranking, 0 for chance and 1 for perfect. KS is the widest gap "

@@ -115,6 +115,7 @@ def _sound(view: View) -> str:
     """A model can be free of faults and still disappoint whoever acts on it."""
     w, recall, precision = view.words, view.estimate("recall"), view.estimate("precision")
     misses, errs = (e is not None and e.value < 0.5 for e in (recall, precision))
+    misses = misses and not view.audit.scoring.top  # a budget is meant to leave some out
     if misses and errs:
         return w.say("It beats chance, but misses most {positives} and is often wrong.")
     if misses:
