@@ -23,6 +23,8 @@ def _subject(view: View, rule: Rule) -> str:
     w = view.words
     if rule.metric == "auc_difference":
         return w.say("Second model’s gain in pairs in order")
+    if rule.metric == "selection_rate":
+        return w.say("Share of {cases} {acted}")
     return metric_name(w, rule.metric).plain
 
 

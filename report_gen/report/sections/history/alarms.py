@@ -31,7 +31,7 @@ def what_changed(view: View, past: History, finding: Finding) -> str:
     sentence = {
         "recall": w.say("It finds fewer {positives} than {then}.", **values),
         "false_positive_rate": w.say("It raises more {false_alarms} than {then}.", **values),
-        "auc": w.say("It ranks worse than {then}.", **values),
+        "auc": w.say("It tells {positives} from the rest less well than {then}.", **values),
         "calibration_gap": w.say("Its scores are further off than {then}.", **values),
         STABILITY: w.say("Its scores differ from those {then}.", **values),
     }.get(finding.metric, w.say("It errs more than {then}.", **values))
@@ -233,7 +233,7 @@ def _worse(view: View, finding: Finding) -> str:
             "{value} in {scale} {negatives} get a yes ({range}), up from {before}.", **values
         ),
         "auc": w.say(
-            "It puts {value} pairs in {scale} in order ({range}), down from {before}.", **values
+            "Its ranking scores {value} in {scale} ({range}), down from {before}.", **values
         ),
     }.get(metric, w.say("{figure}: {value} ({range}), against {before}.", **values))
 

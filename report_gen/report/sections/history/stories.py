@@ -153,7 +153,11 @@ def _headline_of_a_drop(view: View, past: History, findings: Sequence[Finding]) 
     if group:
         return w.say("Results have got worse for {who}.", who=view.who(group))
     is_model = source is None or source.source != "population"
-    return w.say("The model has got worse.") if is_model else w.say("Its results have got worse.")
+    return (
+        w.say("The model has got worse.")
+        if is_model
+        else w.say("It does worse, as the {cases} have changed.")
+    )
 
 
 def _action(view: View, past: History, cause: Cause, findings: Sequence[Finding]) -> Action:
@@ -197,7 +201,7 @@ def _chart(view: View, past: History, lead: Finding) -> Chart | None:
     known = [(name, figure) for name, figure in rows if figure]
     if len(known) < 2:
         return None
-    title = metric_name(w, metric).plain
+    title = w.say("Ranking") if metric == "auc" else metric_name(w, metric).plain
     title = f"{view.name(group)}: {lowered(title)}" if group else title
     if METRICS[metric].unit in ("share", "points"):
         title = w.say("{figure}, in {scale}", figure=title, scale=view.out_of(metric))
