@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test test-engines lint sample validate simulate benchmark constraints pango
+.PHONY: demo test test-engines lint generated sample validate simulate benchmark constraints pango
 
 demo: $(VENV)/.installed pango
 	$(BIN)/report-gen demo
@@ -19,6 +19,9 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+generated: $(VENV)/.installed-dev
+	for script in schema options_table keywords update_translations; do $(BIN)/python scripts/$$script.py || exit; done
 
 sample: $(VENV)/.installed-dev pango
 	$(BIN)/python scripts/sample.py
