@@ -16,7 +16,7 @@ from report_gen.report.sections.multiclass.names import (
     well_measured,
 )
 from report_gen.report.tables import count_cell, figure_cell, head_cell, table_note, to_dot
-from report_gen.report.view import FEW_CASES, MOST_ROWS, View
+from report_gen.report.view import FEW_CASES, MOST_ROWS, THIN_FIGURE, View
 from report_gen.report.words.vocabulary import metric_name
 from report_gen.results import FEWEST_SHOWN, Estimate
 
@@ -25,6 +25,8 @@ _MOST_CONFUSIONS = 8
 _MOST_IN_TABLE = 60
 _MOST_IN_MATRIX = 8
 _MOST_NAMES = 4
+_NOTABLE_SHARE = 0.05
+"""Of all mistakes, for one pair of classes."""
 
 
 def classes_part(view: View) -> Part:
@@ -36,8 +38,9 @@ def classes_part(view: View) -> Part:
         part.sections.append(_confused(view, pairs))
         part.appendix += _matrix(view, pairs)
         text = w.say("It takes {actual} for {predicted}.", **_pair_names(view, pairs[0]))
-        part.lines.append(Text(text, w.say("Its commonest mistake."), CONFUSIONS))
-    rare = [name_of(view, recall) for recall in recalls if recall not in well_measured(recalls)]
+        if _share(view, pairs[0]) >= _NOTABLE_SHARE:
+            part.lines.append(Text(text, w.say("Its commonest mistake."), CONFUSIONS))
+    rare = [name_of(view, recall) for recall in recalls if recall.n < THIN_FIGURE]
     if rare:
         text = w.say(
             "Too few {cases} to judge it on {names}.", names=w.listed(rare, 3, either=True)
@@ -212,6 +215,8 @@ def _confused(view: View, pairs: Sequence[Estimate]) -> Section:
     alt = " ".join(f"{name}: {count}." for name, count in zip(names, counts, strict=True))
     caption = w.say("The most frequent mistakes come first. Bars show the likely range.")
     heading = w.say("It most often takes {actual} for {predicted}", **_pair_names(view, first))
+    if _share(view, first) < _NOTABLE_SHARE:
+        heading = w.say("Its mistakes are spread over many pairs of classes")
     blocks: list[Block] = [Text(" ".join(said)), dot_chart(names, [panel], alt, caption, 230)]
     return Section(CONFUSIONS, w.say("Which classes does it confuse?"), heading, blocks)
 

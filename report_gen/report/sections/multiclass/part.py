@@ -23,7 +23,7 @@ def multiclass_part(view: View) -> Part:
         return overview.without_outcomes(view)
     part = overview.with_outcomes(view)
     part.method, part.glossary = _method(view), _glossary(view)
-    for question in (causes_part, classes_part, _groups, confidence_part, sets_part, _further):
+    for question in (causes_part, sets_part, classes_part, _groups, confidence_part, _further):
         answer = question(view)
         for field in ("sections", "stories", "lines", "limits", "appendix", "method"):
             getattr(part, field).extend(getattr(answer, field))

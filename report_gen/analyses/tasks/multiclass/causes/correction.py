@@ -17,8 +17,9 @@ from report_gen.stats.arrays import Flags, Floats, Ints, compact
 SLOPE, TOP, FIRST_CLASS = range(3)
 # Weak priors, in cases' worth of information. They keep a class that never occurs finite.
 _SLOPE_PENALTY, _LEVEL_PENALTY = 0.5, 0.05
-_CLOSE_ENOUGH = 1e-2
-"""Twice the log-likelihood that a further step would gain."""
+_ROUGH_FIT = 20_000
+_CLOSE_ENOUGH = 0.5
+"""Twice the log-likelihood that the last step gains."""
 _MOST_ITERATIONS = 50
 _CELLS_AT_ONCE = 1 << 17
 
@@ -35,7 +36,7 @@ class Sample(NamedTuple):
     @classmethod
     def of(cls, cases: ClassCases, floor: float) -> "Sample":
         assert cases.class_scores is not None
-        mass = cases.mass * (cases.count.sum() / cases.mass.sum())
+        mass = scaled_mass(cases).astype(float)
         logs = logs_of(cases.class_scores, floor)
         return cls(logs, cases.outcome.codes, cases.predicted.codes, mass)
 
@@ -50,6 +51,12 @@ class Fit(NamedTuple):
     """By term and feature."""
     information: Floats
     """Of the coefficients in a row, with the priors."""
+
+
+def scaled_mass(cases: ClassCases) -> Floats | Ints:
+    """With the weights scaled to a mean of 1."""
+    mass = cases.mass
+    return mass if cases.weight is None else mass * (cases.count.sum() / mass.sum())
 
 
 def floor_of(probabilities: Floats) -> float:
@@ -133,6 +140,9 @@ def fit(
         return value, gradient.ravel(), information
 
     beta = np.zeros(shape) if start is None else start
+    if (stride := len(sample.mass) // _ROUGH_FIT) > 3:  # spares most passes over all the rows
+        few = np.arange(0, len(sample.mass), stride)
+        beta = fit(sample.take(few), [member[few] for member in members], free, beta).coefficients
     best, gradient, information = at(beta)
     for _ in range(_MOST_ITERATIONS):
         step = np.zeros(beta.size)

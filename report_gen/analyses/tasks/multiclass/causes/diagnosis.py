@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 from msgspec.structs import replace
@@ -20,6 +20,7 @@ from report_gen.analyses.tasks.multiclass.causes.faults import Faults
 from report_gen.analyses.tasks.multiclass.tallies import ClassTallies
 from report_gen.analyses.weak_spots.conditions import members
 from report_gen.declarations import CHECKS
+from report_gen.declarations.multiclass import ACCURACY_GAP
 from report_gen.declarations.weak_spots import WEAK_SPOT
 from report_gen.results import Audit, Finding
 from report_gen.results.causes import Band, Cause, Correction, Direction, Term
@@ -65,7 +66,10 @@ def diagnose(faults: Faults, audit: Audit) -> tuple[Diagnosis, Correction | None
         if own := [finding for finding in in_spots[check_key(spot)] if finding is not spot]:
             lead = [] if check_key(spot) in elsewhere else [spot]
             causes.append(cause_of("fault", [*lead, *own], direction_of(spot)))
-    return Diagnosis(causes), correction
+    # Where it knows less, its sets fall short too: that is one cause.
+    harder = [f.group for f in flagged if f.code == ACCURACY_GAP and check_key(f) not in taken]
+    short = (f for f in flagged if f.metric == "coverage" and f.group in harder)
+    return Diagnosis(causes, dict.fromkeys(map(check_key, short), "limit")), correction
 
 
 def of_confidence(cause: Cause) -> Cause:
@@ -94,7 +98,7 @@ def _correction(faults: Faults) -> Correction:
 class _Attribution:
     def __init__(self, faults: Faults, audit: Audit, flagged: list[Finding]) -> None:
         self._faults, self._audit, self._flagged = faults, audit, flagged
-        self._cases, self._bar = faults.tests.cases, single_bar(audit)
+        self._cases = faults.tests.cases
         self._promised = cache(self._promised_by)
         self._bins = cache(lambda: by_score_bin(self._cases))
         keys = set(map(check_key, flagged))
@@ -156,13 +160,20 @@ class _Attribution:
         assert finding.gap is not None
         if finding.metric == "auc" or not (places := list(self._terms)):
             return None
-        cases, rows, is_coverage = self._cases, self._rows(finding), finding.metric == "coverage"
+        mass, is_coverage = self._cases.mass, finding.metric == "coverage"
+        rows = self._rows(finding)
+        own, rest = (divide(part, part.sum(), 0) for part in (mass * rows, mass * ~rows))
+        contrast, happened = own - rest, float(own @ self._cases.correct)
+
+        @cache
+        def harm_with(applied: frozenset[Place]) -> float:
+            promised = self._promised(applied, is_coverage)
+            if finding.metric == "calibration_gap":
+                return abs(float(own @ promised) - happened)
+            return float(contrast @ promised)
 
         def harm(applied: Iterable[Place]) -> float:
-            promised = self._promised(frozenset(applied), is_coverage)
-            if finding.metric == "calibration_gap":
-                return abs(self._mean(promised - cases.correct, rows))
-            return self._mean(promised, rows) - self._mean(promised, ~rows)
+            return harm_with(frozenset(applied))
 
         before, after = harm(()), harm(places)
         # Each fault's part: the mean of correcting it first and correcting it last.
@@ -173,15 +184,22 @@ class _Attribution:
     def _promised_by(self, applied: frozenset[Place], in_set: bool) -> Floats:
         """Each case's chance, with these faults corrected, that today's answer or set is right."""
         tests, fitted = self._faults.tests, self._faults.fitted
-        logs, _, predicted, _ = tests.sample()
         terms = {term for place in applied for term in self._terms[place]}
-        kept = [place in terms for place in sorted(fitted)]
-        coefficients = tests.fit(fitted).coefficients[kept]
-        chance = chances(logs, predicted, tests.members(sorted(terms)), coefficients)
-        if not in_set:
-            return chance[predicted, np.arange(len(predicted))]
-        assert self._bar is not None
-        return np.asarray(chance.sum(axis=0, where=conformal.reaches(np.exp(logs), self._bar)))
+        if terms in (set(), set(fitted)):
+            chance = tests.chances(fitted if terms else ())
+        else:
+            logs, _, predicted, _ = tests.sample()
+            coefficients = tests.fit(fitted).coefficients[[p in terms for p in sorted(fitted)]]
+            chance = chances(logs, predicted, tests.members(sorted(terms)), coefficients)
+        if in_set:
+            return np.asarray(np.einsum("kn,kn->n", chance, self._held))
+        return np.asarray(chance[self._cases.predicted.codes, np.arange(len(self._cases))])
+
+    @cached_property
+    def _held(self) -> Flags:
+        bar = single_bar(self._audit)
+        assert bar is not None
+        return conformal.reaches(self._faults.tests.chances(()), bar)
 
     def _rows(self, finding: Finding) -> Flags:
         if finding.code == WEAK_SPOT and (search := self._audit.search):

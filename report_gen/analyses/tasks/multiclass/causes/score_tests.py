@@ -5,7 +5,7 @@ predicted class was right" (`CONFIDENCE`), and then each class against the rest.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -24,10 +24,11 @@ from report_gen.analyses.tasks.multiclass.causes.correction import (
     fit,
     floor_of,
     patterns,
+    scaled_mass,
 )
 from report_gen.cases import ClassCases
 from report_gen.settings import Sizes
-from report_gen.stats.arrays import Flags, Floats, divide, sum_by
+from report_gen.stats.arrays import Flags, Floats, Ints, divide, sum_by, times
 
 CONFIDENCE = 0
 _LEAST_LEFT = 0.02
@@ -56,11 +57,12 @@ class ClassTests:
         self.cases, self.sizes = cases, sizes
         self.groupings: list[Grouping] = whole_and_columns(cases)
         self.floor = floor_of(cases.class_scores)
-        self._mass = cases.mass * (cases.count.sum() / cases.mass.sum())
+        self._mass = scaled_mass(cases)
         self._known: dict[Place, Floats] = {}
         self._fits: dict[frozenset[Place], Fit] = {}
         self.sample = cache(lambda: Sample.of(cases, self.floor))
         self.chances, self.effects = lru_cache(2)(self._chances), cache(self._effects)
+        self._expectations = lru_cache(1)(self._expect)
         self.inflation, self._observed = cache(self._inflation), cache(self._count)
         self.tallies = cache(lambda number: Tallies(cases, self.groupings[number]))
 
@@ -103,25 +105,26 @@ class ClassTests:
         logs, _, predicted, _ = self.sample()
         return chances(logs, predicted, self.members(sorted(fitted)), self.fit(fitted).coefficients)
 
-    def _views(self, fitted: tuple[Place, ...]) -> Iterator[Floats]:
-        chance = self.chances(fitted)
-        yield chance[self.cases.predicted.codes, np.arange(len(self.cases))]
-        yield from chance
+    def _expect(self, fitted: tuple[Place, ...]) -> tuple[Ints, Floats, list[Floats]]:
+        """The `patterns` of the terms, and each case's chance in each view."""
+        chance, rows = self.chances(fitted), len(self.cases)
+        top = chance[self.cases.predicted.codes, np.arange(rows)]
+        return *patterns(self.members(fitted), rows), [top, *chance]
 
     def _count(self, number: int) -> Floats:
         grouping, outcome = self.groupings[number], self.cases.outcome
         cells = grouping.codes.astype(np.intp) * len(outcome.labels) + outcome.codes
         classes = sum_by(cells, self._mass, len(grouping) * len(outcome.labels))
-        right = sum_by(grouping.codes, self._mass * self.cases.correct, len(grouping))
+        right = sum_by(grouping.codes, times(self._mass, self.cases.correct), len(grouping))
         return np.column_stack([right, classes.reshape(len(grouping), -1)])
 
     def _effects(self, fitted: tuple[Place, ...], number: int) -> Effects:
         grouping, observed = self.groupings[number], self._observed(number)
-        cell, applies = patterns(self.members(fitted), len(self.cases))
+        cell, applies, views = self._expectations(fitted)
         codes, shape = grouping.codes * np.intp(len(applies)) + cell, (len(grouping), len(applies))
         promised, information = np.empty((2, observed.shape[1], *shape))
-        for view, chance in enumerate(self._views(fitted)):
-            weighted = chance * self._mass
+        for view, chance in enumerate(views):
+            weighted = times(self._mass, chance)
             promised[view] = sum_by(codes, weighted, math.prod(shape)).reshape(shape)
             squares = sum_by(codes, weighted * chance, math.prod(shape)).reshape(shape)
             information[view] = np.maximum(promised[view] - squares, 0)
@@ -143,7 +146,7 @@ class ClassTests:
         fewest = np.minimum(size, size.sum() - size) if number else size
         inflation = np.ones((len(size), views))
         if cases.cluster is not None or cases.weight is not None:
-            for view, chance in enumerate(self._views(())):
+            for view, chance in enumerate(self._expectations(())[2]):
                 happened = cases.outcome.codes == view - 1 if view else cases.correct
                 mean = tallies.mean_of(happened - chance)
                 inflation[:, view] = mean.design_effect * divide(mean.mass, mean.n, 1)
