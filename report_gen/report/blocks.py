@@ -177,7 +177,7 @@ class Overview:
     sound: str = ""
     """The headline where nothing is wrong, in up to 14 words."""
     chart: Chart | None = None
-    """Drawn where there is no story to tell."""
+    """Drawn where the first story has none."""
     in_practice: Text | None = None
     """The figures as counts. It is in the appendix, and on a page one that has room."""
 

@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import expit
+from scipy.special import expit, softmax
 
 import report_gen
 from report_gen.pipeline.restyle import restyled
@@ -95,9 +95,25 @@ def random_audit(seed):
     return report_gen.audit(frame, **options).audit
 
 
+def random_audit_of_amounts_or_classes(seed):
+    rng = np.random.default_rng(seed)
+    n = int(rng.choice([60, 600, 3000]))
+    plan = rng.choice(["Basic", "Cable", "Fibre"], n)
+    frame, off = pd.DataFrame({"plan": plan}), (plan == "Fibre") * rng.choice([-1, 0, 1])
+    if seed % 2:
+        estimate = rng.lognormal(4, 0.6, n)
+        frame = frame.assign(p=estimate * 1.2**off, y=estimate * rng.gamma(20, 1 / 20, n))
+        return report_gen.audit(frame, outcome="y", prediction="p", groups=["plan"]).audit
+    logits = rng.normal(0, 1.5, (n, 3))
+    frame["y"] = np.array(list("ABC"))[(logits + rng.gumbel(size=(n, 3))).argmax(1)]
+    frame[list("ABC")] = softmax(logits + np.outer(off, [1, 0, 0]), axis=1)
+    return report_gen.audit(frame, outcome="y", class_scores=list("ABC"), groups=["plan"]).audit
+
+
 @pytest.fixture(scope="module")
 def documents():
-    return [compose(random_audit(seed)) for seed in SEEDS]
+    audits = [*map(random_audit, SEEDS), *map(random_audit_of_amounts_or_classes, range(12))]
+    return list(map(compose, audits))
 
 
 def paragraphs(document):
@@ -150,8 +166,9 @@ def test_page_one_agrees_with_the_audit(documents):
         assert front.direction != "worse" or audit.verdict in ("fault", "unsure")
         if "A correction is ready" in headline.headline:
             assert best_remedy(audit.remedies).key == "recalibrate"
-        recall = document.view.estimate("recall")
-        assert number(front.figures[0].value) == pytest.approx(100 * recall.value, abs=0.5)
+        if audit.scoring.task != "regression":
+            share = document.view.estimate("recall") or document.view.estimate("accuracy")
+            assert number(front.figures[0].value) == pytest.approx(100 * share.value, abs=0.5)
         told = [
             check_key(f) for s in all_stories(document.view, document.parts) for f in s.findings
         ]
@@ -162,7 +179,7 @@ def test_page_one_agrees_with_the_audit(documents):
 
 @pytest.mark.parametrize(("language", "link"), [("en", "Details"), ("es", "Detalles")])
 def test_every_page_is_well_formed_and_page_one_is_short(documents, language, link):
-    for document in documents[language == "es" :: 2]:
+    for document in documents[language == "es" :: 3]:
         result = report_gen.Result(restyled(document.view.audit, {"language": language})[0])
         text = text_of(result)
         first = text[: len(text_of(result, page_one=True))]

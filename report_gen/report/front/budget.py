@@ -1,7 +1,8 @@
 """Page one's length. What it must say is counted first, and the rest is taken while it fits."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from report_gen.report.blocks import Text, printed
 from report_gen.report.charts.canvas import Chart
@@ -19,6 +20,8 @@ def length(text: str) -> tuple[int, int]:
 class Budget:
     words: int = MOST_WORDS
     numbers: int = MOST_NUMBERS
+    _shown: dict[Text, Text] = field(default_factory=dict)
+    """Each paragraph that is on the page, and as much of it as is: its lead, or all."""
 
     def spend(self, *pieces: str | Text | Chart) -> None:
         words, numbers = length(" ".join(map(_printed, pieces)))
@@ -38,6 +41,29 @@ class Budget:
         if fits := trial.take(longer):
             self.words, self.numbers = trial.words, trial.numbers
         return fits
+
+    def require(self, *paragraphs: Text, in_full: bool = False) -> None:
+        """Shows their leads, whatever the length."""
+        for each in paragraphs:
+            self._shown[each] = each if in_full or not each.lead else replace(each, text="")
+            self.spend(self._shown[each])
+
+    def add_leads(self, *paragraphs: Text) -> None:
+        for each in paragraphs:
+            if each not in self._shown and self.take(lead := replace(each, text="")):
+                self._shown[each] = lead
+
+    def add_texts(self, *paragraphs: Text) -> None:
+        """Completes those whose leads are shown."""
+        for each in paragraphs:
+            if self._shown.get(each, each) != each and self.take(each.text):
+                self._shown[each] = each
+
+    def add_whole(self, *paragraphs: Text) -> None:
+        self._shown |= {each: each for each in paragraphs if self.take(each)}
+
+    def kept(self, paragraphs: Sequence[Text]) -> list[Text]:
+        return [self._shown[each] for each in paragraphs if each in self._shown]
 
 
 def _printed(piece: str | Text | Chart) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import NamedTuple
 
 from report_gen.report.blocks import (
@@ -40,7 +41,7 @@ class ShownFigure(NamedTuple):
 
 class Box(NamedTuple):
     heading: str
-    blocks: list[Block]
+    blocks: list[Text]
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Front:
     direction: str
     warnings: list[Text]
     figures: list[ShownFigure]
-    in_practice: list[Block]
+    in_practice: list[Text]
     attention: list[Block]
     """The causes under their headings, with the chart of the first."""
     chart: list[Block]
@@ -72,36 +73,16 @@ class Front:
     scale: float = 1.0
 
 
-class _Draft:
-    """Each paragraph starts as its lead, or unseen, and is filled in if the budget allows."""
+class _Paragraphs(NamedTuple):
+    """Page one's paragraphs in full, each list in order of weight."""
 
-    def __init__(self, budget: Budget) -> None:
-        self.budget, self._shown = budget, dict[Text, Text]()
-
-    def must(self, *texts: Text) -> None:
-        for text in texts:
-            self._shown[text] = replace(text, text="") if text.lead else text
-            self.budget.spend(self._shown[text])
-
-    def must_in_full(self, *texts: Text) -> None:
-        self.budget.spend(*texts)
-        self._shown |= {text: text for text in texts}
-
-    def lead(self, *texts: Text) -> None:
-        for text in texts:
-            if text not in self._shown and self.budget.take(short := replace(text, text="")):
-                self._shown[text] = short
-
-    def fill(self, *texts: Text) -> None:
-        for text in texts:
-            if self._shown.get(text, text) != text and self.budget.take(text.text):
-                self._shown[text] = text
-
-    def whole(self, *texts: Text) -> None:
-        self._shown |= {text: text for text in texts if self.budget.take(text)}
-
-    def kept(self, texts: Sequence[Text]) -> list[Text]:
-        return [self._shown[text] for text in texts if text in self._shown]
+    rules: list[Text]
+    warnings: list[Text]
+    causes: list[Text]
+    asides: list[Text]
+    actions: list[Text]
+    lines: list[Text]
+    in_practice: list[Text]
 
 
 def front_page(view: View, parts: Sequence[Part], masthead: str, most: int = _MOST_TOLD) -> Front:
@@ -111,76 +92,96 @@ def front_page(view: View, parts: Sequence[Part], masthead: str, most: int = _MO
     """
     w, budget = view.words, Budget()
     overview = next((part.overview for part in parts if part.overview), None) or _bare(view)
-    said, draft = content(view, parts, overview.sound), _Draft(budget)
-    told, asides, rest = _divided(said, most)
-    causes = [_paragraph(view, story) for story in told]
-    notes = [telling.as_aside(w, story) for story in asides]
-    notes += [telling.the_rest(view, rest)] if rest else []
-    actions = [telling.action_text(w, action) for action in said.actions[:_MOST_ACTIONS]]
-    lines = [] if said.moot else [line for part in parts for line in part.lines]
-    lines.sort(key=lambda line: (line.style != "flagged", line.link != "challenger"))  # asked for
-    rules = [Text(said.rules.detail, said.rules.headline, said.rules.link)] if said.rules else []
+    said = content(view, parts, overview.sound)
+    told, asides = _divided(view, said, most)
+    full = _paragraphs(view, parts, said, overview, told, asides)
     figures = [_shown(figure, parts) for figure in overview.figures]
     scope, to_do = f"{overview.scope} {_weighted(view)}".strip(), w.say("What to do")
-    cannot_tell = w.say("What this cannot tell.")
-    limits = [limit for part in parts for limit in part.key_limits]
-    every = all_limits(view, parts)
-    # The last is short and always true. It stays where a protected gap makes it matter most.
-    spare = [] if limits or said.moot or any(story.protected for story in told) else every[:1]
-    limits = limits or every[-1:]
-
-    budget.spend(masthead, scope, said.label, said.headline, to_do, *limits)
-    budget.spend(Text(said.trend.text, link=said.trend.link), *(" ".join(f[:4]) for f in figures))
-    budget.spend(*(figure.note for figure in figures), *{telling.heading(w, s) for s in told})
-    budget.spend(Text("", cannot_tell, "limits"))
+    limit, better_limit = _limit(view, parts, said, told)
     footnote = Text(view.folded_note(), style="note")
-    budget.spend(*[footnote] * bool(view.audit.folds))
-    draft.must(*rules, *said.warnings, *causes, *actions[:1])
-    draft.must_in_full(*notes)
 
-    draft.fill(*causes[:1], *rules, *said.warnings[:1])
-    draft.lead(*actions[1:2] if len(told) > 1 else ())  # a second cause needs its own step
-    chart = next((story.chart for story in told[:1] if story.chart), None)
-    if chart is None and not said.moot and not told:
-        chart = rule_chart(view) or overview.chart
+    budget.spend(masthead, scope, said.label, said.headline, to_do, limit)
+    budget.spend(Text(said.trend.text, link=said.trend.link), *[footnote] * bool(view.audit.folds))
+    budget.spend(*(f"{' '.join(figure[:4])} {figure.note}" for figure in figures))
+    budget.spend(*{telling.heading(w, story) for story in told})
+    budget.require(*full.rules, *full.warnings, *full.causes, *full.actions[:1])
+    budget.require(*full.asides, in_full=True)
+
+    # From here on, each step takes what still fits, so their order is their priority.
+    budget.add_texts(*full.causes[:1], *full.rules, *full.warnings[:1])
+    budget.add_leads(*full.actions[1 : len(told)][:1])  # a second cause needs its own step
+    own_chart = told[0].chart if told else None
+    chart = own_chart or (None if said.moot else rule_chart(view) or overview.chart)
     if chart and not budget.take(chart):
-        if len(told) == _MOST_TOLD:  # a chart says more than a third cause
+        if own_chart and len(told) == _MOST_TOLD:  # it says more than a third cause
             return front_page(view, parts, masthead, most - 1)
-        chart = None
-    draft.fill(*actions[:1])
-    draft.lead(*actions[1:2])
-    limits = spare if spare and budget.swap(limits[0], spare[0]) else limits
-    draft.whole(*lines[:2])
-    purpose = _purpose(view)
-    scope = f"{purpose} {scope}".strip() if budget.take(purpose) else scope
-    draft.fill(*causes[1:2], *actions[1:2], *said.warnings[1:])
-    draft.lead(*actions[2:])
-    draft.whole(*lines[2:])
-    draft.fill(*causes[2:], *actions[2:])
-    practice = [overview.in_practice] if overview.in_practice and not told else []
-    draft.whole(*practice)
+        chart = own_chart = None
+    budget.add_texts(*full.actions[:1])
+    budget.add_leads(*full.actions[1:2])
+    if better_limit and budget.swap(limit.text, better_limit):
+        limit = replace(limit, text=better_limit)
+    budget.add_whole(*full.lines[:2])
+    if budget.take(purpose := _purpose(view)):
+        scope = f"{purpose} {scope}".strip()
+    budget.add_texts(*full.causes[1:2], *full.actions[1:2], *full.warnings[1:])
+    budget.add_leads(*full.actions[2:])
+    budget.add_whole(*full.lines[2:])
+    budget.add_texts(*full.causes[2:], *full.actions[2:])
+    budget.add_whole(*full.in_practice)
 
-    shown = [*draft.kept([*rules, *said.warnings, *causes, *actions, *notes, *lines]), chart]
-    has_dagger = FOLDED in " ".join([said.headline, *limits, *map(printed, filter(None, shown))])
-    verdict = Headline(said.headline, said.trend.text, said.tone, said.trend.link)
+    kept = _Paragraphs(*map(budget.kept, full))
+    shown = map(printed, filter(None, (*chain(*kept), limit, chart)))
+    verdicts = [Headline(said.headline, said.trend.text, said.tone, said.trend.link)]
+    verdicts += [replace(said.rules, detail=kept.rules[0].text)] if said.rules else []
     return Front(
         scope=scope,
         label=said.label,
-        verdicts=[verdict]
-        + [replace(said.rules, detail=text.text) for text in draft.kept(rules) if said.rules],
+        verdicts=verdicts,
         direction=said.trend.direction,
-        warnings=draft.kept(said.warnings),
+        warnings=kept.warnings,
         figures=figures,
-        in_practice=[*draft.kept(practice)],
-        attention=_under_headings(view, told, draft.kept(causes), chart),
-        chart=[chart] if chart and not told else [],
-        decision=Box(to_do, [*draft.kept(actions)]),
-        lines=draft.kept([*notes, *lines]),
-        limits=[Text(" ".join(limits), cannot_tell, "limits"), *[footnote] * has_dagger],
+        in_practice=kept.in_practice,
+        attention=_under_headings(view, told, kept.causes, own_chart),
+        chart=[chart] if chart and not own_chart else [],
+        decision=Box(to_do, kept.actions),
+        lines=[*kept.asides, *kept.lines],
+        limits=[limit, *[footnote] * any(FOLDED in text for text in (said.headline, *shown))],
         cause=told[0].lead if told else "",
-        action=actions[0].lead,
+        action=full.actions[0].lead,
         has_room=budget.words >= 70 and budget.numbers >= 10,
     )
+
+
+def _paragraphs(
+    view: View,
+    parts: Sequence[Part],
+    said: Content,
+    overview: Overview,
+    told: Sequence[Story],
+    asides: list[Text],
+) -> _Paragraphs:
+    w, rules = view.words, said.rules
+    lines = [] if said.moot else [line for part in parts for line in part.lines]
+    return _Paragraphs(
+        rules=[Text(rules.detail, rules.headline, rules.link)] if rules else [],
+        warnings=said.warnings,
+        causes=[_paragraph(view, story) for story in told],
+        asides=asides,
+        actions=[telling.action_text(w, action) for action in said.actions[:_MOST_ACTIONS]],
+        lines=sorted(lines, key=lambda line: line.link != "challenger"),  # it was asked for
+        in_practice=[overview.in_practice] if overview.in_practice and not told else [],
+    )
+
+
+def _limit(
+    view: View, parts: Sequence[Part], said: Content, told: Sequence[Story]
+) -> tuple[Text, str]:
+    """The line on what the audit cannot tell, and a better text for it should there be room."""
+    every, musts = all_limits(view, parts), [text for part in parts for text in part.key_limits]
+    # The last is short and always true, and is the one that matters beside a protected gap.
+    line = Text(" ".join(musts or every[-1:]), view.words.say("What this cannot tell."), "limits")
+    is_final = musts or said.moot or any(story.protected for story in told)
+    return line, "" if is_final else every[0]
 
 
 def all_limits(view: View, parts: Sequence[Part]) -> list[str]:
@@ -199,13 +200,14 @@ def all_limits(view: View, parts: Sequence[Part]) -> list[str]:
     return [*limits, w.say("Whether outcomes were recorded alike for everyone.")]
 
 
-def _divided(said: Content, most: int) -> tuple[list[Story], list[Story], list[Story]]:
-    """The stories that get a paragraph, those that get a line, and those that are only counted."""
-    if said.moot:
-        return [], [], said.stories
+def _divided(view: View, said: Content, most: int) -> tuple[list[Story], list[Text]]:
+    """The stories that get a paragraph, and the closing lines for the others."""
+    most = 0 if said.moot else most
     chosen, rest = said.stories[:most], said.stories[most:]
     asides = [story for story in chosen[1:] if telling.is_aside(story)]
-    return [story for story in chosen if story not in asides], asides, rest
+    lines = [telling.as_aside(view.words, story) for story in asides]
+    lines += [telling.the_rest(view, rest)] if rest else []
+    return [story for story in chosen if story not in asides], lines
 
 
 def _paragraph(view: View, story: Story) -> Text:

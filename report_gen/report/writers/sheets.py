@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from report_gen.declarations import METRICS
-from report_gen.report.blocks import Text
 from report_gen.report.document import Document
 from report_gen.report.sections.approval import rules
 from report_gen.report.sections.sample import left_out_name
@@ -58,7 +57,6 @@ def sheets(document: Document) -> list[Sheet]:
         *(
             [front.decision.heading, f"{text.lead} {text.text}".strip()]
             for text in front.decision.blocks
-            if isinstance(text, Text)
         ),
         [w.say("Ranges"), w.say("“Low” and “high” bound the likely range (about 95%).")],
         *([sheet.name, sheet.note] for sheet in tables),
