@@ -70,13 +70,16 @@ PERFORMANCE = {
 """Measured for every group. Each has a formula in `analyses/tasks/regression`."""
 
 OVERALL = {
-    "normalised_gini": Metric(
+    "rank_correlation": Metric(
         Message("Amounts in order"),
         "decimal",
         "amount",
         "higher",
-        technical=Message("normalised Gini"),
+        technical=Message("rank correlation"),
         limits=(-1.0, 1.0),
+    ),
+    "worst_five_share": Metric(
+        Message("Share of the error in the 5 worst {cases}"), "percent", "amount"
     ),
     "price_related_differential": Metric(
         Message("Price-related differential"), "decimal", "amount", limits=NOT_NEGATIVE

@@ -10,7 +10,7 @@ from report_gen.analyses.core.paired import mean_values
 from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.tasks.regression.tallies import AmountTallies
 from report_gen.declarations.regression import PERFORMANCE
-from report_gen.results import Figure
+from report_gen.results import FEWEST_SHOWN, Figure
 from report_gen.results.regression import MOSTLY, Tolerance
 from report_gen.stats import ranges
 from report_gen.stats.arrays import Floats, Ints, divide, sum_by
@@ -18,7 +18,7 @@ from report_gen.stats.means import Mean
 
 _WIDEST = 20
 """The logarithm of the widest factor in an interval."""
-_MOST_ORDERED = 200_000
+_MOST_ORDERED = 50_000
 
 
 def performance(
@@ -111,15 +111,15 @@ def _within(tallies: AmountTallies, tolerance: Tolerance | None) -> Values:
     return rate_values(tallies.mean_of(errors.absolute <= allowed))
 
 
-def _normalised_gini(tallies: AmountTallies) -> Values:
-    """The amounts' covariance with the estimate's rank, over that with their own: for a yes/no
-    outcome it would be 2 × AUC − 1. For all cases together; of a large table, on an even part."""
+def _rank_correlation(tallies: AmountTallies) -> Values:
+    """The slope of the estimate's rank on the amount's. Without ties it is Spearman's, and for an
+    outcome of two values 2 × AUC − 1. For all cases together; of a large table, on an even part."""
     cases = tallies.cases
     if (step := len(cases) // _MOST_ORDERED) > 1:
         cases = cases.without_columns().take(np.arange(0, len(cases), step))
     part = Tallies(cases, whole(cases))
-    centred = cases.actual - np.average(cases.actual, weights=cases.mass)
-    found, best = (centred * _rank(values, cases.mass) for values in (cases.score, cases.actual))
+    actual, estimate = (_rank(values, cases.mass) for values in (cases.actual, cases.score))
+    found, best = actual * estimate, actual * actual
     most = part.mean_of(best).value
     value = divide(part.mean_of(found).value, most)
     half = divide(margin(part.mean_of(found - np.nan_to_num(value) * best)), most)
@@ -133,6 +133,16 @@ def _rank(values: Floats, mass: Floats | Ints) -> Floats:
     tied = sum_by(codes, mass, 0)
     rank: Floats = ((np.cumsum(tied) - tied / 2) / tied.sum() - 0.5).take(codes)
     return rank
+
+
+def _worst_five_share(tallies: AmountTallies) -> Values:
+    """For all cases together. Fewer than five would give a case away."""
+    cases, absolute = tallies.cases, tallies.errors.absolute
+    each = absolute if cases.weight is None else absolute * cases.weight
+    rows = np.argpartition(each, max(len(each) - FEWEST_SHOWN, 0))[-FEWEST_SHOWN:]
+    worst = np.sort(np.repeat(each[rows], np.minimum(cases.count[rows], FEWEST_SHOWN)))
+    total = tallies.mean("absolute").weighted_total
+    return Values(divide(worst[-FEWEST_SHOWN:].sum(), total, 0), tallies.size)
 
 
 def _price_related_differential(tallies: AmountTallies) -> Values:
@@ -161,6 +171,7 @@ FORMULAS: dict[str, Callable[[AmountTallies], Values]] = {
     "scaled_error": lambda t: _size(t, "scaled_absolute"),
     "r2": _r2,
     "overestimated": lambda t: rate_values(t.mean_of(t.errors.error > 0)),
-    "normalised_gini": _normalised_gini,
+    "rank_correlation": _rank_correlation,
+    "worst_five_share": _worst_five_share,
     "price_related_differential": _price_related_differential,
 }

@@ -10,6 +10,7 @@ from report_gen.stats.ranks import equal_bins
 
 MOST_BINS = 20
 _CASES_PER_BIN = 50
+_ROUNDING = 1e-7
 _GLANCE = 50_000
 _LEAST_BEYOND = 0.25
 """Beyond the last knot the scale falls to no less than this share of its height there."""
@@ -64,6 +65,7 @@ def scale_bins(cases: Amounts) -> Ints:
 def scaled_sizes(estimate: Floats, cases: Amounts) -> Floats:
     """The errors of other estimates for these cases, over their own scale, with a mean of 1."""
     bins, absolute = _bins_for(cases), np.abs(estimate - cases.actual)
+    absolute[absolute < _ROUNDING * np.abs(cases.actual)] = 0
     codes = np.searchsorted(np.quantile(glance(estimate), np.arange(1, bins) / bins), estimate)
     size: Floats = absolute / Scale.fitted(estimate, absolute, cases.mass, codes).at(estimate)
     return size / (float(np.average(size, weights=cases.mass)) or 1)

@@ -20,6 +20,8 @@ _NEAR_ZERO = 0.01
 """A mean under this share of the mean absolute amount is nothing to take a percentage of."""
 _DEVIATIONS = 2
 """Stand in for such a mean: 5% of it is then a tenth of the outcome's standard deviation."""
+_MOST_DEVIATIONS = 10
+"""Amounts far from zero, such as air pressures: half a standard deviation always matters."""
 
 
 class Errors:
@@ -96,7 +98,8 @@ class Errors:
         size = np.abs(mean)
         is_telling = (size >= MOSTLY * mean_amount) & (size > _NEAR_ZERO * self.mean_amount)
         fallback = _DEVIATIONS * self.deviation or self.average(self.absolute) or 1
-        return np.where(is_telling, size, np.fmax(size, fallback))
+        most = _MOST_DEVIATIONS * self.deviation or np.inf
+        return np.minimum(np.where(is_telling, size, np.fmax(size, fallback)), most)
 
 
 _errors: dict[int, Errors] = {}

@@ -6,11 +6,14 @@ from report_gen.results import At, Estimate, Group
 from report_gen.results.figures import BINS
 from report_gen.results.findings import Gap
 
+_LEAST_PERCENTAGE = 0.005
+
 
 def is_relative(view: View) -> bool:
     """Whether the amounts count up from zero. A percentage of a temperature means nothing."""
-    mean = view.estimate("mean_outcome")
-    return bool(mean and mean.value > 0 and view.estimate("relative_bias"))
+    mean, wape = view.estimate("mean_outcome"), view.estimate("wape")
+    is_large = wape and not 0 < wape.value < _LEAST_PERCENTAGE
+    return bool(mean and mean.value > 0 and is_large and view.estimate("relative_bias"))
 
 
 def bias_metric(view: View) -> str:
@@ -37,11 +40,15 @@ def size(view: View, metric: str, value: float) -> str:
     """A bias or an error without its sign, for "runs … low" and "is off by …"."""
     if metric in ("relative_bias", "wape"):
         return view.value("wape", abs(value))
-    return amount(view, float(f"{abs(value):.2g}") if metric == "bias" else value, "mae")
+    return amount(view, abs(value), metric).replace("+", "")
+
+
+def in_percent(view: View, gap: Gap) -> bool:
+    return is_relative(view) and 0 < (gap.magnitude or gap.reference) <= gap.reference * (1 + 1e-9)
 
 
 def size_of_gap(view: View, gap: Gap) -> str:
-    if is_relative(view) and gap.reference > 0 and gap.magnitude in (None, gap.reference):
+    if in_percent(view, gap):
         return size(view, "relative_bias", gap.size / gap.reference)
     return size(view, "bias", gap.size)
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from report_gen.declarations.regression import BIAS_GAP, ERROR_GAP
 from report_gen.declarations.weak_spots import WEAK_SPOT
 from report_gen.report.charts.canvas import FULL_WIDTH, Chart, Plot, round_ticks
@@ -12,6 +14,7 @@ from report_gen.report.sections.regression.amounts import (
     bias_metric,
     bins_of,
     gap_of,
+    in_percent,
     is_relative,
 )
 from report_gen.report.tables import describe, to_dot
@@ -40,6 +43,8 @@ def groups_chart(view: View, lead: Finding) -> Chart | None:
     peers = [group for group in peers_of(view, lead.group) if _estimate(view, metric, group)]
     shown = view.shown(peers, 6, [lead.group])
     estimates = [e for group in shown if (e := _estimate(view, metric, group))]
+    if lead.code == ERROR_GAP and lead.gap and lead.gap.reference:  # as the headline has it
+        estimates = [_over(estimate, lead.gap.reference) for estimate in estimates]
     estimates.sort(key=lambda e: (e.group != lead.group, -e.value))
     ring, what, keys = {
         BIAS_GAP: (
@@ -47,7 +52,7 @@ def groups_chart(view: View, lead: Finding) -> Chart | None:
             w.say("Estimates against actual amounts"),
             (w.say("actual"), w.say("estimate")),
         ),
-        ERROR_GAP: (None, w.say("Size of errors, where 1 is usual for like amounts"), None),
+        ERROR_GAP: (None, w.say("Size of errors at like amounts, where the rest are 1"), None),
     }.get(lead.code) or (
         view.settings.coverage,
         w.say("Actual amounts inside the interval, in 100"),
@@ -62,6 +67,11 @@ def groups_chart(view: View, lead: Finding) -> Chart | None:
     ]
     caption = peers_caption(view, what, lead.group, shown, len(peers))
     return front_chart(rows, describe(view, estimates), caption, keys) if rows else None
+
+
+def _over(estimate: Estimate, unit: float) -> Estimate:
+    value, low, high = (x / unit for x in (estimate.value, estimate.low or 0, estimate.high or 0))
+    return replace(estimate, value=value, low=low, high=high)
 
 
 def bands_chart(view: View, cause: Cause) -> Chart | None:
@@ -103,7 +113,7 @@ def _spot_chart(view: View, lead: Finding) -> Chart | None:
     w, gap, overall = view.words, lead.gap, gap_of(view, {})
     if gap is None or overall is None or lead.metric != "bias":
         return None
-    relative = is_relative(view) and gap.magnitude == gap.reference
+    relative = in_percent(view, gap)
     rows = []
     for name, each in ((w.say("Weak spot"), gap), (view.label({}), overall)):
         ends = each.size, each.low, each.high

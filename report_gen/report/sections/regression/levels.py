@@ -17,7 +17,8 @@ from report_gen.report.tables import figure_cell, head_cell, room_for_nouns, tab
 from report_gen.report.view import FEW_CASES, View
 from report_gen.results import Estimate
 
-_NOTABLE_SHORTFALL = 0.1
+_NOTABLE_SHORTFALL, _SHARP = 0.1, 0.2
+"""A shortfall is news only in a model whose errors are small."""
 _NOTABLE_DIFFERENTIAL = 1.03
 """The top of the range that assessors accept (IAAO)."""
 
@@ -53,8 +54,8 @@ def levels_section(view: View) -> list[Section]:
 
 def largest_line(view: View) -> list[Text]:
     """For page one, where the largest actual amounts fare much worse than the rest."""
-    w, top, overall = view.words, _top(view), view.estimate("relative_bias")
-    if not (top and overall and top.metric == overall.metric and error_metric(view) == "wape"):
+    w, top, (overall, wape) = view.words, _top(view), map(view.estimate, ("relative_bias", "wape"))
+    if not (top and overall and top.metric == overall.metric and wape and wape.value < _SHARP):
         return []
     if top.value > overall.value - _NOTABLE_SHORTFALL:
         return []

@@ -11,13 +11,17 @@ from report_gen.report.sections.regression.amounts import (
 )
 from report_gen.report.sections.regression.charts import levels_chart
 from report_gen.report.tables import key_figure
-from report_gen.report.view import View
+from report_gen.report.view import FEW_CASES, View
 from report_gen.report.words.vocabulary import metric_name
 from report_gen.results import Estimate
 from report_gen.results.regression import Tolerance
 
 _ROUGH = 0.15
 """An error's range is written where it reaches this far from it, in proportion."""
+_WILD, _WILD_AMONG = 0.25, 50
+"""Five cases are wild where they have this share of the error, and that of so many others."""
+_SURE = 0.001
+_ALIKE = 1.3
 _FAR_OFF_WAPE, _FAR_OFF_R2 = 0.5, 0.3
 
 
@@ -29,7 +33,11 @@ def overview(view: View) -> Overview:
     elif mean := view.estimate("mean_outcome"):
         scope += " " + w.say("The actual average is {mean}.", mean=amount(view, mean.value))
     figures = _error(view), _bias(view), _close_enough(view) or _worth(view)
-    chart = rate_by_group(view, metric, "performance", metric_name(w, metric).plain)
+    sizes = [e.value for group in view.single_groups if (e := view.estimate(metric, group))]
+    caption = metric_name(w, metric).plain
+    if sizes and max(sizes) > _ALIKE * min(sizes):  # the larger amounts would look at fault
+        metric, caption = "scaled_error", w.say("Size of errors, where 1 is usual for like amounts")
+    chart = rate_by_group(view, metric, "performance", caption)
     return Overview(
         scope,
         list(filter(None, figures)),
@@ -44,6 +52,15 @@ def before_outcomes(view: View) -> Overview:
     figures = [_in_units(view, mean, w.say("is the average estimate"))] if mean else []
     chart = rate_by_group(view, "mean_prediction", "performance", w.say("Average estimate"))
     return Overview(_scope(view), figures, chart=chart)
+
+
+def wild_values(view: View) -> list[Text]:
+    """A few slips in the data can decide every average."""
+    w, worst = view.words, view.estimate("worst_five_share")
+    if not worst or worst.n < FEW_CASES or worst.value < max(_WILD, _WILD_AMONG / worst.n):
+        return []
+    text = w.say("They carry {share} of all the error.", share=view.figure(worst))
+    return [Text(text, w.say("Five {cases} sway these figures."), "figures", "warning")]
 
 
 def _scope(view: View) -> str:
@@ -81,6 +98,13 @@ def _bias(view: View) -> KeyFigure | None:
         span = "" if is_settled else view.plausibly(bias)
         meaning = w.say("overall: no clear lean, high or low")
         return KeyFigure(view.figure(bias), unit, meaning, span, metric)
+    if finding is None or (finding.status == "inconclusive" and finding.p > _SURE):
+        meaning = (
+            w.say("overall: it may run high")
+            if bias.value > 0
+            else w.say("overall: it may run low")
+        )
+        return KeyFigure(view.figure(bias), unit, meaning, view.plausibly(bias), metric)
     meaning = w.say("overall: it runs high") if bias.value > 0 else w.say("overall: it runs low")
     return KeyFigure(view.figure(bias), unit, meaning, "", metric)
 
@@ -106,7 +130,7 @@ def _worth(view: View) -> KeyFigure | None:
     if r2 is None or r2.value >= 1:
         return None
     times = (1 - r2.value) ** -0.5
-    value = w.number(times, 0 if times >= 10 else 1 + (abs(times - 1) < 0.1 or times < 0.1))
+    value = w.number(times, 0 if times >= 10 else 1 + (abs(times - 1) < 0.05 or times < 0.1))
     return KeyFigure(value, w.say("times"), w.say("as close as always guessing the average"))
 
 
@@ -132,7 +156,7 @@ def _in_practice(view: View) -> Text | None:
     if not (estimate and actual and over):
         return None
     text = w.say(
-        "It estimated {estimate} on average, against an actual {actual}. Of 100 estimates, {over} "
+        "It estimated {estimate} on average, against an actual {actual}. {over} in 100 estimates "
         "were too high.",
         estimate=amount(view, estimate.value),
         actual=amount(view, actual.value),

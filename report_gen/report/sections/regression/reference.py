@@ -28,9 +28,8 @@ def further_figures(view: View) -> Section:
     for figure in filter(None, map(view.estimate, OVERALL)):
         name = metric_name(w, figure.metric)
         lead = f"{name.plain} ({name.technical}):" if name.technical else f"{name.plain}:"
-        blocks.append(
-            Text(f"{view.figure(figure)} ({view.plausibly(figure)}).", lead, style="item")
-        )
+        span = "" if figure.low is None else f" ({view.plausibly(figure)})"
+        blocks.append(Text(f"{view.figure(figure)}{span}.", lead, style="item"))
     return Section("figures", w.say("Appendix"), w.say("Further figures"), blocks)
 
 

@@ -11,7 +11,7 @@ from report_gen.report.sections.regression.amounts import bias_metric, error_met
 from report_gen.report.sections.regression.causes import TELLER
 from report_gen.report.sections.regression.intervals import intervals_part
 from report_gen.report.sections.regression.levels import largest_line, levels_section
-from report_gen.report.sections.regression.overview import before_outcomes, overview
+from report_gen.report.sections.regression.overview import before_outcomes, overview, wild_values
 from report_gen.report.sections.regression.sentences import in_brief
 from report_gen.report.tables import performance_table
 from report_gen.report.view import View
@@ -29,6 +29,7 @@ def regression_part(view: View) -> Part:
         stories=causes.stories,
         sections=[*causes.sections, *groups.sections, *levels_section(view), *intervals.sections],
         lines=[*intervals.lines, *largest_line(view)],
+        warnings=wild_values(view),
         limits=groups.limits,
         appendix=[*groups.appendix, reference.further_figures(view)],
         method=[*reference.method(view), *intervals.method],

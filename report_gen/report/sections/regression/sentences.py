@@ -9,6 +9,7 @@ from report_gen.report.sections.regression.amounts import (
     amount,
     bins_of,
     gap_of,
+    in_percent,
     likely,
     size_of_gap,
 )
@@ -18,7 +19,7 @@ from report_gen.results import Finding
 from report_gen.results.causes import Band, Cause
 from report_gen.results.findings import Gap
 
-_MANY_BINS = 3
+_FEW_BINS = 3
 
 
 def told(view: View, finding: Finding, bands: tuple[Band, ...] = ()) -> Told:
@@ -40,15 +41,21 @@ def told(view: View, finding: Finding, bands: tuple[Band, ...] = ()) -> Told:
 
 def told_of(view: View, cause: Cause, lead: Finding) -> Told:
     """The cause itself, which may be wider than its leading finding."""
-    w, is_wider = view.words, lead.group != cause.group or "bin" in lead.at
-    if cause.code != BIAS_GAP or not is_wider:
+    w, overall = view.words, gap_of(view, {})
+    if cause.code != BIAS_GAP or cause.group or lead.at == SLOPE:
         return told(view, lead, cause.bands)
-    bins, overall = [key for key in cause.explains if "bin" in key.at], gap_of(view, {})
-    if cause.direction == "uneven" and (len(bins) > 1 or lead.group):
+    bins = [f for f in view.findings({}) if f.code == BIAS_GAP and "bin" in f.at]
+    off = sorted((f for f in bins if f.status == "flagged"), key=lambda f: -(f.cases_harmed or 0))
+    if cause.direction == "uneven":
         headline = w.say("Its estimates are too high for some {cases}, and too low for others.")
-        return Told(headline, *told(view, lead)[1:])
-    is_clear = overall is not None and overall.low * overall.high > 0
-    if overall and is_clear and (lead.group or len(bins) >= _MANY_BINS):
+        return Told(headline, *told(view, off[0] if off else lead)[1:])
+    # It is a fault of some levels where most of the others show well under half of it.
+    sizes = [f.gap.size / (f.gap.magnitude or 1) for f in bins if f.gap]
+    if off and off[0].gap and len(off) <= _FEW_BINS:
+        worst = off[0].gap.size / (off[0].gap.magnitude or 1)
+        if 2 * sum(size / worst < 0.4 for size in sizes) >= len(sizes):
+            return told(view, off[0])
+    if (lead.group or lead.at) and overall and overall.low * overall.high > 0:
         return _bias(view, "", overall)
     return told(view, lead)
 
@@ -68,7 +75,7 @@ def why(view: View, cause: Cause, lead: Finding) -> str:
     w = view.words
     if lead.metric == "coverage":
         return w.say("Allow more room there.")
-    return w.say("No simple correction mends this.")
+    return w.say("No fault in the estimates explains this.")
 
 
 def mend(view: View, cause: Cause, lead: Finding) -> str:
@@ -89,21 +96,26 @@ def _who(view: View, finding: Finding) -> str:
     return view.who(finding.group) if finding.group else ""
 
 
-def _estimated_and_actual(view: View, gap: Gap, *, is_masked: bool = False) -> str:
-    w = view.words
-    values = {
+def _values(view: View, gap: Gap) -> dict[str, str]:
+    metric, unit = ("relative_bias", gap.reference) if in_percent(view, gap) else ("bias", 1)
+    return {
         "estimate": amount(view, gap.value),
         "actual": amount(view, gap.reference),
-        "range": likely(view, "mean_outcome", gap.value - gap.high, gap.value - gap.low),
+        "gap": view.value(metric, gap.size / unit),
+        "range": likely(view, metric, gap.low / unit, gap.high / unit),
     }
+
+
+def _estimated_and_actual(view: View, gap: Gap, *, is_masked: bool = False) -> str:
+    w, values = view.words, _values(view, gap)
     if is_masked:
         return w.say(
             "With other faults corrected, it would estimate {estimate} on average, against an "
-            "actual {actual} ({range}).",
+            "actual {actual}: {gap} ({range}).",
             **values,
         )
     return w.say(
-        "It estimated {estimate} on average, against an actual {actual} ({range}).", **values
+        "It estimated {estimate} on average, against an actual {actual}: {gap} ({range}).", **values
     )
 
 
@@ -141,10 +153,8 @@ def _at_a_level(view: View, number: int, gap: Gap) -> Told:
 
 def _where_it_estimated(view: View, gap: Gap) -> str:
     return view.words.say(
-        "Where it estimated about {estimate}, the actual average was {actual} ({range}).",
-        estimate=amount(view, gap.value),
-        actual=amount(view, gap.reference),
-        range=likely(view, "mean_outcome", gap.value - gap.high, gap.value - gap.low),
+        "Where it estimated about {estimate}, the actual average was {actual}: {gap} ({range}).",
+        **_values(view, gap),
     )
 
 

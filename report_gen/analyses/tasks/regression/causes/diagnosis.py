@@ -143,10 +143,12 @@ class _Attribution:
 
     def spot_behind(self, finding: Finding) -> Finding | None:
         """The weak spot that holds a group's gap: the rest of the group has under half of it."""
-        if not (self._spots and finding.group) or finding.code == WEAK_SPOT:
+        if not self._spots or finding.code == WEAK_SPOT or (finding.at and not finding.group):
             return None
         own, is_bias = members_of(self._cases, finding.group), finding.code == BIAS_GAP
-        values = self._values(frozenset([ALL] if ALL in self._terms else []), _measure(finding))
+        values = self._values(
+            frozenset([ALL] if ALL in self._terms and finding.group else []), _measure(finding)
+        )
         usual = 0 if is_bias else self._mean(values, ~own)
         gap = self._mean(values, own) - usual
         for spot in self._flagged:

@@ -89,11 +89,12 @@ class ScoreTests:
     def tests(self, fitted: tuple[Place, ...]) -> list[Tests]:
         found = [self._shape(fitted)] if self.knots else []
         for number, grouping in enumerate(self.groupings):
+            gains = self._gains(fitted, number)
             kind = "pair " * (len(grouping.parents) > 1)
             for name, effect in self.effects(fitted, number).items():
                 matters = effect.change >= self.size_that_matters(number)
                 z = np.where(self._are_candidates(fitted, number, name), effect.z, np.nan)
-                found.append(Tests(number, kind + name, z, matters))
+                found.append(Tests(number, kind + name, z, matters, gains))
         return found
 
     def _are_candidates(self, fitted: tuple[Place, ...], number: int, name: str) -> Flags:
@@ -101,13 +102,26 @@ class ScoreTests:
         if number == ALL.grouping:
             # It must show in all cases together, or it would stand in for several groups' faults.
             now = np.sign(self.effects(fitted, number)[name].z)
-            return at_first.z * now > _VISIBLE if fitted else np.ones(1, bool)
+            is_visible = not fitted or at_first.z[0] * now[0] > _VISIBLE
+            return np.array([is_visible])
         if len(tallies.grouping.parents) > 1:
             return are_candidates(tallies.grouping, tallies.size)
         if len(tallies.size) == 2 and {ALL, CURVE} & set(fitted):
             # Beside an overall term two groups mirror each other. Take the one that is further off.
             return np.asarray(np.abs(at_first.coefficient) >= np.abs(at_first.coefficient[::-1]))
         return np.ones(len(tallies.size), bool)
+
+    def _gains(self, fitted: tuple[Place, ...], number: int) -> Floats:
+        """The weighted squared error that a line through each group's residuals takes out.
+
+        A gross fault, such as one group in other units, swells the errors' scale and so caps every
+        z. This still tells that group from all cases.
+        """
+        codes, (estimate, _, weight, *_) = self.divided(number).codes, self.points
+        residual, total = weight * self.residual(fitted), sum_by(codes, weight, 0)
+        x = estimate - divide(sum_by(codes, weight * estimate, 0), total, 0).take(codes)
+        turned = divide(sum_by(codes, residual * x, 0) ** 2, sum_by(codes, weight * x * x, 0), 0)
+        return divide(sum_by(codes, residual, 0) ** 2, total, 0) + turned
 
     def size_that_matters(self, number: int) -> Floats:
         return self.sizes.rate * self.divided(number).tallies.magnitude
@@ -160,7 +174,10 @@ class ScoreTests:
         )
         z = significance.t_as_z(np.array([z]), self.divided(0).tallies.mean("error").clusters - 1)
         z = -ndtri_exp(np.minimum(log_ndtr(-z) + np.log(len(bends)), np.log(0.5)))
-        return Tests(CURVE.grouping, "shape", z, np.zeros(1, bool))
+        left = (
+            self.points.weight @ self.residual(each) ** 2 for each in (fitted, (*fitted, CURVE))
+        )
+        return Tests(CURVE.grouping, "shape", z, np.zeros(1, bool), -np.diff(list(left)))
 
     def _fitted(self, fitted: Sequence[Place]) -> tuple[Floats, Floats, Floats]:
         """The design with a row for each coefficient, its information, and the residuals."""

@@ -1,0 +1,93 @@
+"""A regression's report says what is true of it, and nothing that only fits a yes/no model."""
+
+import re
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+import report_gen
+from benchmarks.simulate_regression import OPTIONS, plant, world
+from report_gen import report
+from tests.support import command, published, text_of
+
+YES_OR_NO = re.compile(
+    r"\b(yeses|says yes|positives?|negatives?|cut-offs?|false alarms?|scores?(?![- ](tests|drift))"
+    r"|ranking|AUC|recall|probabilit\w+|nan|inf)\b",
+    re.IGNORECASE,
+)
+
+
+def run(table, **options):
+    return report_gen.audit(table, **OPTIONS | options)
+
+
+def with_columns(kind, n, **columns):
+    return world(kind, n, 1).assign(**columns)
+
+
+AUDITS = {
+    "sound": lambda: run(world("log-normal", 1500, 1), tolerance="30%"),
+    "tiny": lambda: run(world("log-normal", 8, 1)),
+    "zeros": lambda: run(world("mostly-zero", 4000, 1)),
+    "group": lambda: run(plant(world("log-normal", 3000, 1), "30% low"), currency="USD"),
+    "signed": lambda: run(plant(world("normal", 3000, 1), "shift")),
+    "slope": lambda: run(plant(world("normal", 3000, 1), "too extreme")),
+    "capped": lambda: run(plant(world("log-normal", 3000, 1), "capped")),
+    "scatter": lambda: run(world("normal", 3000, 1, scatter=1.8), protected=["a"]),
+    "intervals": lambda: run(
+        with_columns("log-normal", 1500, lo=lambda t: t.p - 60, hi=lambda t: t.p + 60),
+        lower="lo",
+        upper="hi",
+    ),
+    "spot": lambda: run(
+        with_columns("log-normal", 6000, y=lambda t: t.y * np.where(t.x > 1, 1.4, 1)), search=["x"]
+    ),
+    "no outcomes": lambda: run(
+        world("log-normal", 500, 1).drop(columns="y"), reference=world("log-normal", 500, 2)
+    ),
+}
+SAYS = {
+    "sound": "It is typically off by 32%.",
+    "tiny": "too few cases to judge",
+    "zeros": "Many amounts are 0.",
+    "group": "low for cases with a “a2”. A correction is ready.",
+    "signed": "Among cases with a “a2”, actual amounts are lower than estimated.",
+    "slope": "Its estimates are too extreme.",
+    "capped": "Its highest estimates run 34% low.",
+    "scatter": "Its errors are 1.7 times as large",
+    "intervals": "Its intervals are too narrow for cases with a “a3”.",
+    "spot": "low for cases with x 1 or more",
+    "no outcomes": "is the average estimate",
+}
+
+
+@pytest.mark.parametrize("name", AUDITS)
+def test_page_one_tells_it_and_no_page_speaks_of_yes_and_no(name):
+    result = AUDITS[name]()
+    assert SAYS[name] in text_of(result, page_one=True)
+    assert not YES_OR_NO.search(text_of(result))
+    spanish = replace(result.audit, settings=replace(result.audit.settings, language="es"))
+    assert not re.search(r"[Pp]untua|[Uu]mbral|positivos", report.render(spanish, "html").decode())
+
+
+def test_amounts_of_either_sign_get_no_percentages():
+    assert "%" not in text_of(AUDITS["signed"](), page_one=True)
+
+
+def test_dear_homes_are_said_to_be_assessed_low():
+    path = published("ccao_ratios_sample.csv")
+    result = report_gen.audit(path, outcome="sale_price", prediction="assessed", groups=["town"])
+    assert "The largest actual amounts. They are estimated 16% low." in text_of(
+        result, page_one=True
+    )
+    assert "New Trier" not in text_of(result, page_one=True)
+    assert not YES_OR_NO.search(text_of(result))
+
+
+def test_the_demo_has_one_story_in_every_format(tmp_path):
+    formats = "--format", "html,xlsx,md"
+    assert command("demo", "--task", "regression", "--out", tmp_path, *formats).exit_code == 0
+    summary = next(tmp_path.glob("*/summary.md")).read_text(encoding="utf-8")
+    assert "low for North shipments" in summary
+    assert not YES_OR_NO.search(summary)
