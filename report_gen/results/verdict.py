@@ -21,6 +21,7 @@ Skill = Literal["reversed", "none", "unproven", "weak", "sound"]
 DOUBTS = ("incomplete", "stale", "spike", "too-good", "leak")
 UNUSABLE = ("reversed", "no-skill", "always-yes", "never-yes", "weak")
 RESERVATIONS = (
+    "few-decide",
     "too-few",
     "one-sided",
     "not-compared",
@@ -77,6 +78,7 @@ def grounds(audit: Audit, figures: FigureIndex | None = None) -> list[str]:
         "flagged": flagged,
         "rule-not-met": "not_met" in rules,
         "too-few": known and (cases < FEW_CASES or (level == "unproven" and not one_sided)),
+        "few-decide": _few_decide(figures),
         "one-sided": one_sided,
         "not-compared": known and audit.data.groups and not any(map(_is_telling, audit.findings)),
         "rule-undecided": "undecided" in rules,
@@ -161,10 +163,13 @@ def _regression_skill(audit: Audit, figures: FigureIndex) -> _Interval | None:
         return None
     ends = r2.value, r2.low, r2.high
     value, low, high = (0.5 + (end**0.5 if end > 0 else end) / 2 for end in ends)
-    order = _interval(figures.estimate("normalised_gini"), 0)
-    if order and order[1] > low and (r2.high > 0 or audit.correction):
+    order = _interval(figures.estimate("rank_correlation"), 0)
+    if order is None or order[1] <= low:
+        return value, low, high
+    if r2.high > 0 or audit.correction:
         return min(order[0], max(value, _GOOD_ORDER)), *order[1:]
-    return value, low, high
+    # In good order and yet further off than the mean: a few wild values decide the squared error.
+    return (0.5, 0.5, order[2]) if order[1] > _WEAK_AUC else (value, low, high)
 
 
 _SKILL = {"binary": _binary_skill, "multiclass": _multiclass_skill, "regression": _regression_skill}
@@ -184,6 +189,12 @@ def _lost_many(audit: Audit, figures: FigureIndex) -> bool:
         cases >= _FEWEST_LOST and cases > _MANY_LEFT_OUT * (cases + _cases(figures, dict(group)))
         for group, cases in lost.items()
     )
+
+
+def _few_decide(figures: FigureIndex) -> bool:
+    """Among many cases, five carry most of a regression's error."""
+    worst = figures.estimate("worst_five_share")
+    return worst is not None and worst.n >= 2 * FEW_CASES and worst.value > 0.5
 
 
 def _is_too_good(audit: Audit, figures: FigureIndex) -> bool:

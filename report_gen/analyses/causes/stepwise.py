@@ -19,6 +19,8 @@ from report_gen.stats.arrays import Flags, Floats
 
 MOST_STEPS = 12
 _FLAGGED_Z = 3.3
+_BEYOND_DOUBT = 12.0
+"""A margin in log p: about z = 6."""
 _LEAST_CLOSED = 0.1
 
 
@@ -43,6 +45,9 @@ class Tests(NamedTuple):
     z: Floats
     """NaN where the group cannot be tested, or is fitted already."""
     matters: Flags
+    gain: Floats | None = None
+    """How much better each term would fit. It ranks those that are far beyond doubt, for a kind of
+    outcome whose z stops growing with a gross fault."""
 
 
 class Step(NamedTuple):
@@ -66,8 +71,7 @@ def one_at_a_time(
             passing = [c for c in _passing(test(fitted), bars) if c.place not in fitted]
             if not passing:
                 break
-            # Rounded, so that the order of the rows cannot break a tie.
-            fitted += (max(passing, key=lambda candidate: round(candidate.margin, 6)).place,)
+            fitted += (max(passing, key=_strength).place,)
         return fitted
 
     def given_the_others(place: Place) -> Step | None:
@@ -110,6 +114,14 @@ class _Candidate(NamedTuple):
     margin: float
     """By how much its log p clears its family's bar."""
     matters: bool
+    gain: float | None
+
+
+def _strength(candidate: _Candidate) -> tuple[float, float]:
+    """Rounded, so that the order of the rows cannot break a tie."""
+    if candidate.gain is None:
+        return round(candidate.margin, 6), 0
+    return round(min(candidate.margin, _BEYOND_DOUBT), 6), float(f"{candidate.gain:.9g}")
 
 
 def _passing(tested: Sequence[Tests], bars: Mapping[str, float]) -> Iterator[_Candidate]:
@@ -119,4 +131,8 @@ def _passing(tested: Sequence[Tests], bars: Mapping[str, float]) -> Iterator[_Ca
         passes = (margin >= 0) & (tests.matters | (tests.grouping <= ALL.grouping))
         for code in np.flatnonzero(passes).tolist():
             place, p = Place(tests.grouping, code), math.exp(log_p[code])
-            yield _Candidate(place, tests.family, p, float(margin[code]), bool(tests.matters[code]))
+            matters, gain = (
+                bool(tests.matters[code]),
+                None if tests.gain is None else tests.gain[code],
+            )
+            yield _Candidate(place, tests.family, p, float(margin[code]), matters, gain)

@@ -16,7 +16,7 @@ from report_gen.report.front.stories import (
 from report_gen.report.view import View
 from report_gen.results.verdict import DOUBTS, UNUSABLE, VERDICTS, grounds
 
-_SAID_ELSEWHERE = ("too-few", "one-sided", "not-compared", "rows-left-out")
+_SAID_ELSEWHERE = ("few-decide", "too-few", "one-sided", "not-compared", "rows-left-out")
 """Beside a weightier ground, the warnings and limits of the sections cover these."""
 _CAN_WAIT = ("check-dropped", "no-outcomes")
 """Their actions come last."""

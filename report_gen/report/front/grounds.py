@@ -149,6 +149,15 @@ def _no_outcomes(view: View) -> Wording:
     return _open(view, headline, Action("data-team", what))
 
 
+def _few_decide(view: View) -> Wording:
+    w = view.words
+    return _open(
+        view,
+        w.say("A few wild values decide its figures, which may mislead."),
+        Action("data-team", w.say("check the largest errors for slips, and audit again.")),
+    )
+
+
 def _too_few(view: View) -> Wording:
     w = view.words
     if view.count() < FEW_CASES:
@@ -208,6 +217,7 @@ _WORDINGS: dict[str, Callable[[View], Wording]] = {
     "never-yes": _never_yes,
     "weak": _weak,
     "no-outcomes": _no_outcomes,
+    "few-decide": _few_decide,
     "too-few": _too_few,
     "one-sided": _one_sided,
     "not-compared": _not_compared,

@@ -45,7 +45,8 @@ class Formatting(Lookup):
         w, declared = self.words, METRICS[metric]
         sign = "+" if declared.better == "zero" and value > 0 else ""
         if declared.unit == "percent":
-            return sign + w.percent(round(value, 2 + (abs(value) < 0.0995) + extra_digits))
+            value = round(value, 2 + (abs(value) < 0.0995) + extra_digits)
+            return sign * bool(value) + w.percent(value)
         digits, error = 2 if declared.better == "zero" else 3, self.estimate("mae")
         if value and error and error.value and declared.better is None:
             digits = min(max(digits, math.ceil(math.log10(abs(value) / error.value)) + 1), 12)

@@ -32,6 +32,8 @@ def requirement(view: View, rule: Rule, *, each: bool = True) -> str:
     """`Buyers found: at least 60 in 100, for each segment`."""
     w = view.words
     limits = [w.score(limit * _scale(view, rule), 12) for limit in rule.limits]
+    if METRICS[rule.metric].unit == "percent" and not rule.relative_to:
+        limits = list(map(w.percent, rule.limits))
     if len(limits) == 2:
         limit = w.say("between {low} and {high}", low=limits[0], high=limits[1])
     elif rule.at_most is None:
@@ -220,6 +222,8 @@ def _amount(view: View, rule: Rule, value: float, extra_digits: int) -> str:
         return "<" + w.number(1e-4, 4)
     if not extra_digits or shown == "count":
         return view.value(rule.metric, value)
+    if shown == "percent":
+        return w.percent(round(value, 3 + extra_digits))
     if scale > 1:
         return w.number(value * scale, extra_digits, signed=shown == "points")
     return w.score(value, 3 + extra_digits)

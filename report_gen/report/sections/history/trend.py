@@ -214,6 +214,8 @@ def _note(view: View, now: Estimate, reference: Estimate | None) -> tuple[str, b
     note = (
         w.say("down from {value}", value=before) if fell else w.say("up from {value}", value=before)
     )
+    if METRICS[metric].better == "zero":  # neither up nor down is the better way
+        note, is_bad = w.say("was {value}", value=before), abs(now.value) > abs(level)
     return note, is_bad and has_dropped
 
 

@@ -87,7 +87,12 @@ def worth(view: View, remedy: Remedy) -> str:
         )
     if view.audit.scoring.task == "regression":
         text = w.say("It would {gain} ({range}), tried on {cases} held back.", **values)
-        error = remedy.effect("mae")
+        error, bias = remedy.effect("mae"), remedy.effect("bias")
+        if gain.metric != "mae" and bias and abs(bias.after) < abs(bias.before) / 2:
+            text = w.say(
+                "On {cases} held back, it would remove most of the lean, and {gain} ({range}).",
+                **values,
+            )
         has_risen = error and error.after >= error.before
         return f"{text} {w.say('The average error would not fall.')}" if has_risen else text
     if view.audit.scoring.task == "multiclass":
