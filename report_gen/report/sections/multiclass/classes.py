@@ -152,6 +152,7 @@ def _every_class(view: View) -> Section:
         for figures in [view.figures.row(at={"class": label})]
     ]
     head = [Cell(""), head_cell(view, "cases"), *(head_cell(view, m) for m in metrics)]
+    head[3] = Cell(head[3].text)  # its technical name is that of a yes
     note = w.say("Figures are out of 100, with their likely range (about 95%) underneath.")
     if len(kept) < len(labels):
         note += " " + w.say("The rest are in audit.json, and in the Excel form of this report.")
