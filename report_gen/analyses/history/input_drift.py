@@ -10,6 +10,7 @@ import numpy as np
 from report_gen.analyses.core.comparisons import Gaps
 from report_gen.analyses.history.score_drift import FEWEST_BINNED, drift_gaps
 from report_gen.cases import Column, Rows
+from report_gen.declarations.history import ANSWERS
 from report_gen.results.figures import BINS
 from report_gen.results.history import InputShift
 from report_gen.results.history_sums import InputSums
@@ -66,7 +67,26 @@ def input_drift(
     n_now, n_before = _size(now) / design, sizes.sum() / design
     gaps = drift_gaps(own[None], np.array([n_now]), then[None], np.array([n_before]))
     shift = _plainest(now.column, own, then, bool(now.bins))
+    if now.column == ANSWERS and isinstance(values, Column):
+        shift = _of_one_class(values, now, as_labels) or shift
     return InputDrift(gaps._replace(n=np.array([round(_size(now))], float)), shift)
+
+
+def _of_one_class(values: Column, now: InputSums, before: Sequence[InputSums]) -> InputShift | None:
+    """The class whose share of the answers moved most. Classes, unlike inputs, are public."""
+    if not before or any(sums.coarse for sums in (now, *before)):
+        return None
+    keys = [_hashed(label) % _BUCKETS for label in values.labels]
+    own, then = (
+        np.array([sum(s.buckets.get(key, 0) for s in side) for key in keys]) / sum(map(_size, side))
+        for side in ([now], before)
+    )
+    most = int(np.abs(own - then).argmax())
+    return InputShift(ANSWERS, "label", float(own[most]), float(then[most]), values.labels[most])
+
+
+def _hashed(label: str) -> int:
+    return zlib.crc32(label.encode(errors="replace"))
 
 
 def _size(sums: InputSums) -> float:
@@ -100,8 +120,7 @@ def _of_labels(name: str, column: Column, mass: Floats | Ints) -> InputSums:
         if label == BLANK:
             blank += size
         elif size:
-            key = zlib.crc32(label.encode(errors="replace"))
-            key %= _COARSE_BUCKETS if coarse else _BUCKETS
+            key = _hashed(label) % (_COARSE_BUCKETS if coarse else _BUCKETS)
             buckets[key] = buckets.get(key, 0) + size
     return InputSums(name, blank, buckets=dict(sorted(buckets.items())), coarse=coarse)
 

@@ -137,7 +137,8 @@ def _by_group(view: View, past: History) -> list[Block]:
     head = [Cell(""), Cell(reference_name(view, past), name), Cell(own_name(view, past), name)]
     head.append(Cell(w.say("Shift in scores"), metric_name(w, STABILITY).technical))
     note = table_note(view, rows, rest_note(view, len(shown), len(groups)))
-    return [Table(head, rows, (40,), note=note)] if rows else []
+    has_figures = any(cell.style != "muted" for row in rows for cell in row[1:])
+    return [Table(head, rows, (40,), note=note)] if has_figures else []
 
 
 def _against_reference(view: View, past: History, group: Group, metric: str) -> list[Finding]:
