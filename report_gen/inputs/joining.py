@@ -27,6 +27,12 @@ from report_gen.settings import Settings
 from report_gen.stats.arrays import Flags, Ints
 
 _ONE_ROW_EACH = "A joined file needs one row for each identifier: keep the right one."
+_LOOSENING = (
+    (r"[.,]0+($|\x1f)", r"\1"),
+    (r"[ ,'#]", ""),
+    (r"(\pL)[._/-]+", r"\1"),  # not between digits, as 1-23 and 12-3 are two identifiers
+    (r"(^|\D)0+", r"\1"),
+)
 
 
 @dataclass(frozen=True)
@@ -213,12 +219,12 @@ def _refuse_mistyped(
     theirs: Keys,
     unused: Flags,
 ) -> None:
-    """Keys that find no partner on either side, and would but for their case or their zeros."""
+    """Keys that find no partner on either side, and would but for case, zeros or marks."""
 
     def loosened(found: Keys, among: Flags) -> tuple[Ints, pa.Array]:
         rows = np.flatnonzero(among & (found.codes >= 0))
         texts = pc.utf8_lower(found.values.take(arrow.from_numpy(found.codes[rows])))
-        for pattern, kept in ((r"[.,]0+($|\x1f)", r"\1"), (r"[ ,']", ""), (r"(^|\D)0+", r"\1")):
+        for pattern, kept in _LOOSENING:
             texts = pc.replace_substring_regex(texts, pattern, kept)
         return rows, texts
 
@@ -233,7 +239,8 @@ def _refuse_mistyped(
         raise own_ids[0].fault(
             wrong,
             f"is not in {cells.source}, but {cells.shown(row)} is, on {cells.place(row)}. "
-            "Write the identifiers alike in both files: their case and leading zeros count.",
+            "Write the identifiers alike in both files: their case, punctuation and leading zeros "
+            "count.",
         )
 
 

@@ -68,6 +68,7 @@ def load(
         fingerprint = digest.result() if digest else _fingerprint(loaded.rows)
     if role == "data":
         _review(loaded.ledger, settings, opened)
+    _review_weights(loaded.rows, request, opened)
     return replace(loaded, ledger=msgspec.structs.replace(loaded.ledger, fingerprint=fingerprint))
 
 
@@ -109,6 +110,21 @@ def _review(ledger: Ledger, settings: Settings, source: Source) -> None:
             "%s has %.15g in column %r for %s cases, far from its other values. If that means not "
             "known, give --unknown '%s=%.15g'.",
             *(title, spike.value, spike.column, f"{spike.cases:,}", spike.column, spike.value),
+        )
+
+
+def _review_weights(rows: Rows, request: Request, source: Source) -> None:
+    settings = request.settings
+    for flag, name in (("--weight", settings.weight), ("--count", settings.count)):
+        if name and request.table == "reference" and not positions_of(name, source.header):
+            log.warning(
+                "%s has no column %r (%s), so each of its rows stands for one case.",
+                *(source.title, name, flag),
+            )
+    if rows.weight is not None and (share := rows.weight.max() / rows.mass.sum()) > 0.5:
+        log.warning(
+            "In %s, one case has %.0f%% of all the weight in %r, so the figures rest on it.",
+            *(source.title, 100 * share, settings.weight),
         )
 
 

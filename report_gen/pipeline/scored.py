@@ -15,7 +15,9 @@ from report_gen.cases import Loaded, Rows, Scored, positives_in
 from report_gen.errors import DataError, SettingsError
 from report_gen.inputs.clean.unknown import carried_over
 from report_gen.pipeline.populations import audited_population, in_grade_order, scored_parts
+from report_gen.pipeline.side_tables import refuse_another_scale, refuse_reversed_reference
 from report_gen.pipeline.sources import Progress, Sources
+from report_gen.pipeline.unused_options import warn_of_unused
 from report_gen.results import FEWEST_SHOWN, Audit, GroupIdentity, Ledger, Scoring
 from report_gen.results.history import Difference
 from report_gen.results.period import Period
@@ -58,15 +60,15 @@ def load_scored(
     progress: Progress,
     day: datetime.date | None = None,
 ) -> AuditInput:
-    modelled = None
+    modelled, given = None, settings
     if sources.challenger is not None:
         settings = msgspec.structs.replace(settings, challenger=None)
     if sources.model is None:
         loaded, calibration, reference = _load_tables(sources, settings, known, day)
         scoring = _choose_scoring(loaded, settings)
         unlike = _on_another_scale(loaded, scoring, settings)
-        _refuse_another_scale(calibration, "calibration", scoring, settings)
-        _refuse_another_scale(reference.rows if reference else None, "reference", scoring, settings)
+        refuse_another_scale(calibration, "calibration", scoring, settings)
+        refuse_another_scale(reference.rows if reference else None, "reference", scoring, settings)
     else:
         from report_gen.pipeline.model.scoring import load_modelled  # imports scikit-learn
 
@@ -77,6 +79,9 @@ def load_scored(
         if scoring.top:
             scoring = _choose_scoring(loaded, settings, scoring.kind == "probability")
     _check_sizes(loaded, reference, settings)
+    if reference:
+        refuse_reversed_reference(reference.rows, loaded.rows, scoring)
+    warn_of_unused(given, scoring, loaded.ledger)
     own = scored_parts(loaded, scoring)
     sample = scored_parts(reference, scoring) if reference else None
     tables: dict[str, Any] = in_grade_order(
@@ -175,20 +180,6 @@ def _on_another_scale(
         and rows.count[own := periods.codes == code].sum() >= FEWEST_SHOWN
         and kind_of(rows.score[own], settings) != scoring.kind
     }
-
-
-def _refuse_another_scale(
-    rows: Rows | None, table: str, scoring: Scoring, settings: Settings
-) -> None:
-    if rows is None or rows.score is None or scoring.kind not in ("probability", "score"):
-        return
-    if kind_of(rows.score, settings) not in (scoring.kind, "decision"):
-        audited = "lie" if scoring.kind == "probability" else "do not lie"
-        raise DataError(
-            f"The --{table} scores run from {rows.score.min():g} to {rows.score.max():g}, and the "
-            f"audited ones {audited} between 0 and 1. Give both on one scale or, if they are, "
-            "add --rank-only."
-        )
 
 
 def load_new_rows(

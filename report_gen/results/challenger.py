@@ -40,3 +40,5 @@ class Challenge(msgspec.Struct, frozen=True, omit_defaults=True):
     """In its own units. None where decisions were not compared."""
     lower_is_positive: bool = False
     """Whether a low score of the challenger was read as a yes."""
+    too_good: bool = False
+    """It is all but perfect, so it probably saw the outcome. Switching to it is not tried."""

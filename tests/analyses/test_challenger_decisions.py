@@ -15,7 +15,7 @@ from report_gen.results import FigureIndex, Scoring
 from report_gen.scoring import to_scored
 from report_gen.settings import Settings
 from tests.analyses.test_challenger import two_models
-from tests.support import HEALTHY_OPTIONS, published, text_of
+from tests.support import HEALTHY_OPTIONS, healthy, published, text_of
 
 ROWS = two_models(1200, new_noise=0.3).assign(new=lambda f: f.new + f.index / 1e7)
 MONEY = {"value_per_positive": 10, "cost_per_yes": 4}
@@ -164,3 +164,10 @@ def test_outcomes_on_one_side_never_make_the_challenger_better():
     assert "recall_difference" not in figures(result)
     assert "which favours the second" in text_of(result)
     assert f"against {100 * (rows.score >= 0.5).mean():.0f} today" in text_of(result)
+
+
+def test_a_challenger_that_saw_the_outcome_is_doubted_and_not_recommended():
+    frame = healthy(500).assign(new=lambda d: d.outcome + d.score / 2)
+    result = report_gen.audit(frame, outcome="outcome", score="score", challenger="new")
+    assert "The second model is too good to be true" in text_of(result, page_one=True)
+    assert "challenger" not in [remedy.key for remedy in result.remedies]

@@ -66,7 +66,9 @@ def test_a_file_may_have_only_some_of_the_identifiers():
     assert sizes.tolist() == (2 * WHOLE.seg.value_counts().sort_index()).tolist()
 
 
-@pytest.mark.parametrize("mistype", [str.lower, lambda key: key.replace("C0", "C")])
+@pytest.mark.parametrize(
+    "mistype", [str.lower, lambda key: key.replace("C0", "C"), lambda key: key.replace("C", "C-")]
+)
 @pytest.mark.parametrize("some", [1, 400])
 def test_mistyped_keys(refused, mistype, some):
     keys = [*map(mistype, OUTCOMES.id[:some]), *OUTCOMES.id[some:]]
@@ -118,3 +120,17 @@ def test_the_report_counts_what_did_not_match():
     result, east = report_gen.audit(WHOLE, joins=people, **options), (WHOLE.seg == "East").sum()
     assert f"without a match: {east}. By group: East (seg): {east}" in text_of(result)
     assert "found no match" in text_of(result, page_one=True)
+
+
+def test_a_file_of_one_outcome_asks_for_absent(refused):
+    with refused(DataError, "give the other with --absent"):
+        join(SCORES, OUTCOMES[OUTCOMES.y == 1])
+
+
+def test_page_one_says_when_absent_fills_in_for_outcomes_that_found_no_case():
+    left = OUTCOMES[OUTCOMES.y == 1][:100]
+    options = {"outcome": "y", "score": "p", "ids": "id", "absent": 0}
+    assert "no match" not in text_of(report_gen.audit(SCORES, joins=left, **options), page_one=True)
+    left = left.assign(id=[*left.id[:20], *("old " + left.id[20:])])
+    page = text_of(report_gen.audit(SCORES, joins=left, **options), page_one=True)
+    assert "80 in 100 rows of the joined table match no case" in page

@@ -181,3 +181,61 @@ def test_numbered_grades_are_labels_and_points_need_bands(refused):
     with refused(DataError, "limit for --grade", "--bands"):
         load(frame, grade="points")
     assert load(frame, grade="points", bands="points").cases.grade.labels[0].startswith("≥")
+
+
+def test_percentages_among_probabilities_are_never_a_scale(refused):
+    frame = cases(2000)
+    frame.loc[frame.seg == "East", "p"] *= 100
+    for options in ({"threshold": 0.5}, {"top": "10%"}):
+        with refused(DataError, "outside 0 to 1", "--rank-only"):
+            load(frame, **options)
+    ratios = frame.assign(p=np.random.default_rng(0).lognormal(-0.5, 1, 2000))
+    assert load(ratios, threshold=0.5).cases.scoring.kind == "score"
+
+
+def test_a_reference_of_decisions_is_no_reference_for_scores(refused):
+    with refused(DataError, "are all 0 or 1", "--prediction"):
+        load(cases(200), reference=cases(200, 1).eval("p = (p > 0.5) * 1"))
+
+
+@pytest.mark.parametrize("turned", ["y = 1 - y", "p = 1 - p"])
+def test_a_reference_that_runs_the_other_way_flatters_no_model(refused, turned):
+    reference = cases(300, 1).eval(turned)
+    for audited in (cases(300), cases(300).drop(columns="y")):
+        with refused(DataError, "--reference", "worse than chance", "--positive"):
+            load(audited, reference=reference)
+    assert len(load(cases(300).eval(turned), reference=reference).reference) == 300
+
+
+@pytest.mark.parametrize(
+    ("scores", "option", "flag"),
+    [
+        ({"score": None, "prediction": "said"}, {"target_recall": 0.6}, "--target-recall"),
+        ({"score": "said"}, {"value_per_positive": 9, "cost_per_yes": 2}, "--cost-per-yes"),
+        ({"score": "points", "threshold": 50}, {"coverage": 0.9}, "--coverage"),
+        ({}, {"model_positive": "1"}, "--model-positive"),
+        ({}, {"splits": 3}, "--splits"),
+    ],
+)
+def test_an_option_with_nothing_to_work_on_is_named(caplog, scores, option, flag):
+    frame = cases(100).assign(said=lambda d: (d.p > 0.5) * 1, points=lambda d: 100 * d.p)
+    load(frame, **scores)
+    assert not caplog.text
+    load(frame, **scores, **option)
+    assert "does not use" in caplog.text and flag in caplog.text
+
+
+def test_weights_that_are_missing_or_all_in_one_case_are_named(caplog):
+    frame = cases(100).assign(w=2.0)
+    load(frame, weight="w", reference=frame)
+    assert not caplog.text
+    load(frame, weight="w", reference=cases(100, 1))
+    assert "no column 'w' (--weight)" in caplog.text
+    load(frame.assign(w=frame.w.mask(frame.index == 0, 1782)), weight="w")
+    assert "one case has 90% of all the weight" in caplog.text
+
+
+def test_a_group_without_any_outcome_loses_all_its_cases():
+    frame = cases(400).assign(y=lambda d: d.y.where(d.seg != "East"))
+    result = report_gen.audit(frame, outcome="y", score="p", groups="seg")
+    assert "East (seg) loses 100 in 100, against 0 elsewhere" in text_of(result, page_one=True)

@@ -22,6 +22,7 @@ from report_gen.analyses.main_metric import compare_models
 from report_gen.analyses.tasks.binary.performance import values_of
 from report_gen.analyses.tasks.binary.tallies import BinaryTallies
 from report_gen.cases import Cases, Decided, Scored
+from report_gen.cases import values_of as values_in
 from report_gen.declarations import METRICS
 from report_gen.results import Comparison, Scoring
 from report_gen.results.challenger import SHARED, Challenge, ChallengerResult, Standing
@@ -31,6 +32,7 @@ from report_gen.stats import significance
 CODE = "challenger-gap"
 LEVEL = 0.05
 _UNTESTED = ChallengerResult({}, "untested")
+_TOO_MANY_FOR_LUCK, _OFTEN = 100, 0.05
 
 
 def challenge(cases: Scored, settings: Settings) -> tuple[Measured, Challenge]:
@@ -54,6 +56,7 @@ def challenge(cases: Scored, settings: Settings) -> tuple[Measured, Challenge]:
             measured += _compared(cases, grouping)
     if not blank.any():  # the current model's figures are then those of the audit itself
         measured.figures = [figure for figure in measured.figures if figure.at != SHARED]
+    result = msgspec.structs.replace(result, too_good=_is_too_good(cases))
     return measured, _with_standings(result, measured.comparisons)
 
 
@@ -90,6 +93,22 @@ def runs_the_other_way(cases: Decided, second: Second) -> bool:
     auc = values_of(BinaryTallies(ranked, whole(ranked)), "auc")
     assert auc.range is not None
     return bool(np.isfinite(auc.value[0]) and auc.range[1][0] < 0.5)
+
+
+def _is_too_good(cases: Scored) -> bool:
+    """It never errs on many cases, where the current model often does."""
+    if cases.outcome is None or cases.count.sum() < _TOO_MANY_FOR_LUCK:
+        return False
+    assert cases.challenger is not None
+    if not isinstance(cases, Cases):
+        actual = values_in(cases.outcome)
+        today = cases.predicted.codes if cases.predicted else cases.score
+        return bool(np.allclose(cases.challenger, actual) and np.mean(today != actual) > _OFTEN)
+    yes, no = (cases.challenger[cases.positive == side] for side in (True, False))
+    if min(len(yes), len(no)) < _TOO_MANY_FOR_LUCK / 5:
+        return False
+    is_apart = yes.min() > no.max() or yes.max() < no.min()
+    return bool(is_apart and np.mean(cases.decision != cases.positive) > _OFTEN)
 
 
 def _challenge_decided(

@@ -77,9 +77,9 @@ class Bench(Dealt[Cases]):
             known = [f.value for name in counts if (f := self.figures.estimate(name, group))]
             if len(known) < len(counts):
                 continue
-            hits, false, missed, clear = known
-            after_hits = min(max(hits + more_found, 0), hits + missed)
-            after_false = min(max(false + more_wrong, 0), false + clear)
+            hits, false, missed, clear = map(float, known)
+            after_hits = min(max(hits + more_found, 0.0), hits + missed)
+            after_false = min(max(false + more_wrong, 0.0), false + clear)
             yield Effect(group, "yeses", hits + false, after_hits + after_false)
             yield Effect(group, "true_positives", hits, after_hits)
             yield Effect(group, "false_positives", false, after_false)

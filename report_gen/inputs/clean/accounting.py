@@ -1,6 +1,6 @@
 """Which rows cannot be used, why, and whether enough are left."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from report_gen.cases import Binary, Rows, values_of
 from report_gen.errors import DataError
 from report_gen.inputs.parse.text import quoted
 from report_gen.results import Group
-from report_gen.results.ledger import REASONS, LeftOut
+from report_gen.results.ledger import REASONS, Ledger, LeftOut
 from report_gen.stats.arrays import Flags, Ints
 
 USABLE = -1
@@ -72,9 +72,8 @@ def unknown_share(rows: Rows, reasons: Ints, among: Flags) -> float:
     return min(share, float(count[unknown & typical].sum() / count[typical].sum()))
 
 
-def refuse_unauditable(
-    rows: Rows, left_out: Sequence[LeftOut], title: str, positive: str, *, must_vary: bool
-) -> None:
+def refuse_unauditable(rows: Rows, ledger: Ledger, title: str, *, must_vary: bool) -> None:
+    left_out = ledger.left_out
     totals = [f"{e.reason.replace('-', ' ')}: {e.rows:,}" for e in left_out if not e.group]
     account = f" Rows left out for {'; '.join(totals)}." if totals else ""
     if not len(rows):
@@ -89,7 +88,9 @@ def refuse_unauditable(
     which = "every one has the same outcome. An audit needs outcomes that differ"
     if isinstance(rows.outcome, Binary):
         which = "every one" if values[0] else "none"
-        which += f" has the outcome {quoted(positive)}. Both outcomes are needed"
+        which += f" has the outcome {quoted(ledger.positive)}. Both outcomes are needed"
+    if ledger.joins and any(entry.reason == "blank-outcome" for entry in left_out):
+        account += " If the joined file lists only one outcome, give the other with --absent."
     raise DataError(
         f"{title}: of the {int(rows.count.sum()):,} cases to use, {which}: check --outcome, and "
         f"that the export has not left one of them blank or out.{account}"

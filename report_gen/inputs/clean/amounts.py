@@ -19,6 +19,7 @@ _LARGEST = 1e50
 _FEW_STRAYS = 0.1
 _FEW_AMONG_DECISIONS = 0.01
 _FEWEST_OF_A_TAIL = 20
+_CLIFF = 0.1
 
 
 def read_amounts(cells: Cells, settings: Settings) -> Floats:
@@ -114,9 +115,12 @@ def _refuse_strays(cells: Cells, values: Floats, month: Column | None, is_second
         return
     is_code = not np.any(others % 1) and np.isin(others, [others.min(), others.max()]).all()
     is_tail = np.all(np.abs(others - 0.5) < 1.5) and len(np.unique(others)) >= _FEWEST_OF_A_TAIL
+    # Percentages among probabilities, as from two systems, leave a cliff at 1.
+    under, over = by_month((values > 0.5) & (values < 1)), by_month((values > 1) & (values < 1.5))
+    is_mixed = (under >= _FEWEST_OF_A_TAIL) & (over < _CLIFF * under) & (share < 1 - _FEW_STRAYS)
     if is_tail or (is_second and not is_code):
         return
-    if (stray := outside & (is_few | (is_code & has_fractions))[codes]).any():
+    if (stray := outside & (is_few | is_mixed | (is_code & has_fractions))[codes]).any():
         raise cells.fault(
             stray,
             "lies outside 0 to 1, unlike the other scores. Correct it, or leave such rows out with "

@@ -107,9 +107,8 @@ def _clean(
     cases = _take(rows if has_outcomes else replace(rows, outcome=None), kept)
     accounting.refuse_unauditable(
         cases,
-        ledger.left_out,
+        ledger,
         table.title,
-        ledger.positive,
         must_vary=request.table != "calibration" and not request.is_survey,
     )
     known = (with_outcome == accounting.USABLE) & (rows.outcome is not None)

@@ -56,14 +56,15 @@ def settle_task(table: RawTable, request: Request) -> Task:
 def check_without_outcomes(settings: Settings, title: str) -> None:
     """Settings that name an outcome also serve the days before it is known."""
     keys = _NEED_OUTCOMES.split() + ([] if settings.outcome else ["outcome_lag"])
-    if not (given := ", ".join(_given(keys, settings))):
+    if not (given := ", ".join(given_flags(keys, settings))):
         return
     if not settings.outcome:
         raise SettingsError(f"Without --outcome there is nothing for {given} to work on.")
     log.warning("%s has no outcomes, so this audit does not use %s.", title, given)
 
 
-def _given(keys: list[str], settings: Settings) -> list[str]:
+def given_flags(keys: list[str], settings: Settings) -> list[str]:
+    """Those of these options that are not at their default."""
     return [
         str(OPTIONS[key].flag) for key in keys if getattr(settings, key) != getattr(_DEFAULTS, key)
     ]
@@ -71,12 +72,12 @@ def _given(keys: list[str], settings: Settings) -> list[str]:
 
 def _by_options(settings: Settings) -> Task | None:
     alone: tuple[Task, ...] = ("multiclass", "regression")
-    return next((task for task in alone if _given(_ONLY_FOR[task,].split(), settings)), None)
+    return next((task for task in alone if given_flags(_ONLY_FOR[task,].split(), settings)), None)
 
 
 def _refuse_inapplicable(task: Task, settings: Settings) -> None:
     for tasks, keys in _ONLY_FOR.items():
-        if task not in tasks and (given := _given(keys.split(), settings)):
+        if task not in tasks and (given := given_flags(keys.split(), settings)):
             advice = "Leave it out, or name another kind of outcome with --task."
             if task == "multiclass" and given[0] == "--score":
                 advice = "Give each class's probability with --class-score."

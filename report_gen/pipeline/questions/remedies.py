@@ -19,7 +19,7 @@ from report_gen.stats.arrays import Floats
 def measure(study: Study) -> Answer:
     def try_remedies(audit: Audit) -> Audit:
         trials, challenge = Trials(study.cases, audit), audit.challenger
-        is_usable = challenge and challenge.threshold is not None
+        is_usable = challenge and challenge.threshold is not None and not challenge.too_good
         second = None
         if challenge and is_usable and challenge.overall.standing != "reversed":
             second = second_model(study.cases, study.settings)

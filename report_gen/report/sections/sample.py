@@ -10,6 +10,7 @@ from report_gen.results.ledger import RARE, Join
 MANY_LEFT_OUT = 0.05
 _MOST_MERGES = 100
 _MOST_SPIKES = 2
+_MOST_UNUSED = 0.5
 
 
 def sample_part(view: View) -> Part:
@@ -52,6 +53,15 @@ def _unmatched(view: View) -> list[Text]:
                 file=_file(view, join),
             )
             warnings.append(Text(text, w.say("Some {cases} found no match."), "data", "warning"))
+        if join.absent is not None and join.rows_unused > _MOST_UNUSED * join.rows_read:
+            text = w.say(
+                "{n} in 100 rows of {file} match no {case}. Any {case} that they were meant for "
+                "counts as “{value}”.",
+                n=w.share(join.rows_unused / join.rows_read),
+                file=_file(view, join),
+                value=plain(join.absent),
+            )
+            warnings.append(Text(text, w.say("Some outcomes found no match."), "data", "warning"))
     return warnings
 
 
@@ -75,8 +85,10 @@ def _left_out(view: View) -> str:
     share, sentences = total / max(total + view.count(), 1), []
     if share >= MANY_LEFT_OUT:
         sentences.append(w.say("{n} in 100 could not be audited.", n=w.share(share)))
+    analysis = "performance" if view.audit.data.has_outcomes else "selection"
     for key, cases in (+lost).most_common():
-        own = cases / (cases + view.count("cases", dict(key)))
+        audited = view.figures.estimate("cases", dict(key), analysis)
+        own = cases / (cases + (audited.n if audited else 0))
         elsewhere = (total - cases) / max(total + view.count() - cases / (own or 1), 1)
         if cases >= 10 and own >= MANY_LEFT_OUT and own > max(3 * elsewhere, share):
             sentences.append(

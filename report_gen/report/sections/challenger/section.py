@@ -63,7 +63,8 @@ def challenger_part(view: View) -> Part:
     return Part(
         [section],
         stories=[_story(view, result, flagged)] if flagged else [],
-        lines=[] if flagged else [line],
+        lines=[] if flagged or result.too_good else [line],
+        warnings=[_too_good(view)] * result.too_good,
         method=[_method(view, result)],
     )
 
@@ -90,6 +91,12 @@ def _reversed_part(view: View, heading: str) -> Part:
     blocks: list[Block] = [Text(f"{why} {_how_to_turn(view)}")]
     section = Section(KEY, w.say("Is the second model better?"), heading.rstrip("."), blocks, True)
     return Part([section], warnings=[Text(_how_to_turn(view), heading, KEY, "warning")])
+
+
+def _too_good(view: View) -> Text:
+    w = view.words
+    text = w.say("It never errs: check that it was not given the outcome.")
+    return Text(text, w.say("The second model is too good to be true."), KEY, "warning")
 
 
 def _how_to_turn(view: View) -> str:
