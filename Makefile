@@ -3,7 +3,9 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test test-engines lint generated sample validate simulate benchmark constraints pango
+SIMULATIONS := $(wildcard benchmarks/simulate*.py)
+
+.PHONY: $(SIMULATIONS) demo test test-engines lint generated sample validate simulate benchmark constraints pango
 
 demo: $(VENV)/.installed pango
 	$(BIN)/report-gen demo
@@ -29,8 +31,11 @@ sample: $(VENV)/.installed-dev pango
 validate: $(VENV)/.installed-dev pango
 	PATH="$(abspath $(BIN)):$$PATH" bash scripts/validate_pdf.sh
 
-simulate: $(VENV)/.installed-dev
-	$(BIN)/python benchmarks/simulate.py
+# `make -j2 -k simulate` uses two cores, and goes on past a broken promise.
+simulate: $(SIMULATIONS)
+
+$(SIMULATIONS): $(VENV)/.installed-dev
+	$(BIN)/python -u -m $(subst /,.,$(basename $@))
 
 benchmark: $(VENV)/.installed-dev pango
 	$(BIN)/python benchmarks/speed.py

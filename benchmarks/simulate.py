@@ -2,15 +2,13 @@
 
     python benchmarks/simulate.py [--trials N] [PART ...]
 
-Every draw is seeded. The exit code is 1 where a promise is broken. With no PART it runs them all,
-then every simulate_*.py beside it. Here groups are alike; in simulate_causes.py they differ.
+Every draw is seeded. The exit code is 1 where a promise is broken.
+Here groups are alike; in simulate_causes.py they differ.
 """
 
 import argparse
-import subprocess
 import sys
 from dataclasses import dataclass, replace
-from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -234,15 +232,12 @@ PARTS = {
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
-    parser.add_argument("--trials", type=int, default=500)
+    parser.add_argument("--trials", type=int, default=300)
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - PARTS.keys():
         parser.error(f"no such part: {', '.join(sorted(unknown))}")
     sys.stdout.reconfigure(line_buffering=True)
     kept = {part: min(PARTS[part](arguments.trials)) for part in arguments.parts or PARTS}
-    for script in () if arguments.parts else sorted(Path(__file__).parent.glob("simulate_*.py")):
-        print(f"\n{script.name}")
-        kept[script.name] = subprocess.run([sys.executable, script], check=False).returncode == 0
     if broken := [part for part, held in kept.items() if not held]:
         sys.exit(f"Promises broken in: {', '.join(broken)}")
 

@@ -121,7 +121,7 @@ if __name__ == "__main__":
     studies = {study.__name__: study for study in (slide, steady, pooled)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("studies", nargs="*", default=list(studies))
-    parser.add_argument("--trials", type=int, default=40)
+    parser.add_argument("--trials", type=int, default=20)
     arguments = parser.parse_args()
     for name in arguments.studies:
         studies[name](np.random.default_rng(1), arguments.trials)

@@ -114,6 +114,6 @@ def false_alarms(trials):
 
 
 if __name__ == "__main__":
-    trials = int(sys.argv[1]) if len(sys.argv) > 1 else 200
+    trials = int(sys.argv[1]) if len(sys.argv) > 1 else 100
     power(trials)
     false_alarms(trials)

@@ -83,7 +83,7 @@ def trials(design, n, repeats, cluster_size=1):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=500)
+    parser.add_argument("--trials", type=int, default=1000)
     repeats = parser.parse_args().trials
     for design in DESIGNS:
         for n, cluster_size in ((8_000, 1), (40_000, 1), (20_000, 10)):

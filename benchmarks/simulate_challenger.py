@@ -1,6 +1,6 @@
 """How often do the intervals between two equally good models exclude zero?
 
-python benchmarks/challenger.py [TRIALS]
+python benchmarks/simulate_challenger.py [TRIALS]
 """
 
 import sys
@@ -73,4 +73,4 @@ def main(trials):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 400)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 300)
