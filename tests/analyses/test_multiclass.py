@@ -210,3 +210,17 @@ def test_a_rule_can_be_for_each_class():
     assert macro.status == "met"
     with pytest.raises(SettingsError, match="each = 'obs'"):
         report_gen.audit(published("hpc_cv.csv"), **HPC, require=[rule | {"each": "Resample"}])
+
+
+@pytest.mark.parametrize("classes", [3, 30])
+def test_rounding_to_two_decimals_is_no_fault(classes):
+    rng = np.random.default_rng(0)
+    chances = rng.dirichlet(0.15 / np.arange(1, classes + 1) ** 2, 60_000)
+    actual = (chances.cumsum(axis=1)[:, :-1] < rng.random((len(chances), 1))).sum(axis=1)
+    table = pd.DataFrame((chances * 0.997 + 0.003 / classes).round(2)).add_prefix("c")
+    options = {"outcome": "outcome", "class_scores": list(table)}
+    actual = np.where(
+        rng.random(len(actual)) < 0.003, rng.integers(classes, size=len(actual)), actual
+    )
+    table["outcome"] = table.columns[actual]
+    assert not faults_of(report_gen.audit(table, **options).audit)

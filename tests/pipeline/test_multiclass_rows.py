@@ -73,6 +73,12 @@ def test_a_better_challenger_is_recommended_and_applied():
     assert (result.decide(table, remedy="best").recommendation == table.second).all()
 
 
+def test_a_challenger_that_is_the_outcome_is_not_offered():
+    table, options = rows(0)
+    result = report_gen.audit(table.assign(second=table.outcome), **options, challenger="second")
+    assert "challenger" not in [remedy.key for remedy in result.remedies]
+
+
 @pytest.mark.parametrize(
     ("asked", "message"),
     [

@@ -55,7 +55,8 @@ class ClassTrials:
         cases, trials = self._cases, []
         if faulty_groups(self._audit):
             trials.append(self._recalibrate())
-        if cases.challenger is not None and not np.isnan(cases.challenger).all():
+        is_credible = not (self._audit.challenger and self._audit.challenger.too_good)
+        if cases.challenger is not None and is_credible and not np.isnan(cases.challenger).all():
             dealt = cases.challenger.take(self.bench.folds.rows)
             answers = np.where(np.isnan(dealt), self.bench.cases.predicted.codes, dealt)
             trials.append(self._trial(Remedy(key="challenger"), answers.astype(int)))

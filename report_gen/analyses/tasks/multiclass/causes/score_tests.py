@@ -26,6 +26,7 @@ from report_gen.analyses.tasks.multiclass.causes.correction import (
     patterns,
     scaled_mass,
 )
+from report_gen.analyses.tasks.multiclass.rounding import rounding_error
 from report_gen.cases import ClassCases
 from report_gen.settings import Sizes
 from report_gen.stats.arrays import Flags, Floats, Ints, divide, sum_by, times
@@ -56,7 +57,7 @@ class ClassTests:
         assert cases.class_scores is not None
         self.cases, self.sizes = cases, sizes
         self.groupings: list[Grouping] = whole_and_columns(cases)
-        self.floor = floor_of(cases.class_scores)
+        self.floor, self._rounding = floor_of(cases.class_scores), rounding_error(cases)
         self._mass = scaled_mass(cases)
         self._known: dict[Place, Floats] = {}
         self._fits: dict[frozenset[Place], Fit] = {}
@@ -83,7 +84,9 @@ class ClassTests:
         return tested
 
     def size_that_matters(self, expected: Floats) -> Floats:
-        return np.minimum(self.sizes.rate, self.sizes.relative * np.minimum(expected, 1 - expected))
+        """Never less than what the rounding of the probabilities could account for."""
+        least = np.maximum(self.sizes.relative * np.minimum(expected, 1 - expected), self._rounding)
+        return np.minimum(self.sizes.rate, least)
 
     def members(self, places: Sequence[Place]) -> list[Flags]:
         return [self.groupings[number].codes == code for number, code in places]
@@ -132,7 +135,7 @@ class ClassTests:
         left = np.clip(1 - divide(_taken(information, applies).T, whole, 0), 0, 1)
         # A count that is said to be certain still has a variance, or one miss would be proof.
         mass = observed[:, 1:].sum(axis=1, keepdims=True)
-        variance = np.maximum(whole, self.floor * mass) * left
+        variance = np.maximum(whole, max(self.floor, self._rounding) * mass) * left
         scale = divide(1, self.inflation(number), 0)
         z = _poisson_z((observed - expected) * scale, variance * scale)
         error = np.sqrt(divide(variance, scale, 0)) / mass
