@@ -26,8 +26,8 @@ LEVEL = rf"(?:expected|predicted) ({NUMBER}) in [\d,]+[,;] (?:and )?there were (
 RANGE = rf"\(likely ({NUMBER}) to ({NUMBER})[);]"
 CLAIMS = {
     rf"less often\. {GAP}": lambda own, rest: own <= rest,
-    rf"more often\. {GAP}": lambda own, rest: own >= rest,
-    rf"twice as often\. {GAP}": lambda own, rest: 1.6 * rest <= own <= 2.6 * rest,
+    rf"more (?:often|common)\. {GAP}": lambda own, rest: own >= rest,
+    rf"twice as (?:often|common)\. {GAP}": lambda own, rest: 1.6 * rest <= own <= 2.6 * rest,
     rf"rarer than the scores say\. \w+ {LEVEL}": lambda said, seen: seen <= said,
     rf"more common than the scores say\. \w+ {LEVEL}": lambda said, seen: seen >= said,
     rf"(?<![\d.,])(?<!in )({NUMBER})(?:(?: times)? in [\d,]+| more)? {RANGE}": (

@@ -174,8 +174,8 @@ def test_numbers_and_dates_follow_the_locale(language, number, percent, month):
     assert percent in w.say("“Low” and “high” bound the likely range (about 95%).")
     assert w.day(datetime.date(2026, 9, 3)) == f"3 de {month} de 2026"
     assert w.month("2026-09") == f"{month} de 2026"
-    rows = [w.say_n("{n} row was left out.", "{n} rows were left out.", n) for n in (1, 10**6)]
-    assert rows == ["Se excluyó 1 fila.", f"Se excluyeron {w.number(10**6)} filas."]
+    rows = [w.say_n("{n} row", "{n} rows", n) for n in (1, 10**6)]
+    assert rows == ["1 fila", f"{w.number(10**6)} filas"]
 
 
 @pytest.mark.parametrize(
@@ -206,7 +206,8 @@ def workbook(audit):
 
 def written(audit, format):
     if format == "mail":
-        return " ".join(report.letter(audit, correction=True))
+        subject, body, twin = report.letter(audit, correction=True)
+        return " ".join([subject, body, re.sub(r"<[^>]*>", " ", twin)])
     if format == "xlsx":
         book = workbook(audit)
         cells = (cell for sheet in book for row in sheet.values for cell in row)
@@ -222,7 +223,8 @@ def written(audit, format):
 
 
 def vocabulary(text):
-    """Without the command line, codes and file names, which are the same in any language."""
+    """Without formulas, the command line, codes and file names, which are the same in any language."""
+    text = re.sub(r"(?s)SQL.*?\[@\[score\]\]\){4,}", " ", text)
     text = re.sub(r"(?s)Configuración.*?Elaborado|\w+([-_.]\w+)+", " ", text)
     return set(re.findall(r"\b[^\W\d]{2,}\b", text.lower()))
 
@@ -236,7 +238,10 @@ def test_no_english_is_left_in_the_demo(demo, format):
     data += [c.equals or "" for spot in demo.search.spots for c in spot.conditions]
     data += [spelling for merge in demo.data.merges for spelling in merge.spellings]
     data += [demo.settings.outcome, demo.data.positive]
-    names = "AUC KS Gini PEN Piloto Riesgos set. oct. nov."
+    data += [remedy.key for remedy in demo.remedies]
+    names = (
+        "AUC KS Gini PEN Piloto Riesgos ene. feb. mar. abr. may. jun. jul. ago. set. oct. nov. dic."
+    )
     allowed = vocabulary(" ".join([*ours, *data, names]))
     english = vocabulary(written(demo, "html" if format == "pdf" else format))
     found = vocabulary(written(audit, format))
