@@ -223,7 +223,7 @@ def written(audit, format):
 
 
 def vocabulary(text):
-    """Without formulas, the command line, codes and file names, which are the same in any language."""
+    """Without formulas, commands, codes and file names, which are the same in any language."""
     text = re.sub(r"(?s)SQL.*?\[@\[score\]\]\){4,}", " ", text)
     text = re.sub(r"(?s)Configuración.*?Elaborado|\w+([-_.]\w+)+", " ", text)
     return set(re.findall(r"\b[^\W\d]{2,}\b", text.lower()))
