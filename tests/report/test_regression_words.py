@@ -3,13 +3,14 @@
 import re
 
 import numpy as np
+import openpyxl
 import pytest
 from msgspec.structs import replace
 
 import report_gen
 from benchmarks.simulate_regression import OPTIONS, plant, world
 from report_gen import report
-from tests.support import command, published, text_of
+from tests.support import command, published, stored, text_of
 
 YES_OR_NO = re.compile(
     r"\b(yeses|says yes|positives?|negatives?|cut-offs?|false alarms?|scores?(?![- ](tests|drift))"
@@ -85,9 +86,21 @@ def test_dear_homes_are_said_to_be_assessed_low():
     assert not YES_OR_NO.search(text_of(result))
 
 
-def test_the_demo_has_one_story_in_every_format(tmp_path):
-    formats = "--format", "html,xlsx,md"
-    assert command("demo", "--task", "regression", "--out", tmp_path, *formats).exit_code == 0
-    summary = next(tmp_path.glob("*/summary.md")).read_text(encoding="utf-8")
-    assert "low for North shipments" in summary
+def test_rules_are_met_or_not_in_the_metric_s_own_units():
+    rules = [{"metric": "wape", "at_most": 0.2}, {"metric": "mae", "at_most": 150, "each": "a"}]
+    audit = run(world("log-normal", 1500, 1), require=rules).audit
+    assert [result.status for result in audit.approval.rules] == ["not_met", "met"]
+    summary = report.render(audit, "md").decode()
+    assert "at most 20%" in summary.replace("\\", "")
     assert not YES_OR_NO.search(summary)
+
+
+def test_the_demo_has_one_story_in_every_format(tmp_path):
+    formats = "--format", "html,xlsx"
+    assert command("demo", "--task", "regression", "--out", tmp_path, *formats).exit_code == 0
+    (cause,) = (c for c in stored(tmp_path)["causes"] if c["nature"] == "fault")
+    assert cause["group"] == {"region": "North"}
+    book = openpyxl.load_workbook(next(tmp_path.glob("*/*.xlsx")))
+    cells = (cell for sheet in book for row in sheet.values for cell in row)
+    texts = {cell for cell in cells if isinstance(cell, str)}
+    assert [text for text in texts if YES_OR_NO.search(text)] == []

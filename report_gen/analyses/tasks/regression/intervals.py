@@ -19,8 +19,8 @@ from report_gen.analyses.core.measured import Measured, Values, rate_values, to_
 from report_gen.analyses.core.paired import mean_values
 from report_gen.analyses.core.split_half import halves
 from report_gen.analyses.core.tallies import Tallies
+from report_gen.analyses.tasks.regression.errors import errors_of
 from report_gen.analyses.tasks.regression.scale import Scale
-from report_gen.analyses.tasks.regression.tallies import errors_of
 from report_gen.cases import Amounts
 from report_gen.results import FEWEST_SHOWN, At
 from report_gen.results.abstention import Shortfall

@@ -53,10 +53,11 @@ def _bias_gap(pooled: Stack) -> Gaps:
 
 def _error_sums(tallies: AmountTallies) -> dict[str, Floats]:
     errors = tallies.errors
-    slope, size = errors.scale.trend()[1], np.abs(errors.estimate)
-    growth = divide(slope * errors.average(errors.estimate), errors.average(errors.absolute), 0)
-    return sums_of_mean(tallies.mean("absolute")) | {
-        "estimate": tallies.average(size),
+    estimate, absolute = (tallies.mean(name) for name in ("estimate", "absolute"))
+    totals = estimate.weighted_total.sum(), absolute.weighted_total.sum()
+    growth = divide(errors.scale.trend()[1] * totals[0], totals[1], 0)
+    return sums_of_mean(absolute) | {
+        "estimate": tallies.mean("estimated_amount").value,
         "amount": tallies.mean("amount").value,
         "elasticity": np.full(len(tallies.size), np.clip(growth, 0, 1)),
     }

@@ -78,29 +78,27 @@ def _relative_bias(tallies: AmountTallies) -> Values:
     return Values(value, bias.n, (low, high), "mean-near-zero")
 
 
-def _ratio(
-    tallies: AmountTallies, top: Floats, bottom: Floats, means: tuple[Floats, Floats]
-) -> Values:
-    """Of the two `means`, with the delta method's interval."""
-    value = divide(*means)
-    residual = tallies.mean_of(top - tallies.per_row(np.nan_to_num(value)) * bottom)
-    return by_factor(value, divide(margin(residual), means[1], 0), residual.n)
-
-
 def _wape(tallies: AmountTallies) -> Values:
-    errors, means = tallies.errors, (tallies.mean("absolute").value, tallies.mean("amount").value)
-    return _ratio(tallies, errors.absolute, errors.amount, means)._replace(reason="mean-near-zero")
+    """With the delta method's interval for a ratio of means, as R² has."""
+    amount = tallies.mean("amount").value
+    value = divide(tallies.mean("absolute").value, amount)
+    residual = tallies.mean_less(("absolute",), np.nan_to_num(value), ("amount",))
+    return by_factor(value, divide(margin(residual), amount, 0), residual.n, "mean-near-zero")
 
 
 def _r2(tallies: AmountTallies) -> Values:
     """One less the squared error over that of always estimating the group's mean."""
     errors, mean = tallies.errors, tallies.mean("actual").value
-    spread = (errors.actual - tallies.per_row(mean)) ** 2
+    spread = errors.actual - tallies.per_row(mean)
+    spread *= spread
     variance = tallies.average(spread)
     variance[variance <= 1e-24 * mean**2] = 0
-    left = _ratio(tallies, errors.squared, spread, (tallies.mean("squared").value, variance))
+    share = divide(tallies.mean("squared").value, variance)
+    spread *= tallies.per_row(np.nan_to_num(share))
+    residual = tallies.mean_of(errors.squared - spread)
+    left = by_factor(share, divide(margin(residual), variance, 0), residual.n)
     assert left.range is not None
-    return Values(1 - left.value, left.n, (1 - left.range[1], 1 - left.range[0]), "one-class")
+    return Values(1 - share, left.n, (1 - left.range[1], 1 - left.range[0]), "one-class")
 
 
 def _within(tallies: AmountTallies, tolerance: Tolerance | None) -> Values:
@@ -170,7 +168,7 @@ FORMULAS: dict[str, Callable[[AmountTallies], Values]] = {
     "wape": _wape,
     "scaled_error": lambda t: _size(t, "scaled_absolute"),
     "r2": _r2,
-    "overestimated": lambda t: rate_values(t.mean_of(t.errors.error > 0)),
+    "overestimated": lambda t: rate_values(t.mean("is_over")),
     "rank_correlation": _rank_correlation,
     "worst_five_share": _worst_five_share,
     "price_related_differential": _price_related_differential,

@@ -15,9 +15,8 @@ from report_gen.analyses.remedies.marks import marks
 from report_gen.analyses.remedies.members import members_of
 from report_gen.analyses.remedies.recalibration import faulty_groups, permitted
 from report_gen.analyses.tasks.regression.causes.correction import corrected, refit
-from report_gen.analyses.tasks.regression.causes.score_tests import precision
+from report_gen.analyses.tasks.regression.errors import errors_of
 from report_gen.analyses.tasks.regression.intervals import widths_from
-from report_gen.analyses.tasks.regression.tallies import errors_of
 from report_gen.cases import Amounts, Column
 from report_gen.results import Audit, Group
 from report_gen.results.causes import Correction, Term
@@ -89,7 +88,7 @@ class AmountTrials:
         whole = audit.correction
         assert whole is not None
         members = [members_of(cases, term.group) for term in whole.terms]
-        weight = precision(self._errors).take(bench.folds.rows)
+        weight = self._errors.precision.take(bench.folds.rows)
 
         def fit_and_apply(fitting: Flags, held: Ints) -> Floats:
             shortfall = cases.actual - cases.score

@@ -1,132 +1,47 @@
-"""A regression's errors, row by row and summed by group."""
+"""A regression's errors, summed by group."""
 
-import weakref
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial, reduce
 
 import numpy as np
 
 from report_gen.analyses.core.grouping import Grouping
 from report_gen.analyses.core.tallies import Tallies
-from report_gen.analyses.tasks.regression.scale import MOST_BINS, Scale, scale_bins
+from report_gen.analyses.tasks.regression.errors import errors_of
 from report_gen.cases import Amounts
-from report_gen.results.regression import MOSTLY
-from report_gen.stats.arrays import Flags, Floats, Ints, divide, sum_by, times
+from report_gen.stats.arrays import Floats, Ints, divide, sum_by, times
 from report_gen.stats.means import Mean
 from report_gen.stats.sums import Sums
 
-_RANK_STEPS = 256
-_NEAR_ZERO = 0.01
-"""A mean under this share of the mean absolute amount is nothing to take a percentage of."""
-_DEVIATIONS = 2
-"""Stand in for such a mean: 5% of it is then a tenth of the outcome's standard deviation."""
-_MOST_DEVIATIONS = 10
-"""Amounts far from zero, such as air pressures: half a standard deviation always matters."""
-
-
-class Errors:
-    """Each row's error, and the same over the usual size of an error at its estimate."""
-
-    def __init__(self, cases: Amounts) -> None:
-        self.estimate, self.actual, self._mass = cases.score, cases.actual, cases.mass
-        self.error = cases.score - cases.actual
-        self.absolute = np.abs(self.error)
-        self.bins = scale_bins(cases)
-        self.scale = Scale.fitted(cases.score, self.absolute, cases.mass, self.bins)
-
-    def average(self, values: Floats | Flags) -> float:
-        return float(times(self._mass, values).sum() / self._total)
-
-    @cached_property
-    def _total(self) -> float:
-        return float(self._mass.sum())
-
-    @cached_property
-    def usual(self) -> Floats:
-        """The mean absolute error at each row's estimate."""
-        return self.scale.at(self.estimate)
-
-    @cached_property
-    def scaled(self) -> Floats:
-        return self.error / self.usual
-
-    @cached_property
-    def scaled_absolute(self) -> Floats:
-        """With a mean of 1."""
-        size: Floats = np.abs(self.scaled)
-        return size / (self.average(size) or 1)
-
-    @cached_property
-    def variance(self) -> Floats:
-        """Of each row's error, were the scaled errors alike everywhere."""
-        scaled = self.scaled
-        spread = max(self.average(scaled * scaled) - self.average(scaled) ** 2, 0)
-        return self.usual**2 * spread
-
-    @cached_property
-    def rank(self) -> Floats:
-        """The share of its bin that has a smaller scaled error. Counted on a grid, not sorted."""
-        size = self.scaled_absolute
-        cell = self.bins * _RANK_STEPS + (size / (1 + size) * (_RANK_STEPS - 1)).astype(np.intp)
-        table = sum_by(cell, self._mass, MOST_BINS * _RANK_STEPS).reshape(MOST_BINS, -1)
-        below = np.cumsum(table, axis=1) - table / 2
-        return divide(below, table.sum(axis=1, keepdims=True), 0).take(cell)
-
-    @cached_property
-    def squared(self) -> Floats:
-        return self.error * self.error
-
-    @cached_property
-    def amount(self) -> Floats:
-        """The actual amount without its sign."""
-        return self.actual if self.is_never_negative else np.abs(self.actual)
-
-    @cached_property
-    def is_never_negative(self) -> bool:
-        return bool(self.actual.min() >= 0)
-
-    @cached_property
-    def mean_amount(self) -> float:
-        return self.average(self.amount)
-
-    @cached_property
-    def deviation(self) -> float:
-        return float(np.sqrt(self.average((self.actual - self.average(self.actual)) ** 2)))
-
-    def magnitude(self, mean: Floats, mean_amount: Floats) -> Floats:
-        """What a group's bias is judged against: its mean outcome, unless that is near zero."""
-        size = np.abs(mean)
-        is_telling = (size >= MOSTLY * mean_amount) & (size > _NEAR_ZERO * self.mean_amount)
-        fallback = _DEVIATIONS * self.deviation or self.average(self.absolute) or 1
-        most = _MOST_DEVIATIONS * self.deviation or np.inf
-        return np.minimum(np.where(is_telling, size, np.fmax(size, fallback)), most)
-
-
-_errors: dict[int, Errors] = {}
-
-
-def errors_of(cases: Amounts) -> Errors:
-    """Worked out once for all the questions, and kept for as long as the cases are."""
-    if (key := id(cases)) not in _errors:
-        _errors[key] = Errors(cases)
-        weakref.finalize(cases, _errors.pop, key)
-    return _errors[key]
+Names = tuple[str, ...]
+"""The product of these arrays of `Errors`."""
 
 
 class AmountTallies(Tallies[Amounts]):
-    """Means are asked for by the name of an array of `Errors`."""
+    """Means are asked for by name. The rows are read once for all the user's groups and pairs."""
 
     def __init__(self, cases: Amounts, grouping: Grouping) -> None:
-        # NumPy widens narrow codes for every sum, and there are many.
-        super().__init__(cases, replace(grouping, codes=grouping.codes.astype(np.intp)))
         self.errors = errors_of(cases)
-        self._sums: dict[str, Sums] = {}
+        self._sums: dict[Names, Sums] = {}
+        is_of_columns = grouping.places is None and all(grouping.groups[1:])
+        self._by_atom = is_of_columns and cases.cluster is None
+        if not self._by_atom:  # NumPy widens narrow codes for every sum, and there are many
+            grouping = replace(grouping, codes=grouping.codes.astype(np.intp))
+        super().__init__(cases, grouping)
 
-    def mean(self, name: str) -> Mean:
-        return self.mean_from(self._sums_of(name))
+    def mean(self, *names: str) -> Mean:
+        return self.mean_from(self._sums_of(names))
 
     def rest(self, name: str, parents: Ints) -> Mean:
-        return self.rest_from(self._sums_of(name), parents)
+        return self.rest_from(self._sums_of((name,)), parents)
+
+    def mean_less(self, first: Names, factor: Floats, second: Names) -> Mean:
+        """The mean of `first` less a multiple of `second`, with a `factor` for each group."""
+        if not self._by_atom:
+            return self.mean_of(self._rows(first) - self.per_row(factor) * self._rows(second))
+        a, b, both = map(self._sums_of, (first, second, first + second))
+        squares = a.squares - 2 * factor * both.total + factor**2 * b.squares
+        return self.mean_from(Sums(a.total - factor * b.total, np.maximum(squares, 0), a.n))
 
     def average(self, values: Floats) -> Floats:
         """Each group's weighted mean, without the evidence for it."""
@@ -136,12 +51,6 @@ class AmountTallies(Tallies[Amounts]):
         """A single group's value is left to broadcast."""
         return per_group if len(per_group) == 1 else per_group.take(self.grouping.codes)
 
-    def _sums_of(self, name: str) -> Sums:
-        name = "actual" if name == "amount" and self.errors.is_never_negative else name
-        if name not in self._sums:
-            self._sums[name] = self.sums(getattr(self.errors, name))
-        return self._sums[name]
-
     @cached_property
     def magnitude(self) -> Floats:
         return self.errors.magnitude(self.mean("actual").value, self.mean("amount").value)
@@ -150,4 +59,28 @@ class AmountTallies(Tallies[Amounts]):
     def bias_variance(self) -> Floats:
         """Of one case's error. A small group seldom shows its own long tail, so it is given at
         least the variance that is usual at its estimates."""
-        return np.fmax(self.mean("error").variance, self.average(self.errors.variance))
+        return np.fmax(self.mean("error").variance, self.mean("variance").value)
+
+    def _rows(self, names: Names) -> Floats:
+        product: Floats = reduce(np.multiply, (getattr(self.errors, name) for name in names))
+        return product
+
+    def _sums_of(self, names: Names) -> Sums:
+        if self.errors.is_never_negative:
+            names = tuple("actual" if name == "amount" else name for name in names)
+        if names not in self._sums:
+            self._sums[names] = (
+                self._from_atoms(names) if self._by_atom else self.sums(self._rows(names))
+            )
+        return self._sums[names]
+
+    def _from_atoms(self, names: Names) -> Sums:
+        if names not in self.errors.by_atom:
+            self.errors.by_atom[names] = self._atoms.sums(self._rows(names))
+        codes = self.grouping.codes.take(self.errors.atoms.rows)
+        return self.errors.by_atom[names].map(partial(sum_by, codes, size=len(self.grouping)))
+
+    @cached_property
+    def _atoms(self) -> Tallies[Amounts]:
+        codes, rows = self.errors.atoms
+        return Tallies(self.cases, Grouping(codes, [{}] * len(rows), ()))

@@ -7,9 +7,10 @@ from msgspec.structs import replace
 
 from report_gen.analyses.core.comparisons import Gaps, to_comparisons
 from report_gen.analyses.core.grouping import Grouping, whole
+from report_gen.analyses.tasks.regression.errors import errors_of
 from report_gen.analyses.tasks.regression.gaps import bias_gaps, error_gaps, unlike_the_rest
 from report_gen.analyses.tasks.regression.performance import performance
-from report_gen.analyses.tasks.regression.tallies import AmountTallies, errors_of
+from report_gen.analyses.tasks.regression.tallies import AmountTallies
 from report_gen.analyses.weak_spots.scan import Candidate
 from report_gen.cases import Amounts
 from report_gen.declarations import METRICS

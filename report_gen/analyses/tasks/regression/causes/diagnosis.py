@@ -101,7 +101,7 @@ class _Attribution:
         self._spots = {group_key(spot.group): spot for spot in spots}
         self._members = [members_of(self._cases, term.group) for term in faults.correction.terms]
         self._grouping, self._values = cache(self._grouping_of), lru_cache(8)(self._values_after)
-        self._means = cache(self._group_means)
+        self._means, self._by_atom = cache(self._group_means), cache(self._atom_sums)
         # The overall term, and those of groups that merely lack its fault, go together.
         keys = set(map(check_key, flagged))
         self._terms: dict[Place, list[int]] = defaultdict(list)
@@ -202,10 +202,18 @@ class _Attribution:
         self, key: tuple[str, ...], applied: frozenset[Place], measure: _Measure
     ) -> tuple[Floats, Floats]:
         """Of every group of a grouping, and of all the other cases."""
-        codes, mass = self._grouping(key)[0].codes, self._cases.mass
-        total = sum_by(codes, times(mass, self._values(applied, measure)), 0)
-        size = sum_by(codes, mass, 0)
+        codes, atoms = self._grouping(key)[0].codes, self._errors.atoms
+        if key[0]:
+            mass = self._cases.mass
+            sums = times(mass, self._values(applied, measure)), mass
+        else:
+            codes, sums = codes.take(atoms.rows), self._by_atom(applied, measure)
+        total, size = (sum_by(codes, each, 0) for each in sums)
         return total / size, divide(total.sum() - total, size.sum() - size)
+
+    def _atom_sums(self, applied: frozenset[Place], measure: _Measure) -> tuple[Floats, Floats]:
+        codes, mass = self._errors.atoms.codes, self._cases.mass
+        return sum_by(codes, times(mass, self._values(applied, measure)), 0), sum_by(codes, mass, 0)
 
     def _values_after(self, applied: frozenset[Place], measure: _Measure) -> Floats:
         cases, (correction, rows) = self._cases, self._applying(applied)

@@ -17,7 +17,8 @@ from report_gen.analyses.causes.stepwise import ALL, Place, Tests
 from report_gen.analyses.core.comparisons import FEWEST_TESTED
 from report_gen.analyses.core.grouping import Grouping, whole_and_columns
 from report_gen.analyses.tasks.regression.causes.correction import hats, solved
-from report_gen.analyses.tasks.regression.tallies import AmountTallies, Errors, errors_of
+from report_gen.analyses.tasks.regression.errors import Errors, errors_of
+from report_gen.analyses.tasks.regression.tallies import AmountTallies
 from report_gen.cases import Amounts
 from report_gen.settings import Sizes
 from report_gen.stats import significance
@@ -29,8 +30,6 @@ CURVE = Place(-1, 0)
 FEWEST_FOR_A_SLOPE = 50
 _FEWEST_FOR_A_CURVE, _FEWEST_FOR_MANY_KNOTS = 200, 1000
 _FEW_KNOTS, _MANY_KNOTS = (0.03, 0.5, 0.97), (0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99)
-_LEAST_SCALE = 0.25
-"""Of the mean error: no row is taken to be more precise than that."""
 _VISIBLE = 2.0
 _LEAST_LEFT = 1e-3
 """A term with less of its information left is one of those that are fitted, by another name."""
@@ -65,24 +64,12 @@ class _Divided(NamedTuple):
     """The variance of each group's score, over its information."""
 
 
-def precision(errors: Errors) -> Floats:
-    """Each row's weight in a fit: one over the square of a straight line through the errors' scale.
-
-    The scale itself would let the luck of a bin set its own weight.
-    """
-    intercept, slope = errors.scale.trend()
-    least = _LEAST_SCALE * errors.scale.heights.mean()
-    weight: Floats = np.maximum(intercept + slope * errors.estimate, least) ** -2.0
-    return weight
-
-
 class ScoreTests:
     def __init__(self, cases: Amounts, sizes: Sizes) -> None:
         self.cases, self.sizes, self.errors = cases, sizes, errors_of(cases)
         self.groupings: list[Grouping] = whole_and_columns(cases)
         self.knots = _knots(cases)
-        self._precision = precision(self.errors)
-        self.points = _points(cases, self.errors, self._precision, self.knots)
+        self.points = _points(cases, self.errors, self.knots)
         self.divided, self._fit = cache(self._divide), cache(self._fitted)
         self.effects = cache(self._effects)
 
@@ -205,13 +192,21 @@ class ScoreTests:
         turn = points.estimate - middle.take(codes)
         turn[np.abs(turn) <= 1e-9 * np.abs(points.estimate)] = 0
         terms = {"level": level, "slope": turn}
-        of_rows = intercept + slope * errors.estimate, errors.estimate - tallies.per_row(middle)
+        middle -= errors.estimate[0] - errors.centred[0]
+        usual = [tallies.mean("weighted_variance", *["centred"] * k).value for k in range(3)]
+        scores = (
+            (
+                tallies.mean("weighted_error", "level"),
+                tallies.mean("weighted_variance", "level", "level").value,
+            ),
+            (
+                tallies.mean_less(("weighted_error", "centred"), middle, ("weighted_error",)),
+                usual[2] - 2 * middle * usual[1] + middle**2 * usual[0],
+            ),
+        )
         dispersions = {}
-        for (name, term), weight in zip(terms.items(), of_rows, strict=True):
-            weight *= self._precision
-            score = tallies.mean_of(weight * errors.error)
-            weight *= weight
-            variance = np.fmax(score.variance, tallies.average(weight * errors.variance))
+        for (name, term), (score, expected) in zip(terms.items(), scores, strict=True):
+            variance = np.fmax(score.variance, expected)
             variance = np.maximum(variance, 1e-18 * score.value**2)
             variance *= divide(score.mass**2, score.independent[1])
             dispersions[name] = divide(variance, sum_by(codes, points.weight * term**2, size), 0)
@@ -233,16 +228,12 @@ def _knots(cases: Amounts) -> tuple[float, ...]:
     return tuple(map(round, knots.tolist(), digits.tolist()))
 
 
-def _points(cases: Amounts, errors: Errors, precision: Floats, knots: Sequence[float]) -> Points:
-    cell: Ints = errors.bins + np.searchsorted(knots, cases.score)
-    size = int(cell[-1]) + 1
-    for column in cases.groups:
-        width = len(column.labels)
-        used, cell = compact(cell.astype(np.intp) * width + column.codes, size * width)
-        size = len(used)
-    used, cell = compact(cell, size)
+def _points(cases: Amounts, errors: Errors, knots: Sequence[float]) -> Points:
+    band = errors.bins + np.searchsorted(knots, cases.score)
+    bands, atoms = int(band[-1]) + 1, errors.atoms
+    used, cell = compact(atoms.codes * bands + band, len(atoms.rows) * bands)
     cell, size = cell.astype(np.intp), len(used)
-    weight = times(cases.mass, precision)
+    weight = times(cases.mass, errors.precision)
     total = sum_by(cell, weight, size)
 
     def mean(values: Floats) -> Floats:
@@ -253,12 +244,10 @@ def _points(cases: Amounts, errors: Errors, precision: Floats, knots: Sequence[f
     spread = np.sqrt(mean(offset * offset))
     spread[spread <= 1e-12 * np.abs(estimate)] = 0
     lean = divide(-mean(offset * errors.error), spread, 0)
-    row = np.empty(size, np.intp)
-    row[cell] = np.arange(len(cell))
     return Points(
         np.append(estimate - spread, estimate + spread),
         np.append(shortfall - lean, shortfall + lean),
         np.tile(total / 2, 2),
         np.tile(sum_by(cell, cases.mass, size) / 2, 2),
-        np.tile(row, 2),
+        np.tile(atoms.rows.take(used // bands), 2),
     )
