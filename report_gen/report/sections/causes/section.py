@@ -194,13 +194,6 @@ def _protected_note(view: View) -> list[Text]:
         "change the list.",
         columns=w.listed([view.column(column) for column in columns]),
     )
-    if view.audit.scoring.task != "binary":
-        text = w.say(
-            "Taken to be about who people are: {columns}. A gap there leads the report, and no "
-            "correction by such a column is proposed. --protected and --not-protected change the "
-            "list.",
-            columns=w.listed([view.column(column) for column in columns]),
-        )
     return [Text(text, w.say("Protected columns."))] if columns else []
 
 
