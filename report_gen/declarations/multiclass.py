@@ -6,7 +6,7 @@ ACCURACY_GAP, RIGHT_ANSWERS = "accuracy-gap", "right_answers"
 
 _PERFORMANCE = {
     "macro_recall": Metric(
-        Message("Recognised, average class"),
+        Message("Recognised, mean of the classes"),
         "share",
         "class",
         "higher",
@@ -14,7 +14,7 @@ _PERFORMANCE = {
         size_that_matters=gap_in_rate,
     ),
     "macro_precision": Metric(
-        Message("Right when chosen, average class"),
+        Message("Right when chosen, mean of the classes"),
         "share",
         "class",
         "higher",

@@ -92,7 +92,7 @@ def _glossary(view: View) -> list[Text]:
         w.say("Right when chosen (precision)."): w.say(
             "Of the {cases} that it puts in a class, those that belong there."
         ),
-        w.say("Average class (macro)."): w.say(
+        w.say("Mean of the classes (macro)."): w.say(
             "The mean over the classes, rare or common. One that is never chosen has a "
             "precision of 0."
         ),
