@@ -14,6 +14,7 @@ NO_TELEMETRY = (
     "DO_NOT_TRACK=1",
     "DISABLE_DEEPCHECKS_ANONYMOUS_TELEMETRY=1",
     "DISABLE_LATEST_VERSION_CHECK=1",
+    "NML_DISABLE_USAGE_LOGGING=1",
 )
 
 
@@ -34,9 +35,9 @@ def pinned(name: str) -> str:
     return next(line for line in lines if line.startswith(f"{name}==")).replace("==", " ")
 
 
-def command(name: str, data: Path) -> Command:
+def command(name: str, *arguments: str | Path) -> Command:
     script = HERE / "peers" / f"{name}_audit.py"
-    return ["env", *NO_TELEMETRY, python(name), script, data, *GROUPS]
+    return ["env", *NO_TELEMETRY, python(name), script, *arguments, *GROUPS]
 
 
 def python(name: str) -> Path:

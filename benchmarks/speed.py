@@ -8,17 +8,26 @@ The exit code is 1 where one is missed. features.py, beside this, times each fea
 
 import argparse
 import sys
-from collections.abc import Iterator, Mapping
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 import environments
 from timing import (
     COMMAND,
+    MODEL_COLUMNS,
     TIMING_HEADS,
+    WORK,
+    Command,
     Timing,
     add_options,
     audit,
+    finished_run,
     medians,
+    model_files,
+    once,
     prepare,
     print_table,
     table_file,
@@ -26,6 +35,7 @@ from timing import (
 
 MILLION = 1_000_000
 SIZES = (750, 100_000, MILLION)
+MODELS = 20
 JSON, PDF = "report-gen, JSON", "report-gen, PDF"
 RIVALS = {JSON: ("fairlearn", "aequitas"), PDF: ("evidently", "deepchecks")}
 FORMATS = {JSON: "--format=json", PDF: "--format=pdf"}
@@ -44,7 +54,7 @@ class Target(NamedTuple):
     def cells(self) -> list[str]:
         by_cpu = "" if self.by_cpu is None else f"{self.by_cpu:.2f}"
         verdict = "met" if self.is_met else "**missed**"
-        return [self.what, f"{self.found:.2f}", by_cpu, f"{self.most:g}", verdict]
+        return [self.what, f"{self.found:.3f}", by_cpu, f"{self.most:.3g}", verdict]
 
 
 def ratio(what: str, ours: Timing, others: list[Timing], most: float) -> Target:
@@ -58,21 +68,90 @@ def show(title: str, timings: Mapping[str, Timing]) -> None:
     print_table(title, ("Run", *TIMING_HEADS), rows)
 
 
-def peers(given: argparse.Namespace) -> Iterator[Target]:
-    names = [name for rivals in RIVALS.values() for name in rivals]
+def against(
+    rivals: Mapping[str, Sequence[str]],
+    commands_at: Callable[[int], dict[str, Command]],
+    what: str,
+    given: argparse.Namespace,
+) -> Iterator[Target]:
+    """Each of our formats against the faster of its rivals, at each size."""
+    names = [name for names in rivals.values() for name in names]
     for name in names:
         environments.install(name)
     print("\nPeers: " + ", ".join(map(environments.pinned, names)))
-    for rows in given.rows or SIZES:
-        data = table_file(rows, given.seed)
-        commands = {ours: audit(data, option) for ours, option in FORMATS.items()}
-        commands |= {name: environments.command(name, data) for name in names}
+    for size in given.rows or SIZES:
+        timings = medians(commands_at(size), given.repeats)
+        show(f"{what}, {size:,} rows", timings)
+        for ours, theirs in rivals.items():
+            most = 1 / 3 if ours == JSON or 750 < size < MILLION else 0.4 if size <= 750 else 1 / 8
+            title = f"{what}, {size:,} rows: {ours} over {' or '.join(theirs)}"
+            yield ratio(title, timings[ours], [timings[name] for name in theirs], most)
+
+
+def of_task(task: str, given: argparse.Namespace) -> Iterator[Target]:
+    """Only a yes/no model has peers that write figures alone."""
+    rivals = RIVALS if task == "binary" else {PDF: RIVALS[PDF]}
+
+    def commands_at(size: int) -> dict[str, Command]:
+        data = table_file(size, given.seed, task=task)
+        commands = {ours: audit(data, option, task=task) for ours, option in FORMATS.items()}
+        commands |= {name: environments.command(name, data) for name in rivals.get(JSON, ())}
+        return commands | {name: environments.command(name, task, data) for name in rivals[PDF]}
+
+    return against(rivals, commands_at, task.capitalize(), given)
+
+
+def unlabelled(given: argparse.Namespace) -> Iterator[Target]:
+    def commands_at(size: int) -> dict[str, Command]:
+        reference = table_file(size, given.seed)
+        data = table_file(size, given.seed + 1000, part="unlabelled")
+        return {
+            JSON: audit(data, FORMATS[JSON], f"--reference={reference}"),
+            "nannyml": environments.command("nannyml", reference, data),
+        }
+
+    return against({JSON: ["nannyml"]}, commands_at, "Without outcomes", given)
+
+
+def samples(given: argparse.Namespace) -> Iterator[Target]:
+    for size in given.rows or [10 * MILLION]:
+        data = table_file(size, given.seed, wide=True, part="sample")
+        options = {
+            "Neither": [],
+            "`--cluster`": ["--cluster=customer"],
+            "`--weight`": ["--weight=weight"],
+        }
+        commands = {name: audit(data, FORMATS[JSON], *more) for name, more in options.items()}
         timings = medians(commands, given.repeats)
-        show(f"{rows:,} rows", timings)
-        for ours, rivals in RIVALS.items():
-            what = f"{ours}, {rows:,} rows, over the faster of {' and '.join(rivals)}"
-            most = 0.2 if ours == PDF and rows >= MILLION else 0.5
-            yield ratio(what, timings[ours], [timings[name] for name in rivals], most)
+        show(f"Clusters and weights, {size:,} rows", timings)
+        neither = timings.pop("Neither")
+        for name, timing in timings.items():
+            yield ratio(f"{name}, {size:,} rows, over neither", timing, [neither], 2)
+            yield Target(f"{name}, GB at {size:,} rows", timing.megabytes / 1000, 1.5)
+
+
+def decide(given: argparse.Namespace) -> Iterator[Target]:
+    with tempfile.TemporaryDirectory(dir=WORK) as scratch:
+        run = finished_run(table_file(SIZES[1], given.seed), Path(scratch))
+        data = table_file(MILLION, given.seed, wide=True)
+        timing = once([COMMAND, "decide", run, data, "--to=a.csv", "--per-group=segment"])
+    show("New rows", {"`decide`, 1 million rows of 15 columns": timing})
+    yield Target("`decide`, GB at 1 million rows", timing.megabytes / 1000, 0.4)
+
+
+def digest(given: argparse.Namespace) -> Iterator[Target]:
+    with tempfile.TemporaryDirectory(dir=WORK) as scratch:
+        apart, together = (Path(tempfile.mkdtemp(dir=scratch)) for _ in range(2))
+        size = (given.rows or SIZES)[0]
+        runs = [
+            once([COMMAND, "run", f"--config={file}"])
+            for file in model_files(MODELS, size, given.seed, apart)
+        ]
+        at_once = once([COMMAND, "digest", *model_files(MODELS, size, given.seed, together)])
+    walls, cpus, peaks = zip(*runs, strict=True)
+    one_by_one = Timing(sum(walls), sum(cpus), max(peaks))
+    show(f"{MODELS} models of {size:,} rows", {"A run for each": one_by_one, "`digest`": at_once})
+    yield ratio(f"A digest of {MODELS} models over their runs", at_once, [one_by_one], 1 / 3)
 
 
 def rows(given: argparse.Namespace) -> Iterator[Target]:
@@ -104,7 +183,7 @@ def startup(given: argparse.Namespace) -> Iterator[Target]:
     mistakes = {
         "A misspelt option": audit(data, "--treshold=0.3"),
         "A wrong value": audit(data, "--coverage=80"),
-        "No `--outcome`": [COMMAND, "run", data, "--score=score"],
+        "A missing column": [COMMAND, "run", data, "--outcome=bought", "--score=score"],
     }
     timings = medians(helps, given.repeats) | medians(mistakes, given.repeats, exits=[2])
     show("Answers at once", timings)
@@ -112,7 +191,9 @@ def startup(given: argparse.Namespace) -> Iterator[Target]:
         yield Target(f"{name}, seconds", timing.wall, 0.3, timing.cpu)
 
 
-PARTS = {part.__name__: part for part in (peers, rows, groups, startup)}
+PARTS = {task: partial(of_task, task) for task in MODEL_COLUMNS} | {
+    part.__name__: part for part in (unlabelled, rows, samples, groups, decide, digest, startup)
+}
 
 
 def main() -> None:

@@ -2,9 +2,11 @@
 
 This process must stay small, since Linux counts a parent's memory towards its child's peak.
 So it imports no library, and tables are made in a process of their own.
+Where a command starts further processes, its peak is that of the largest.
 """
 
 import argparse
+import json
 import os
 import platform
 import statistics
@@ -12,7 +14,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import cycle
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,8 +23,12 @@ HERE = Path(__file__).resolve().parent
 WORK = HERE / ".work"
 COMMAND = Path(sys.executable).with_name("report-gen")
 GROUPS = ("segment", "city", "channel")
-COLUMNS = ("--outcome=outcome", "--score=score", *(f"--group={group}" for group in GROUPS))
-ENOUGH_SECONDS = 10
+MODEL_COLUMNS: dict[str, dict[str, object]] = {
+    "binary": {"score": "score"},
+    "regression": {"task": "regression", "prediction": "prediction"},
+    "multiclass": {"class_scores": ["p_A", "p_B", "p_C", "p_D"]},
+}
+ENOUGH_SECONDS = 7
 """A command that has taken this long in all is not repeated further."""
 
 Command = Sequence[str | Path]
@@ -55,18 +62,58 @@ def prepare() -> None:
 
 
 def table_file(
-    rows: int, seed: int, *, groups: int = 4, wide: bool = False, suffix: str = "csv"
+    rows: int,
+    seed: int,
+    *,
+    groups: int = 4,
+    wide: bool = False,
+    task: str = "binary",
+    part: str = "whole",
+    suffix: str = "csv",
 ) -> Path:
-    path = WORK / "tables" / f"{'wide' if wide else 'plain'}-{rows}-{groups}-{seed}.{suffix}"
+    name = f"{task}-{'wide' if wide else 'plain'}-{part}-{rows}-{groups}-{seed}.{suffix}"
+    path = WORK / "tables" / name
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
-        options = [f"--groups={groups}", f"--seed={seed}", *(["--wide"] if wide else [])]
+        options = [f"--groups={groups}", f"--seed={seed}", f"--task={task}", f"--part={part}"]
+        options += ["--wide"] if wide else []
         subprocess.run([sys.executable, HERE / "rows.py", path, str(rows), *options], check=True)
     return path
 
 
-def audit(data: Path, *options: str) -> Command:
-    return [COMMAND, "run", data, *COLUMNS, *options]
+def columns(task: str = "binary") -> dict[str, object]:
+    """The options that name a table's columns, as keywords."""
+    return {"outcome": "outcome", **MODEL_COLUMNS[task], "groups": list(GROUPS)}
+
+
+def flags(options: Mapping[str, object]) -> Iterator[str]:
+    for key, value in options.items():
+        name = key.replace("_", "-")
+        if isinstance(value, list):
+            yield from (f"--{name.removesuffix('s')}={each}" for each in value)
+        else:
+            yield f"--{name}={value}"
+
+
+def audit(data: Path, *options: str, task: str = "binary") -> Command:
+    return [COMMAND, "run", data, *flags(columns(task)), *options]
+
+
+def finished_run(data: Path, out: Path) -> Path:
+    command = audit(data, "--format=json", f"--out={out}")
+    written = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    return Path(written.splitlines()[0]).parent
+
+
+def model_files(count: int, rows: int, seed: int, folder: Path) -> list[Path]:
+    """An audit.toml for each of several models, which take turns at the three tasks."""
+    files = []
+    for number, task in zip(range(count), cycle(MODEL_COLUMNS)):
+        data = table_file(rows, seed + number // len(MODEL_COLUMNS), task=task)
+        settings = {"name": f"Model {number + 1}", "data": str(data), **columns(task)}
+        files.append(file := folder / f"model-{number + 1}.toml")
+        file.write_text("".join(f"{key} = {json.dumps(v)}\n" for key, v in settings.items()))
+    return files
 
 
 def once(command: Command, exits: Sequence[int] = (0,)) -> Timing:

@@ -1,4 +1,4 @@
-"""Performance, ROC, calibration and bias in each column, as HTML."""
+"""Performance, the task's own checks, and bias in each column, as HTML."""
 
 import sys
 
@@ -8,23 +8,23 @@ from deepchecks.core import CheckFailure
 from deepchecks.tabular import Dataset, Suite, checks
 from deepchecks.tabular.checks.model_evaluation import PerformanceBias
 
-data, *groups = sys.argv[1:]
+task, data, *groups = sys.argv[1:]
 frame = pd.read_csv(data)
-dataset = Dataset(frame[[*groups, "outcome"]], label="outcome", cat_features=groups)
-suite = Suite(
-    "Audit",
-    checks.SingleDatasetPerformance(),
-    checks.ConfusionMatrixReport(),
-    checks.RocReport(),
-    checks.CalibrationScore(),
-    *(PerformanceBias(protected_feature=group, scorer="recall") for group in groups),
-)
-result = suite.run(
-    dataset,
-    y_pred_train=(frame.score >= 0.5).to_numpy(int),
-    y_proba_train=np.column_stack([1 - frame.score, frame.score]),
-    feature_importance=pd.Series(1 / len(groups), groups),
-)
+if task == "regression":
+    own, scorer = [checks.RegressionErrorDistribution()], "neg_mae"
+    answers = {"y_pred_train": frame.prediction.to_numpy()}
+else:
+    own = [checks.ConfusionMatrixReport(), checks.RocReport(), checks.CalibrationScore()]
+    if task == "binary":
+        scores, scorer = np.column_stack([1 - frame.score, frame.score]), "recall"
+    else:
+        scores, scorer = frame.filter(like="p_").to_numpy(), "accuracy"
+    classes = np.sort(frame.outcome.unique())
+    answers = {"y_pred_train": classes[scores.argmax(axis=1)], "y_proba_train": scores}
+dataset = Dataset(frame[[*groups, "outcome"]], "outcome", cat_features=groups, label_type=task)
+by_group = [PerformanceBias(protected_feature=group, scorer=scorer) for group in groups]
+suite = Suite("Audit", checks.SingleDatasetPerformance(), *own, *by_group)
+result = suite.run(dataset, feature_importance=pd.Series(1 / len(groups), groups), **answers)
 # A check that fails is only noted in the report, and would be timed as quick.
 if failures := [each for each in result.results if isinstance(each, CheckFailure)]:
     sys.exit(str(failures))

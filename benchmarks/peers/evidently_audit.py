@@ -1,17 +1,36 @@
-"""The classification report, with four metrics in each column's groups, as HTML."""
+"""The task's preset report, with a few metrics in each column's groups, as HTML."""
 
 import sys
 
 import pandas as pd
-from evidently import BinaryClassification, DataDefinition, Dataset, Report
-from evidently.metrics import Accuracy, Precision, Recall, RocAuc
+from evidently import (
+    BinaryClassification,
+    DataDefinition,
+    Dataset,
+    MulticlassClassification,
+    Regression,
+    Report,
+)
+from evidently.metrics import MAE, RMSE, Accuracy, MeanError, Precision, Recall, RocAuc
 from evidently.metrics.group_by import GroupBy
-from evidently.presets import ClassificationPreset
+from evidently.presets import ClassificationPreset, RegressionPreset
 
-data, *groups = sys.argv[1:]
-task = BinaryClassification(target="outcome", prediction_probas="score")
-definition = DataDefinition(classification=[task], categorical_columns=groups)
-dataset = Dataset.from_pandas(pd.read_csv(data), data_definition=definition)
-metrics = Accuracy, Precision, Recall, RocAuc
+task, data, *groups = sys.argv[1:]
+frame = pd.read_csv(data)
+preset, metrics = ClassificationPreset(), (Accuracy, Precision, Recall, RocAuc)
+if task == "binary":
+    roles = {"classification": [BinaryClassification(target="outcome", prediction_probas="score")]}
+elif task == "multiclass":
+    classes = sorted(frame.outcome.unique())
+    frame = frame.rename(columns={f"p_{name}": name for name in classes})
+    frame["predicted"] = frame[classes].idxmax(axis=1)
+    model = MulticlassClassification(
+        target="outcome", prediction_labels="predicted", prediction_probas=classes
+    )
+    roles = {"classification": [model]}
+else:
+    roles = {"regression": [Regression(target="outcome", prediction="prediction")]}
+    preset, metrics = RegressionPreset(), (MeanError, MAE, RMSE)
+dataset = Dataset.from_pandas(frame, DataDefinition(categorical_columns=groups, **roles))
 by_group = [GroupBy(metric(), group) for group in groups for metric in metrics]
-Report([ClassificationPreset(), *by_group]).run(dataset).save_html("report.html")
+Report([preset, *by_group]).run(dataset).save_html("report.html")

@@ -7,10 +7,15 @@ import os
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
+from importlib.util import LazyLoader, find_spec, module_from_spec
 from pathlib import Path
 
-_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # from glibc's malloc.h
+from report_gen.cores import spare_process
+from report_gen.settings import Settings
+
+_M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8  # from glibc's malloc.h
+_NUMPY_TOOLS = ("f2py", "testing", "polynomial")
 
 
 @contextmanager
@@ -34,6 +39,35 @@ def own_process() -> Iterator[None]:
             gc.freeze()
 
 
+@contextmanager
+def libraries_for(settings: Settings) -> Iterator[None]:
+    """Around a run. WeasyPrint loads on another core, while this one reads and audits."""
+    has_pdf = "pdf" in settings.format or settings.send
+    with spare_process(_warm_up_printing) if has_pdf else nullcontext():
+        defer_numpy_tools()
+        yield
+
+
+def defer_numpy_tools() -> None:
+    """SciPy touches every part of NumPy, which would load a Fortran compiler's front end too."""
+    if "numpy" in sys.modules:
+        return
+    import numpy
+
+    for name in _NUMPY_TOOLS:
+        if (spec := find_spec(f"numpy.{name}")) and spec.loader and spec.name not in sys.modules:
+            spec.loader = LazyLoader(spec.loader)
+            sys.modules[spec.name] = module = module_from_spec(spec)
+            spec.loader.exec_module(module)
+            setattr(numpy, name, module)
+
+
+def _warm_up_printing() -> None:
+    from report_gen.report.writers.printing import warm_up
+
+    warm_up()
+
+
 def _restart_in_utf8() -> None:
     """In an ASCII locale no accent could be typed, printed or put in a file's name."""
     if sys.getfilesystemencoding() == "ascii" and "utf8" not in sys.orig_argv[:3]:
@@ -44,6 +78,7 @@ def _reuse_freed_memory() -> None:
     """glibc hands each large array back to the system, and fresh pages are slow to get."""
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(_M_MMAP_MAX, 0)
+        mallopt(_M_ARENA_MAX, 1)  # or no thread could reuse what another has freed
         mallopt(_M_TRIM_THRESHOLD, 1 << 30)
 
 

@@ -7,7 +7,6 @@ from typing import Any
 from fontTools.ttLib import TTFont
 
 from report_gen.report.writers.printer import attachment
-from report_gen.results import Audit
 
 VARIANT = "pdf/a-3a"
 # PDF/A admits PDF/UA's mark only with a schema that describes it.
@@ -33,13 +32,14 @@ _ALSO_UA = """
 </rdf:RDF>"""
 
 
-def write(printed: Any, audit: Audit | None) -> bytes:
-    """What is up for approval carries its figures along."""
+def write(printed: Any, figures: tuple[bytes, datetime.date] | None) -> bytes:
+    """`figures` are an audit's JSON and its date, to be attached."""
     attachments = []
-    if audit and audit.settings.require:
-        day = datetime.datetime.combine(audit.date, datetime.time())
+    if figures:
+        content, date = figures
+        day = datetime.datetime.combine(date, datetime.time())
         details = {"name": "audit.json", "relationship": "Source", "created": day, "modified": day}
-        attachments.append(attachment(audit.to_json(), **details))
+        attachments.append(attachment(content, **details))
     pdf: bytes = printed.write_pdf(pdf_variant=VARIANT, attachments=attachments, finisher=_finish)
     return pdf
 

@@ -5,13 +5,13 @@ import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
 
+from report_gen.cores import in_spare_process
 from report_gen.report.document import Document
-from report_gen.report.writers import archival
 from report_gen.report.writers.html import fill
-from report_gen.report.writers.printer import complaints, typesetter
+from report_gen.report.writers.printing import print_html
 from report_gen.results import Audit
 
 _LOG = logging.getLogger("report_gen")
@@ -46,15 +46,16 @@ def print_page(page_at: Callable[[float], str], audit: Audit | None) -> bytes:
 def _print(
     page_at: Callable[[float], str], audit: Audit | None, missing: set[str]
 ) -> tuple[bytes, list[str]]:
-    with complaints() as records, typesetter(pdf_variant=archival.VARIANT) as lay_out:
-        for scale in _SCALES:
-            page = page_at(scale)
-            printed = lay_out(_boxed(page, missing) if missing else page)
-            if not _spills(printed):
-                break
-        pdf = archival.write(printed, audit)
-    messages = (re.sub(r"data:\S{40,}", "data:…", record.getMessage()) for record in records)
-    return pdf, list(dict.fromkeys(messages))
+    # What is up for approval carries its figures along.
+    figures = (audit.to_json(), audit.date) if audit and audit.settings.require else None
+    for scale in _SCALES:
+        page = _boxed(page_at(scale), missing) if missing else page_at(scale)
+        pdf, messages = in_spare_process(
+            partial(print_html, page, figures, must_fit=scale != _SCALES[-1])
+        )
+        if pdf:
+            break
+    return pdf, messages
 
 
 def _boxed(page: str, missing: set[str]) -> str:
@@ -64,10 +65,6 @@ def _boxed(page: str, missing: set[str]) -> str:
         return letter + letter.upper() + unicodedata.normalize("NFKD", letter)
 
     return page.translate({ord(c): _BOX for c in set(page) if missing.intersection(forms(c))})
-
-
-def _spills(printed: Any) -> bool:
-    return any("front-end" in sheet.anchors for sheet in printed.pages[1:])
 
 
 def _warn_of(missing: list[str]) -> None:
