@@ -8,6 +8,7 @@ import click
 from report_gen.cli.digest import digest
 from report_gen.cli.flags import DRAWING, EVERY, config_flag, flags, given
 from report_gen.cli.parsing import OnceEach, WithHeadings
+from report_gen.cli.process import libraries_for
 from report_gen.cli.terminal import is_watched, progress_bar, tell
 from report_gen.errors import ReportGenError, without_passwords
 from report_gen.pipeline.preflight import check_settings
@@ -163,9 +164,9 @@ cli.add_command(digest)
 
 def _run(sources: Sources, settings: Settings) -> None:
     check_settings(sources, settings)
-    from report_gen.pipeline.run import run
+    with libraries_for(settings), progress_bar(settings) as progress:
+        from report_gen.pipeline.run import run
 
-    with progress_bar(settings) as progress:
         published = run(sources, settings, progress)
     if is_watched(settings):
         from report_gen.report import summary

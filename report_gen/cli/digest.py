@@ -1,4 +1,3 @@
-import sys
 from typing import Any
 
 import click
@@ -6,6 +5,7 @@ import click
 from report_gen.cli.flags import config_flag, flags, given
 from report_gen.cli.parsing import OnceEach
 from report_gen.cli.terminal import is_watched, progress_bar, tell
+from report_gen.cores import can_fork
 from report_gen.pipeline.digest import FLAGS
 
 
@@ -18,8 +18,7 @@ def digest(items: tuple[str, ...], config: str | None, **options: Any) -> None:
 
     An ITEM is a model's audit.toml, which is run, or a run folder.
     """
-    # Libraries' threads do not survive a fork. Before NumPy is loaded, none has been started.
-    fork = sys.platform == "linux" and "numpy" not in sys.modules
+    fork = can_fork()
     from report_gen.pipeline.digest.items import plan
 
     planned, settings = plan(items, given(options), config)

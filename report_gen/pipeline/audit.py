@@ -15,7 +15,7 @@ from report_gen.checks import judge
 from report_gen.inputs.clean.period import chosen_period
 from report_gen.pipeline.history.stored_runs import Revision, StoredRuns
 from report_gen.pipeline.preflight import check_settings
-from report_gen.pipeline.questions import QUESTIONS
+from report_gen.pipeline.questions import answers
 from report_gen.pipeline.questions.approval import with_columns_matched
 from report_gen.pipeline.questions.study import Study
 from report_gen.pipeline.restyle import read_logo
@@ -62,12 +62,10 @@ def run_audit(
     study = Study(scored, sources, settings, stored, day, progress)
     measured, conclusions = Measured(), []
     facts: dict[str, object] = {}
-    for question in QUESTIONS:
-        if all(map(study.offers, question.needs)):
-            answer = question.measure(study)
-            measured += answer.measured
-            facts |= {} if answer.facts is None else {question.key: answer.facts}
-            conclusions += [answer.conclude] if answer.conclude else []
+    for key, answer in answers(study):
+        measured += answer.measured
+        facts |= {} if answer.facts is None else {key: answer.facts}
+        conclusions += [answer.conclude] if answer.conclude else []
 
     measured = screened(measured, study, safe)
 

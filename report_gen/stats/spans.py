@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csc_array
 
 from report_gen.stats.arrays import Flags, Floats, Ints, sum_by
 
@@ -40,6 +39,8 @@ def determined(sets: Sets, published: Flags, secrets: Sets, most_steps: int = 20
     every published sum as it is. A secret that this does not move is determined. So are all, where
     the projection does not settle: the sums then all but determine every atom.
     """
+    from scipy.sparse import csc_array  # slow to load, and only tiny groups need it
+
     partitions, atoms = sets.ids.shape
     entries = np.ones(sets.ids.size), sets.ids.T.ravel(), np.arange(atoms + 1) * partitions
     sums = csc_array(entries, (sets.count, atoms)).tocsr()[np.flatnonzero(published)]

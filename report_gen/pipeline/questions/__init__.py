@@ -1,5 +1,8 @@
 """The questions that an audit asks, in order. Each is asked where its needs are met."""
 
+from collections.abc import Iterator
+
+from report_gen.cores import in_threads
 from report_gen.pipeline.questions import (
     abstention,
     approval,
@@ -17,7 +20,7 @@ from report_gen.pipeline.questions import (
     validation,
     weak_spots,
 )
-from report_gen.pipeline.questions.study import Question
+from report_gen.pipeline.questions.study import Answer, Question, Study
 
 QUESTIONS = (
     Question("groups", ("binary",), groups.measure),
@@ -35,10 +38,20 @@ QUESTIONS = (
     Question("challenger", ("challenger",), challenger.measure),
     Question("weak_spots", ("outcomes", "search"), weak_spots.measure),
     Question("causes", (), causes.measure),
-    Question("history", (), history.measure),
-    Question("refits", ("model",), refits.measure),
+    Question("history", (), history.measure, waits=True),
+    Question("refits", ("model",), refits.measure, waits=True),
     Question("remedies", ("binary",), remedies.measure),
     Question("remedies", ("regression",), regression.measure_remedies),
     Question("remedies", ("multiclass",), multiclass.measure_remedies),
     Question("approval", (), approval.measure),
 )
+
+
+def answers(study: Study) -> Iterator[tuple[str, Answer]]:
+    """The key and the answer of each question that applies, in order."""
+    asked = [question for question in QUESTIONS if all(map(study.offers, question.needs))]
+    at_once = [question for question in asked if not question.waits]
+    found = in_threads(lambda q: q.measure(study), at_once, rows=len(study.scored.population))
+    ready = dict(zip(at_once, found, strict=True))
+    for question in asked:
+        yield question.key, question.measure(study) if question.waits else ready[question]

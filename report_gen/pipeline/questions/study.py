@@ -79,3 +79,5 @@ class Question(NamedTuple):
     needs: tuple[str, ...]
     """It is asked where the study offers all of these: see `Study.offers`."""
     measure: Callable[[Study], Answer]
+    waits: bool = False
+    """It is measured alone, after the others, which may be measured side by side in threads."""
