@@ -68,8 +68,8 @@ class Front:
     """The first cause, in one sentence."""
     action: str
     """The first thing to do, and who does it."""
-    has_room: bool
-    """For the contents."""
+    room: tuple[int, int]
+    """The words and the numbers that are left, which the contents may take."""
     scale: float = 1.0
 
 
@@ -148,7 +148,7 @@ def front_page(view: View, parts: Sequence[Part], masthead: str, most: int = _MO
         limits=[limit, *[footnote] * any(FOLDED in text for text in (said.headline, *shown))],
         cause=told[0].lead if told else "",
         action=full.actions[0].lead,
-        has_room=budget.words >= 70 and budget.numbers >= 10,
+        room=(budget.words, budget.numbers),
     )
 
 
