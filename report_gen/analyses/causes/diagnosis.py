@@ -8,29 +8,37 @@ import numpy as np
 from msgspec.structs import replace
 
 from report_gen.analyses.calibration import by_score_bin
+from report_gen.analyses.causes.attribution import (
+    closing,
+    common_direction,
+    explainable,
+    responsible,
+    terms_by_fault,
+)
 from report_gen.analyses.causes.bands import bands_of
 from report_gen.analyses.causes.correction import keeping_the_order
 from report_gen.analyses.causes.counterfactuals import Counterfactual
 from report_gen.analyses.causes.faults import Faults
 from report_gen.analyses.causes.score_tests import groups_among
-from report_gen.analyses.causes.stepwise import ALL, Place, responsible
+from report_gen.analyses.causes.stepwise import ALL, Place
 from report_gen.analyses.causes.strata import Strata
 from report_gen.analyses.core.grouping import Grouping, by_column, by_pair
+from report_gen.analyses.remedies.members import members_of
 from report_gen.analyses.weak_spots.conditions import members
 from report_gen.declarations import CHECKS
+from report_gen.declarations.abstention import COVERAGE_GAP
 from report_gen.declarations.causes import CALIBRATION, SAME_SCORE
 from report_gen.declarations.kinds import Nature
 from report_gen.declarations.weak_spots import WEAK_SPOT
 from report_gen.results import Finding, Group
 from report_gen.results.causes import Cause, Correction
 from report_gen.results.figures import group_key
-from report_gen.results.findings import check_key, is_over_months
+from report_gen.results.findings import check_key
 from report_gen.results.sorting_causes import Diagnosis, cause_of, direction_of
 from report_gen.results.weak_spots import Spot
 from report_gen.stats.arrays import Flags, Floats, sum_by
 from report_gen.stats.ranges import Z
 
-_QUESTIONS = ("groups", "calibration", "abstention", "weak_spots")
 _MIRRORS = {"recall-gap": "false-positive-gap", "false-positive-gap": "recall-gap"}
 _UNDER_IMPLIED_Z = 3.5
 """Strict, as the test is made only after the budget of false alarms has been spent."""
@@ -39,38 +47,33 @@ _UNDER_IMPLIED_Z = 3.5
 def diagnose(
     faults: Faults, findings: Iterable[Finding], spots: Sequence[Spot] = ()
 ) -> tuple[Diagnosis, Correction | None]:
-    """The correction is None where no fitted fault is among the causes."""
-    flagged = [f for f in findings if f.status == "flagged" and _can_be_explained(f)]
+    """The faults as causes, and their correction: None where no fitted fault is a cause."""
+    flagged = explainable(findings)
     if not flagged:
         return Diagnosis(), None
-    evidence = _Attribution(faults, flagged, spots)
-    explained = evidence.explained()
+    attribution = _Attribution(faults, flagged, spots)
+    explained = attribution.explained()
     taken = {check_key(finding) for own in explained.values() for finding in own}
     natures = {
         check_key(finding): nature
         for finding in flagged
-        if check_key(finding) not in taken and (nature := evidence.nature(finding))
+        if check_key(finding) not in taken and (nature := attribution.nature(finding))
     }
     causes: list[Cause] = []
     in_spots: dict[Hashable, list[Finding]] = defaultdict(list)
     for place, own in explained.items():
-        if spot := evidence.spot_behind(own[0]):
+        if spot := attribution.spot_behind(own[0]):
             in_spots[check_key(spot)] += own
         else:
-            causes.append(evidence.cause(place, own))
-    correction = evidence.publishable() if causes else None
+            causes.append(attribution.cause(place, own))
+    correction = attribution.publishable() if causes else None
     for finding in flagged:
-        if check_key(finding) not in taken and (spot := evidence.spot_behind(finding)):
+        if check_key(finding) not in taken and (spot := attribution.spot_behind(finding)):
             in_spots[check_key(spot)].append(finding)
     for spot in flagged:
         if own := in_spots[check_key(spot)]:
             causes.append(cause_of("fault", [spot, *own], direction_of(spot)))
     return Diagnosis(causes, natures), correction
-
-
-def _can_be_explained(finding: Finding) -> bool:
-    is_own = CHECKS[finding.code].question in _QUESTIONS or "grade" in finding.at
-    return is_own and not is_over_months(finding)
 
 
 class _Attribution:
@@ -82,19 +85,13 @@ class _Attribution:
         cases = self._cases
         self._share_of_yeses = np.sum(cases.mass, where=cases.decision) / cases.mass.sum()
         self._masses: dict[Hashable, Floats] = {}
-        self._worlds: dict[frozenset[Place], Counterfactual] = {}
-        # The overall term, and those of groups that merely lack its fault, go together.
+        self._counterfactuals: dict[frozenset[Place], Counterfactual] = {}
         groups = groups_among(faults.fitted)
-        self._terms: dict[Place, list[int]] = defaultdict(list)
-        keys = set(map(check_key, flagged))
         grades = [place for place in faults.established if place.grouping == faults.tests.grades]
         self._of_grades = [n for n, p in enumerate(groups) if p.grouping == faults.tests.grades]
-        for term, place in enumerate([*groups, ALL][: len(self.correction.terms)]):
-            place = grades[0] if grades and term in self._of_grades else place
-            if place not in faults.established:
-                self._terms[ALL].append(term)
-            elif check_key(faults.established[place][0]) in keys:  # or else it was withheld
-                self._terms[place].append(term)
+        places = [grades[0] if grades and n in self._of_grades else p for n, p in enumerate(groups)]
+        leads = {place: own[0] for place, own in faults.established.items()}
+        self._terms = terms_by_fault([*places, ALL][: len(self.correction.terms)], leads, flagged)
 
     def publishable(self) -> Correction | None:
         """Without the terms of grades, which are mended by restating each grade's risk."""
@@ -133,7 +130,7 @@ class _Attribution:
             overall = tests.effects((), ALL.grouping)["level"].z[0]
             sides = {overall < 0, *(finding.gap.size > 0 for finding in findings if finding.gap)}
             sides |= {True, False} if abs(overall) < Z else set()
-            direction = "uneven" if len(sides) > 1 else "too_high" if True in sides else "too_low"
+            direction = common_direction(sides)
         bands = () if number == tests.grades else bands_of(tests, place)
         return replace(cause_of("fault", findings, direction), group=group, bands=bands)
 
@@ -142,36 +139,36 @@ class _Attribution:
         gap = finding.gap
         assert gap is not None
         if finding.code == "ranking-gap":
-            implied = self._world(self._terms).implied_auc(self._own(finding))
+            implied = self._counterfactual(self._terms).implied_auc(self._own(finding))
             least = max(-gap.size / 2, _UNDER_IMPLIED_Z * (gap.high - gap.low) / (2 * Z))
             return "fault" if implied - gap.value > least else None
         if finding.code in _MIRRORS and not self._follows_the_score:
             own = self._own(finding)
-            by_score = (self._world(()).gap(finding.metric, own, r) for r in self._rests(finding))
+            by_score = (
+                self._counterfactual(()).gap(finding.metric, own, r) for r in self._rests(finding)
+            )
             return "unexplained" if all((g or 0) / gap.size < 0.5 for g in by_score) else None
         return None
 
     def _responsible(self, finding: Finding) -> Place | None:
         assert finding.gap is not None
-        places, size = list(self._terms), finding.gap.size
-        if finding.code == "coverage-gap" and (own_fault := self._fault_of(finding.group)):
+        size = finding.gap.size
+        if finding.code == COVERAGE_GAP and (own_fault := self._fault_of(finding.group)):
             return own_fault
         own = self._own(finding)
         for rest in self._rests(finding):
 
             def harm(applied: Iterable[Place], rest: Floats = rest) -> float:
                 if finding.metric == "auc":  # an overall term is no reason for a gap between groups
-                    return self._world({*applied, ALL}).implied_auc(own)
-                gap = self._world(applied).gap(finding.metric, own, rest) or 0
+                    return self._counterfactual({*applied, ALL}).implied_auc(own)
+                gap = self._counterfactual(applied).gap(finding.metric, own, rest) or 0
                 is_level = CHECKS[finding.code].nature == "fault"
                 return abs(gap) if is_level else gap * float(np.sign(size))
 
-            before, after = harm(()), harm(places)
-            # Each fault's part: the mean of correcting it first and correcting it last.
-            each = [harm(set(places) - {place}) - harm([place]) for place in places]
-            gap = abs(size) if finding.metric == "auc" else max(abs(size), before)
-            if (which := responsible(gap, before - after, each, finding)) is not None:
-                return places[which]
+            closed = closing(self._terms, harm)
+            gap = abs(size) if finding.metric == "auc" else max(abs(size), closed.before)
+            if (place := responsible(gap, closed, finding)) is not None:
+                return place
         return None
 
     def _fault_of(self, group: Group) -> Place | None:
@@ -193,22 +190,22 @@ class _Attribution:
         """The weak spot that holds an error in level: the finding's other cases have little."""
         if not (self._spots and level.code in (CALIBRATION, SAME_SCORE)):
             return None
-        own, world = self._own(level), self._world([ALL] if level.group else [])
-        whole = world.gap(level.metric, own, self._strata.mass - own)
+        own, corrected = self._own(level), self._counterfactual([ALL] if level.group else [])
+        whole = corrected.gap(level.metric, own, self._strata.mass - own)
         for spot in self._flagged:
             if whole and spot.code == WEAK_SPOT and self._responsible(spot) is None:
                 left = self._mass_of(self._rows_of(level) & ~self._rows_of_spot(spot))
-                if (world.gap(level.metric, left, self._strata.mass - own) or 0) / whole < 0.5:
+                if (corrected.gap(level.metric, left, self._strata.mass - own) or 0) / whole < 0.5:
                     return spot
         return None
 
-    def _world(self, applied: Iterable[Place]) -> Counterfactual:
+    def _counterfactual(self, applied: Iterable[Place]) -> Counterfactual:
         places = frozenset(applied) & self._terms.keys()
-        if (key := frozenset(places)) not in self._worlds:
+        if (key := frozenset(places)) not in self._counterfactuals:
             terms = sorted(term for place in places for term in self._terms[place])
             yeses = float(self._share_of_yeses * self._strata.mass.sum())
-            self._worlds[key] = Counterfactual(self._strata, self.correction, terms, yeses)
-        return self._worlds[key]
+            self._counterfactuals[key] = Counterfactual(self._strata, self.correction, terms, yeses)
+        return self._counterfactuals[key]
 
     @cached_property
     def _follows_the_score(self) -> bool:
@@ -267,12 +264,9 @@ class _Attribution:
         return sum_by(strata.codes[rows], strata.row_mass[rows], len(strata))
 
     def _rows_of(self, finding: Finding) -> Flags:
-        rows = np.ones(len(self._cases), bool)
+        rows = members_of(self._cases, finding.group)
         if "bin" in finding.at:
             rows &= self._score_bins.codes == int(finding.at["bin"]) - 1
-        for name, label in finding.group.items():
-            column = self._cases.column(name)
-            rows &= column.codes == column.labels.index(label)
         return rows
 
     def _rows_of_spot(self, finding: Finding) -> Flags:

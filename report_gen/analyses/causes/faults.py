@@ -12,7 +12,7 @@ from report_gen.analyses.causes.score_tests import (
     ScoreTests,
     groups_among,
 )
-from report_gen.analyses.causes.stepwise import ALL, Place, Step, one_at_a_time
+from report_gen.analyses.causes.stepwise import ALL, OVERALL_Z, Place, Step, one_at_a_time
 from report_gen.analyses.core.comparisons import FEWEST_TESTED
 from report_gen.cases import Cases
 from report_gen.declarations import CHECKS, METRICS
@@ -25,8 +25,6 @@ from report_gen.stats.ranges import Z
 
 _SHARES = {"level": 0.85, "slope": 0.11, "shape": 0.02, "pair level": 0.015, "pair slope": 0.005}
 _SHARES_OF_A_RANKING = {"level": 0.98, "pair level": 0.02}
-_OVERALL_Z = 3.2
-"""Once an overall term is fitted, this tells which of its parts is beyond chance."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +81,7 @@ def _of_all_cases(tests: ScoreTests, fitted: tuple[Place, ...]) -> list[Comparis
     return [
         comparison
         for part, own in tests.effects(groups_among(fitted), ALL.grouping).items()
-        if (z := abs(own.z[0])) > _OVERALL_Z
+        if (z := abs(own.z[0])) > OVERALL_Z
         for comparison in _established(tests, fitted, ALL, part, own, float(2 * ndtr(-z)))
     ]
 

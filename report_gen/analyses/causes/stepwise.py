@@ -11,17 +11,16 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import log_ndtr, ndtri
+from scipy.special import log_ndtr
 
-from report_gen.declarations import CHECKS
-from report_gen.results.findings import FAULT_LEVEL, Finding
+from report_gen.results.findings import FAULT_LEVEL
 from report_gen.stats.arrays import Flags, Floats
 
 MOST_STEPS = 12
-_FLAGGED_Z = 3.3
+OVERALL_Z = 3.2
+"""Once an overall term is fitted, this tells which of its parts is beyond chance."""
 _BEYOND_DOUBT = 12.0
 """A margin in log p: about z = 6."""
-_LEAST_CLOSED = 0.1
 
 
 class Place(NamedTuple):
@@ -85,26 +84,6 @@ def one_at_a_time(
             fitted = tuple(other for other in fitted if other != place)
     fitted = extended(fitted)
     return [given_the_others(place) or Step(place, {}) for place in fitted]
-
-
-def responsible(
-    gap: float,
-    closed_by_all: float,
-    closed_by_each: Sequence[float],
-    finding: Finding | None = None,
-) -> int | None:
-    """Which fault a gap belongs to: the one that closes most, if together they close over half.
-
-    A `finding` that would be a fault of its own needs less: that what is left would not be flagged.
-    Chance helps a symptom to be flagged, and no correction closes that part.
-    """
-    closed = closed_by_all / abs(gap) if gap else 0
-    is_explained = closed > 0.5
-    if finding and finding.gap and CHECKS[finding.code].nature == "fault":
-        is_small = (1 - closed) * abs(finding.gap.size) < (finding.size_that_matters or 0)
-        is_faint = (1 - closed) * -ndtri(max(finding.p, 1e-300) / 2) < _FLAGGED_Z
-        is_explained |= closed > _LEAST_CLOSED and bool(is_small or is_faint)
-    return int(np.argmax(closed_by_each)) if closed_by_each and is_explained else None
 
 
 class _Candidate(NamedTuple):

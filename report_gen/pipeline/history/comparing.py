@@ -13,6 +13,7 @@ from report_gen.analyses.history.estimates import drop_source, estimated
 from report_gen.analyses.history.group_mix import mix_shift, mix_shifts
 from report_gen.analyses.history.period_sums import Watched
 from report_gen.analyses.history.pooling import pooled_gaps
+from report_gen.analyses.remedies.members import members_of
 from report_gen.cases import Cases, Decided, Scored
 from report_gen.checks.history import NOT_AUDITED, Reported, dropped_checks, follow
 from report_gen.checks.history_causes import with_history_sorted
@@ -192,9 +193,8 @@ class Comparing:
         flagged = {check_key(f): f for f in audit.findings if f.status == "flagged"}
         for cause in (cause for cause in audit.causes if cause.code == DROP):
             drop, cases = flagged[check_key(cause.explains[0])], self._now.cases
-            for column, label in drop.group.items():
-                values = cases.column(column)
-                cases = cases.take(values.codes == values.labels.index(label))
+            if drop.group:
+                cases = cases.take(members_of(cases, drop.group))
             curves = _curves(self._reference if "against" in drop.at else self._earlier)
             if isinstance(cases, Cases) and (source := drop_source(drop, cases, curves)):
                 yield source

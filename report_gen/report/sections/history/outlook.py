@@ -32,7 +32,7 @@ def outlook_part(view: View) -> Part:
     flagged = sorted(flagged_among(checks), key=lambda f: str(f.at["period"]), reverse=True)
     has_estimates = any(f.analysis == "estimated" and f.value for f in view.audit.estimates)
     blind = w.say("Estimates cannot see a change in what the scores mean.")
-    heading = _heading(view, past, checks) if later else _of_estimates(view, has_estimates)
+    heading = _heading(view, checks) if later else _of_estimates(view, has_estimates)
     blocks: list[Block] = [
         Text(evidence(view, past, f), what_changed(view, past, f), style="flagged")
         for f in flagged[:_MOST_TOLD]
@@ -63,7 +63,7 @@ def _of_estimates(view: View, has_estimates: bool) -> str:
     return w.say("The scores are too unlike the reference's to estimate anything")
 
 
-def _heading(view: View, past: History, checks: list[Finding]) -> str:
+def _heading(view: View, checks: list[Finding]) -> str:
     w = view.words
     if flagged := flagged_among(checks):
         month = w.month(max(str(finding.at["period"]) for finding in flagged))

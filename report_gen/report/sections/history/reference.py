@@ -52,7 +52,7 @@ def reference_tables(view: View, past: History) -> list[Block]:
             and isinstance(before, Estimate)
             and (metric == "cases" or METRICS[metric].unit != "count")
         ):
-            checks = _against_reference(view, past, {}, metric)
+            checks = _against_reference(view, {}, metric)
             cells = [figure_cell(view, before, inline=True), _own(view, now, checks)]
             name = head_cell(view, metric)
             rows.append([Cell(name.text, after=name.under), *cells, _status(view, checks)])
@@ -91,7 +91,7 @@ def drift_tables(view: View, past: History) -> list[Block]:
     for figure in indexes[: 2 * MOST_ROWS]:
         column = str(figure.at.get("column", ""))
         found = [checks[column]] if column in checks else []
-        found = found if column else _against_reference(view, past, {}, STABILITY)
+        found = found if column else _against_reference(view, {}, STABILITY)
         name = Cell(view.column(column) if column else w.say("The score"))
         rows.append([name, _own(view, figure, found), _status(view, found)])
     note = w.say(
@@ -129,8 +129,8 @@ def _by_group(view: View, past: History) -> list[Block]:
             [
                 Cell(view.full_name(group)),
                 figure_cell(view, before, inline=True),
-                _own(view, now, _against_reference(view, past, group, metric)),
-                _own(view, index, _against_reference(view, past, group, STABILITY)),
+                _own(view, now, _against_reference(view, group, metric)),
+                _own(view, index, _against_reference(view, group, STABILITY)),
             ]
         )
     name = metric_name(w, metric).plain
@@ -141,7 +141,7 @@ def _by_group(view: View, past: History) -> list[Block]:
     return [Table(head, rows, (40,), note=note)] if has_figures else []
 
 
-def _against_reference(view: View, past: History, group: Group, metric: str) -> list[Finding]:
+def _against_reference(view: View, group: Group, metric: str) -> list[Finding]:
     """While the earlier periods are the reference, those are its checks."""
     checks = change_checks(view, group, metric)
     return [finding for finding in checks if "against" in finding.at] or checks

@@ -72,7 +72,7 @@ def history_part(view: View) -> Part:
     spare: list[Block] = [months_table(view, past)] if past.earlier else []
     spare += reference_tables(view, past)
     (said if past.shifts else spare).extend(drift_tables(view, past))
-    heading = found.text if found.direction == "worse" or not told else _heading(view, past, told)
+    heading = found.text if found.direction == "worse" or not told else _heading(view, told)
     section = Section(
         KEY,
         w.say("What changed?"),
@@ -94,7 +94,7 @@ def history_part(view: View) -> Part:
     )
 
 
-def _heading(view: View, past: History, told: Sequence[Sequence[Finding]]) -> str:
+def _heading(view: View, told: Sequence[Sequence[Finding]]) -> str:
     """Where something is flagged, but no drop."""
     w, lead = view.words, told[0][0]
     if lead.code not in (DRIFT, INPUT_DRIFT):

@@ -1,0 +1,83 @@
+"""Attribute a flagged finding to one of the fitted faults, for any kind of outcome."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtri
+
+from report_gen.analyses.causes.stepwise import ALL, Place
+from report_gen.declarations import CHECKS
+from report_gen.results import Comparison, Finding
+from report_gen.results.causes import Direction
+from report_gen.results.findings import check_key, is_over_months
+
+_EXPLAINED_QUESTIONS = ("groups", "calibration", "abstention", "weak_spots")
+_FLAGGED_Z = 3.3
+_LEAST_CLOSED = 0.1
+
+
+def explainable(findings: Iterable[Finding]) -> list[Finding]:
+    """The flagged findings that a fault in this period's scores could explain."""
+    return [
+        finding
+        for finding in findings
+        if finding.status == "flagged" and not is_over_months(finding)
+        if CHECKS[finding.code].question in _EXPLAINED_QUESTIONS or "grade" in finding.at
+    ]
+
+
+def terms_by_fault(
+    places: Sequence[Place], leads: Mapping[Place, Comparison], flagged: Iterable[Finding]
+) -> dict[Place, list[int]]:
+    """For each fault, the positions in `places` of its terms. `leads` state the faults.
+
+    The overall term and those of groups that merely lack its fault go together, under `ALL`.
+    A fault whose finding was withheld is left out.
+    """
+    keys, terms = set(map(check_key, flagged)), defaultdict(list)
+    for term, place in enumerate(places):
+        if place not in leads:
+            terms[ALL].append(term)
+        elif check_key(leads[place]) in keys:
+            terms[place].append(term)
+    return terms
+
+
+class Closing(NamedTuple):
+    """The harm of one finding before and after all the faults are corrected."""
+
+    before: float
+    after: float
+    by_fault: dict[Place, float]
+    """Ranks the faults by their part: the sum of correcting each first and correcting it last."""
+
+
+def closing(places: Collection[Place], harm: Callable[[frozenset[Place]], float]) -> Closing:
+    """Evaluates `harm`, which takes the faults to correct."""
+    every = frozenset(places)
+    before, after = harm(frozenset()), harm(every)
+    return Closing(before, after, {p: harm(every - {p}) - harm(frozenset([p])) for p in places})
+
+
+def responsible(gap: float, closed: Closing, finding: Finding | None = None) -> Place | None:
+    """The fault that a gap belongs to: the one that closes most, if together they close over half.
+
+    A `finding` that would be a fault of its own needs less: that what is left would not be flagged.
+    Chance helps a symptom to be flagged, and no correction closes that part.
+    """
+    share = (closed.before - closed.after) / abs(gap) if gap else 0
+    is_explained = share > 0.5
+    if finding and finding.gap and CHECKS[finding.code].nature == "fault":
+        is_small = (1 - share) * abs(finding.gap.size) < (finding.size_that_matters or 0)
+        is_faint = (1 - share) * -ndtri(max(finding.p, 1e-300) / 2) < _FLAGGED_Z
+        is_explained |= share > _LEAST_CLOSED and bool(is_small or is_faint)
+    if not (closed.by_fault and is_explained):
+        return None
+    return list(closed.by_fault)[int(np.argmax(list(closed.by_fault.values())))]
+
+
+def common_direction(too_high: Collection[bool]) -> Direction:
+    """The direction of several gaps together, given whether each is too high."""
+    return "uneven" if len(set(too_high)) > 1 else "too_high" if True in too_high else "too_low"
