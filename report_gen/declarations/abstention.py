@@ -8,6 +8,7 @@ from report_gen.declarations.kinds import (
     gap_in_rate,
 )
 
+COVERAGE_GAP = "coverage-gap"
 _CONFORMAL: tuple[ScoreKind, ...] = ("class-probability", "amount")
 
 METRICS = {
@@ -30,5 +31,5 @@ METRICS = {
 }
 
 CHECKS = {
-    "coverage-gap": Check(Message("Promise not kept"), "coverage", "abstention", "trade-off"),
+    COVERAGE_GAP: Check(Message("Promise not kept"), "coverage", "abstention", "trade-off"),
 }

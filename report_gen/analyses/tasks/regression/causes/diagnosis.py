@@ -2,14 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
 from report_gen.analyses.calibration import by_bin, by_score_bin
-from report_gen.analyses.causes.stepwise import ALL, Place, responsible
+from report_gen.analyses.causes.attribution import (
+    closing,
+    common_direction,
+    explainable,
+    responsible,
+    terms_by_fault,
+)
+from report_gen.analyses.causes.stepwise import ALL, Place
 from report_gen.analyses.core.grouping import Grouping, by_column, by_pair, whole
 from report_gen.analyses.remedies.members import members_of
 from report_gen.analyses.tasks.regression.causes.correction import corrected
@@ -19,20 +26,19 @@ from report_gen.analyses.tasks.regression.scale import glance, scaled_sizes
 from report_gen.analyses.tasks.regression.tallies import AmountTallies
 from report_gen.analyses.weak_spots.conditions import members
 from report_gen.cases import Amounts
+from report_gen.declarations.abstention import COVERAGE_GAP
 from report_gen.declarations.kinds import Nature
 from report_gen.declarations.regression import BIAS_GAP, ERROR_GAP
 from report_gen.declarations.weak_spots import WEAK_SPOT
 from report_gen.results import Finding, Group
 from report_gen.results.causes import Band, Cause, Correction
 from report_gen.results.figures import group_key
-from report_gen.results.findings import check_key, is_over_months
+from report_gen.results.findings import check_key
 from report_gen.results.sorting_causes import Diagnosis, cause_of, direction_of
 from report_gen.results.weak_spots import Spot
 from report_gen.stats.arrays import Flags, Floats, divide, sum_by, times
 from report_gen.stats.ranks import equal_bins
 
-COVERAGE_GAP = "coverage-gap"
-_CODES = BIAS_GAP, ERROR_GAP, COVERAGE_GAP, WEAK_SPOT
 _CASES_PER_BAND, _MOST_BANDS = 40, 5
 
 
@@ -40,9 +46,7 @@ def diagnose(
     faults: Faults, findings: Iterable[Finding], spots: Sequence[Spot] = (), *, own: bool = False
 ) -> tuple[Diagnosis, Correction | None]:
     """`own`: the intervals are the user's. The correction is None where no cause has a term."""
-    flagged = [
-        f for f in findings if f.status == "flagged" and f.code in _CODES and not is_over_months(f)
-    ]
+    flagged = explainable(findings)
     if not flagged:
         return Diagnosis(), None
     evidence = _Attribution(faults, flagged, spots)
@@ -102,14 +106,7 @@ class _Attribution:
         self._members = [members_of(self._cases, term.group) for term in faults.correction.terms]
         self._grouping, self._values = cache(self._grouping_of), lru_cache(8)(self._values_after)
         self._means, self._by_atom = cache(self._group_means), cache(self._atom_sums)
-        # The overall term, and those of groups that merely lack its fault, go together.
-        keys = set(map(check_key, flagged))
-        self._terms: dict[Place, list[int]] = defaultdict(list)
-        for term, place in enumerate(faults.places):
-            if place not in faults.established:
-                self._terms[ALL].append(term)
-            elif check_key(faults.established[place]) in keys:  # or else it was withheld
-                self._terms[place].append(term)
+        self._terms = terms_by_fault(faults.places, faults.established, flagged)
 
     def publishable(self) -> Correction:
         return self._applying(self._terms)[0]
@@ -137,7 +134,7 @@ class _Attribution:
         if place not in self._faults.established:
             sides = {f.gap.size > 0 for f in findings if f.gap and f.code == BIAS_GAP}
             sides.add(self._errors.average(self._errors.error) > 0)
-            direction = "uneven" if len(sides) > 1 else "too_high" if True in sides else "too_low"
+            direction = common_direction(sides)
         cause = cause_of("fault", findings, direction)
         return replace(cause, group=group, bands=_bands(self._cases, group))
 
@@ -159,20 +156,14 @@ class _Attribution:
         return None
 
     def _responsible(self, finding: Finding) -> Place | None:
-        if not (places := list(self._terms)):
+        if not self._terms:
             return None
-
-        def harm(applied: Iterable[Place]) -> float:
-            return self._harm(finding, frozenset(applied))
-
-        before, after = harm(()), harm(places)
-        # Each fault's part: the mean of correcting it first and correcting it last.
-        each = [harm(set(places) - {place}) - harm([place]) for place in places]
-        if finding.metric != "bias" and before > after and after < (finding.size_that_matters or 0):
-            after = 0  # what is left would not have been flagged
-        own = finding if finding.metric == "bias" else None
-        which = responsible(max(before, 0), before - after, each, own)
-        return None if which is None else places[which]
+        closed = closing(self._terms, partial(self._harm, finding))
+        if finding.metric == "bias":
+            return responsible(max(closed.before, 0), closed, finding)
+        if closed.after < min(closed.before, finding.size_that_matters or 0):
+            closed = closed._replace(after=0)  # what is left would not have been flagged
+        return responsible(max(closed.before, 0), closed)
 
     def _harm(self, finding: Finding, applied: frozenset[Place]) -> float:
         """The size of a bias, the excess of scaled errors, or that of misses over the promise."""

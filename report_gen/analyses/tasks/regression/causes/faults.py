@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from scipy.special import ndtr
 
 from report_gen.analyses.causes.pairs import hinted_pairs
-from report_gen.analyses.causes.stepwise import ALL, Place, Step, one_at_a_time
+from report_gen.analyses.causes.stepwise import ALL, OVERALL_Z, Place, Step, one_at_a_time
 from report_gen.analyses.tasks.regression.causes.correction import corrected, refit
 from report_gen.analyses.tasks.regression.causes.score_tests import CURVE, ScoreTests
 from report_gen.analyses.tasks.regression.gaps import bias_gaps
@@ -23,8 +23,6 @@ from report_gen.stats.arrays import Floats
 from report_gen.stats.ranges import Z
 
 _SHARES = {"level": 0.72, "slope": 0.2, "shape": 0.05, "pair level": 0.02, "pair slope": 0.01}
-_OVERALL_Z = 3.2
-"""Once an overall term is fitted, this tells which of its parts is beyond chance."""
 _NEEDED_Z = 3.0
 """A term is a plain shift or a plain factor, unless its other part is as clear as this."""
 _ONE_WAY = 0.7
@@ -66,7 +64,7 @@ def _of_group(tests: ScoreTests, groups: tuple[Place, ...], step: Step) -> Compa
     z = [
         effect.z[step.place.code] for effect in tests.effects(others, step.place.grouping).values()
     ]
-    if not step.p or not np.any(np.abs(z) > _OVERALL_Z):
+    if not step.p or not np.any(np.abs(z) > OVERALL_Z):
         return None
     return _established(tests, others, step.place, min(step.p.values()))
 
@@ -76,7 +74,7 @@ def _of_all_cases(
 ) -> Comparison | None:
     """A bend has no one slope: the bins that it puts furthest off tell it."""
     z = np.nan_to_num([abs(effect.z[0]) for effect in tests.effects(groups, 0).values()]).max()
-    found = _established(tests, groups, ALL, float(2 * ndtr(-z))) if z > _OVERALL_Z else None
+    found = _established(tests, groups, ALL, float(2 * ndtr(-z))) if z > OVERALL_Z else None
     return None if is_bent and found and found.at == SLOPE else found
 
 
@@ -96,7 +94,7 @@ def _established(
     if not others:
         bias = float(tallies.mean("error").value[code])
     level, slope = effects["level"], effects["slope"]
-    is_one_way = abs(shift) >= _ONE_WAY * size or not abs(slope.z[code]) > _OVERALL_Z
+    is_one_way = abs(shift) >= _ONE_WAY * size or not abs(slope.z[code]) > OVERALL_Z
     if is_one_way:
         if bias * level.coefficient[code] >= 0 or abs(bias) < least:
             return None
