@@ -1,14 +1,21 @@
 """Which flagged findings of a model of several classes does each fault explain?"""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from functools import cache, cached_property
 
 import numpy as np
 from msgspec.structs import replace
 
 from report_gen.analyses.calibration import by_score_bin
-from report_gen.analyses.causes.stepwise import ALL, Place, responsible
+from report_gen.analyses.causes.attribution import (
+    closing,
+    common_direction,
+    explainable,
+    responsible,
+    terms_by_fault,
+)
+from report_gen.analyses.causes.stepwise import ALL, Place
 from report_gen.analyses.core.grouping import Grouping
 from report_gen.analyses.remedies.members import members_of
 from report_gen.analyses.tasks.multiclass.causes.correction import (
@@ -24,25 +31,18 @@ from report_gen.declarations.multiclass import ACCURACY_GAP
 from report_gen.declarations.weak_spots import WEAK_SPOT
 from report_gen.results import Audit, Finding
 from report_gen.results.causes import Band, Cause, Correction, Direction, Term
-from report_gen.results.findings import check_key, is_over_months
+from report_gen.results.findings import check_key
 from report_gen.results.multiclass import single_bar
 from report_gen.results.sorting_causes import Diagnosis, cause_of, direction_of
 from report_gen.stats import conformal
 from report_gen.stats.arrays import Flags, Floats, divide
 
-_QUESTIONS = ("groups", "calibration", "abstention", "weak_spots")
 _OF_CONFIDENCE: dict[Direction | None, Direction] = {"too_high": "too_sure", "too_low": "too_timid"}
 
 
 def diagnose(faults: Faults, audit: Audit) -> tuple[Diagnosis, Correction | None]:
     """The correction is None where no fitted fault is among the causes."""
-    flagged = [
-        finding
-        for finding in audit.findings
-        if finding.status == "flagged"
-        and CHECKS[finding.code].question in _QUESTIONS
-        and not is_over_months(finding)
-    ]
+    flagged = explainable(audit.findings)
     if not flagged:
         return Diagnosis(), None
     evidence = _Attribution(faults, audit, flagged)
@@ -101,14 +101,8 @@ class _Attribution:
         self._cases = faults.tests.cases
         self._promised = cache(self._promised_by)
         self._bins = cache(lambda: by_score_bin(self._cases))
-        keys = set(map(check_key, flagged))
-        # The overall term, and those of groups that merely lack its fault, go together.
-        self._terms: dict[Place, list[Place]] = defaultdict(list)
-        for place in faults.fitted:
-            if place not in faults.established:
-                self._terms[ALL].append(place)
-            elif check_key(faults.established[place][0]) in keys:  # or else it was withheld
-                self._terms[place].append(place)
+        leads = {place: own[0] for place, own in faults.established.items()}
+        self._terms = terms_by_fault(faults.fitted, leads, flagged)
 
     def explained(self) -> dict[Place, list[Finding]]:
         """For each fault, its own findings and then the others that it explains."""
@@ -132,7 +126,7 @@ class _Attribution:
         direction = direction_of(lead)
         if place not in self._faults.established:
             sides = {finding.gap.size > 0 for finding in findings if finding.gap}
-            direction = "uneven" if len(sides) > 1 else "too_high" if True in sides else "too_low"
+            direction = common_direction(sides)
         group = tests.groupings[place.grouping].groups[place.code]
         bands = () if group or "class" in lead.at else self._bands()
         return replace(cause_of("fault", findings, direction), group=group, bands=bands)
@@ -158,7 +152,7 @@ class _Attribution:
     def _responsible(self, finding: Finding) -> Place | None:
         """A gap in accuracy or coverage is closed as far as the probabilities overstate it."""
         assert finding.gap is not None
-        if finding.metric == "auc" or not (places := list(self._terms)):
+        if finding.metric == "auc" or not self._terms:
             return None
         mass, is_coverage = self._cases.mass, finding.metric == "coverage"
         rows = self._rows(finding)
@@ -166,25 +160,18 @@ class _Attribution:
         contrast, happened = own - rest, float(own @ self._cases.correct)
 
         @cache
-        def harm_with(applied: frozenset[Place]) -> float:
+        def harm(applied: frozenset[Place]) -> float:
             promised = self._promised(applied, is_coverage)
             if finding.metric == "calibration_gap":
                 return abs(float(own @ promised) - happened)
             return float(contrast @ promised)
 
-        def harm(applied: Iterable[Place]) -> float:
-            return harm_with(frozenset(applied))
-
-        before, after = harm(()), harm(places)
-        # Each fault's part: the mean of correcting it first and correcting it last.
-        each = [harm(set(places) - {place}) - harm([place]) for place in places]
-        which = responsible(finding.gap.size, before - after, each, finding)
-        return None if which is None else places[which]
+        return responsible(finding.gap.size, closing(self._terms, harm), finding)
 
     def _promised_by(self, applied: frozenset[Place], in_set: bool) -> Floats:
         """Each case's chance, with these faults corrected, that today's answer or set is right."""
         tests, fitted = self._faults.tests, self._faults.fitted
-        terms = {term for place in applied for term in self._terms[place]}
+        terms = {fitted[term] for place in applied for term in self._terms[place]}
         if terms in (set(), set(fitted)):
             chance = tests.chances(fitted if terms else ())
         else:
