@@ -60,6 +60,7 @@ def cases(seed, n=9000):
             "y": rng.random(n) < expit(truth),
             "amount": 100 + 10 * truth + rng.normal(0, 5, n),
             "estimate": 100 + 10 * seen,
+            "low_estimate": 0.9 * (100 + 10 * truth),
             "second_estimate": 100 + 10 * truth,
             "kind": labels[(rng.random((n, 1)) > true_classes.cumsum(axis=1)[:, :2]).sum(axis=1)],
             "guess": labels[classes.argmax(axis=1)],
@@ -87,11 +88,17 @@ AUDITS = {
     "decisions": lambda: {"outcome": "y", "prediction": "said"},
     "no groups": lambda: {"outcome": "y", "score": "p", "groups": []},
     "no outcomes": lambda: {"score": "p"},
+    "estimates": lambda: {
+        "outcome": "later",
+        "score": "p",
+        "reference": earlier().rename(columns={"y": "later"}),
+    },
     "refits": lambda: {"outcome": "y", **REFITS},
     "amounts": lambda: (
         {"outcome": "amount", "prediction": "estimate", "challenger": "second_estimate"}
         | {"tolerance": "10%"}
     ),
+    "biased amounts": lambda: {"outcome": "amount", "prediction": "low_estimate"},
     "amounts without outcomes": lambda: {"prediction": "estimate", "task": "regression"},
     "refits of amounts": lambda: {"outcome": "amount", "task": "regression", **REFITS},
     "classes": lambda: (
@@ -116,6 +123,8 @@ def measured():
         for e in audit.estimates:
             if isinstance(e, Estimate):
                 values.setdefault(e.metric, []).extend({e.value, e.low, e.high} - {None})
+        for gain in filter(None, (remedy.gain for remedy in audit.remedies)):
+            values.setdefault(gain.metric, [])
         for finding in audit.findings:
             if finding.gap:
                 values.setdefault(finding.metric, [])
