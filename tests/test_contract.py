@@ -60,7 +60,7 @@ def cases(seed, n=9000):
             "y": rng.random(n) < expit(truth),
             "amount": 100 + 10 * truth + rng.normal(0, 5, n),
             "estimate": 100 + 10 * seen,
-            "low_estimate": 0.9 * (100 + 10 * truth),
+            "skewed": (100 + 10 * truth) * np.exp(0.7 * z),
             "second_estimate": 100 + 10 * truth,
             "kind": labels[(rng.random((n, 1)) > true_classes.cumsum(axis=1)[:, :2]).sum(axis=1)],
             "guess": labels[classes.argmax(axis=1)],
@@ -98,7 +98,7 @@ AUDITS = {
         {"outcome": "amount", "prediction": "estimate", "challenger": "second_estimate"}
         | {"tolerance": "10%"}
     ),
-    "biased amounts": lambda: {"outcome": "amount", "prediction": "low_estimate"},
+    "skewed amounts": lambda: {"outcome": "skewed", "prediction": "second_estimate"},
     "amounts without outcomes": lambda: {"prediction": "estimate", "task": "regression"},
     "refits of amounts": lambda: {"outcome": "amount", "task": "regression", **REFITS},
     "classes": lambda: (
