@@ -72,8 +72,11 @@ def settled_order(cases: Scored) -> Ints:
     outcome, is_binary = values_of(cases.outcome), isinstance(cases.outcome, Binary)
     # Scaled, as multiplying all the weights must change no draw.
     weight = None if cases.weight is None else (cases.weight / cases.weight.max()).astype("f4")
-    others = [_answers(cases), weight, *cases.groups, *cases.search.values()]
+    # An estimate is in the key already, and a corrected one differs in its last bits.
+    answers = None if cases.scoring.task == "regression" else _answers(cases)
+    others = [answers, weight, *cases.groups, *cases.search.values()]
     others += [] if is_binary else [outcome]
+    others += [] if cases.class_scores is None else list(cases.class_scores.T)
     columns = (c.codes if isinstance(c, Column) else c for c in others if c is not None)
     used = int(key[-1]).bit_length() + 1
     key = (2 * key + (outcome if is_binary else False)) << np.uint64(64 - used)
