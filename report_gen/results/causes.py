@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 
 from report_gen.declarations.kinds import Nature
-from report_gen.results.figures import At, Group
+from report_gen.results.figures import At, Group, columns_of
 from report_gen.results.record import Record
 
 Direction = Literal[
@@ -87,3 +87,8 @@ class Correction(msgspec.Struct, frozen=True, kw_only=True):
     knots: tuple[float, ...] = ()
     heights: tuple[float, ...] = ()
     terms: tuple[Term, ...] = ()
+
+    @property
+    def columns(self) -> list[str]:
+        """The group columns that it needs."""
+        return columns_of(term.group for term in self.terms)

@@ -19,8 +19,7 @@ from report_gen.analyses.causes.bands import bands_of
 from report_gen.analyses.causes.correction import keeping_the_order
 from report_gen.analyses.causes.counterfactuals import Counterfactual
 from report_gen.analyses.causes.faults import Faults
-from report_gen.analyses.causes.score_tests import groups_among
-from report_gen.analyses.causes.stepwise import ALL, Place
+from report_gen.analyses.causes.stepwise import ALL, Place, groups_among
 from report_gen.analyses.causes.strata import Strata
 from report_gen.analyses.core.grouping import Grouping, by_column, by_pair
 from report_gen.analyses.remedies.members import members_of

@@ -7,12 +7,15 @@ import numpy as np
 from scipy.special import ndtr
 
 from report_gen.analyses.causes.pairs import hinted_pairs
-from report_gen.analyses.causes.score_tests import (
-    Effects,
-    ScoreTests,
+from report_gen.analyses.causes.score_tests import Effects, ScoreTests
+from report_gen.analyses.causes.stepwise import (
+    ALL,
+    OVERALL_Z,
+    Place,
+    Step,
     groups_among,
+    one_at_a_time,
 )
-from report_gen.analyses.causes.stepwise import ALL, OVERALL_Z, Place, Step, one_at_a_time
 from report_gen.analyses.core.comparisons import FEWEST_TESTED
 from report_gen.cases import Cases
 from report_gen.declarations import CHECKS, METRICS

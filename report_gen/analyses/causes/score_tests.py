@@ -1,7 +1,6 @@
 """Score tests of each group's level and slope on the log-odds, given the terms fitted so far."""
 
 import dataclasses
-from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -14,7 +13,7 @@ from report_gen.analyses.causes.cells import Cells
 from report_gen.analyses.causes.correction import Fit, covariate, fit
 from report_gen.analyses.causes.evidence import Clustering, Evidence
 from report_gen.analyses.causes.pairs import are_candidates
-from report_gen.analyses.causes.stepwise import ALL, Place, Tests
+from report_gen.analyses.causes.stepwise import ALL, Place, Tests, groups_among
 from report_gen.analyses.causes.strata import Strata, Table
 from report_gen.analyses.core.comparisons import FEWEST_TESTED
 from report_gen.analyses.core.grouping import Grouping, by_column, whole
@@ -192,10 +191,6 @@ class ScoreTests:
             deviance = 2 * max(bent - straight, 0) / max(each.inside[0] for each in evidence)
             z = min(-ndtri(chdtrc(len(self._knots) - 1, deviance) / 2), np.sqrt(deviance))
         return Tests(SHAPE.grouping, "shape", np.array([z]), np.zeros(1, bool))
-
-
-def groups_among(places: Sequence[Place]) -> tuple[Place, ...]:
-    return tuple(place for place in places if place.grouping > ALL.grouping)
 
 
 def _effects(table: Table, strata: Strata, model: Fit, part: str, evidence: Evidence) -> Effects:

@@ -35,6 +35,11 @@ ALL = Place(0, 0)
 matter: otherwise the riskiest group would take the blame for it."""
 
 
+def groups_among(places: Sequence[Place]) -> tuple[Place, ...]:
+    """The places that are groups, without the terms for all cases."""
+    return tuple(place for place in places if place.grouping > ALL.grouping)
+
+
 class Tests(NamedTuple):
     """One kind of term, tested in every group of a grouping."""
 

@@ -38,9 +38,7 @@ class Strata:
     @classmethod
     def of(cls, cases: Cases) -> Self:
         assert cases.score is not None
-        mass = cases.mass
-        if cases.weight is not None:
-            mass = mass * (cases.count.sum() / mass.sum())
+        mass = cases.scaled_mass()
         starts = _bin_starts(cases.score, mass)
         bins = np.arange(len(starts), dtype=np.int16)
         codes = np.repeat(2 * bins, np.diff(starts, append=len(cases))) + cases.positive

@@ -10,6 +10,7 @@ from report_gen.analyses.core.grouping import Grouping, by_column, whole_and_col
 from report_gen.analyses.core.split_half import AnyCases, halves
 from report_gen.analyses.core.tallies import Tallies
 from report_gen.cases import Column, Rows
+from report_gen.declarations.abstention import COVERAGE_GAP
 from report_gen.results import Comparison
 from report_gen.results.abstention import Abstention, Shortfall
 from report_gen.stats import conformal
@@ -17,7 +18,7 @@ from report_gen.stats.arrays import Floats, Ints
 from report_gen.stats.means import Mean
 from report_gen.stats.quantiles import fewest_for_coverage
 
-CHECK = "coverage-gap", "coverage"
+CHECK = COVERAGE_GAP, "coverage"
 TOO_FEW = "too-few-calibration-cases"
 
 

@@ -31,9 +31,9 @@ class InputDrift(NamedTuple):
 
 
 def input_sums(rows: Rows, inputs: Inputs) -> tuple[InputSums, ...]:
-    if (size := int(rows.count.sum())) < FEWEST_BINNED:
+    if rows.count.sum() < FEWEST_BINNED:
         return ()
-    mass = rows.mass if rows.weight is None else rows.mass * (size / rows.mass.sum())
+    mass = rows.scaled_mass()
     return tuple(
         _of_labels(name, values, mass)
         if isinstance(values, Column)

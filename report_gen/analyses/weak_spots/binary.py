@@ -68,10 +68,7 @@ class BinaryHalf:
         return confirmation.could_hide(self._cases)
 
     def _mass(self, count: Ints) -> Floats:
-        """With the weights scaled to a mean of 1."""
-        cases = self._cases
-        weight = 1 if cases.weight is None else cases.weight * cases.count.sum() / cases.mass.sum()
-        return np.asarray(count * weight, float)
+        return np.asarray(self._cases.scaled_mass(count), float)
 
     @cached_property
     def _expectation(self) -> Expectation:

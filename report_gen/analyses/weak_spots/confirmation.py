@@ -10,7 +10,7 @@ from report_gen.analyses.core.grouping import whole
 from report_gen.analyses.tasks.binary.gaps import compare
 from report_gen.analyses.tasks.binary.performance import performance
 from report_gen.analyses.tasks.binary.tallies import BinaryTallies
-from report_gen.analyses.weak_spots.scan import Candidate
+from report_gen.analyses.weak_spots.scan import DETECTABLE_Z, Candidate
 from report_gen.cases import Cases
 from report_gen.declarations.weak_spots import WEAK_SPOT
 from report_gen.results import Comparison, Estimate
@@ -19,9 +19,6 @@ from report_gen.results.weak_spots import Fault, Spot
 from report_gen.stats import ranges, significance
 from report_gen.stats.arrays import Flags, Floats
 from report_gen.stats.ranks import Ties
-
-_ERRORS_TO_BE_FOUND = 6
-"""A slice this many standard errors off, in each half, is nearly always found and confirmed."""
 
 
 def confirm(
@@ -58,7 +55,7 @@ def could_hide(cases: Cases) -> float:
     ranks, tenth = tallies.ranks, 10 * tallies.auc_design
     auc = np.clip(ranks.auc, 0.1, 0.9)
     variance = ranges.auc_variance(auc, ranks.positives / tenth, ranks.negatives / tenth)
-    return min(_ERRORS_TO_BE_FOUND * float(np.sqrt(variance[0])), 1.0)
+    return min(DETECTABLE_Z * float(np.sqrt(variance[0])), 1.0)
 
 
 def _tallies(cases: Cases) -> BinaryTallies:

@@ -18,6 +18,8 @@ from report_gen.stats.arrays import Floats
 FEWEST_CASES = 50
 LARGEST_SHARE = 0.6
 """More than this is no longer a spot, and shows in the figures for all cases."""
+DETECTABLE_Z = 6
+"""A slice this many standard errors off, in each half, is nearly always found and confirmed."""
 _PRICE_OF_CHOICE = 1.5
 """A slice's z² must pay this for each unit of log(slices like it), so plain conditions win."""
 

@@ -35,8 +35,8 @@ def classes(audit: Audit, data: Any, settings: Settings, choice: Choice, model: 
     bar = remedy.threshold if remedy and key != "review" else single_bar(audit)
     if key == "challenger":
         settings, model = _of_challenger(audit, settings, choice), None
-    columns = [name for term in correction.terms for name in term.group] if correction else []
-    new = load_new_rows(data, settings, audit, groups=list(dict.fromkeys(columns)), model=model)
+    columns = correction.columns if correction else []
+    new = load_new_rows(data, settings, audit, groups=columns, model=model)
     assert new.predicted is not None
     answers, labels, chances = new.predicted.codes, new.predicted.labels, new.class_scores
     is_blank, added = answers < 0, {}

@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from report_gen.analyses.core.grouping import whole
 from report_gen.analyses.remedies.by_loss import Loss, LossBench
 from report_gen.analyses.remedies.choosing import Trial, choose, paired
+from report_gen.analyses.remedies.correctable import faulty_groups, in_faulty_groups, permitted
 from report_gen.analyses.remedies.folds import deal
 from report_gen.analyses.remedies.marks import marks
 from report_gen.analyses.remedies.members import members_of
-from report_gen.analyses.remedies.recalibration import faulty_groups, permitted
 from report_gen.analyses.tasks.multiclass.causes.correction import (
     Sample,
     corrected,
@@ -27,13 +27,12 @@ from report_gen.cases import ClassCases, Classes, Column
 from report_gen.declarations.multiclass import RIGHT_ANSWERS
 from report_gen.results import Audit
 from report_gen.results.causes import Term
+from report_gen.results.figures import columns_of
 from report_gen.results.multiclass import review_is_advised, single_bar
 from report_gen.results.remedies import Effect, Mark, Remedy
 from report_gen.stats.arrays import Flags, Floats, Ints
 
 _DECIMALS = 4
-_CLEARLY = 12
-"""A gain that stands a correction for this many tries will also stand among the other remedies."""
 
 
 class ClassTrials:
@@ -44,9 +43,7 @@ class ClassTrials:
 
     @cached_property
     def bench(self) -> LossBench[ClassCases]:
-        cases, strata = self._cases, None
-        if groups := list(filter(None, faulty_groups(self._audit))):
-            strata = np.any([members_of(cases, group) for group in groups], axis=0).view(np.int8)
+        cases, strata = self._cases, in_faulty_groups(self._cases, self._audit)
         loss = Loss((~cases.correct).astype(float), "accuracy", RIGHT_ANSWERS, total=True)
         return LossBench(cases, deal(cases, strata), self._audit, loss)
 
@@ -81,7 +78,7 @@ class ClassTrials:
         if known := bench.figures.estimate("macro_recall"):
             moved = float(np.clip(known.value + after - before, 0, 1))
             remedy = replace(remedy, effects=(Effect({}, known.metric, known.value, moved),))
-        columns = [name for group in remedy.groups for name in group]
+        columns = columns_of(remedy.groups)
         return bench.trial(remedy, (~changed.correct).astype(float), columns)
 
     def _recalibrate(self) -> Trial | None:
@@ -108,7 +105,7 @@ class ClassTrials:
             remedy, correction=replace(form, terms=terms), threshold=self._bar(chances)
         )
         trial = self._trial(remedy, reclassified(cases.predicted.codes, today, chances))
-        if trial.gain and trial.gain.is_testable and trial.gain.interval(_CLEARLY).low > 0:
+        if trial.gain and trial.gain.is_testable and trial.gain.is_clear:
             return trial._replace(best_of=2)
         before, after = (_brier(each, cases.outcome.codes) for each in (today, chances))
         return trial._replace(gain=paired(cases, "brier", before - after), best_of=2)

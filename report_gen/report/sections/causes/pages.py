@@ -26,10 +26,9 @@ _FURTHER = "further-causes"
 
 def cause_pages(view: View, teller: Teller) -> Part:
     part = Part()
-    flagged = {check_key(finding): finding for finding in view.flagged}
     further: list[Block] = []
     for cause in view.audit.causes:
-        every = [flagged[check_key(key)] for key in cause.explains]
+        every = view.findings_of(cause)
         findings = [finding for finding in every if _is_told_here(teller, finding)]
         if every[0] not in findings[:1]:
             continue

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Sequence
 from report_gen.declarations.history import DRIFT, DROP
 from report_gen.report.view import View
 from report_gen.results import Estimate, Finding, Group
-from report_gen.results.causes import Cause
-from report_gen.results.findings import check_key
 from report_gen.results.history import MONTHS_SHOWN, POOLED, History
 from report_gen.results.period import Period
 
@@ -87,11 +85,6 @@ def change_checks(view: View, group: Group, metric: str | None = None) -> list[F
 
 def flagged_among(findings: Iterable[Finding]) -> list[Finding]:
     return [finding for finding in findings if finding.status == "flagged"]
-
-
-def findings_of(view: View, cause: Cause) -> list[Finding]:
-    flagged = {check_key(finding): finding for finding in view.flagged}
-    return [flagged[check_key(key)] for key in cause.explains]
 
 
 def one_of_each(findings: Sequence[Finding]) -> list[Finding]:

@@ -8,7 +8,7 @@ from report_gen.report.blocks import Block, Part, Section, Text
 from report_gen.report.sections.history.alarms import paragraph, unsettled
 from report_gen.report.sections.history.figures import group_charts, months_table, overall_chart
 from report_gen.report.sections.history.followed import dropped_paragraph, followed_table
-from report_gen.report.sections.history.periods import findings_of, units
+from report_gen.report.sections.history.periods import units
 from report_gen.report.sections.history.reasons import mix_paragraph
 from report_gen.report.sections.history.reference import (
     about_reference,
@@ -37,23 +37,25 @@ def history_part(view: View) -> Part:
         return Part(limits=[together] if view.settings.date else [])
     causes = own_causes(view)
     if not (past.earlier or past.reference or past.unlike or past.dropped):
-        return Part(
-            stories=[story(view, past, cause, findings_of(view, cause)) for cause in causes]
-        )
+        return Part(stories=[story(view, past, cause, view.findings_of(cause)) for cause in causes])
     in_trend = [cause for cause in causes if is_a_fault_appearing(view, past, cause)]
     stories = [
         story(view, past, cause, findings)
         for cause in causes
-        if (findings := (apart_from_the_drop if cause in in_trend else findings_of)(view, cause))
+        if (
+            findings := apart_from_the_drop(view, cause)
+            if cause in in_trend
+            else view.findings_of(cause)
+        )
     ]
     found = direction(view, past)
     trend = replace(
         found,
         text=f"{found.text} {standing(view, past)}".strip(),
         link=KEY,
-        findings=[finding for cause in in_trend for finding in findings_of(view, cause)],
+        findings=[finding for cause in in_trend for finding in view.findings_of(cause)],
     )
-    told = [f for f in (findings_of(view, cause) for cause in causes) if "period" not in f[0].at]
+    told = [f for f in (view.findings_of(cause) for cause in causes) if "period" not in f[0].at]
     introduction = _compared(view, past), about_reference(view, past), _unlike(view, past)
     said: list[Block] = [
         Text(" ".join(filter(None, introduction))),
@@ -63,7 +65,7 @@ def history_part(view: View) -> Part:
         *unsettled(view),
     ]
     charted = [(findings[0].group, findings[0].metric) for findings in told]
-    charted += [(cause.group, findings_of(view, cause)[0].metric) for cause in view.audit.causes]
+    charted += [(cause.group, view.findings_of(cause)[0].metric) for cause in view.audit.causes]
     has_news = any(finding.change != "continuing" for finding in past.followed)
     is_quiet = not (told or past.dropped or has_news)
     if past.earlier:

@@ -13,7 +13,6 @@ from report_gen.report.sections.history.periods import (
     calendar,
     change_checks,
     current,
-    findings_of,
     in_month,
     lowered,
     own_name,
@@ -41,7 +40,7 @@ def own_causes(view: View) -> list[Cause]:
 
 def is_a_fault_appearing(view: View, past: History, change: Cause) -> bool:
     """Whether the story of a fault tells this change already, so that the trend line suffices."""
-    findings = [f for f in findings_of(view, change) if f.group == change.group]
+    findings = [f for f in view.findings_of(change) if f.group == change.group]
     drops = {finding.metric for finding in findings if finding.code == DROP}
     if change.nature != "change" or not drops:
         return False
@@ -84,7 +83,7 @@ def since(past: History, cause: Cause) -> str | None:
 
 def apart_from_the_drop(view: View, change: Cause) -> list[Finding]:
     """What no fault's story tells: the inputs that moved, and what later periods show."""
-    return [f for f in findings_of(view, change) if f.code == INPUT_DRIFT or "period" in f.at]
+    return [f for f in view.findings_of(change) if f.code == INPUT_DRIFT or "period" in f.at]
 
 
 def story(view: View, past: History, cause: Cause, findings: Sequence[Finding]) -> Story:

@@ -36,7 +36,7 @@ class Sample(NamedTuple):
     @classmethod
     def of(cls, cases: ClassCases, floor: float) -> "Sample":
         assert cases.class_scores is not None
-        mass = scaled_mass(cases).astype(float)
+        mass = cases.scaled_mass().astype(float)
         logs = logs_of(cases.class_scores, floor)
         return cls(logs, cases.outcome.codes, cases.predicted.codes, mass)
 
@@ -51,12 +51,6 @@ class Fit(NamedTuple):
     """By term and feature."""
     information: Floats
     """Of the coefficients in a row, with the priors."""
-
-
-def scaled_mass(cases: ClassCases) -> Floats | Ints:
-    """With the weights scaled to a mean of 1."""
-    mass = cases.mass
-    return mass if cases.weight is None else mass * (cases.count.sum() / mass.sum())
 
 
 def floor_of(probabilities: Floats) -> float:

@@ -12,8 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from report_gen.analyses.causes.pairs import are_candidates
-from report_gen.analyses.causes.score_tests import groups_among
-from report_gen.analyses.causes.stepwise import ALL, Place, Tests
+from report_gen.analyses.causes.stepwise import ALL, Place, Tests, groups_among
 from report_gen.analyses.core.comparisons import FEWEST_TESTED
 from report_gen.analyses.core.grouping import Grouping, whole_and_columns
 from report_gen.analyses.core.tallies import Tallies
@@ -24,7 +23,6 @@ from report_gen.analyses.tasks.multiclass.causes.correction import (
     fit,
     floor_of,
     patterns,
-    scaled_mass,
 )
 from report_gen.analyses.tasks.multiclass.rounding import rounding_error
 from report_gen.cases import ClassCases
@@ -58,7 +56,7 @@ class ClassTests:
         self.cases, self.sizes = cases, sizes
         self.groupings: list[Grouping] = whole_and_columns(cases)
         self.floor, self._rounding = floor_of(cases.class_scores), rounding_error(cases)
-        self._mass = scaled_mass(cases)
+        self._mass = cases.scaled_mass()
         self._known: dict[Place, Floats] = {}
         self._fits: dict[frozenset[Place], Fit] = {}
         self.sample = cache(lambda: Sample.of(cases, self.floor))
