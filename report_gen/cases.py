@@ -133,6 +133,13 @@ class Rows:
         """What each row stands for in an estimate: its count, times its weight."""
         return self.count if self.weight is None else self.count * self.weight
 
+    def scaled_mass(self, count: Ints | None = None) -> Floats | Ints:
+        """`mass` with the weights scaled to a mean of 1. `count` replaces the rows' own counts."""
+        count = self.count if count is None else count
+        if self.weight is None:
+            return count
+        return count * self.weight * float(self.count.sum() / self.mass.sum())
+
     def column(self, name: str) -> Column:
         return next(column for column in self.groups if column.name == name)
 

@@ -59,7 +59,7 @@ def run_audit(
     safe = folded(scored.cases)
     population = safe.rows if scored.population is scored.cases else scored.population
     scored = dataclasses.replace(scored, cases=safe.rows, population=population)
-    study = Study(scored, sources, settings, stored, day, progress)
+    study = Study(scored, settings, stored, day, progress)
     measured, conclusions = Measured(), []
     facts: dict[str, object] = {}
     for key, answer in answers(study):

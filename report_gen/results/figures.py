@@ -64,6 +64,11 @@ class FigureIndex:
         return figure if isinstance(figure, Estimate) else None
 
 
+def columns_of(groups: Iterable[Group]) -> list[str]:
+    """The columns that define these groups, each once."""
+    return list(dict.fromkeys(name for group in groups for name in group))
+
+
 def group_key(group: Group) -> GroupKey:
     """A pair is the same whichever column comes first."""
     return frozenset(group.items())

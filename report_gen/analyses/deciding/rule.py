@@ -30,9 +30,9 @@ class Rule:
     @property
     def columns(self) -> list[str]:
         """The group columns that the new rows need."""
-        terms = self.correction.terms if self.correction else ()
-        named = [self.column] if self.column else [name for term in terms for name in term.group]
-        return list(dict.fromkeys(named))
+        if self.column:
+            return [self.column]
+        return self.correction.columns if self.correction else []
 
 
 def rule_for(audit: Audit, choice: Choice, *, by_model: bool = False) -> Rule:

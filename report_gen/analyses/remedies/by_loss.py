@@ -57,11 +57,6 @@ class LossBench(Dealt[AnyCases]):
                     after = min(max(known.value + move, least), most)
                     yield Effect(group, metric, known.value, after)
 
-    def or_today(self, loss: Floats) -> Floats:
-        """From the audited rows to the dealt ones. Where it is NaN, today's loss stays."""
-        dealt = loss.take(self.folds.rows)
-        return np.where(np.isnan(dealt), self.today, dealt)
-
     def own_model(self, losses: Mapping[str, Floats]) -> Trial | None:
         """The group whose own model gains most. `losses` are as `with_own_models` takes them."""
         tried = []

@@ -16,6 +16,7 @@ from report_gen.stats.arrays import Floats
 
 TAIL = 0.025
 """The chance that any of the remedies tried is wrongly shown to help."""
+_MOST_TRIED = 12
 _FITTED = ("recalibrate", "cut-off", "per-group")
 _SHARED_FITS = 1.1
 """The folds' fits share cases, so a cross-fitted gain varies more than its standard error says:
@@ -33,6 +34,11 @@ class Paired(NamedTuple):
     @property
     def is_testable(self) -> bool:
         return self.freedom >= FEWEST_TESTED - 1
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether it stays above zero however many other remedies are tried beside it."""
+        return self.interval(_MOST_TRIED).low > 0
 
     def interval(self, tried: float = 1) -> Gain:
         """With Bonferroni's correction for the number `tried`."""

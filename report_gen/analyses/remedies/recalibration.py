@@ -12,50 +12,18 @@ from report_gen.analyses.cutoffs.shared import SharedCutoffs
 from report_gen.analyses.remedies.action import steps_at_cutoff
 from report_gen.analyses.remedies.bench import Bench
 from report_gen.analyses.remedies.choosing import Trial, paired
+from report_gen.analyses.remedies.correctable import faulty_groups, permitted
 from report_gen.analyses.remedies.formula import formula_of
-from report_gen.analyses.remedies.members import members_of, stand_in
-from report_gen.cases import Rows
-from report_gen.results import Audit, Group
+from report_gen.analyses.remedies.members import members_of
+from report_gen.results import Group
 from report_gen.results.causes import Correction, Term
-from report_gen.results.remedies import Effect, Remedy, corrects_all, keeps_ranking
+from report_gen.results.figures import columns_of
+from report_gen.results.remedies import Effect, Remedy, keeps_ranking
 from report_gen.stats.arrays import Flags, Floats, Ints, compact, divide, sum_by
 from report_gen.stats.cutoffs import matching_cutoff, nearly, shortened
 
 SCORE_BINS = 256
 _DECIMALS = 4
-_CLEARLY = 12
-"""A gain that stands a correction for this many tries will also stand among the other remedies."""
-
-
-def faulty_groups(audit: Audit) -> list[Group]:
-    """The groups at fault that the correction has something for. All cases are the group {}."""
-    if audit.correction is None:
-        return []
-    fitted = [term.group for term in audit.correction.terms]
-    fitted += [{}] * corrects_all(audit.correction)
-    faults = (
-        c for c in audit.causes if c.nature == "fault" and c.direction not in (None, "ranking")
-    )
-    return [group for group in (cause.group for cause in faults) if group in fitted]
-
-
-def permitted(cases: Rows, audit: Audit) -> tuple[Remedy, list[Group], list[Group]]:
-    """The remedy before it is priced, the groups whose terms are barred as protected or as
-    stand-ins, and the groups at fault that are left."""
-    faults = faulty_groups(audit)
-    assert audit.correction is not None
-    fitted = [term.group for term in audit.correction.terms if term.group]
-    barred = [group for group in fitted if not group.keys().isdisjoint(audit.protected)]
-    candidates = (group for group in fitted if group not in barred)
-    stand_ins = [found for g in candidates if (found := stand_in(cases, g, audit.protected))]
-    barred += [each.group for each in stand_ins]
-    if any(group not in faults for group in barred):
-        # That group merely lacks the fault of all the others, which is thus a protected group's.
-        barred += [{}, *(group for group in fitted if group not in faults)]
-    allowed = [group for group in faults if group not in barred]
-    stand_ins = [each for each in stand_ins if each.group in faults]
-    remedy = Remedy(key="recalibrate", groups=(*filter(None, allowed),), stand_ins=(*stand_ins,))
-    return remedy, barred, allowed
 
 
 def recalibrate(bench: Bench) -> Trial | None:
@@ -151,18 +119,20 @@ class _Fit:
 
         yes = bench.decided(fit_and_decide)
         if cases.scoring.kind != "probability":
-            return bench.trial(remedy, yes, _columns(remedy))
+            return bench.trial(remedy, yes, columns_of(remedy.groups))
         before, after = ((each - cases.positive) ** 2 for each in (self._score, score))
         closer = paired(cases, "brier", before - after)
         brier = bench.figures.estimate("brier")
         effects = (Effect({}, "brier", brier.value, brier.value - closer.value),) if brier else ()
-        trial = bench.trial(msgspec.structs.replace(remedy, effects=effects), yes, _columns(remedy))
+        trial = bench.trial(
+            msgspec.structs.replace(remedy, effects=effects), yes, columns_of(remedy.groups)
+        )
         assert trial.gain is not None
         if not is_overall:
             return trial
         if not self._moves_ranks:
             return trial._replace(gain=closer)
-        is_shown = trial.gain.interval(_CLEARLY).low > 0 or trial.gain.interval().high < 0
+        is_shown = trial.gain.is_clear or trial.gain.interval().high < 0
         return trial._replace(gain=trial.gain if is_shown else closer, best_of=2)
 
     def _fitted(self, fitting: Flags) -> Correction:
@@ -185,7 +155,3 @@ class _Fit:
     def _earning_most(self, score: Floats, among: Flags) -> float:
         rows = replace(self._bench.cases.without_columns().take(among), score=score)
         return SharedCutoffs(rows.take(np.argsort(score))).earning_most(self._bench.settings)
-
-
-def _columns(remedy: Remedy) -> list[str]:
-    return [name for group in remedy.groups for name in group]

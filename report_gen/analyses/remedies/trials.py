@@ -12,9 +12,10 @@ from report_gen.analyses.cutoffs.shared import SharedCutoffs
 from report_gen.analyses.remedies import other_models, thresholds
 from report_gen.analyses.remedies.bench import Bench
 from report_gen.analyses.remedies.choosing import Trial, choose
+from report_gen.analyses.remedies.correctable import faulty_groups, in_faulty_groups
 from report_gen.analyses.remedies.folds import deal
-from report_gen.analyses.remedies.members import members_of, stand_in
-from report_gen.analyses.remedies.recalibration import faulty_groups, recalibrate
+from report_gen.analyses.remedies.members import stand_in
+from report_gen.analyses.remedies.recalibration import recalibrate
 from report_gen.cases import Cases
 from report_gen.results import Audit, Figure, FigureIndex
 from report_gen.results.close_calls import review_is_advised
@@ -36,8 +37,8 @@ class Trials:
     def bench(self) -> Bench:
         cases = self._cases
         strata = cases.positive * np.int8(2) + cases.decision
-        if groups := list(filter(None, faulty_groups(self._audit))):
-            strata += np.int8(4) * np.any([members_of(cases, group) for group in groups], axis=0)
+        if (is_faulty := in_faulty_groups(cases, self._audit)) is not None:
+            strata += np.int8(4) * is_faulty
         return Bench(cases, deal(cases, strata), self._audit)
 
     def remedies(self, second: Second | None, own: Mapping[str, Floats]) -> tuple[Remedy, ...]:

@@ -33,8 +33,8 @@ def estimates(audit: Audit, data: Any, settings: Settings, choice: Choice, model
             )
         name = settings.score if named else audit.settings.challenger
         settings, model = replace(settings, score=name, prediction=None), None
-    columns = [name for term in correction.terms for name in term.group] if correction else []
-    new = load_new_rows(data, settings, audit, groups=list(dict.fromkeys(columns)), model=model)
+    columns = correction.columns if correction else []
+    new = load_new_rows(data, settings, audit, groups=columns, model=model)
     assert new.score is not None
     estimate, added = new.score, {}
     if correction:

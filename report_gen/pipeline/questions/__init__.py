@@ -41,8 +41,8 @@ QUESTIONS = (
     Question("history", (), history.measure, waits=True),
     Question("refits", ("model",), refits.measure, waits=True),
     Question("remedies", ("binary",), remedies.measure),
-    Question("remedies", ("regression",), regression.measure_remedies),
-    Question("remedies", ("multiclass",), multiclass.measure_remedies),
+    Question("remedies", ("regression",), remedies.measure_by_loss),
+    Question("remedies", ("multiclass",), remedies.measure_by_loss),
     Question("approval", (), approval.measure),
 )
 

@@ -5,13 +5,9 @@ from functools import partial
 from msgspec.structs import replace
 
 from report_gen.analyses.tasks.regression import groups, intervals
-from report_gen.analyses.tasks.regression.remedies import AmountTrials
 from report_gen.cases import Amounts, Estimated
 from report_gen.pipeline.questions.abstention import refuse_overlap
-from report_gen.pipeline.questions.refits import own_model_scores
-from report_gen.pipeline.questions.remedies import described_by
 from report_gen.pipeline.questions.study import Answer, Study
-from report_gen.results import Audit
 from report_gen.results.regression import Tolerance
 
 
@@ -35,17 +31,6 @@ def measure_intervals(study: Study) -> Answer:
     if calibration is not None:
         refuse_overlap(cases, calibration)
     return Answer(*intervals.conformal_intervals(cases, calibration, coverage))
-
-
-def measure_remedies(study: Study) -> Answer:
-    def try_remedies(audit: Audit) -> Audit:
-        cases = _amounts(study)
-        trials, mistakes = AmountTrials(cases, audit), None
-        if cases.search or cases.features is not None:
-            mistakes = trials.marks(described_by(study, trials.bench.folds))
-        return replace(audit, remedies=trials.remedies(own_model_scores(study)), mistakes=mistakes)
-
-    return Answer(conclude=try_remedies)
 
 
 def measure_estimates(study: Study) -> Answer:

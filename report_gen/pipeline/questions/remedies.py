@@ -1,13 +1,16 @@
 """What would mend it, what is that worth, and what marks the cases that it gets wrong?"""
 
+from typing import Any
+
 from msgspec.structs import replace
 
 from report_gen.analyses.challenger.second import second_model
-from report_gen.analyses.core.split_half import AnyCases
 from report_gen.analyses.remedies.folds import Folds
 from report_gen.analyses.remedies.marks import as_column, marks
 from report_gen.analyses.remedies.trials import Trials
-from report_gen.cases import Column
+from report_gen.analyses.tasks.multiclass.remedies import ClassTrials
+from report_gen.analyses.tasks.regression.remedies import AmountTrials
+from report_gen.cases import Amounts, ClassCases, Column
 from report_gen.pipeline.questions.cutoffs import unrounded
 from report_gen.pipeline.questions.refits import own_model_scores
 from report_gen.pipeline.questions.study import Answer, Study
@@ -31,18 +34,34 @@ def measure(study: Study) -> Answer:
     return Answer(conclude=try_remedies)
 
 
+def measure_by_loss(study: Study) -> Answer:
+    """For amounts and for several classes, whose remedies are priced by each case's loss."""
+
+    def try_remedies(audit: Audit) -> Audit:
+        cases, mistakes = study.scored.cases, None
+        assert isinstance(cases, Amounts | ClassCases)
+        trials = (
+            AmountTrials(cases, audit) if isinstance(cases, Amounts) else ClassTrials(cases, audit)
+        )
+        if cases.search or cases.features is not None:
+            mistakes = trials.marks(_described_by(study, trials.bench.folds))
+        return replace(audit, remedies=trials.remedies(own_model_scores(study)), mistakes=mistakes)
+
+    return Answer(conclude=try_remedies)
+
+
 def _mistakes(study: Study, trials: Trials) -> tuple[Mark, ...] | None:
     if not study.cases.search and study.cases.features is None:
         return None
     folds = trials.bench.folds
-    columns, positive, yes = described_by(study, folds), folds.cases.positive, folds.cases.decision
+    columns, positive, yes = _described_by(study, folds), folds.cases.positive, folds.cases.decision
     return (
         *marks(folds, columns, "false_negatives", positive & ~yes, positive & yes),
         *marks(folds, columns, "false_positives", ~positive & yes, ~positive & ~yes),
     )
 
 
-def described_by(study: Study, folds: Folds[AnyCases]) -> dict[str, Column | Floats]:
+def _described_by(study: Study, folds: Folds[Any]) -> dict[str, Column | Floats]:
     """The model's features and the searched columns, for the dealt cases."""
     columns: dict[str, Column | Floats] = {}
     if (features := folds.cases.features) is not None:

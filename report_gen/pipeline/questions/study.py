@@ -13,7 +13,7 @@ from report_gen.declarations.kinds import KINDS, ScoreKind, offered_by
 from report_gen.pipeline.history.stored_runs import StoredRuns
 from report_gen.pipeline.history.watches import watched
 from report_gen.pipeline.scored import AuditInput
-from report_gen.pipeline.sources import Progress, Sources
+from report_gen.pipeline.sources import Progress
 from report_gen.results import Audit
 from report_gen.settings import Settings
 from report_gen.settings.protected import protected_columns
@@ -24,7 +24,6 @@ class Study:
     """Everything that is known before any figure is computed."""
 
     scored: AuditInput
-    sources: Sources
     settings: Settings
     earlier: StoredRuns
     """The stored runs of other periods."""

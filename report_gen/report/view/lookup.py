@@ -6,7 +6,9 @@ from functools import cached_property
 
 from report_gen.report.words.language import Words
 from report_gen.results import Audit, Estimate, FigureIndex, Finding, Group
+from report_gen.results.causes import Cause
 from report_gen.results.figures import group_key
+from report_gen.results.findings import check_key
 
 MOST_ROWS, MOST_APPENDIX_ROWS = 12, 20
 
@@ -22,6 +24,7 @@ class Lookup:
             key=lambda finding: (-round(finding.cases_harmed or 0), finding.p),
         )
         """Those that harm the most cases come first."""
+        self._flagged = {check_key(finding): finding for finding in self.flagged}
         self._findings: dict[object, list[Finding]] = {}
         for finding in audit.findings:
             self._findings.setdefault(group_key(finding.group), []).append(finding)
@@ -59,6 +62,10 @@ class Lookup:
     def is_flagged(self, code: str, group: Group) -> bool:
         finding = self.finding(code, group)
         return finding is not None and finding.status == "flagged"
+
+    def findings_of(self, cause: Cause) -> list[Finding]:
+        """The findings that a cause explains, its own first."""
+        return [self._flagged[check_key(key)] for key in cause.explains]
 
     def waived_until(self, findings: Iterable[Finding]) -> datetime.date | None:
         """None unless every one of them is accepted."""

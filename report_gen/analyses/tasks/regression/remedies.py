@@ -9,23 +9,22 @@ from msgspec.structs import replace
 
 from report_gen.analyses.remedies.by_loss import Loss, LossBench
 from report_gen.analyses.remedies.choosing import Trial, choose, paired
+from report_gen.analyses.remedies.correctable import faulty_groups, in_faulty_groups, permitted
 from report_gen.analyses.remedies.folds import deal
 from report_gen.analyses.remedies.formula import formula_of
 from report_gen.analyses.remedies.marks import marks
 from report_gen.analyses.remedies.members import members_of
-from report_gen.analyses.remedies.recalibration import faulty_groups, permitted
 from report_gen.analyses.tasks.regression.causes.correction import corrected, refit
 from report_gen.analyses.tasks.regression.errors import errors_of
 from report_gen.analyses.tasks.regression.intervals import widths_from
 from report_gen.cases import Amounts, Column
 from report_gen.results import Audit, Group
 from report_gen.results.causes import Correction, Term
+from report_gen.results.figures import columns_of
 from report_gen.results.remedies import Mark, Remedy
 from report_gen.stats.arrays import Flags, Floats, Ints
 
 _DIGITS = 6
-_CLEARLY = 12
-"""A gain that stands a correction for this many tries will also stand among the other remedies."""
 _WORST = 0.9
 """The quantile of the scaled error from which a case counts among the worst."""
 
@@ -38,9 +37,8 @@ class AmountTrials:
 
     @cached_property
     def bench(self) -> LossBench[Amounts]:
-        cases, errors, strata = self._cases, self._errors, None
-        if groups := list(filter(None, faulty_groups(self._audit))):
-            strata = np.any([members_of(cases, group) for group in groups], axis=0).view(np.int8)
+        cases, errors = self._cases, self._errors
+        strata = in_faulty_groups(cases, self._audit)
         loss = Loss(errors.absolute, "mae", "mae", gap=("scaled_error", errors.usual))
         return LossBench(cases, deal(cases, strata), self._audit, loss)
 
@@ -67,7 +65,7 @@ class AmountTrials:
     def _trial(self, remedy: Remedy, estimate: Floats) -> Trial:
         """With the intervals that these estimates of the dealt cases would need."""
         bench, cases = self.bench, self.bench.cases
-        columns = [name for group in remedy.groups for name in group]
+        columns = columns_of(remedy.groups)
         changed = with_fields(cases.without_columns(), score=estimate)
         remedy = replace(
             remedy,
@@ -103,7 +101,7 @@ class AmountTrials:
         formula = formula_of(printed, name, 1, audit.data)
         trial = self._trial(replace(remedy, correction=printed, formula=formula), estimate)
         assert trial.gain is not None
-        if trial.gain.interval(_CLEARLY).low > 0:
+        if trial.gain.is_clear:
             return trial._replace(best_of=2)
         before, after = (weight * (each - cases.actual) ** 2 for each in (cases.score, estimate))
         share = (before - after) / (np.average(before, weights=bench.mass) or 1)

@@ -11,7 +11,7 @@ from report_gen.analyses.tasks.regression.errors import errors_of
 from report_gen.analyses.tasks.regression.gaps import bias_gaps, error_gaps, unlike_the_rest
 from report_gen.analyses.tasks.regression.performance import performance
 from report_gen.analyses.tasks.regression.tallies import AmountTallies
-from report_gen.analyses.weak_spots.scan import Candidate
+from report_gen.analyses.weak_spots.scan import DETECTABLE_Z, Candidate
 from report_gen.cases import Amounts
 from report_gen.declarations import METRICS
 from report_gen.declarations.weak_spots import WEAK_SPOT
@@ -23,8 +23,6 @@ from report_gen.stats.arrays import Flags, Floats, Ints, divide, sum_by
 _SWEEPS = 3
 _PRIOR_CASES = 10
 """Each group's own level is shrunk as if it had so many more cases at the usual one."""
-_ERRORS_TO_BE_FOUND = 6
-"""A slice this many standard errors off, in each half, is nearly always found and confirmed."""
 
 
 class AmountsHalf:
@@ -95,7 +93,7 @@ class AmountsHalf:
         gaps = bias_gaps(self._whole)
         assert gaps.magnitude is not None
         error = (gaps.high - gaps.low) / 4 * np.sqrt(10) / gaps.magnitude
-        return min(_ERRORS_TO_BE_FOUND * float(error[0]), 1.0)
+        return min(DETECTABLE_Z * float(error[0]), 1.0)
 
     def _gaps(self, tallies: AmountTallies, left: Ints, *, is_bias: bool) -> Gaps:
         """It must also defy what its estimates and its named groups lead one to expect."""
@@ -119,10 +117,7 @@ class AmountsHalf:
         return residual
 
     def _mass(self, count: Ints) -> Floats:
-        """With the weights scaled to a mean of 1."""
-        cases = self._cases
-        weight = 1 if cases.weight is None else cases.weight * cases.count.sum() / cases.mass.sum()
-        return np.asarray(count * weight, float)
+        return np.asarray(self._cases.scaled_mass(count), float)
 
     @cached_property
     def _least_excess(self) -> float:

@@ -9,7 +9,6 @@ from report_gen.report.view import View
 from report_gen.results import Estimate, Figure, Finding, Group
 from report_gen.results.causes import Cause
 from report_gen.results.cutoffs import CutOffRule, net_value, rule_at
-from report_gen.results.findings import check_key
 
 KEY = "cutoffs"
 ALL_DIGITS = 17
@@ -77,9 +76,7 @@ def names(view: View, groups: Sequence[Group], most: int = 2) -> str:
 
 def explained(view: View, causes: Iterable[Cause]) -> list[Finding]:
     """The findings that these causes explain, each one's first finding first."""
-    flagged = {check_key(finding): finding for finding in view.flagged}
-    keys = (check_key(key) for cause in causes for key in cause.explains)
-    return [flagged[key] for key in keys if key in flagged]
+    return [finding for cause in causes for finding in view.findings_of(cause)]
 
 
 def option_name(view: View, option: Option) -> str:

@@ -13,7 +13,6 @@ from report_gen.report.view import MOST_ROWS, View
 from report_gen.report.words.language import capitalised
 from report_gen.report.words.vocabulary import check_name, metric_name
 from report_gen.results import Finding, Group
-from report_gen.results.findings import check_key
 from report_gen.results.refits import ModelFacts, Repeat, Unusual
 
 HELD = 0.8
@@ -93,9 +92,8 @@ def _repeat(view: View, finding: Finding) -> Repeat | None:
 
 def _leading(view: View) -> list[Finding]:
     """Each cause's own finding, without its symptoms. Retraining says nothing of the others."""
-    by_key = {check_key(finding): finding for finding in view.flagged}
     causes = (cause for cause in view.audit.causes if cause.nature != "change")
-    found = (by_key[check_key(cause.explains[0])] for cause in causes)
+    found = (view.findings_of(cause)[0] for cause in causes)
     return [finding for finding in found if CHECKS[finding.code].question != "challenger"]
 
 

@@ -8,7 +8,14 @@ from msgspec.structs import replace
 from scipy.special import ndtr
 
 from report_gen.analyses.causes.pairs import hinted_pairs
-from report_gen.analyses.causes.stepwise import ALL, OVERALL_Z, Place, Step, one_at_a_time
+from report_gen.analyses.causes.stepwise import (
+    ALL,
+    OVERALL_Z,
+    Place,
+    Step,
+    groups_among,
+    one_at_a_time,
+)
 from report_gen.analyses.tasks.regression.causes.correction import corrected, refit
 from report_gen.analyses.tasks.regression.causes.score_tests import CURVE, ScoreTests
 from report_gen.analyses.tasks.regression.gaps import bias_gaps
@@ -49,7 +56,7 @@ def find_faults(cases: Amounts, sizes: Sizes) -> Faults:
     tests.groupings += hinted_pairs(cases, zs)
     steps = one_at_a_time(tests.tests, _SHARES)
     fitted = tuple(step.place for step in steps)
-    groups = tuple(place for place in fitted if place.grouping > ALL.grouping)
+    groups = groups_among(fitted)
     found = {step.place: _of_group(tests, groups, step) for step in steps if step.place in groups}
     places = groups if groups == fitted else (*groups, ALL)
     if ALL in places:
