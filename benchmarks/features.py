@@ -2,11 +2,11 @@
 
     python benchmarks/features.py [--seed N] [--repeats N] [--rows N] [--format F] [FEATURE ...]
 
-Cut-offs and prediction sets are part of every audit: `json` has them as they are by default.
+Causes, remedies, cut-offs and prediction sets are part of every audit: `json` has them as they are
+by default, and `remedy` applies one to new rows.
 """
 
 import argparse
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -15,13 +15,16 @@ from pathlib import Path
 
 from timing import (
     COMMAND,
-    GROUPS,
+    MODEL_COLUMNS,
     TIMING_HEADS,
     WORK,
     Command,
     add_options,
-    audit,
+    columns,
+    finished_run,
+    flags,
     medians,
+    model_files,
     prepare,
     print_table,
     table_file,
@@ -41,15 +44,21 @@ class Trial:
     format: str
     scratch: Path
 
-    def table(self, suffix: str = "csv", *, other: bool = False) -> Path:
-        return table_file(self.rows, self.seed + 1000 * other, wide=True, suffix=suffix)
+    def table(self, suffix: str = "csv", *, other: bool = False, **kind: str) -> str:
+        seed = self.seed + 1000 * other
+        return str(table_file(self.rows, seed, wide=True, suffix=suffix, **kind))
 
-    def audit(self, suffix: str = "csv", format: str | None = None, **options: object) -> Doors:
-        data, format = str(self.table(suffix)), format or self.format
-        options = {"outcome": "outcome", "score": "score", "groups": list(GROUPS)} | options
-        options = {key: value for key, value in options.items() if value is not None}
+    def audit(
+        self,
+        data: str | None = None,
+        format: str | None = None,
+        task: str = "binary",
+        **options: object,
+    ) -> Doors:
+        data, format = data or self.table(task=task), format or self.format
+        options = {key: v for key, v in (columns(task) | options).items() if v is not None}
         return {
-            "command": [COMMAND, "run", data, f"--format={format}", *_flags(options)],
+            "command": [COMMAND, "run", data, f"--format={format}", *flags(options)],
             "Python": _python(f"report_gen.audit({data!r}, **{options!r}).save('a.{format}')"),
         }
 
@@ -60,25 +69,29 @@ class Trial:
             "Python": _python(f"report_gen.load({run!r}).save('a.pdf', language='en_GB')"),
         }
 
-    def decide(self) -> Doors:
-        run, data = self._finished_run(), str(self.table(other=True))
+    def decide(self, **options: str) -> Doors:
+        run, data = self._finished_run(), self.table(other=True)
         return {
-            "command": [COMMAND, "decide", run, data, "--to=a.csv", "--per-group=segment"],
-            "Python": _python(f"report_gen.decide({run!r}, {data!r}, per_group='segment')"),
+            "command": [COMMAND, "decide", run, data, "--to=a.csv", *flags(options)],
+            "Python": _python(f"report_gen.decide({run!r}, {data!r}, **{options!r})"),
+        }
+
+    def errors(self) -> Doors:
+        run, data = self._finished_run(), self.table()
+        return {
+            "command": [COMMAND, "errors", run, data, "--to=a.csv"],
+            "Python": _python(f"report_gen.load({run!r}).errors({data!r})"),
+        }
+
+    def digest(self) -> Doors:
+        files = list(map(str, model_files(len(MODEL_COLUMNS), self.rows, self.seed, self.scratch)))
+        return {
+            "command": [COMMAND, "digest", *files, "--out=output"],
+            "Python": _python(f"report_gen.digest({files!r}, out='output')"),
         }
 
     def _finished_run(self) -> str:
-        command = audit(self.table(), "--format=json", f"--out={self.scratch}")
-        written = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-        return str(Path(written.splitlines()[0]).parent)
-
-
-def _flags(options: dict[str, object]) -> Iterator[str]:
-    for key, value in options.items():
-        if isinstance(value, list):
-            yield from (f"--{key.removesuffix('s')}={each}" for each in value)
-        else:
-            yield f"--{key.replace('_', '-')}={value}"
+        return str(finished_run(Path(self.table()), self.scratch))
 
 
 def _python(code: str) -> Command:
@@ -90,17 +103,31 @@ FEATURES: dict[str, Callable[[Trial], Doors]] = {
     "pdf": lambda t: t.audit(format="pdf"),
     "html": lambda t: t.audit(format="html"),
     "excel-out": lambda t: t.audit(format="xlsx"),
-    "excel-in": lambda t: t.audit("xlsx"),
-    "parquet": lambda t: t.audit("parquet"),
+    "excel-in": lambda t: t.audit(t.table("xlsx")),
+    "parquet": lambda t: t.audit(t.table("parquet")),
     "ids": lambda t: t.audit(ids=["case"]),
     "clusters": lambda t: t.audit(cluster="customer"),
     "cut-offs": lambda t: t.audit(target_recall=0.9, value_per_positive=40, cost_per_yes=15),
-    "sets": lambda t: t.audit(coverage=0.9, calibration=str(t.table(other=True))),
+    "sets": lambda t: t.audit(coverage=0.9, calibration=t.table(other=True)),
     "refits": lambda t: t.audit(score=None, model="baseline", features=INPUTS),
     "history": lambda t: t.audit(date="day", period="2025-12", name="monthly"),
     "challenger": lambda t: t.audit(challenger="challenger"),
     "search": lambda t: t.audit(search=INPUTS),
-    "decide": Trial.decide,
+    "regression": lambda t: t.audit(task="regression"),
+    "classes": lambda t: t.audit(task="multiclass"),
+    "weights": lambda t: t.audit(weight="weight"),
+    "top": lambda t: t.audit(top="10%"),
+    "grades": lambda t: t.audit(grade="grade"),
+    "selection": lambda t: t.audit(t.table(part="unlabelled"), outcome=None, yes_is="good"),
+    "reference": lambda t: t.audit(reference=t.table(other=True)),
+    "estimates": lambda t: t.audit(t.table(part="unlabelled"), reference=t.table(other=True)),
+    "join": lambda t: t.audit(
+        t.table(part="unlabelled"), ids=["case"], joins=[t.table(part="outcomes")]
+    ),
+    "decide": lambda t: t.decide(per_group="segment"),
+    "remedy": lambda t: t.decide(remedy="recalibrate"),
+    "errors": Trial.errors,
+    "digest": Trial.digest,
     "render": Trial.render,
 }
 

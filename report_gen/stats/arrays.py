@@ -36,7 +36,12 @@ def pick(values: Array, rows: Ints) -> Array:
 
 def times(count: Floats | Ints, values: Floats | Flags) -> Floats:
     """`count * values`, at no cost where every count is the same 1."""
-    return np.asarray(values if _is_repeated(count) and count[0] == 1 else count * values)
+    return np.asarray(values if is_all_ones(count) else count * values)
+
+
+def is_all_ones(count: Floats | Ints) -> bool:
+    """As far as can be told without reading them."""
+    return _is_repeated(count) and bool(count[0] == 1)
 
 
 def _is_repeated(values: NDArray[Any]) -> bool:
@@ -46,9 +51,8 @@ def _is_repeated(values: NDArray[Any]) -> bool:
 
 def compact(codes: Ints, size: int) -> tuple[Ints, Ints]:
     """Renumber codes below `size` without holes. Gives the codes in use, and the new ones."""
-    if size > max(4 * len(codes), 1 << 16):
-        used, renumbered = np.unique(codes, return_inverse=True)
-        return used, renumbered.astype(code_type(len(used)))
+    if size > max(len(codes), 1 << 16):
+        return _compact_by_sorting(codes, size)
     present = np.zeros(size, bool)
     present[codes[:_GLANCE]] = True
     if not present.all():
@@ -59,6 +63,26 @@ def compact(codes: Ints, size: int) -> tuple[Ints, Ints]:
     renumbered = np.empty(size, code_type(len(used)))
     renumbered[used] = np.arange(len(used))
     return used, renumbered.take(codes)
+
+
+def _compact_by_sorting(codes: Ints, size: int) -> tuple[Ints, Ints]:
+    row_bits = len(codes).bit_length()
+    if int(size).bit_length() + row_bits > 63:
+        used, renumbered = np.unique(codes, return_inverse=True)
+        return used, renumbered.astype(code_type(len(used)))
+    # Sorting the codes with their rows in the low bits is several times as fast as an argsort.
+    keys = np.left_shift(codes, row_bits, dtype=np.int64)
+    keys |= np.arange(len(codes), dtype=code_type(len(codes)))
+    keys.sort()
+    ordered = np.right_shift(keys, row_bits, out=np.empty_like(codes), casting="unsafe")
+    is_new = np.ones(len(codes), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_new[1:])
+    used = ordered[is_new]
+    is_new[:1] = False
+    keys &= (1 << row_bits) - 1
+    renumbered = np.empty(len(codes), code_type(len(used)))
+    renumbered[keys] = np.cumsum(is_new, dtype=renumbered.dtype)
+    return used, renumbered
 
 
 def code_type(size: int) -> np.dtype[np.integer[Any]]:

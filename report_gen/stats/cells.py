@@ -21,10 +21,7 @@ class Partition:
 
     def table(self, state: Ints, states: int, count: Floats | Ints) -> Floats:
         """The cases of each cell by state, one row a state."""
-        place = state.astype(code_type(states * self._size))
-        place *= self._size
-        place += self._codes
-        return sum_by(place, count, states * self._size).reshape(states, -1)
+        return sum_by(self._places(state, states), count, states * self._size).reshape(states, -1)
 
     def per_group(self, per_cell: Floats | Flags) -> Floats:
         return per_cell.astype(float, copy=False)
@@ -36,10 +33,16 @@ class Partition:
         """For each group, the mean over the other groups of its parent."""
         return independent_mean(sums.map(partial(others, parents=parents)), sums)
 
+    def _places(self, state: Ints, states: int) -> Ints:
+        places = state.astype(code_type(states * self._size))
+        places *= self._size
+        places += self._codes
+        return places
+
 
 def in_states(table: Floats, states: Sequence[int]) -> Floats:
     """The sum over these states of tables by weighting, state and cell."""
-    total = np.zeros(table.shape[::2])
+    total = np.zeros(table.shape[::2], table.dtype)
     for state in states:
         total += table[:, state]
     return total

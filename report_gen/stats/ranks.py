@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from report_gen.stats.arrays import Flags, Floats, Ints, divide, pick
+from report_gen.stats.arrays import Flags, Floats, Ints, code_type, divide, pick, times
+from report_gen.stats.segments import Block, Segments
 
 
 class Ranks(NamedTuple):
@@ -19,17 +20,25 @@ class Ranks(NamedTuple):
 
 
 class _Class(NamedTuple):
-    """The positives or the negatives: in each run, below it in its group, and in each group."""
+    """The positives or the negatives."""
 
-    tied: Floats
-    below: Floats
+    before: Floats | Ints
+    """Those before each run and after the last, over all groups."""
+    before_group: Floats
     total: Floats
+    """Of each group."""
 
-    def beaten(self) -> Floats:
-        """By a case of each run. A tie counts half."""
-        beaten = self.tied * 0.5
-        beaten += self.below
-        return beaten
+    def in_runs(self, block: Block) -> tuple[Floats, Floats]:
+        """Those in each run, and those below it in its group."""
+        before = self.before[block.items.start : block.items.stop + 1].astype(float, copy=False)
+        return before[1:] - before[:-1], before[:-1] - block.repeat(self.before_group)
+
+
+def _beaten(tied: Floats, below: Floats) -> Floats:
+    """By a case of each run. A tie counts half."""
+    beaten = tied * 0.5
+    beaten += below
+    return beaten
 
 
 class Ties:
@@ -38,72 +47,90 @@ class Ties:
     def __init__(
         self, score: Floats, outcome: Flags, count: Floats | Ints, codes: Ints, size: int
     ) -> None:
-        self._order: Ints | slice = slice(None)
-        if size > 1:
-            self._order = order = np.argsort(codes, kind="stable")
-            score, outcome = score.take(order), outcome.take(order)
-            count, codes = pick(count, order), codes.take(order)
-        group_starts = np.searchsorted(codes, np.arange(size, dtype=codes.dtype))
+        self._order: Ints | None = None
         is_edge = np.ones(len(score) + 1, bool)
         np.not_equal(score[1:], score[:-1], out=is_edge[1:-1])
+        if size > 1:
+            self._order = order = np.argsort(codes, kind="stable")
+            outcome, count, codes = outcome.take(order), pick(count, order), codes.take(order)
+            if not is_edge.all():
+                score = score.take(order)
+                np.not_equal(score[1:], score[:-1], out=is_edge[1:-1])
         del score
-        is_edge[group_starts] = True
-        self._edges, self._outcome = np.flatnonzero(is_edge), outcome
-        self._first = np.searchsorted(self._edges, group_starts)
-        self._runs = np.diff(self._first, append=len(self._edges) - 1)
-        positives = count * outcome
-        self._positives, self._negatives = self._class(positives), self._class(count - positives)
+        first = np.append(np.searchsorted(codes, np.arange(size, dtype=codes.dtype)), len(codes))
+        is_edge[first] = True
+        # Where no scores are tied, each row is a run.
+        self._edges = None if is_edge.all() else np.flatnonzero(is_edge)
+        self._first = first if self._edges is None else np.searchsorted(self._edges, first)
+        self._runs, self._outcome = Segments(self._first), outcome
+        self._positives, self._negatives = (
+            self._class(times(count, side)) for side in (outcome, ~outcome)
+        )
 
     def ranks(self) -> Ranks:
-        positives, negatives = self._positives, self._negatives
-        m, k = positives.total, negatives.total
-        at_ks = self._widest_gap()
-        above = m - positives.below[at_ks], k - negatives.below[at_ks]
-        auc, spread = self._moments(positives, negatives)
-        _, other = self._moments(negatives, positives)
+        m, k = self._positives.total, self._negatives.total
+        widest, above = np.full(len(m), -1.0), np.stack([m, k])
+
+        def terms(block: Block) -> list[Floats]:
+            """The placements of both classes and their squares. Notes the widest gap on its way."""
+            yes, yes_below = self._positives.in_runs(block)
+            no, no_below = self._negatives.in_runs(block)
+            gap = np.abs(no_below * block.repeat(m) - yes_below * block.repeat(k))
+            at, groups = _first_highest(gap, block), block.groups
+            at, groups = (each[gap[at] > widest[groups]] for each in (at, groups))
+            widest[groups] = gap[at]
+            above[:, groups] = m[groups] - yes_below[at], k[groups] - no_below[at]
+            beaten, beating = _beaten(no, no_below), _beaten(yes, yes_below)
+            yes *= beaten
+            no *= beating
+            return [yes, yes * beaten, no, no * beating]
+
+        sums = self._runs.sums(terms)
+        auc, spread = _moments(sums[0], sums[1], m, k)
+        _, other = _moments(sums[2], sums[3], k, m)
         return Ranks(m, k, auc, spread + other, *above)
 
     def placements(self) -> Floats:
         """For each row, the share of the other class in its group that it is in order with."""
-        beaten, beating = (
-            divide(side.beaten(), self._per_run(side.total), 0.5)
-            for side in (self._negatives, self._positives)
-        )
-        run = np.repeat(np.arange(len(beaten)), np.diff(self._edges))
-        placements = np.empty(len(run))
-        placements[self._order] = np.where(self._outcome, beaten.take(run), 1 - beating.take(run))
+        placements = np.empty(len(self._outcome))
+        for block in self._runs.blocks:
+            beaten, beating = (
+                divide(_beaten(*side.in_runs(block)), block.repeat(side.total), 0.5)
+                for side in (self._negatives, self._positives)
+            )
+            rows = block.items
+            if self._edges is not None:
+                edges = self._edges[rows.start : rows.stop + 1]
+                beaten, beating = (np.repeat(each, np.diff(edges)) for each in (beaten, beating))
+                rows = slice(edges[0], edges[-1])
+            places = rows if self._order is None else self._order[rows]
+            placements[places] = np.where(self._outcome[rows], beaten, 1 - beating)
         return placements
 
-    def _class(self, count: Floats | Ints) -> _Class:
-        running = np.zeros(len(count) + 1, np.result_type(count, np.int64))
-        np.cumsum(count, out=running[1:])
-        at_edges = running.take(self._edges).astype(float, copy=False)
-        del running
-        tied, below = np.diff(at_edges), at_edges[:-1]
-        below -= self._per_run(below[self._first])
-        return _Class(tied, below, self._per_group(tied))
+    def _class(self, count: Floats | Ints | Flags) -> _Class:
+        kind = code_type(len(count)) if count.dtype == bool else np.result_type(count, np.int64)
+        before = np.zeros(len(count) + 1, kind)
+        np.cumsum(count, dtype=kind, out=before[1:])
+        if self._edges is not None:
+            before = before.take(self._edges)
+        at_groups = before[self._first].astype(float)
+        return _Class(before, at_groups[:-1], np.diff(at_groups))
 
-    def _moments(self, own: _Class, other: _Class) -> tuple[Floats, Floats]:
-        """The mean placement of one class, and the variance of that mean."""
-        n, others, beaten = own.total, other.total, other.beaten()
-        weighted = own.tied * beaten
-        mean = divide(self._per_group(weighted), n * others)
-        weighted *= beaten
-        spread = divide(self._per_group(weighted), n * others**2) - mean**2
-        return mean, divide(np.maximum(spread, 0), n - 1)
 
-    def _widest_gap(self) -> Ints:
-        gap = self._negatives.below * self._per_run(self._positives.total)
-        gap -= self._positives.below * self._per_run(self._negatives.total)
-        np.abs(gap, out=gap)
-        widest = np.flatnonzero(gap == self._per_run(np.maximum.reduceat(gap, self._first)))
-        return widest[np.searchsorted(widest, self._first)]
+def _moments(total: Floats, squares: Floats, n: Floats, others: Floats) -> tuple[Floats, Floats]:
+    """The mean placement of a class of `n` cases, and the variance of that mean."""
+    mean = divide(total, n * others)
+    spread = divide(squares, n * others**2) - mean**2
+    return mean, divide(np.maximum(spread, 0), n - 1)
 
-    def _per_group(self, per_run: Floats) -> Floats:
-        return np.add.reduceat(per_run, self._first)
 
-    def _per_run(self, per_group: Floats) -> Floats:
-        return np.repeat(per_group, self._runs)
+def _first_highest(values: Floats, block: Block) -> Ints:
+    """Its place in the block, for each group of the block."""
+    if len(block.groups) == 1:
+        return np.array([values.argmax()])
+    highest = np.repeat(np.maximum.reduceat(values, block.starts), block.lengths)
+    places = np.flatnonzero(values == highest)
+    return places[np.searchsorted(places, block.starts)]
 
 
 def equal_bins(score: Floats, count: Floats | Ints, bins: int) -> Ints:

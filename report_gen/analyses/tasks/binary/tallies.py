@@ -10,7 +10,7 @@ from report_gen.analyses.core.grouping import Grouping
 from report_gen.analyses.core.tallies import Tallies
 from report_gen.cases import Cases
 from report_gen.stats import ranges
-from report_gen.stats.arrays import Floats, Ints, divide, sum_by
+from report_gen.stats.arrays import Floats, Ints, code_type, divide, sum_by, times
 from report_gen.stats.cells import in_states
 from report_gen.stats.clusters import ClusterPartition
 from report_gen.stats.means import Mean
@@ -115,11 +115,11 @@ class BinaryTallies(Tallies[Cases]):
             return design
         classes = [self._sums(rate) for rate in ("false_positive_rate", "recall")]
         totals = [sums.map(cells.per_group) for sums in classes]
-        of_class = self.grouping.codes * np.intp(2) + cases.positive
-        residual = deviations / np.stack([t.n[MASS] for t in totals], axis=1).take(of_class)
+        residual = np.stack([t.n[MASS] for t in totals], axis=1).take(self._group_and_class())
+        np.divide(deviations, residual, out=residual)
         if cases.weight is not None:
             residual *= cases.weight
-        squares = sum_by(self.grouping.codes, cases.count * residual**2, len(design))
+        squares = sum_by(self.grouping.codes, times(cases.count, residual**2), len(design))
         kish = np.sum([divide(t.squared_weights, t.n[MASS] ** 2) for t in totals], axis=0)
         if cases.weight is not None:
             m, k = (total.n[-1] for total in totals)
@@ -130,16 +130,20 @@ class BinaryTallies(Tallies[Cases]):
             by_weights_alone = kish / (divide(1, m) + divide(1, k))
             design = np.fmax(np.fmax(1, pooled), np.fmax(observed, by_weights_alone))
         if isinstance(cells, ClusterPartition):
-            residual *= cases.count
+            residual = times(cases.count, residual)
             masses = [sums.n[MASS] for sums in classes]
             design *= cells.ranking_design(cells.sum(residual), squares, masses, kish)
         return design
 
     def _delong(self, deviations: Floats, per_negative: Floats, per_positive: Floats) -> Floats:
         """Each class's unweighted sum of squared deviations over its divisor, added up."""
-        of_class = self.grouping.codes * np.intp(2) + self.cases.positive
-        squares = sum_by(of_class, self.cases.count * deviations**2, 2 * len(self.grouping))
+        per_row = times(self.cases.count, deviations**2)
+        squares = sum_by(self._group_and_class(), per_row, 2 * len(self.grouping))
         return divide(squares[::2], per_negative) + divide(squares[1::2], per_positive)
+
+    def _group_and_class(self) -> Ints:
+        codes = self.grouping.codes.astype(code_type(2 * len(self.grouping)))
+        return codes * np.int8(2) + self.cases.positive
 
     @cached_property
     def _ranked(self) -> tuple[Ranks, Floats]:
