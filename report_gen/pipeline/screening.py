@@ -4,12 +4,13 @@ from report_gen.analyses import screening
 from report_gen.analyses.core.measured import Measured
 from report_gen.analyses.disclosure.folding import Folded
 from report_gen.analyses.disclosure.publishing import publishable
+from report_gen.analyses.rounded_scores import beyond_rounding
 from report_gen.cases import Scored
 from report_gen.pipeline.questions.study import Study
 
 
 def screened(measured: Measured, study: Study, folded: Folded[Scored]) -> Measured:
-    figures, comparisons = measured.figures, measured.comparisons
+    figures, comparisons = measured.figures, beyond_rounding(measured.comparisons, folded.rows)
     if side := study.scored.ledger.outcomes_only_for:
         figures = screening.one_sided_figures(figures, side)
         comparisons = screening.one_sided_comparisons(comparisons)

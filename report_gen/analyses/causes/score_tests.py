@@ -17,6 +17,7 @@ from report_gen.analyses.causes.stepwise import ALL, Place, Tests, groups_among
 from report_gen.analyses.causes.strata import Strata, Table
 from report_gen.analyses.core.comparisons import FEWEST_TESTED
 from report_gen.analyses.core.grouping import Grouping, by_column, whole
+from report_gen.analyses.rounded_scores import end_steps
 from report_gen.cases import Cases, Rows
 from report_gen.results import At
 from report_gen.results.causes import Correction, Term
@@ -68,12 +69,12 @@ class ScoreTests:
         """The number of the grouping by rating grade, whose levels alone are tested."""
         self.parts = ("level",) if self.is_ranking else ("level", "slope")
         self._base = self.cells.strata
-        self._blank = Correction(floor=None if self.is_ranking else _floor(cases.score))
+        self._blank = Correction(floor=None if self.is_ranking else _floor(cases))
         self._knots = _knots(covariate(self._blank, self._base.score), self._base)
         self.strata, self.fit = cache(self._strata), cache(self._fit)
         self.effects, self.evidence = cache(self._effects), cache(self._evidence)
         self._independent = cache(self._independent_evidence)
-        self._clustering = cache(self._clustering_of)
+        self._clustering, self._rounding = cache(self._clustering_of), cache(self._rounding_in)
 
     def tests(self, fitted: tuple[Place, ...]) -> list[Tests]:
         tested = []
@@ -82,7 +83,7 @@ class ScoreTests:
             for part, effects in self.effects(fitted, number).items():
                 change = np.abs(effects.coefficient) * effects.reach
                 z = np.where(self._is_eligible(fitted, number, part), effects.z, np.nan)
-                matters = change >= self.size_that_matters(effects)
+                matters = change >= self.size_that_matters(effects) + self._rounding(number)
                 tested.append(Tests(number, f"pair {part}" if is_pair else part, z, matters))
         return tested if self.is_ranking else [*tested, self._shape(fitted)]
 
@@ -90,6 +91,17 @@ class ScoreTests:
         """The least mean change to a group's chances that counts."""
         rate = effects.implied if self.is_ranking else effects.expected
         return np.minimum(self.sizes.rate, self.sizes.relative * np.minimum(rate, 1 - rate))
+
+    def _rounding_in(self, number: int) -> Floats | float:
+        """The most that rounding to 0 or 1 can have changed each group's chances, on average."""
+        assert self.cases.score is not None
+        up, down = (0, 0) if self.is_ranking else end_steps(self.cases.score)
+        if not (up or down):
+            return 0
+        grouping, score = self.groupings[number], self._base.score
+        moved = np.stack([up * (score == 0) + down * (score == 1), np.ones(len(score))], axis=1)
+        steps, mass = (self._base.table(grouping.codes, len(grouping)) @ moved).T
+        return divide(steps, 2 * mass, 0)
 
     def _strata(self, groups: tuple[Place, ...]) -> Strata:
         if not groups:
@@ -250,11 +262,23 @@ def _groupings(rows: Rows, *, with_grades: bool) -> list[Grouping]:
     return groupings
 
 
-def _floor(score: Floats) -> float:
-    """Only moves scores of exactly 0 or 1: to a power of ten under the nearest other score."""
+def _floor(cases: Cases) -> float:
+    """Only moves scores of exactly 0 or 1: to a power of ten under the nearest other score or,
+    if that is more, to how often they are wrong, up to half the way to that score.
+    """
+    score = cases.score
+    assert score is not None
     inside = score[np.searchsorted(score, 0, "right") : np.searchsorted(score, 1)]
     nearest = min(inside[0], 1 - inside[-1]) if len(inside) else 1
-    return float(10.0 ** np.clip(np.floor(np.log10(nearest)), -9, -3))
+    step = min(max(end_steps(score)), nearest)
+    floor = float(10.0 ** np.clip(np.floor(np.log10(step / 2 or nearest)), -9, -3))
+    if not step:
+        return floor
+    ends = np.flatnonzero((score == 0) | (score == 1))
+    if cases.count[ends].sum() < FEWEST_TESTED:
+        return floor
+    wrong = np.average(cases.positive[ends] != score[ends], weights=cases.mass[ends])
+    return max(floor, float(f"{min(wrong, step / 2):.1g}"))
 
 
 def _knots(x: Floats, strata: Strata) -> tuple[float, ...]:

@@ -15,7 +15,6 @@ from report_gen.analyses.core.measured import Measured, Values, rate_values, to_
 from report_gen.analyses.core.paired import mean_values
 from report_gen.analyses.tasks.binary.gaps import compare
 from report_gen.analyses.tasks.binary.performance import values_of
-from report_gen.analyses.tasks.multiclass.rounding import beyond_rounding
 from report_gen.analyses.tasks.multiclass.tallies import ByClass, ClassTallies
 from report_gen.analyses.tasks.multiclass.views import top_class
 from report_gen.cases import ClassCases
@@ -51,7 +50,7 @@ def by_confidence(cases: ClassCases) -> Measured:
     """How often it is right in each tenth of its answers, from the least sure to the surest."""
     measured = calibration(top_class(cases))
     figures = list(map(as_of_classes, measured.figures))
-    return Measured(figures, beyond_rounding(measured.comparisons, cases))
+    return Measured(figures, measured.comparisons)
 
 
 def as_of_classes(figure: AnyFigure) -> AnyFigure:
@@ -161,4 +160,4 @@ def _confidence_gaps(tallies: ClassTallies) -> list[Comparison]:
     if tallies.cases.score is None:
         check = CALIBRATION, "calibration_gap"
         return to_comparisons(tallies, *check, [], reason=NEEDS_PROBABILITIES)
-    return beyond_rounding(compare(tallies.top, CALIBRATION, "calibration_gap"), tallies.cases)
+    return compare(tallies.top, CALIBRATION, "calibration_gap")
