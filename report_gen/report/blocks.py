@@ -106,6 +106,10 @@ class Action:
     standing: Literal["proven", "usual", "minor"] = "usual"
     """The recommended remedy is `proven`, and comes early. One that changes nothing comes last."""
 
+    @property
+    def is_the_owners(self) -> bool:
+        return self.who in ("you", "you-with-a-lawyer")
+
 
 @dataclass(frozen=True)
 class Story:

@@ -163,6 +163,8 @@ def test_page_one_agrees_with_the_audit(documents):
         )
         at_fault = front.label in ("Fault found", "Worse than before", "Not fit for use")
         assert at_fault == (audit.verdict == "fault"), front.label
+        steps = [text.lead for text in front.decision.blocks]
+        assert audit.verdict == "sound" or any(step.startswith("You") for step in steps), steps
         assert front.direction != "worse" or audit.verdict in ("fault", "unsure")
         if "A correction is ready" in headline.headline:
             assert best_remedy(audit.remedies).key == "recalibrate"

@@ -36,7 +36,7 @@ def test_page_one_uses_the_users_nouns():
     nouns = {"positives": "buyers", "negatives": "non-buyers", "happened": "bought"}
     result = report_gen.audit(SALES, **SALES_OPTIONS, nouns=nouns, labels={"segmento": "segment"})
     first = text_of(result, page_one=True)
-    assert "It misses most buyers among the Bodega group." in first
+    assert "It misses more buyers among the Bodega group. That comes from one cut-off" in first
     assert "41 in 100 (likely 29 to 53), against 87 elsewhere." in first
     assert "Of 750 cases, 433 bought." in first
     assert "80 in 100 buyers are marked" in first

@@ -44,7 +44,7 @@ class Budget:
 
     def require(self, *paragraphs: Text, in_full: bool = False) -> None:
         """Shows their leads, whatever the length."""
-        for each in paragraphs:
+        for each in (each for each in paragraphs if each not in self._shown):
             self._shown[each] = each if in_full or not each.lead else replace(each, text="")
             self.spend(self._shown[each])
 

@@ -14,10 +14,12 @@ from report_gen.report.front.stories import (
     is_of_challenger,
 )
 from report_gen.report.view import View
+from report_gen.results.cutoffs import GAPS
 from report_gen.results.verdict import DOUBTS, UNUSABLE, VERDICTS, grounds
 
 _SAID_ELSEWHERE = ("few-decide", "too-few", "one-sided", "not-compared", "rows-left-out")
 """Beside a weightier ground, the warnings and limits of the sections cover these."""
+MOST_ACTIONS = 3
 _CAN_WAIT = ("check-dropped", "no-outcomes")
 """Their actions come last."""
 
@@ -34,6 +36,8 @@ class Content:
     """Every one, whether or not it is worth telling."""
     moot: bool
     """The model cannot be used at all, so the stories are only counted."""
+    doubted: bool
+    """The data is in doubt, and with it every figure."""
     actions: list[Action]
 
 
@@ -51,7 +55,7 @@ def content(view: View, parts: Sequence[Part], sound: str) -> Content:
     if first in worded:
         label, headline = worded[first][:2]
     elif stories:
-        label, headline = _label(view, first, stories), _headline(first, stories, parts)
+        label, headline = _label(view, first, stories), _headline(view, first, stories, parts)
     elif rules and first:
         is_met = first == "rule-undecided"
         label = w.say("Cannot tell yet") if is_met else w.say("Rule not met")
@@ -71,6 +75,7 @@ def content(view: View, parts: Sequence[Part], sound: str) -> Content:
         warnings=[*warnings, *(warning for part in parts for warning in part.warnings)],
         stories=stories,
         moot=moot,
+        doubted=first in DOUBTS,
         actions=_actions(view, held, worded, [] if moot else stories, [] if moot else parts),
     )
 
@@ -114,11 +119,13 @@ def _label(view: View, ground: str, stories: Sequence[Story]) -> str:
     )
 
 
-def _headline(ground: str, stories: Sequence[Story], parts: Sequence[Part]) -> str:
+def _headline(view: View, ground: str, stories: Sequence[Story], parts: Sequence[Part]) -> str:
     """The first story's, and that of the verdict's own ground if a protected gap came before it."""
     first, deciding = stories[0], _deciding(ground, stories) or stories[0]
     if deciding is not first:
         return f"{first.headline} {deciding.headline}"
+    if is_aside(first) and first.findings and first.findings[0].code in GAPS:
+        return f"{first.headline} {view.words.say('That comes from one cut-off for all.')}"
     action = action_for(first, parts)
     return f"{first.headline} {action.ready if action else ''}".strip()
 
@@ -132,14 +139,15 @@ def _actions(
 ) -> list[Action]:
     w, first = view.words, next((ground for ground in held if ground != "no-outcomes"), "")
     if first in DOUBTS:  # nothing else is worth doing on such data
-        return [words.action for ground, words in worded.items() if ground in DOUBTS]
+        checks = [words.action for ground, words in worded.items() if ground in DOUBTS]
+        return [*checks[:2], Action("you", w.say("do not rely on these figures yet."))]
     urgent = [words.action for g, words in worded.items() if g in UNUSABLE or g == first]
     standing = [story for story in stories if not view.waived_until(story.findings)]
     offered = [action for part in parts for action in part.actions]
     actions = [*urgent, *filter(None, (action_for(story, parts) for story in standing))]
     approval = view.audit.approval
     if approval and approval.status == "not_met":
-        what = w.say("do not sign the model off without a fix or a waiver.")
+        what = w.say("do not sign the model off as it is.")
         actions.insert(len(urgent), Action("you", what))
     elif approval and approval.status == "undecided":
         actions.append(Action("you", w.say("wait for more {cases} before approving it.")))
@@ -151,8 +159,23 @@ def _actions(
     places = {"proven": 0, "usual": 1, "minor": 2}
     actions[ahead:] = sorted(actions[ahead:], key=lambda action: places[action.standing])
     actions += [worded[ground].action for ground in _CAN_WAIT if ground in worded]
-    if not actions:
-        is_calm = not held
-        what = w.say("nothing needs changing now.") if is_calm else w.say("keep watching it.")
-        actions.append(Action("you", what))
-    return list({(action.who, action.what): action for action in actions}.values())
+    actions = [action for action in actions if action.standing != "minor"] or actions
+    actions = list({(action.who, action.what): action for action in actions}.values())
+    if any(action.is_the_owners for action in actions[:MOST_ACTIONS]) or (actions and not held):
+        return actions[:MOST_ACTIONS]
+    return [*actions[: MOST_ACTIONS - 1], Action("you", _meanwhile(view, held, standing))]
+
+
+def _meanwhile(view: View, held: Sequence[str], stories: Sequence[Story]) -> str:
+    """What the owner does, where every step is someone else's."""
+    w = view.words
+    if not held:
+        return w.say("nothing needs changing now.")
+    if any(ground in UNUSABLE for ground in held):
+        return w.say("do not rely on it until then.")
+    if VERDICTS[held[0]] == "uneven":
+        return w.say("keep using it, and watch the next report.")
+    groups = [cause.group for cause in view.audit.causes if cause.nature == "fault"]
+    if len(groups) == 1 and groups[0] and not any(story.nature == "change" for story in stories):
+        return w.say("meanwhile, use it with care for {name}.", name=view.name(groups[0]))
+    return w.say("meanwhile, use it with care.")

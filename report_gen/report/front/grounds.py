@@ -65,7 +65,7 @@ def _too_good(view: View) -> Wording:
         view,
         w.say("The results are too good to be true."),
         w.say("check that the outcome is what really happened."),
-        w.say("It may be the model's own answer, or something that the model was given."),
+        w.say("Such results usually mean that the outcome was copied from the model's answer."),
     )
 
 

@@ -24,8 +24,9 @@ from report_gen.report.front.content import Content, content
 from report_gen.report.front.rule_chart import rule_chart
 from report_gen.report.view import FOLDED, View
 from report_gen.report.words.language import capitalised, plain
+from report_gen.results.period import Period
 
-_MOST_TOLD = _MOST_ACTIONS = 3
+_MOST_TOLD = 3
 _LONGEST_PURPOSE = 200
 
 
@@ -56,6 +57,9 @@ class Front:
     direction: str
     warnings: list[Text]
     figures: list[ShownFigure]
+    legend: str
+    """Of the lines under the figures."""
+    doubted: bool
     in_practice: list[Text]
     attention: list[Block]
     """The causes under their headings, with the chart of the first."""
@@ -106,6 +110,8 @@ def front_page(view: View, parts: Sequence[Part], masthead: str, most: int = _MO
     budget.spend(*{telling.heading(w, story) for story in told})
     budget.require(*full.rules, *full.warnings, *full.causes, *full.actions[:1])
     budget.require(*full.asides, in_full=True)
+    steps = zip(said.actions, full.actions, strict=True)
+    budget.require(*[text for action, text in steps if action.is_the_owners][:1])
 
     # From here on, each step takes what still fits, so their order is their priority.
     budget.add_texts(*full.causes[:1], *full.rules, *full.warnings[:1])
@@ -121,6 +127,12 @@ def front_page(view: View, parts: Sequence[Part], masthead: str, most: int = _MO
     if better_limit and budget.swap(limit.text, better_limit):
         limit = replace(limit, text=better_limit)
     budget.add_whole(*full.lines[:2])
+    legend = text if budget.take(text := _legend(view, overview, parts)) else ""
+    heading = (
+        [Heading(name)]
+        if chart and not own_chart and budget.take(name := w.say("A closer look"))
+        else []
+    )
     if budget.take(purpose := _purpose(view)):
         scope = f"{purpose} {scope}".strip()
     budget.add_texts(*full.causes[1:2], *full.actions[1:2], *full.warnings[1:])
@@ -140,9 +152,11 @@ def front_page(view: View, parts: Sequence[Part], masthead: str, most: int = _MO
         direction=said.trend.direction,
         warnings=kept.warnings,
         figures=figures,
+        legend=legend,
+        doubted=said.doubted,
         in_practice=kept.in_practice,
         attention=_under_headings(view, told, kept.causes, own_chart),
-        chart=[chart] if chart and not own_chart else [],
+        chart=[*heading, chart] if chart and not own_chart else [],
         decision=Box(to_do, kept.actions),
         lines=[*kept.asides, *kept.lines],
         limits=[limit, *[footnote] * any(FOLDED in text for text in (said.headline, *shown))],
@@ -167,9 +181,11 @@ def _paragraphs(
         warnings=said.warnings,
         causes=[_paragraph(view, story) for story in told],
         asides=asides,
-        actions=[telling.action_text(w, action) for action in said.actions[:_MOST_ACTIONS]],
+        actions=[telling.action_text(w, action) for action in said.actions],
         lines=sorted(lines, key=lambda line: line.link != "challenger"),  # it was asked for
-        in_practice=[overview.in_practice] if overview.in_practice and not told else [],
+        in_practice=[overview.in_practice]
+        if overview.in_practice and not (told or said.doubted)
+        else [],
     )
 
 
@@ -206,13 +222,16 @@ def _divided(view: View, said: Content, most: int) -> tuple[list[Story], list[Te
     chosen, rest = said.stories[:most], said.stories[most:]
     asides = [story for story in chosen[1:] if telling.is_aside(story)]
     lines = [telling.as_aside(view.words, story) for story in asides]
-    lines += [telling.the_rest(view, rest)] if rest else []
+    lines += [telling.the_rest(view, rest)] if rest and not (said.moot and said.doubted) else []
     return [story for story in chosen if story not in asides], lines
 
 
 def _paragraph(view: View, story: Story) -> Text:
     lead = f"{story.lead} {telling.accepted_until(view, story)}".strip()
-    return Text(story.text, lead, story.link, "plain" if telling.is_aside(story) else "flagged")
+    text = story.text
+    if text and view.audit.data.outcomes_only_for == "yes" and story.nature != "change":
+        text += " " + view.words.say("This counts only those {acted}.")
+    return Text(text, lead, story.link, "plain" if telling.is_aside(story) else "flagged")
 
 
 def _under_headings(
@@ -233,6 +252,18 @@ def _shown(figure: KeyFigure, parts: Sequence[Part]) -> ShownFigure:
     alt = ": ".join(filter(None, [capitalised(figure.meaning), course.note]))
     line = sparkline(course.values, course.reference, alt, flagged=course.worse)
     return shown._replace(line=line, note=course.note, worse=course.worse)
+
+
+def _legend(view: View, overview: Overview, parts: Sequence[Part]) -> str:
+    w, period = view.words, view.audit.data.period
+    metrics = [figure.metric for figure in overview.figures]
+    courses = [part.courses[m] for part in parts for m in metrics if m in part.courses]
+    if not period or (length := max((len(course.values) for course in courses), default=0)) < 2:
+        return ""
+    first = w.month(str(Period.parse(period) - (length - 1)), short=True)
+    if any(course.reference is not None for course in courses):
+        return w.say("Lines: since {first}. Dashed: the earlier level.", first=first)
+    return w.say("Lines: since {first}.", first=first)
 
 
 def _bare(view: View) -> Overview:
