@@ -173,7 +173,7 @@ def test_without_outcomes_an_unmet_rule_leads_and_is_charted():
     front = compose(result.audit).front
     assert (result.verdict, result.exit_code, front.label) == ("unsure", 4, "Rule not met")
     assert front.action.startswith("You: do not sign the model off")
-    (chart,) = front.chart
+    _, chart = front.chart
     assert chart.labels[0].text == "North"
     assert len(chart.marks["diamond", "flagged"]) == 1
 

@@ -117,7 +117,7 @@ def front_page(view: View, parts: Sequence[Part], masthead: str, most: int = _MO
     budget.add_texts(*full.causes[:1], *full.rules, *full.warnings[:1])
     budget.add_leads(*full.actions[1 : len(told)][:1])  # a second cause needs its own step
     own_chart = told[0].chart if told else None
-    chart = own_chart or (None if said.moot else rule_chart(view) or overview.chart)
+    chart = own_chart or rule_chart(view) or overview.chart
     if chart and not budget.take(chart):
         if own_chart and len(told) == _MOST_TOLD:  # it says more than a third cause
             return front_page(view, parts, masthead, most - 1)
