@@ -37,7 +37,7 @@ def test_propublicas_finding_is_on_page_one(tmp_path):
     groups = ["--group", "race", "--group", "sex", "--group", "age_cat"]
     ran = command("run", published("compas.csv"), *flags, *groups, "--out", tmp_path)
     first = pdf_pages(ran.stdout.splitlines()[0])[0]
-    assert re.search("Its false alarms fall hardest on (the )?African-American", first)
+    assert re.search("Its false alarms fall heavily on (the )?African-American", first)
     assert "45 in 100 (likely 43 to 47), against 22 elsewhere" in first
     assert "36 in 100 (likely 33 to 38), against 45" in first
     assert "What this cannot tell" in first

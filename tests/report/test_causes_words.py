@@ -84,7 +84,7 @@ def test_compas_on_page_one():
         nouns={"cases": "defendants", "positives": "reoffenders", "negatives": "non-reoffenders"},
     )
     first = text_of(result, page_one=True)
-    assert "Its false alarms fall hardest on African-American defendants." in first
+    assert "Its false alarms fall heavily on African-American defendants." in first
     assert "45 in 100 (likely 43 to 47), against 22 elsewhere." in first
     assert "It overstates the risk for Female defendants." in first
     assert "36 in 100 (likely 33 to 38), against 45 elsewhere." in first

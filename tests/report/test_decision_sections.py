@@ -24,10 +24,10 @@ def test_a_trade_off_is_the_owners_choice_at_todays_number_of_yeses():
     result = report_gen.audit(SALES, **SALES_OPTIONS, nouns=NOUNS)
     front, whole = text_of(result, page_one=True), text_of(result)
     assert "You: keep one cut-off, unless evenness matters more." in front
-    assert "would find 22 more buyers for Bodega, but miss 15 more in all" in front
+    assert "would find 22 more buyers for Bodega, but 37 fewer elsewhere" in front
     assert "80 in 100" not in front.partition("What to do")[2]
     assert "Buyers found would go from 348 to 333, and false alarms from 160 to 176" in whole
-    assert "32 in 100 cases are too close to call; a person could review them" in front
+    assert "32 in 100 cases are borderline; a person could review them" in front
     assert "where it ranks worst. For Mayorista" in whole
     assert "too few cases to rely on a band per segmento" in whole
     assert "unlawful" not in whole and "lawyer" not in whole
@@ -101,9 +101,7 @@ def test_an_option_that_says_yes_to_a_whole_group_is_left_off_page_one():
 def test_a_healthy_model_asks_for_nothing():
     text = text_of(audit(healthy(5000)))
     assert "No gap was found that calls for a cut-off per group" in text
-    assert (
-        "nothing needs changing" in text and "Whether acting on a yes changed the outcome" in text
-    )
+    assert "nothing needs changing" in text and "themselves changed the outcome" in text
     assert not [words for words in ("Your choice", "ranks worst", "unlawful") if words in text]
 
 
@@ -138,9 +136,9 @@ def test_a_budget_is_told_what_others_would_find():
     frame = healthy(2000)
     found = frame.sort_values("score", ascending=False).outcome.cumsum().to_numpy()
     text = text_of(audit(frame, top=200))
-    assert f"A budget of 400 would find {found[399] - found[199]} more buyers" in text
-    assert f"A budget of 100 would spare {100 - found[199] + found[99]} false alarms" in text
-    assert "Whether acting on a yes changed the outcome" in text_of(audit(frame, top=200), True)
+    assert f"Taking the top 400 would find {found[399] - found[199]} more buyers" in text
+    assert f"Taking the top 100 would spare {100 - found[199] + found[99]} false alarms" in text
+    assert "themselves changed the outcome" in text_of(audit(frame, top=200), True)
     assert "too strict" not in text and "80 of every 100" not in text
 
 
@@ -152,7 +150,7 @@ def test_a_coverage_out_of_reach_is_refused_in_words():
 def test_close_calls_are_not_held_back_where_the_decision_is_right_on_them():
     text = text_of(audit(healthy(9000, intercept=-5.6), threshold=0.05))
     assert "set for each outcome separately, or it would fail the buyers" in text
-    assert "Holding back" in text
+    assert "by hand" in text
     assert "no recommendation" not in text and "a person" not in text
 
 

@@ -89,8 +89,8 @@ def _heading(view: View, calls: CloseCalls, gaps: Sequence[Finding]) -> str:
     if gaps:
         return w.say("The band of close calls does not keep its promise")
     if not calls.holds_cutoff or view.audit.scoring.top:
-        return w.say("Holding back its least sure {cases} is not advised")
-    return w.say("Holding back close calls is not shown to help")
+        return w.say("Checking its least sure {cases} by hand is not advised")
+    return w.say("Checking borderline {cases} by hand is not shown to help")
 
 
 def _how_often(view: View, calls: CloseCalls) -> str:
@@ -148,12 +148,12 @@ def _line(view: View, calls: CloseCalls) -> str:
     if not calls.share.value:
         return w.say("None of the {cases} checked was too close to call.")
     if calls.advised and not best_remedy(view.audit.remedies):
-        return w.say("{n} in 100 {cases} are too close to call; a person could review them.", n=n)
+        return w.say("{n} in 100 {cases} are borderline; a person could review them.", n=n)
     if calls.advised:
-        return w.say("{n} in 100 {cases} are too close to call.", n=n)
+        return w.say("{n} in 100 {cases} are borderline.", n=n)
     if not calls.holds_cutoff or view.audit.scoring.top:
-        return w.say("Holding back its least sure {cases} is not advised.")
-    return w.say("Holding back close calls is not shown to help.")
+        return w.say("Checking its least sure {cases} by hand is not advised.")
+    return w.say("Checking borderline {cases} by hand is not shown to help.")
 
 
 def _evidence(view: View, facts: Abstention, calls: CloseCalls, finding: Finding) -> str:

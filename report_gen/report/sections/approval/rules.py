@@ -202,7 +202,19 @@ def _shortfall(view: View, result: RuleResult) -> str:
         found = w.say("{Who}: {value}.", Who=capitalised(view.name(verdict.group)), value=value)
     alike = sum(v.status == verdict.status and not v.waived for v in result.verdicts) - 1
     others = w.say_n("Likewise {n} other group.", "Likewise {n} other groups.", alike) * bool(alike)
-    return f"{requirement(view, result.rule, each=False)}. {found} {others}".strip()
+    rule = result.rule
+    if rule.metric == "selection_rate" and rule.relative_to and rule.at_least and verdict.value:
+        found = w.say(
+            "For its size, {who} gets {value} {yeses} to the top group's 100. "
+            "The rule asks for {limit}.",
+            who=view.name(verdict.group),
+            value=w.score(
+                100 * verdict.value, 2 if abs(verdict.value - rule.at_least) > 0.01 else 4
+            ),
+            limit=w.score(100 * rule.at_least, 12),
+        )
+        return f"{found} {others}".strip()
+    return f"{requirement(view, rule, each=False)}. {found} {others}".strip()
 
 
 def _scale(view: View, rule: Rule) -> int:

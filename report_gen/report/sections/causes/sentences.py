@@ -220,7 +220,7 @@ def _recall(view: View, finding: Finding) -> Told:
     assert gap is not None
     if gap.value == 0:
         headline = w.say("It finds none of the {positives} among {who}.", who=who)
-    elif gap.value < 0.45 and gap.reference >= 0.5:
+    elif gap.reference + gap.high < 0.5 <= gap.reference:
         headline = w.say("It misses most {positives} among {who}.", who=who)
     else:
         headline = w.say("It misses more {positives} among {who}.", who=who)
@@ -234,7 +234,14 @@ def _false_positives(view: View, finding: Finding) -> Told:
     peers = view.groups(*finding.group) if len(finding.group) == 1 else []
     rates = [view.estimate(finding.metric, g) for g in peers if view.count("cases", g) >= FEW_CASES]
     is_highest = bool(peers) and all(rate.value <= gap.value for rate in rates if rate)
-    if is_highest and view.settings.yes_is != "good":
+    others = (f.gap for f in view.flagged if f.code == finding.code and len(f.group) == 1)
+    if (
+        is_highest
+        and view.settings.yes_is != "good"
+        and any(g and g.value > gap.value for g in others)
+    ):
+        headline = w.say("Its {false_alarms} fall heavily on {who}.", who=who)
+    elif is_highest and view.settings.yes_is != "good":
         headline = w.say("Its {false_alarms} fall hardest on {who}.", who=who)
     else:
         headline = w.say("It makes more {false_alarms} among {who}.", who=who)

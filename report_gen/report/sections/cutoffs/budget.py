@@ -46,7 +46,7 @@ def budget_part(view: View) -> Part:
     )
     return Part(
         [Section("budget", w.say("What would another budget find?"), heading, blocks)],
-        lines=[Text(text, w.say("Budget."), "budget") for text in others[:1]],
+        lines=[Text(text, w.say("For comparison."), "budget") for text in others[:1]],
         appendix=[gains] if tenths else [],
         method=[Text(method, w.say("Budget."))],
     )
@@ -73,7 +73,7 @@ def _against_today(view: View, near: dict[str, Row]) -> list[str]:
         after = (_value(near[budget], name) for name in ("true_positives", "false_positives"))
         if round(sum(moved := Price(*map(operator.sub, after, price(view, AUDITED))))):
             effect, name = exchange(view, moved), _name(view, budget)
-            sentences.append(w.say("A budget of {top} would {effect}.", top=name, effect=effect))
+            sentences.append(w.say("Taking the top {top} would {effect}.", top=name, effect=effect))
     if view.settings.cost_per_yes is not None:
         best = max(near, key=lambda budget: _value(near[budget], "net_value"))
         sentences.append(w.say("Of those in the table, {top} earned most.", top=_name(view, best)))

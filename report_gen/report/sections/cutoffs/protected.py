@@ -17,6 +17,8 @@ def protected_action(view: View, gaps: Sequence[Finding]) -> Action:
     w, gap = view.words, gaps[0]
     why = _under_best(view, gap) or (_in_brief(view, gap) if _moves(view, gap) else "")
     what = w.say("decide whether this gap is acceptable.")
+    if sum(cause.protected and cause.nature != "fault" for cause in view.audit.causes) > 1:
+        what = w.say("decide whether these gaps are acceptable.")
     return Action("you-with-a-lawyer", what, why, KEY, gaps)
 
 

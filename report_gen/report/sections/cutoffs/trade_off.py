@@ -123,6 +123,8 @@ class Offer:
             return w.say(
                 "but earn {sum} less", sum=options.money(view, -options.earned(view, self.in_all))
             )
+        if found < 0 and (winner := self._winner()) and winner.code == "recall-gap":
+            return w.say("but {n} fewer elsewhere", n=w.number(round(self._easing(winner)) - found))
         if found < 0:
             return w.say("but miss {n} more in all", n=w.number(-found))
         if wrong > 0:
@@ -144,11 +146,9 @@ class Offer:
             "range": phrases.likely(view, gain),
         }
         if gain.metric == "net_value":
-            return [
-                w.say("On {cases} held back, earnings changed by {change} ({range}).", **values)
-            ]
+            return [w.say("On other {cases}, earnings changed by {change} ({range}).", **values)]
         return [
-            w.say("On {cases} held back, the number found changed by {change} ({range}).", **values)
+            w.say("On other {cases}, the number found changed by {change} ({range}).", **values)
         ]
 
     def _nearly_all_yes(self) -> list[Group]:

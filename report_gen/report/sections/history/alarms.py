@@ -233,7 +233,8 @@ def _worse(view: View, finding: Finding) -> str:
             "{value} in {scale} {negatives} get a yes ({range}), up from {before}.", **values
         ),
         "auc": w.say(
-            "Its ranking scores {value} in {scale} ({range}), down from {before}.", **values
+            "Its ranking scores {value} ({range}), down from {before}; guessing scores 50.",
+            **values,
         ),
     }.get(metric, w.say("{figure}: {value} ({range}), against {before}.", **values))
 

@@ -46,7 +46,7 @@ def reference_name(view: View, past: History) -> str:
     """For the head of a column, or a row of a chart."""
     w, source = view.words, past.reference.source if past.reference else ""
     names = {"file": w.say("Development"), "run": w.say("Approved")}
-    return names.get(source, w.say("Reference"))
+    return names.get(source, w.say("At the start"))
 
 
 def own_name(view: View, past: History) -> str:

@@ -35,7 +35,7 @@ def why_briefly(view: View, past: History, findings: Sequence[Finding]) -> str:
     if mix := mix_behind(past, findings):
         return w.say("Mostly from a new mix of {column}.", column=view.spoken(mix.column))
     return {
-        "population": w.say("The scores are still true; the {cases} have changed."),
+        "population": w.say("The cause is a change in who is scored."),
         "meaning": w.say("Scores no longer mean what they did."),
         "both": w.say("Both the {cases} and what scores mean changed."),
     }.get(source.source if source else "", "")

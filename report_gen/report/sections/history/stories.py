@@ -151,12 +151,9 @@ def _headline_of_a_drop(view: View, past: History, findings: Sequence[Finding]) 
         )
     if group:
         return w.say("Results have got worse for {who}.", who=view.who(group))
-    is_model = source is None or source.source != "population"
-    return (
-        w.say("The model has got worse.")
-        if is_model
-        else w.say("It does worse, as the {cases} have changed.")
-    )
+    if source and source.source == "population":
+        return w.say("The model works less well on today's {cases}.")
+    return w.say("The model has got worse.")
 
 
 def _action(view: View, past: History, cause: Cause, findings: Sequence[Finding]) -> Action:
@@ -176,7 +173,9 @@ def _action(view: View, past: History, cause: Cause, findings: Sequence[Finding]
         return Action("data-team", what)
     if mix_behind(past, findings):
         return Action("you", w.say("check that this change in {cases} is intended."))
-    if findings[0].code != DROP or (source and source.source == "population"):
+    if findings[0].code == DROP and source and source.source == "population":
+        return Action("model-team", w.say("find inputs that suit today's {cases}."))
+    if findings[0].code != DROP:
         return Action("data-team", w.say("find out what changed in the {cases} or the data."))
     if source is None:
         return Action("model-team", w.say("find out what changed."))

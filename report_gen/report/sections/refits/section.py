@@ -53,9 +53,7 @@ def _warnings(view: View, facts: ModelFacts) -> list[Text]:
     if not facts.baseline:
         return []
     w = view.words
-    text = w.say(
-        "It was built here, from {n} other {cases}.", n=w.number(facts.training_cases or 0)
-    )
+    text = w.say("It was built for this audit, from other {cases}.")
     return [Text(text, w.say("This is a trial model."), style="warning")]
 
 

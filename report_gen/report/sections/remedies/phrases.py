@@ -2,6 +2,7 @@
 
 from report_gen.report.sections.cutoffs.options import ALL_DIGITS, money, names
 from report_gen.report.view import View
+from report_gen.results.period import Period
 from report_gen.results.remedies import Gain, Remedy, corrects_all, keeps_ranking
 
 KEY = "remedies"
@@ -80,17 +81,20 @@ def worth(view: View, remedy: Remedy) -> str:
     w, gain = view.words, remedy.gain
     assert gain is not None
     values = {"gain": would(view, gain), "range": likely(view, gain)}
+    period = view.audit.data.period
+    if gain.metric in IN_COUNTS and period and Period.parse(period).unit == "month":
+        values["gain"] = w.say("{gain} a month", **values)
     if gain.metric == "true_positives":
         return w.say(
-            "With as many {yeses} as today, it would {gain} ({range}), tried on {cases} held back.",
+            "With as many {yeses} as today, it would {gain} ({range}), tested on other {cases}.",
             **values,
         )
     if view.audit.scoring.task == "regression":
-        text = w.say("It would {gain} ({range}), tried on {cases} held back.", **values)
+        text = w.say("It would {gain} ({range}), tested on other {cases}.", **values)
         error, bias = remedy.effect("mae"), remedy.effect("bias")
         if gain.metric != "mae" and bias and abs(bias.after) < abs(bias.before) / 2:
             text = w.say(
-                "On {cases} held back, it would remove most of the lean, and {gain} ({range}).",
+                "On other {cases}, it would remove most of the lean, and {gain} ({range}).",
                 **values,
             )
         has_risen = error and error.after >= error.before
@@ -98,31 +102,29 @@ def worth(view: View, remedy: Remedy) -> str:
     if view.audit.scoring.task == "multiclass":
         return " ".join(_of_classes(view, remedy, values))
     if gain.metric != "net_value":
-        text = w.say("That would {gain}, tried on {cases} held back.", **values)
+        text = w.say("That would {gain}, tested on other {cases}.", **values)
         is_kept = remedy.correction and keeps_ranking(remedy.correction)
         return f"{text} {w.say('Their order stays the same.')}" if is_kept else text
-    alone = next((r.gain for r in view.audit.remedies if r.key == "cut-off"), None)
-    if remedy.key == "recalibrate" and alone and alone.value > 0:
-        return w.say(
-            "With a new cut-off, it would {gain} ({range}) on {cases} held back. A new cut-off "
-            "alone: {alone}.",
-            alone=amount(view, alone, alone.value),
+    if remedy.key == "recalibrate" and not view.audit.scoring.top:
+        text = w.say(
+            "With the cut-off retuned, it would {gain} ({range}), tested on other {cases}.",
             **values,
         )
-    if remedy.key == "recalibrate" and not view.audit.scoring.top:
-        return w.say(
-            "With a new cut-off, it would {gain} ({range}), tried on {cases} held back.", **values
-        )
-    return w.say("It would {gain} ({range}), tried on {cases} held back.", **values)
+        alone = next((r.gain for r in view.audit.remedies if r.key == "cut-off"), None)
+        if alone and alone.value >= gain.value / 2:
+            size = amount(view, alone, alone.value)
+            text += " " + w.say("Moving the cut-off alone gives {size} of that.", size=size)
+        return text
+    return w.say("It would {gain} ({range}), tested on other {cases}.", **values)
 
 
 def _of_classes(view: View, remedy: Remedy, values: dict[str, str]) -> list[str]:
     """More right answers may come at the cost of the rare classes."""
     w, macro = view.words, remedy.effect("macro_recall")
     if remedy.gain and remedy.gain.metric in IN_COUNTS:
-        said = [w.say("It would {gain} ({range}), tried on {cases} held back.", **values)]
+        said = [w.say("It would {gain} ({range}), tested on other {cases}.", **values)]
     else:
-        said = [w.say("That would {gain}, tried on {cases} held back.", **values)]
+        said = [w.say("That would {gain}, tested on other {cases}.", **values)]
         if remedy.correction and not any(term.levels for term in remedy.correction.terms):
             said.append(w.say("Its answers stay the same."))
     if macro and macro.after < macro.before - _NOTABLE_FALL:

@@ -27,9 +27,7 @@ def remedies_part(view: View) -> Part:
     if audit.scoring.task == "binary" and audit.data.has_outcomes:
         # A budget shows that somebody acts on the yeses.
         limits = part.key_limits if audit.scoring.top else part.limits
-        limits.append(
-            w.say("Whether acting on a yes changed the outcome. If so, these figures include that.")
-        )
+        limits.append(w.say("Whether the {yeses} themselves changed the outcome."))
     if any(remedy.reason == "action" for remedy in tried):
         text = w.say("Outcomes depart from the scores only among the {cases} {acted}.")
         part.warnings.append(Text(text, w.say("This may be the action working."), KEY, "warning"))
