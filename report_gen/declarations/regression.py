@@ -78,6 +78,14 @@ OVERALL = {
         technical=Message("rank correlation"),
         limits=(-1.0, 1.0),
     ),
+    "normalised_gini": Metric(
+        Message("Total found in order"),
+        "decimal",
+        "amount",
+        "higher",
+        technical=Message("normalised Gini"),
+        limits=(-1.0, 1.0),
+    ),
     "worst_five_share": Metric(
         Message("Share of the error in the 5 worst {cases}"), "percent", "amount"
     ),

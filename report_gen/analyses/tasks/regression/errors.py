@@ -13,6 +13,8 @@ from report_gen.stats.arrays import Flags, Floats, Ints, compact, divide, sum_by
 from report_gen.stats.sums import Sums
 
 _RANK_STEPS = 256
+_SHARING, _LEAST_FREEDOM = 3, 10
+"""A group's usual variance rests on about three times its own cases: all those in its bins."""
 _LEAST_SCALE = 0.25
 """Of the mean error: no row is taken to be more precise than that."""
 _NEAR_ZERO = 0.01
@@ -40,7 +42,7 @@ class Errors:
         self.absolute = np.abs(self.error)
         self.bins = scale_bins(cases)
         self.scale = Scale.fitted(cases.score, self.absolute, cases.mass, self.bins)
-        self._columns = cases.groups
+        self._columns, self._cases = cases.groups, int(cases.count.sum())
         self.by_atom: dict[tuple[str, ...], Sums] = {}
         """What `AmountTallies` has summed over the `atoms` so far."""
 
@@ -84,6 +86,19 @@ class Errors:
         scaled = self.scaled
         spread = max(self.average(scaled * scaled) - self.average(scaled) ** 2, 0)
         return self.usual**2 * spread
+
+    def freedom(self, cases: Floats) -> Floats:
+        """The degrees of freedom of that variance, for groups of so many cases (Satterthwaite's).
+
+        With a long tail it is noisy, and lowest just when no large amount happened to come up.
+        """
+        evidence = np.minimum(_SHARING * cases, self._cases)
+        return np.maximum(2 * evidence / max(self._kurtosis - 1, 1), _LEAST_FREEDOM)
+
+    @cached_property
+    def _kurtosis(self) -> float:
+        squared = self.scaled * self.scaled
+        return float(divide(self.average(squared * squared), self.average(squared) ** 2, 0))
 
     @cached_property
     def rank(self) -> Floats:

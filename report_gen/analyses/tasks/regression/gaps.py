@@ -28,16 +28,24 @@ def compare(tallies: AmountTallies) -> list[Comparison]:
 
 def bias_gaps(tallies: AmountTallies) -> Gaps:
     error, outcome = tallies.mean("error"), tallies.mean("actual").value
-    return bias_test(error, tallies.bias_variance, outcome, tallies.magnitude)
+    freedom = tallies.errors.freedom(tallies.size)
+    return bias_test(error, tallies.bias_variance, outcome, tallies.magnitude, freedom)
 
 
-def bias_test(error: Mean, variance: Floats, outcome: Floats, magnitude: Floats) -> Gaps:
+def bias_test(
+    error: Mean,
+    variance: Floats,
+    outcome: Floats,
+    magnitude: Floats,
+    freedom: Floats | float = np.inf,
+) -> Gaps:
     """The mean estimate against the mean `outcome`. `variance` is that of one case's error."""
     bias, (_, n) = error.value, error.independent
     # Errors that are all the same leave no doubt, though they have no variance.
     variance = np.maximum(variance, (1e-9 * magnitude) ** 2)
     half = margin(error, variance)
-    p = significance.t_test(bias, divide(variance, n), np.minimum(n, error.clusters) - 1)
+    freedom = np.minimum(np.minimum(n, error.clusters) - 1, freedom)
+    p = significance.t_test(bias, divide(variance, n), freedom)
     evidence = error.n, error.n, error.clusters
     return Gaps(outcome + bias, outcome, bias - half, bias + half, p, *evidence, magnitude)
 

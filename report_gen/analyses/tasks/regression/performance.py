@@ -109,15 +109,17 @@ def _within(tallies: AmountTallies, tolerance: Tolerance | None) -> Values:
     return rate_values(tallies.mean_of(errors.absolute <= allowed))
 
 
-def _rank_correlation(tallies: AmountTallies) -> Values:
-    """The slope of the estimate's rank on the amount's. Without ties it is Spearman's, and for an
-    outcome of two values 2 × AUC − 1. For all cases together; of a large table, on an even part."""
+def _in_order(tallies: AmountTallies, *, by_rank: bool) -> Values:
+    """The amounts' covariance with the estimate's rank, over that with their own: the normalised
+    Gini or, with the amounts `by_rank` too, Spearman's correlation. For an outcome of two values
+    both are 2 × AUC − 1. For all cases together; of a large table, on an even part."""
     cases = tallies.cases
     if (step := len(cases) // _MOST_ORDERED) > 1:
         cases = cases.without_columns().take(np.arange(0, len(cases), step))
     part = Tallies(cases, whole(cases))
     actual, estimate = (_rank(values, cases.mass) for values in (cases.actual, cases.score))
-    found, best = actual * estimate, actual * actual
+    amount = actual if by_rank else cases.actual - np.average(cases.actual, weights=cases.mass)
+    found, best = amount * estimate, amount * actual
     most = part.mean_of(best).value
     value = divide(part.mean_of(found).value, most)
     half = divide(margin(part.mean_of(found - np.nan_to_num(value) * best)), most)
@@ -169,7 +171,8 @@ FORMULAS: dict[str, Callable[[AmountTallies], Values]] = {
     "scaled_error": lambda t: _size(t, "scaled_absolute"),
     "r2": _r2,
     "overestimated": lambda t: rate_values(t.mean("is_over")),
-    "rank_correlation": _rank_correlation,
+    "rank_correlation": lambda t: _in_order(t, by_rank=True),
+    "normalised_gini": lambda t: _in_order(t, by_rank=False),
     "worst_five_share": _worst_five_share,
     "price_related_differential": _price_related_differential,
 }

@@ -9,7 +9,7 @@ from report_gen.stats.arrays import Array, Floats, Ints, divide, sum_by, times
 from report_gen.stats.ranks import equal_bins
 
 MOST_BINS = 20
-_CASES_PER_BIN = 50
+_CASES_PER_BIN, _FEWEST_PER_BIN = 50, 15
 _ROUNDING = 1e-7
 _GLANCE = 50_000
 _LEAST_BEYOND = 0.25
@@ -77,4 +77,6 @@ def glance(values: Array) -> Array:
 
 
 def _bins_for(cases: Amounts) -> int:
-    return min(max(int(cases.count.sum()) // _CASES_PER_BIN, 1), MOST_BINS)
+    """A small table gets a few thin bins: a flat scale would wrong its largest amounts."""
+    size = int(cases.count.sum())
+    return min(max(size // _CASES_PER_BIN, min(size // _FEWEST_PER_BIN, 3), 1), MOST_BINS)

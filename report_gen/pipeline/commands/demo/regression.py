@@ -15,7 +15,7 @@ from report_gen.pipeline.commands.demo import Example
 from report_gen.pipeline.sources import Sources
 
 _MONTH, _SHIPMENTS_A_MONTH = "2025-12", 1600
-_FAULT_FROM, _FAULT_FACTOR = np.datetime64("2025-10-01"), 1.16
+_FAULT_FROM, _FAULT_FACTOR = np.datetime64("2025-10-01"), 1.25
 _REGIONS = {"Centre": 1.0, "Coast": 0.9, "North": 1.3, "South": 1.15}
 _LOADS = {"Parcel": 35.0, "Crate": 110.0, "Pallet": 320.0}
 _SERVICES = {"Standard": 1.0, "Express": 1.4}

@@ -36,7 +36,7 @@ def _fault(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block 
     drawn = [charts.cause_chart(view, cause, lead)]
     if lead.code == BIAS_GAP and not cause.group:
         drawn = [charts.levels_chart(view, 170)]
-    elif lead.code == BIAS_GAP and not lead.at:
+    elif lead.code == BIAS_GAP and not lead.at and cause == view.audit.causes[0]:
         drawn.append(charts.bands_chart(view, cause))
     others = [finding for finding in symptoms if finding.group]
     return [

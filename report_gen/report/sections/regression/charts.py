@@ -35,7 +35,7 @@ def cause_chart(view: View, cause: Cause, lead: Finding) -> Chart | None:
 
 
 def groups_chart(view: View, lead: Finding) -> Chart | None:
-    """The finding's group among its peers. A ring stands for what is due."""
+    """The finding's group among its peers."""
     w = view.words
     metric = bias_metric(view) if lead.code == BIAS_GAP else lead.metric
     if not _estimate(view, metric, lead.group):
@@ -46,18 +46,13 @@ def groups_chart(view: View, lead: Finding) -> Chart | None:
     if lead.code == ERROR_GAP and lead.gap and lead.gap.reference:  # as the headline has it
         estimates = [_over(estimate, lead.gap.reference) for estimate in estimates]
     estimates.sort(key=lambda e: (e.group != lead.group, -e.value))
-    ring, what, keys = {
-        BIAS_GAP: (
-            0.0,
-            w.say("Estimates against actual amounts"),
-            (w.say("actual"), w.say("estimate")),
-        ),
-        ERROR_GAP: (None, w.say("Size of errors at like amounts, where the rest are 1"), None),
-    }.get(lead.code) or (
-        view.settings.coverage,
-        w.say("Actual amounts inside the interval, in 100"),
-        (w.say("promised"), w.say("inside")),
-    )
+    what = {
+        BIAS_GAP: w.say("Estimates against actual amounts"),
+        ERROR_GAP: w.say("Size of errors at like amounts, where the rest are 1"),
+    }.get(lead.code) or w.say("Actual amounts inside the interval, in 100")
+    ring = view.settings.coverage if metric == "coverage" else None
+    keys = (w.say("promised"), w.say("inside")) if ring else None
+    zero = w.say("on target") if lead.code == BIAS_GAP else ""
     at_fault = [cause.group for cause in view.audit.causes if cause.nature == "fault"]
     marked = [f.group for f in view.flagged if f.code == lead.code]
     marked = [group for group in marked if group in at_fault or lead.code != BIAS_GAP]
@@ -66,7 +61,7 @@ def groups_chart(view: View, lead: Finding) -> Chart | None:
         for e in estimates
     ]
     caption = peers_caption(view, what, lead.group, shown, len(peers))
-    return front_chart(rows, describe(view, estimates), caption, keys) if rows else None
+    return front_chart(rows, describe(view, estimates), caption, keys, zero) if rows else None
 
 
 def _over(estimate: Estimate, unit: float) -> Estimate:
@@ -84,7 +79,7 @@ def bands_chart(view: View, cause: Cause) -> Chart | None:
     for name, band in zip(band_names(view, len(bands))[::-1], bands, strict=True):
         ends = band.observed, band.high, band.low
         value, low, high = ((band.expected - end) / (end if relative else 1) for end in ends)
-        rows.append(Row(name, Dot(value, low, high, low * high > 0), view.value(metric, value), 0))
+        rows.append(Row(name, Dot(value, low, high, low * high > 0), view.value(metric, value)))
     what = w.say("Estimates against actual amounts")
     about = w.say("{what}, among {who}.", what=what, who=view.who(cause.group))
     return _chart(view, rows, what, about)
@@ -104,7 +99,7 @@ def _some_levels(view: View, lead: Finding) -> Chart | None:
     for mean in (means[place] for place in sorted(places, reverse=True)):
         if bias := view.figures.estimate(metric, {}, mean.analysis, mean.at):
             name = w.say("Around {estimate}", estimate=view.figure(mean))
-            rows.append(Row(name, to_dot(bias, mean.at in flagged), view.figure(bias), 0))
+            rows.append(Row(name, to_dot(bias, mean.at in flagged), view.figure(bias)))
     what = w.say("Estimates against actual amounts")
     return _chart(view, rows, what, w.say("{what}, at some levels of the estimate.", what=what))
 
@@ -119,7 +114,7 @@ def _spot_chart(view: View, lead: Finding) -> Chart | None:
         ends = each.size, each.low, each.high
         value, low, high = (end / (each.reference if relative else 1) for end in ends)
         text = view.value("relative_bias" if relative else "bias", value)
-        rows.append(Row(name, Dot(value, low, high, each is gap), text, 0))
+        rows.append(Row(name, Dot(value, low, high, each is gap), text))
     what = w.say("Estimates against actual amounts")
     return _chart(view, rows, what, f"{what}.")
 
@@ -127,7 +122,7 @@ def _spot_chart(view: View, lead: Finding) -> Chart | None:
 def _chart(view: View, rows: Sequence[Row], what: str, about: str) -> Chart:
     w, alt = view.words, f"{what}: {'; '.join(f'{row.name} {row.value}' for row in rows)}."
     caption = f"{about} {w.say('Bars show the likely range.')}"
-    return front_chart(rows, alt, caption, (w.say("actual"), w.say("estimate")))
+    return front_chart(rows, alt, caption, zero=w.say("on target"))
 
 
 def _estimate(view: View, metric: str, group: Group) -> Estimate | None:

@@ -1,8 +1,10 @@
 """When does the model not know? How wide its intervals are, and whether they hold."""
 
+from statistics import mean
+
 from report_gen.report.blocks import Block, Cell, Part, Section, Table, Text
 from report_gen.report.sections.groups.pages import shown_of
-from report_gen.report.sections.regression.amounts import amount
+from report_gen.report.sections.regression.amounts import amount, is_relative
 from report_gen.report.skill import is_useless
 from report_gen.report.tables import count_cell, figure_cell, head_cell, rest_note, table_note
 from report_gen.report.view import MOST_APPENDIX_ROWS, View
@@ -13,7 +15,7 @@ KEY, CODE = "abstention", "coverage-gap"
 _AT: At = {"bar": "single"}
 _METRICS = "coverage", "below_rate", "above_rate", "mean_width"
 _FEWEST_CHECKED = 30
-_WIDENS = 1.5
+_ALIKE, _WIDENS = 1.25, 1.5
 """Half-widths that differ by less than this factor are told as one."""
 
 
@@ -54,7 +56,7 @@ def _ends(widths: Widths) -> tuple[float, float] | None:
 
 
 def _usual(widths: Widths) -> float:
-    return sum(widths.half_widths) / len(widths.half_widths)
+    return mean(widths.half_widths)
 
 
 def _line(view: View, facts: Intervals, held: Estimate) -> str:
@@ -63,16 +65,30 @@ def _line(view: View, facts: Intervals, held: Estimate) -> str:
         return w.say("Its own intervals hold {n} in 100 actual amounts.", n=n)
     if 2 * facts.widths.from_zero > len(facts.widths.knots):
         return w.say("Many amounts are 0. Intervals that start there hold {n} in 100.", n=n)
-    if ends := _ends(facts.widths):
+    ends, room = _ends(facts.widths), _in_proportion(view, facts.widths)
+    if ends and not room:
         low, high = (_room(view, end) for end in ends)
         return w.say(
-            "{n} in 100 land within {low} of low estimates, {high} of high.",
+            "Allow {low} on low estimates, {high} on high: enough for {n} in 100.",
             n=n,
             low=low,
             high=high,
         )
-    room = _room(view, _usual(facts.widths))
-    return w.say("{n} in 100 land within about {room} of the estimate.", n=n, room=room)
+    room = room if ends else _room(view, _usual(facts.widths))
+    return w.say(
+        "Allow about {room} on an estimate: enough for {n} in 100 {cases}.", n=n, room=room
+    )
+
+
+def _in_proportion(view: View, widths: Widths) -> str:
+    """The half-width as a percentage of the estimate, where that is alike in the lower and the
+    upper half of the estimates."""
+    if not is_relative(view) or widths.knots[0] <= 0 or len(widths.knots) < 2:
+        return ""
+    shares = [half / knot for half, knot in zip(widths.half_widths, widths.knots, strict=True)]
+    lower, upper = mean(shares[: len(shares) // 2]), mean(shares[len(shares) // 2 :])
+    is_alike = max(lower, upper) < min(_ALIKE * min(lower, upper), 1)
+    return "±" + view.value("wape", mean(shares)) if is_alike else ""
 
 
 def _widths(view: View, facts: Intervals) -> list[str]:

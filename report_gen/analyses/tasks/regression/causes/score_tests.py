@@ -123,7 +123,9 @@ class ScoreTests:
         found = {}
         for name, least in (("level", FEWEST_TESTED), ("slope", FEWEST_FOR_A_SLOPE)):
             effect = self._effect(fitted, codes, terms[name], dispersions[name])
-            z = significance.t_as_z(effect.z, fewest - 1)
+            z = significance.t_as_z(
+                effect.z, np.minimum(fewest - 1, self.errors.freedom(tallies.size))
+            )
             is_tested = (tallies.size >= least) & (fewest >= FEWEST_TESTED)
             is_tested &= len(fewest) > 1 or number == ALL.grouping
             found[name] = effect._replace(z=np.where(is_tested, z, np.nan))
