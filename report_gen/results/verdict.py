@@ -163,7 +163,8 @@ def _regression_skill(audit: Audit, figures: FigureIndex) -> _Interval | None:
         return None
     ends = r2.value, r2.low, r2.high
     value, low, high = (0.5 + (end**0.5 if end > 0 else end) / 2 for end in ends)
-    order = _interval(figures.estimate("rank_correlation"), 0)
+    orders = (_interval(figures.estimate(m), 0) for m in ("rank_correlation", "normalised_gini"))
+    order = max(filter(None, orders), key=lambda interval: interval[1], default=None)
     if order is None or order[1] <= low:
         return value, low, high
     if r2.high > 0 or audit.correction:

@@ -82,17 +82,18 @@ class Row(NamedTuple):
 
 
 def front_chart(
-    rows: Sequence[Row], alt: str, caption: str, keys: tuple[str, str] | None = None
+    rows: Sequence[Row], alt: str, caption: str, keys: tuple[str, str] | None = None, zero: str = ""
 ) -> Chart:
     """One panel, with each row's value in place of an axis.
 
     `keys` name the ring and the dot, such as "expected" and "happened", above the first row.
+    `zero` names a dashed line at 0, for values of either sign.
     """
-    top = 12 if keys else 1
+    top = 12 if keys or zero else 1
     chart = Chart(top + len(rows) * _FRONT_ROW + 2, alt, caption, narrows=True)
     left = min(max(100, 20 + 7.2 * max(len(row.name) for row in rows)), 230)  # room on a phone too
     ends = [x for row in rows for x in (*(row.dot or ())[:3], row.ring) if x is not None]
-    low, high = min([0, *ends]), max(ends, default=1)
+    low, high = min([0, *ends]), max([*ends, *[0] * bool(zero)], default=1)
     scale = low, high + (0.04 * (high - low) or 1)
     width = FULL_WIDTH - left - 16 - 8 * max(3, *(len(row.value) for row in rows))
     plot = Plot(chart, left, top, width, len(rows) * _FRONT_ROW, scale, (len(rows), 0))
@@ -107,6 +108,9 @@ def front_chart(
             plot.estimate((dot.value, y), (dot.low, y), (dot.high, y), flagged=dot.flagged)
         if ring is not None:
             plot.mark("ring", "muted", (ring, y))
+    if zero:
+        plot.mark("dashes", "muted", *((0, y) for y in plot.y))
+        chart.label((plot.at(0, 0)[0], 5), zero, "small", "centre", 80)
     if keys and rows[0].dot and rows[0].ring is not None:
         _name_marks(plot, {keys[0]: rows[0].ring, keys[1]: rows[0].dot.value})
     return chart

@@ -68,7 +68,7 @@ def would(view: View, gain: Gain) -> str:
     if gain.metric == "right_answers":
         return w.say("get about {n} more {cases} right", n=size)
     if gain.metric == "mae":
-        return w.say("cut the average error by about {size}", size=size)
+        return w.say("cut the error by about {size} per {case}", size=size)
     if gain.metric == "squared_error_cut":
         return w.say("cut the squared error by about {size}", size=size)
     if w.task == "multiclass":
