@@ -6,6 +6,9 @@ CALIBRATION, SAME_SCORE = "calibration-gap", "same-score-gap"
 SLOPE: dict[str, str | int] = {"term": "slope"}
 """The `at` of a calibration gap in the slope: scores that are too sure, or too timid."""
 
+EXPLAINED_QUESTIONS = ("groups", "calibration", "abstention", "weak_spots")
+"""Those whose findings a fault in the scores can explain."""
+
 METRICS = {
     "same_score_gap": Metric(
         Message("Actual less others at the same score"),

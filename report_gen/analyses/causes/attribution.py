@@ -9,11 +9,11 @@ from scipy.special import ndtri
 
 from report_gen.analyses.causes.stepwise import ALL, Place
 from report_gen.declarations import CHECKS
+from report_gen.declarations.causes import EXPLAINED_QUESTIONS
 from report_gen.results import Comparison, Finding
 from report_gen.results.causes import Direction
 from report_gen.results.findings import check_key, is_over_months
 
-_EXPLAINED_QUESTIONS = ("groups", "calibration", "abstention", "weak_spots")
 _FLAGGED_Z = 3.3
 _LEAST_CLOSED = 0.1
 
@@ -24,7 +24,7 @@ def explainable(findings: Iterable[Finding]) -> list[Finding]:
         finding
         for finding in findings
         if finding.status == "flagged" and not is_over_months(finding)
-        if CHECKS[finding.code].question in _EXPLAINED_QUESTIONS or "grade" in finding.at
+        if CHECKS[finding.code].question in EXPLAINED_QUESTIONS or "grade" in finding.at
     ]
 
 

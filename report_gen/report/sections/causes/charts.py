@@ -1,5 +1,6 @@
 """A cause's charts: its group among the others, or its cases by band of the score."""
 
+from report_gen.declarations.abstention import COVERAGE_GAP
 from report_gen.declarations.causes import CALIBRATION, SAME_SCORE
 from report_gen.declarations.weak_spots import WEAK_SPOT
 from report_gen.report.charts.canvas import Chart
@@ -24,7 +25,7 @@ def cause_chart(view: View, cause: Cause, lead: Finding) -> Chart | None:
 def groups_chart(view: View, lead: Finding) -> Chart | None:
     """A level is drawn as what happened, with a ring for what the scores stood for."""
     is_level = lead.code in (CALIBRATION, SAME_SCORE)
-    if lead.code == "coverage-gap":
+    if lead.code == COVERAGE_GAP:
         return None
     metric = "base_rate" if is_level else lead.metric
     peers = [group for group in peers_of(view, lead.group) if view.estimate(metric, group)]

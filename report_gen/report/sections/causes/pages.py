@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from report_gen.declarations import CHECKS
+from report_gen.declarations.causes import EXPLAINED_QUESTIONS
 from report_gen.declarations.weak_spots import WEAK_SPOT
 from report_gen.report.blocks import Block, Heading, Part, Section, Text
 from report_gen.report.sections.causes.sentences import few_warning
 from report_gen.report.sections.causes.stories import Teller, is_on_protected, story_of
 from report_gen.report.sections.refits.stability import held_sentence
-from report_gen.report.sections.weak_spots import spot_name, spot_of
+from report_gen.report.sections.weak_spots import spot_name, spot_of, spot_size
 from report_gen.report.skill import is_useless
 from report_gen.report.view import View
 from report_gen.report.words.language import capitalised
@@ -18,7 +19,6 @@ from report_gen.results.causes import Cause
 from report_gen.results.findings import check_key, is_over_months
 
 MOST_PARAGRAPHS = 5
-_QUESTIONS = ("groups", "calibration", "abstention", "weak_spots")
 _MOST_SECTIONS = 6
 _MOST_NAMES = 8
 _FURTHER = "further-causes"
@@ -54,7 +54,7 @@ def cause_pages(view: View, teller: Teller) -> Part:
 def _is_told_here(teller: Teller, finding: Finding) -> bool:
     if teller.codes is not None and finding.code not in teller.codes:
         return False
-    return CHECKS[finding.code].question in _QUESTIONS and not is_over_months(finding)
+    return CHECKS[finding.code].question in EXPLAINED_QUESTIONS and not is_over_months(finding)
 
 
 def _section(
@@ -68,6 +68,32 @@ def _section(
     blocks = teller.blocks(view, cause, findings)
     heading = teller.told_of(view, cause, findings[0]).headline.removesuffix(".")
     return Section(key, question, heading, blocks, has_findings=True)
+
+
+def lead_paragraph(view: View, teller: Teller, cause: Cause, lead: Finding) -> Text:
+    """A fault's first paragraph: its evidence, its size, and whether retraining removes it."""
+    size = spot_size(view, lead) if lead.code == WEAK_SPOT else few_warning(view, lead)
+    return flagged_text(*teller.told_of(view, cause, lead)[1:], size, _after_retraining(view, lead))
+
+
+def of_leading_column(findings: Sequence[Finding]) -> tuple[list[Finding], list[Finding]]:
+    """The first few findings in the same columns as the first one, and all the others."""
+    own = [f for f in findings if f.group.keys() == findings[0].group.keys()][:MOST_PARAGRAPHS]
+    return own, [finding for finding in findings if finding not in own]
+
+
+def protected_fault_note(view: View) -> str:
+    return view.words.say(
+        "The column is about who people are, so no correction by it is proposed: the model "
+        "itself needs mending."
+    )
+
+
+def protected_gap_note(view: View) -> str:
+    return view.words.say(
+        "That does not make the gap acceptable: it falls on people by who they are, and the "
+        "law may bear on it."
+    )
 
 
 def what_it_explains(
@@ -105,7 +131,7 @@ def flagged_text(lead: str, *sentences: str) -> Text:
     return Text(" ".join(filter(None, sentences)), lead, style="flagged")
 
 
-def after_retraining(view: View, lead: Finding) -> str:
+def _after_retraining(view: View, lead: Finding) -> str:
     """That a retrained model lacks the fault is a remedy, not a doubt about the fault."""
     repeats = view.audit.model.repeats if view.audit.model else ()
     if any(check_key(r) == check_key(lead) and r.splits and not r.held for r in repeats):

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 
+from report_gen.declarations.abstention import COVERAGE_GAP
 from report_gen.declarations.causes import SAME_SCORE
-from report_gen.declarations.weak_spots import WEAK_SPOT
 from report_gen.report.blocks import Block, Part, Text
 from report_gen.report.sections.calibration.score_bins import bins_chart
 from report_gen.report.sections.causes import charts
 from report_gen.report.sections.causes.pages import (
-    MOST_PARAGRAPHS,
-    after_retraining,
     cause_pages,
     flagged_text,
+    lead_paragraph,
+    of_leading_column,
+    protected_fault_note,
+    protected_gap_note,
     what_it_explains,
     where_else,
 )
@@ -20,7 +22,6 @@ from report_gen.report.sections.causes.stories import Teller, is_on_protected, m
 from report_gen.report.sections.groups.explanations import one_cut_off
 from report_gen.report.sections.groups.section import column_chart
 from report_gen.report.sections.refits.stability import held_sentence
-from report_gen.report.sections.weak_spots import spot_size
 from report_gen.report.view import View
 from report_gen.results import Finding
 from report_gen.results.causes import Cause
@@ -40,9 +41,7 @@ def causes_part(view: View) -> Part:
 
 def _fault(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block]:
     w, (lead, *symptoms) = view.words, findings
-    _, bold, evidence = told_of(view, cause, lead)
-    size = spot_size(view, lead) if lead.code == WEAK_SPOT else few_warning(view, lead)
-    blocks: list[Block | None] = [flagged_text(bold, evidence, size, after_retraining(view, lead))]
+    blocks: list[Block | None] = [lead_paragraph(view, TELLER, cause, lead)]
     own = [f for f in symptoms if f.group == cause.group and f.code == lead.code]
     for other in (finding for finding in own if "bin" not in finding.at and cause.bands):
         blocks.append(flagged_text(*told(view, other, cause.bands)[1:]))
@@ -88,21 +87,18 @@ def _meaning(view: View, cause: Cause, lead: Finding) -> str:
     else:
         text = w.say("Do not read these scores as probabilities until they are corrected.")
     if is_on_protected(view, cause):
-        text += " " + w.say(
-            "The column is about who people are, so no correction by it is proposed: the model "
-            "itself needs mending."
-        )
+        text += " " + protected_fault_note(view)
     elif not cause.group:
         text += " " + w.say("The fault is in the scores as a whole, not in any one group's.")
     return text
 
 
 def _gaps(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block]:
-    """Told through the leading finding's column. The other columns show the same thing again."""
+    """The section of a cause that is no fault, told through its leading finding's column."""
     lead = findings[0]
-    own = [f for f in findings if f.group.keys() == lead.group.keys()][:MOST_PARAGRAPHS]
+    own, elsewhere = of_leading_column(findings)
     blocks: list[Block | None] = [*_paragraphs(view, own)]
-    if lead.code != "coverage-gap":
+    if lead.code != COVERAGE_GAP:
         is_single = len(lead.group) == 1
         blocks.append(
             column_chart(view, *lead.group) if is_single else charts.groups_chart(view, lead)
@@ -110,7 +106,7 @@ def _gaps(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block]:
     if cause.nature == "trade-off":
         blocks += one_cut_off(view, own)
     blocks.append(Text(_standing(view, cause, lead)))
-    blocks += where_else(view, TELLER, [finding for finding in findings if finding not in own])
+    blocks += where_else(view, TELLER, elsewhere)
     return list(filter(None, blocks))
 
 
@@ -124,7 +120,7 @@ def _standing(view: View, cause: Cause, lead: Finding) -> str:
         )
     elif cause.nature == "unexplained":
         text = why(view, cause, lead)
-    elif lead.code == "coverage-gap":
+    elif lead.code == COVERAGE_GAP:
         text = w.say(
             "One bar serves all groups, and falls short where outcomes are harder to call. No "
             "fault in the scores was found to explain this."
@@ -135,10 +131,7 @@ def _standing(view: View, cause: Cause, lead: Finding) -> str:
             "errors under one cut-off."
         )
     if cause.protected:
-        text += " " + w.say(
-            "That does not make the gap acceptable: it falls on people by who they are, and the "
-            "law may bear on it."
-        )
+        text += " " + protected_gap_note(view)
     return text
 
 

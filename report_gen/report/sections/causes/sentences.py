@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from report_gen.declarations.abstention import COVERAGE_GAP
 from report_gen.declarations.causes import CALIBRATION, SAME_SCORE, SLOPE
 from report_gen.declarations.weak_spots import WEAK_SPOT
 from report_gen.report.sections.weak_spots import spot_of, spot_who
@@ -35,7 +36,7 @@ def in_brief(view: View, finding: Finding) -> str:
     return {
         "recall-gap": w.say("fewer {positives} found"),
         "false-positive-gap": w.say("more {false_alarms}"),
-        "coverage-gap": w.say("sure and wrong more often"),
+        COVERAGE_GAP: w.say("sure and wrong more often"),
     }.get(finding.code) or w.say("weaker ranking")
 
 
@@ -312,6 +313,6 @@ _SENTENCES = {
     "recall-gap": _recall,
     "false-positive-gap": _false_positives,
     "ranking-gap": _ranking,
-    "coverage-gap": _coverage,
+    COVERAGE_GAP: _coverage,
 }
 CODES = (CALIBRATION, *_SENTENCES)

@@ -2,17 +2,15 @@
 
 from collections.abc import Sequence
 
+from report_gen.declarations.abstention import COVERAGE_GAP
 from report_gen.declarations.causes import CALIBRATION
 from report_gen.declarations.multiclass import ACCURACY_GAP
-from report_gen.declarations.weak_spots import WEAK_SPOT
 from report_gen.report.blocks import Block, Part, Text
 from report_gen.report.sections.causes import pages
-from report_gen.report.sections.causes.sentences import few_warning
 from report_gen.report.sections.causes.stories import Teller, is_on_protected
 from report_gen.report.sections.multiclass.charts import cause_chart, recalls_chart
 from report_gen.report.sections.multiclass.confidence import confidence_chart
 from report_gen.report.sections.multiclass.sentences import in_brief, told, told_of
-from report_gen.report.sections.weak_spots import spot_size
 from report_gen.report.view import View
 from report_gen.results import Finding
 from report_gen.results.causes import Cause
@@ -47,13 +45,11 @@ def _blocks(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block
 
 def _fault(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block | None]:
     w, (lead, *others) = view.words, findings
-    size = spot_size(view, lead) if lead.code == WEAK_SPOT else few_warning(view, lead)
-    _, bold, evidence = told_of(view, cause, lead)
-    own = [f for f in others if f.group == cause.group and f.code != "coverage-gap"]
+    own = [f for f in others if f.group == cause.group and f.code != COVERAGE_GAP]
     parts = [f for f in own if "bin" not in f.at][: pages.MOST_PARAGRAPHS]
     is_overall = not cause.group and "class" not in lead.at
     blocks: list[Block | None] = [
-        pages.flagged_text(bold, evidence, size, pages.after_retraining(view, lead)),
+        pages.lead_paragraph(view, _TELLER, cause, lead),
         *(pages.paragraph(view, _TELLER, finding) for finding in parts),
         confidence_chart(view) if is_overall else cause_chart(view, cause, lead),
         Text(" ".join(_meaning(view, cause, [lead, *own]))),
@@ -84,27 +80,22 @@ def _meaning(view: View, cause: Cause, findings: Sequence[Finding]) -> list[str]
                 w.say("A correction makes it honest there; more right answers take a better model.")
             )
     if is_on_protected(view, cause):
-        said.append(
-            w.say(
-                "The column is about who people are, so no correction by it is proposed: the model "
-                "itself needs mending."
-            )
-        )
+        said.append(pages.protected_fault_note(view))
     elif not cause.group:
         said.append(w.say("The fault is in the model as a whole, not in any one group."))
     return said
 
 
 def _gaps(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block | None]:
-    """Told through the leading finding's column. The other columns show the same thing again."""
+    """The section of a cause that is no fault, told through its leading finding's column."""
     lead = findings[0]
-    own = [f for f in findings if f.group.keys() == lead.group.keys()][: pages.MOST_PARAGRAPHS]
+    own, elsewhere = pages.of_leading_column(findings)
     return [
         *(pages.paragraph(view, _TELLER, finding) for finding in own),
         cause_chart(view, cause, lead),
         Text(" ".join(_standing(view, cause))),
         recalls_chart(view, lead) if lead.code == ACCURACY_GAP else None,
-        *pages.where_else(view, _TELLER, [finding for finding in findings if finding not in own]),
+        *pages.where_else(view, _TELLER, elsewhere),
     ]
 
 
@@ -127,12 +118,7 @@ def _standing(view: View, cause: Cause) -> list[str]:
         or w.say("Without class probabilities, the reason cannot be told.")
     )
     if cause.protected:
-        said.append(
-            w.say(
-                "That does not make the gap acceptable: it falls on people by who they are, and "
-                "the law may bear on it."
-            )
-        )
+        said.append(pages.protected_gap_note(view))
     return said
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from report_gen.declarations.abstention import COVERAGE_GAP
 from report_gen.report.blocks import Block, Cell, Part, Section, Table, Text
 from report_gen.report.sections.multiclass.names import name_of
 from report_gen.report.skill import is_useless
@@ -12,7 +13,7 @@ from report_gen.results.abstention import Abstention
 from report_gen.results.close_calls import FEWEST_CHECKED
 from report_gen.results.multiclass import SINGLE, of_sets, review_is_advised
 
-KEY, CODE = "abstention", "coverage-gap"
+KEY = "abstention"
 _COLUMNS = ("coverage", "mean_set_size", "no_answer_rate", "accuracy_sure", "accuracy_no_answer")
 
 
@@ -22,7 +23,7 @@ def sets_part(view: View) -> Part:
     if facts is None:
         limit = w.say("Whether it knows when it is unsure: that takes its class probabilities.")
         return Part(limits=[limit])
-    known, gaps = of_sets(view.audit), [f for f in view.flagged if f.code == CODE]
+    known, gaps = of_sets(view.audit), [f for f in view.flagged if f.code == COVERAGE_GAP]
     if facts.shortfall or "no_answer_rate" not in known or facts.checked_cases < FEWEST_CHECKED:
         text = w.say("There are too few {cases} to tell.")
         return Part(lines=[Text(text, lead)], method=[_method(view, facts)])
@@ -108,7 +109,7 @@ def _table(view: View, groups: Sequence[Group], rest: str = "") -> Table:
     for group in groups:
         figures, is_short = (
             view.figures.row(group, "abstention", SINGLE),
-            view.is_flagged(CODE, group),
+            view.is_flagged(COVERAGE_GAP, group),
         )
         kept = figures.get("coverage")
         size = count_cell(view, kept.n) if isinstance(kept, Estimate) else Cell("–", style="muted")
