@@ -30,7 +30,7 @@ def by_score_bin(cases: Scored) -> Grouping:
 
 
 def by_bin(cases: Scored, bins: Ints) -> Grouping:
-    """From each row's bin, of at most `BINS`."""
+    """The grouping by each row's bin, of at most `BINS`."""
     sizes = sum_by(bins, cases.count, BINS)
     if len(shown := np.flatnonzero(sizes >= FEWEST_SHOWN)) < np.count_nonzero(sizes):
         # A bin too small to show would follow from the others by subtraction: it joins the nearest.

@@ -25,7 +25,10 @@ class _Open(NamedTuple):
 
 
 def follow(periods: Mapping[str, Reported]) -> tuple[Followed, ...]:
-    """`periods` ends with the audited one. A finding stays open until evidence closes it."""
+    """Each finding's state over the periods: new, continuing, no longer seen or resolved.
+
+    `periods` ends with the audited one. A finding stays open until evidence closes it.
+    """
     *before, period = periods
     opened: dict[Hashable, _Open] = {}
     for name in before:
@@ -114,7 +117,10 @@ def _update(
 
 
 def _rules_out(now: Finding, flagged: Finding) -> bool:
-    """Clear is not enough: a modest gap can turn clear only because there are fewer cases."""
+    """Whether a finding's confidence interval excludes the gap last flagged.
+
+    Clear is not enough: a modest gap can turn clear only because there are fewer cases.
+    """
     if now.status != "clear" or now.gap is None or flagged.gap is None:
         return False
     size = flagged.gap.size

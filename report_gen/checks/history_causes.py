@@ -32,7 +32,10 @@ _EXPLAINS_FROM = 0.4
 
 
 def with_history_sorted(audit: Audit) -> Audit:
-    """Also drops each pooled finding that is not flagged, or that this period flags alone."""
+    """The audit, with its findings over periods sorted into causes.
+
+    Also drops each pooled finding that is not flagged, or that this period flags alone.
+    """
     alone = {(f.code, group_key(f.group)) for f in audit.findings if _is_flagged(f) and not f.at}
     findings = [
         f

@@ -75,7 +75,10 @@ def _levels(families: set[str]) -> dict[str, float]:
 
 
 def _established(fault: Comparison, ordinary: Sequence[Finding], sizes: Sizes) -> Finding:
-    """It keeps the plain figures of its group, unless another fault masks it there."""
+    """The finding for a fault that forward selection has established.
+
+    It keeps the plain figures of its group, unless another fault masks it there.
+    """
     (gap,) = fault.gaps
     harmed = fault.cases_harmed or abs(gap.size) * gap.n
     for plain in (finding.gap for finding in ordinary if finding.gap):
@@ -124,6 +127,6 @@ def _size_that_matters(metric: str, gap: Gap, sizes: Sizes) -> float:
 
 
 def _cases_to_settle(cases: int, p: float, level: float) -> int:
-    """Enough to flag a gap of the same size four times in five, were it real. Two digits."""
+    """The cases needed for 80% power against a gap of this size, to two digits."""
     needed = cases * float((FOUR_TIMES_IN_FIVE - ndtri(level / 2)) / ndtri(p / 2)) ** 2
     return rounded_up(needed)

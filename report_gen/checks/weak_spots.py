@@ -12,7 +12,10 @@ from report_gen.results.weak_spots import Search
 def confirmed(
     findings: Sequence[Finding], search: Search, metric: str, size: float
 ) -> tuple[list[Finding], Search]:
-    """`search.could_hide` is in `metric`, and `size` of it matters."""
+    """The findings and the search's record, without the slices that were not confirmed.
+
+    `search.could_hide` is in `metric`, and `size` of it matters.
+    """
     flagged = [f for f in findings if f.code == WEAK_SPOT and f.status == "flagged"]
     groups = [finding.group for finding in flagged]
     return (

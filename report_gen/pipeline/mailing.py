@@ -21,7 +21,7 @@ _OWN_ANALYSES = ("performance", "selection", "challenger", "grades")
 def mail_run(
     pdf: Path, audit: Audit, manifest: Manifest, settings: Settings
 ) -> ReportGenError | None:
-    """Returns why somebody did not get the report, which is kept all the same."""
+    """Mails the report. Returns why somebody did not get it, if anybody did not."""
     assert settings.mail
     if plainly_incomplete(audit) and not settings.send_incomplete:
         return DataError(

@@ -42,7 +42,7 @@ def matches(path: Path, sha256: str) -> bool:
 
 
 def of_trees(folders: Iterable[Path]) -> str:
-    """Everything under these folders, wherever they lie."""
+    """A checksum of everything under these folders, wherever they lie."""
     trees = [
         {
             str(path.relative_to(folder)): of_file(path)
@@ -55,14 +55,14 @@ def of_trees(folders: Iterable[Path]) -> str:
 
 
 def of_report(audit: Audit, look: str) -> str:
-    """What a reader is told. Neither the day of the run nor rows of other months change that."""
+    """A checksum of what a reader is told, without the run's day or other months' rows."""
     settings = replace(audit.settings, period=audit.data.period)  # however the month was named
     data = replace(audit.data, source="", fingerprint="", rows_read=0, rows_outside_period=0)
     return of_value([replace(audit, date=datetime.date.min, settings=settings, data=data), look])
 
 
 def of_figures(audit: Audit) -> str:
-    """What was measured on which data, whatever its language and look."""
+    """A checksum of what was measured on which data, whatever its language and look."""
     return of_value(replace(audit, date=datetime.date.min, settings=Settings(), logo=None))
 
 

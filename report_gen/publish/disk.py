@@ -46,7 +46,7 @@ def write_folder(folder: Path, stem: str, files: Mapping[str, bytes]) -> None:
 
 
 def replace_file(path: Path, content: bytes | Iterable[bytes]) -> None:
-    """A reader finds the old file or the new one, never part of either."""
+    """Write a file atomically: a reader finds the old one or the new, never part of either."""
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

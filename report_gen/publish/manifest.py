@@ -112,7 +112,7 @@ def installed_versions() -> dict[str, str]:
 
 
 def refuse_run_folder(target: Path) -> None:
-    """Anything written in a run folder, however deep, would fail its verification."""
+    """Refuses a target inside a run folder, however deep: it would fail that run's `verify`."""
     target = target.resolve()
     for folder in (target, *target.parents):
         if (folder / MANIFEST).is_file() and any((folder / n).is_file() for n in (AUDIT, DIGEST)):

@@ -49,7 +49,10 @@ def encode(
 
 
 def _delimited(table: pa.Table, separator: str, line_end: str) -> Iterator[str]:
-    """Arrow's own writer would put every text in quotes, and so change every line."""
+    """The table as delimited text, in pieces.
+
+    Arrow's own writer would put every text in quotes, and so change every line.
+    """
     header = _quoted(arrow.from_texts(table.column_names), separator)
     yield _joined(header, separator) + line_end
     shortest = [_without_idle_zeros(column) for column in table.columns]
@@ -141,7 +144,7 @@ def _date_format(kind: pa.DataType) -> str | None:
 
 
 def _write_cell(sheet: Any, row: int, place: int, value: Any, date_style: Any) -> None:
-    """Each kind by its own method: `sheet.write` would take the text =1+1 for a formula."""
+    """Writes a value by its type's own method: `sheet.write` would take =1+1 for a formula."""
     if date_style:
         sheet.write_datetime(row, place, value, date_style)
     elif isinstance(value, bool):

@@ -40,7 +40,10 @@ class ModelRow(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def rank(self) -> tuple[int, bool, bool]:
-        """Within a verdict, an unmet rule comes first, and then what is getting worse."""
+        """The row's sort key, worst first.
+
+        Within a verdict, an unmet rule comes first, and then what is getting worse.
+        """
         return (
             get_args(Standing).index(self.verdict),
             self.exit_code != 4,

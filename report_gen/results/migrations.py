@@ -17,7 +17,10 @@ Stored = TypeVar("Stored", bound="Audit")
 
 
 def migrated(audit: Stored) -> Stored:
-    """Format 1 has no causes or verdict: they come from its findings. What it stored is kept."""
+    """The audit with what its format did not store filled in.
+
+    Format 1 has no causes or verdict: they come from its findings. What it stored is kept.
+    """
     if audit.format > 1:
         return audit
     settings, features = audit.settings, audit.model.features if audit.model else ()

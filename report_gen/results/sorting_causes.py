@@ -38,7 +38,10 @@ def sort_into_causes(
     yes_is: str | None = None,
     diagnosis: Diagnosis | None = None,
 ) -> tuple[Cause, ...]:
-    """Without a `diagnosis`, the causes come from the findings alone."""
+    """The causes of the flagged findings, in the report's order.
+
+    Without a `diagnosis`, the causes come from the findings alone.
+    """
     flagged = [finding for finding in findings if finding.status == "flagged"]
     faults = list(diagnosis.faults) if diagnosis else []
     taken = {check_key(key) for fault in faults for key in fault.explains}
@@ -100,7 +103,7 @@ def _key_of(finding: Finding) -> FindingKey:
 
 
 def _breadth(finding: Finding) -> tuple[bool, int, bool, float]:
-    """This period's findings first, the widest of them before those that they may contain."""
+    """A sort key: this period's findings first, the widest before those they may contain."""
     return "months" in finding.at, len(finding.group), bool(finding.at), -_harm(finding)
 
 
@@ -141,7 +144,7 @@ def direction_of(finding: Finding) -> Direction | None:
 
 
 def _add_to_faults(faults: list[Cause], finding: Finding) -> None:
-    """It joins the fault of its own group, or of a wider one that errs the same way."""
+    """Adds a finding to the fault of its group or of a wider, like one, or starts a new fault."""
     direction = direction_of(finding)
     for place, fault in enumerate(faults):
         is_alike = fault.direction == direction and CHECKS[finding.code].question != "weak_spots"
@@ -153,7 +156,7 @@ def _add_to_faults(faults: list[Cause], finding: Finding) -> None:
 
 
 def _add_as_symptom(faults: list[Cause], finding: Finding) -> bool:
-    """With no correction to try, a fault takes the gap that it would make in its own group."""
+    """Adds a gap to an unfitted fault that would cause it. Returns whether there was one."""
     for place, fault in enumerate(faults):
         is_inside = bool(fault.group) and group_key(fault.group) <= group_key(finding.group)
         if is_inside and _SYMPTOMS.get(fault.direction) == finding.code:

@@ -53,7 +53,7 @@ def with_protected_groups(settings: Settings) -> Settings:
 
 
 def is_among(name: str, names: Iterable[str]) -> bool:
-    """Column names match whatever their case, accents and separators."""
+    """Whether `name` is one of the columns, whatever its case, accents and separators."""
     return any("".join(_words(name)) == "".join(_words(other)) for other in names)
 
 

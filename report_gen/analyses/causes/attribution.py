@@ -55,7 +55,7 @@ class Closing(NamedTuple):
 
 
 def closing(places: Collection[Place], harm: Callable[[frozenset[Place]], float]) -> Closing:
-    """Evaluates `harm`, which takes the faults to correct."""
+    """The harm under each choice of corrections. `harm` takes the faults to correct."""
     every = frozenset(places)
     before, after = harm(frozenset()), harm(every)
     return Closing(before, after, {p: harm(every - {p}) - harm(frozenset([p])) for p in places})

@@ -20,7 +20,10 @@ FEWEST_PER_BAND = 25
 
 
 def bands_of(tests: ScoreTests, place: Place) -> tuple[Band, ...]:
-    """A ranking's `expected` is the rate of the other cases at the same scores."""
+    """The expected and the observed rate of a fault's cases, in bands of the score.
+
+    A ranking's `expected` is the rate of the other cases at the same scores.
+    """
     evidence = tests.evidence(place.grouping, "level")
     cases, inflation = evidence.cases[place.code], evidence.inside[place.code]
     strata, model = tests.fit(() if place == ALL else (place,))
@@ -40,7 +43,10 @@ def bands_of(tests: ScoreTests, place: Place) -> tuple[Band, ...]:
 
 
 def _of_all_cases(tests: ScoreTests, strata: Strata) -> Iterator[Floats]:
-    """Whole calibration bins: edges a few cases apart would give those cases away."""
+    """The mass of each band in each stratum, with bands made of whole calibration bins.
+
+    Edges a few cases apart would give those cases away.
+    """
     bins = by_score_bin(tests.cases)
     bands = min(MOST_BANDS, len(bins))
     codes = bins.codes.astype(np.int8) * bands // len(bins)

@@ -56,7 +56,10 @@ class Counterfactual:
 
     @cached_property
     def _yes(self) -> Floats:
-        """At today's number of yeses: a gap is not closed by saying yes less often."""
+        """The share of yeses in each stratum, at today's number of yeses.
+
+        A gap is not closed by saying yes less often.
+        """
         return _share_in_top(self._logit, self._strata.mass, self._yeses)
 
     @cached_property

@@ -93,7 +93,7 @@ class _Attribution:
         self._terms = terms_by_fault([*places, ALL][: len(self.correction.terms)], leads, flagged)
 
     def publishable(self) -> Correction | None:
-        """Without the terms of grades, which are mended by restating each grade's risk."""
+        """The correction to store. It lacks the terms of grades, whose risk is restated instead."""
         kept = {term for terms in self._terms.values() for term in terms} - {*self._of_grades}
         terms = tuple(self.correction.terms[term] for term in sorted(kept))
         return replace(self.correction, terms=terms) if terms else None
@@ -134,7 +134,7 @@ class _Attribution:
         return replace(cause_of("fault", findings, direction), group=group, bands=bands)
 
     def nature(self, finding: Finding) -> Nature | None:
-        """Where the cases show a gap to be other than its check declares."""
+        """A finding's nature, where the cases show it to be other than its check declares."""
         gap = finding.gap
         assert gap is not None
         if finding.code == "ranking-gap":
@@ -176,7 +176,10 @@ class _Attribution:
         return next((p for p in at_fault if groupings[p.grouping].groups[p.code] == group), None)
 
     def _mirror(self, finding: Finding) -> Hashable:
-        """Of two groups, one's missed positives are the other's excess of false positives."""
+        """The key of the opposite gap in the other group, for a column of two groups.
+
+        Of two groups, one's missed positives are the other's excess of false positives.
+        """
         if finding.code not in _MIRRORS or len(finding.group) != 1:
             return None
         for grouping in self._faults.tests.groupings:

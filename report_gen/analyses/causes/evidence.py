@@ -32,7 +32,7 @@ class Clustering(NamedTuple):
 
 
 def independent(cells: Cells, grouping: Grouping, residual: Floats) -> Evidence:
-    """Allows for weights, and not for clusters. `residual` is per cell."""
+    """Each group's variance inflation from weights alone. `residual` is per cell."""
     cases = sum_by(grouping.codes, cells.rows.count, len(grouping))
     fewest = np.minimum(cases, cases.sum() - cases) if grouping.parents else cases
     if cells.weighted.weight is None:
@@ -47,21 +47,30 @@ def independent(cells: Cells, grouping: Grouping, residual: Floats) -> Evidence:
 
 
 def clustering(cases: Rows, grouping: Grouping, residual: Floats, alone: Evidence) -> Clustering:
-    """`grouping` and `residual` are per row; `alone` is the evidence without clusters."""
+    """Each group's design effect from clusters, and its number of clusters.
+
+    `grouping` and `residual` are per row; `alone` is the evidence without clusters.
+    """
     mean = Tallies(cases, grouping).mean_of(residual)
     inflation = _inflation(mean) * mean.n.sum() / mean.mass.sum()
     return Clustering(np.maximum(divide(inflation, alone.inside, 1), 1), mean.clusters)
 
 
 def of_combinations(cases: Floats, parents: Sequence[tuple[Clustering, Floats]]) -> Clustering:
-    """From each parent's clustering and cases, as a part has no larger clusters than the whole."""
+    """The clustering of combinations, from each parent's clustering and cases.
+
+    A part has no larger clusters than the whole.
+    """
     effect = np.max([parent.effect for parent, _ in parents], axis=0)
     clusters = np.min([parent.clusters * cases / size for parent, size in parents], axis=0)
     return Clustering(effect, clusters)
 
 
 def clustered(alone: Evidence, own: Clustering, whole: Clustering) -> Evidence:
-    """The others are taken to be as clustered as all cases, or as the group if that is more."""
+    """The evidence with the design effect of clusters multiplied in.
+
+    The others are taken to be as clustered as all cases, or as the group if that is more.
+    """
     fewest = own.clusters
     if len(own.clusters) > 1:
         second, first = np.sort(own.clusters)[-2:]

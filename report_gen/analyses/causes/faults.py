@@ -45,7 +45,7 @@ class Faults:
 
 
 def find_faults(cases: Cases, sizes: Sizes) -> Faults:
-    """For cases with a score."""
+    """Select and fit the faults of the scores. The cases must have a score."""
     tests = ScoreTests(cases, sizes)
     shares = _SHARES_OF_A_RANKING if tests.is_ranking else _SHARES
     columns = range(1, 1 + len(cases.groups))
@@ -68,7 +68,10 @@ def find_faults(cases: Cases, sizes: Sizes) -> Faults:
 
 
 def _of_group(tests: ScoreTests, fitted: tuple[Place, ...], step: Step) -> list[Comparison]:
-    """A group that only lacks the fault of all the others gets a term, but is not at fault."""
+    """The comparisons that state a fitted group's fault.
+
+    A group that only lacks the fault of all the others gets a term, but is not at fault.
+    """
     number, code = step.place
     others = tuple(place for place in fitted if place != step.place)
     found: list[Comparison] = []
@@ -92,7 +95,7 @@ def _of_all_cases(tests: ScoreTests, fitted: tuple[Place, ...]) -> list[Comparis
 def _established(
     tests: ScoreTests, fitted: tuple[Place, ...], place: Place, part: str, own: Effects, p: float
 ) -> Iterator[Comparison]:
-    """Nothing where it is too small to matter."""
+    """The comparison that states one fitted term, unless it is too small to matter."""
     number, code = place
     change = float(abs(own.coefficient[code]) * own.reach[code])
     if change < tests.size_that_matters(own)[code]:

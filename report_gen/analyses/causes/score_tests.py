@@ -164,7 +164,7 @@ class ScoreTests:
         return design.of_combinations(alone.cases, parents)
 
     def _residual(self, number: int, part: str) -> Floats:
-        """Of each cell, before any fault is fitted: a fault can only inflate a design effect."""
+        """Each cell's residual with no fault fitted. A fault can only inflate a design effect."""
         (strata, model), codes = self.fit(()), self.groupings[number].codes
         residual: Floats = (strata.positive - model.chance).take(strata.codes)
         if part == "slope":
@@ -282,7 +282,7 @@ def _floor(cases: Cases) -> float:
 
 
 def _knots(x: Floats, strata: Strata) -> tuple[float, ...]:
-    """At quantiles that are evenly spaced in normal scores; more of them with more outcomes."""
+    """The curve's knots, at quantiles evenly spaced in normal scores. More outcomes get more."""
     total = strata.mass.sum()
     positives = strata.mass @ strata.positive
     knots = int(np.clip(np.cbrt(min(positives, total - positives)) + 1.01, 3, 14))

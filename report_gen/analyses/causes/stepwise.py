@@ -102,7 +102,7 @@ class _Candidate(NamedTuple):
 
 
 def _strength(candidate: _Candidate) -> tuple[float, float]:
-    """Rounded, so that the order of the rows cannot break a tie."""
+    """The sort key of candidates, rounded so that the order of the rows cannot break a tie."""
     if candidate.gain is None:
         return round(candidate.margin, 6), 0
     return round(min(candidate.margin, _BEYOND_DOUBT), 6), float(f"{candidate.gain:.9g}")

@@ -49,7 +49,7 @@ def untested_coverage(cases: Rows, reason: str = TOO_FEW) -> list[Comparison]:
 
 
 def checked_grouping(audited: Column, checked: Rows) -> Grouping:
-    """Every audited group gets an answer, even one that has no case in the half checked.
+    """The checked cases by audited group, including groups with no case among them.
 
     Each is set against the promise and not against the others, so there are no parents.
     """

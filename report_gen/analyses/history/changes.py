@@ -64,7 +64,7 @@ class Drift:
             self._score.append((tallies, score_drift(tallies, design, now.stack(before, tallies))))
 
     def of_score(self, at: At) -> tuple[list[Figure], list[Comparison]]:
-        """The figures carry only the `period` of `at`."""
+        """The score's stability index and its drift tests. Figures keep only `at`'s `period`."""
         figures, comparisons = [], []
         obstacle = _obstacle(self._now, STABILITY, self._before)
         for tallies, gaps in self._score:

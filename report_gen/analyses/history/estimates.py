@@ -31,7 +31,7 @@ _MOST_BEYOND = 0.25
 
 
 def curve_of(cases: Cases, design_effect: float) -> Curve | None:
-    """None with too few cases. The bins divide those of the calibration analysis."""
+    """The calibration curve, in bins that divide the report's ten. None with too few cases."""
     size, score, mass = int(cases.count.sum()), _score(cases), cases.mass
     if size < FEWEST_BINNED:
         return None
@@ -53,7 +53,10 @@ def curve_of(cases: Cases, design_effect: float) -> Curve | None:
 
 
 def estimated(rows: Decided, curves: Sequence[Curve], at: At | None = None) -> list[Figure]:
-    """Each interval allows for chance in the reference's outcomes and in those still to come."""
+    """The estimated performance, as figures.
+
+    Each interval allows for chance in the reference's outcomes and in those still to come.
+    """
     tallies = Tallies(rows, whole(rows))
     values, reason = expected(rows, curves), "scores-beyond-reference"
     n = 1 / (_design(rows) / tallies.size + 1 / sum(sum(curve.cases) for curve in curves))
@@ -78,7 +81,7 @@ def estimated(rows: Decided, curves: Sequence[Curve], at: At | None = None) -> l
 
 
 def expected(rows: Decided, curves: Sequence[Curve]) -> dict[str, float]:
-    """By metric. Empty where too many scores lie beyond those of the curves."""
+    """Each metric's expected value. Empty where too many scores lie beyond the curves."""
     score, mass = _score(rows), rows.mass / rows.mass.sum()
     seen = np.concatenate([curve.scores for curve in curves])
     slack = 1e-9 * np.abs(seen).max()  # the mean of tied scores is not exactly that score

@@ -78,10 +78,10 @@ def mean_gaps(own: Mean, other: Mean) -> Gaps:
 
 
 def growth_of_miss(own: Mean, before: Mean, test: Callable[[Mean], Gaps]) -> Gaps:
-    """For a signed error, only growth is a drop: one that shrinks or changes sides is not.
+    """Tests whether a signed error has grown. One that shrinks or changes sides is no drop.
 
-    `test` sets what was predicted against what happened, and requires the error to differ from
-    the mean that it is given. The result's reference adds the part of the error that is not new.
+    `test` sets what was predicted against what happened, and requires the error to differ from the
+    mean that it is given. The result's reference adds the part of the error that is not new.
     """
     miss, usual = own.value, np.abs(before.value)
     gaps = test(replace(before, total=np.copysign(before.total, miss)))

@@ -28,7 +28,10 @@ NOTED_UNDER = 0.001
 def mix_shifts(
     now: Watched, before: Sequence[PeriodSums], alarms: Sequence[Finding], size_that_matters: float
 ) -> tuple[MixShift, ...]:
-    """`alarms` are the flagged drops and drifts against those periods."""
+    """The columns whose mix of groups has shifted, each with the alarms that this explains.
+
+    `alarms` are the flagged drops and drifts against those periods.
+    """
     shifts = []
     for place, column in enumerate((column.name for column in now.cases.groups), 1):
         if shift := mix_shift(column, now.sums, before, size_that_matters):
@@ -59,7 +62,7 @@ def mix_shift(
 
 
 def _shares(periods: Sequence[PeriodSums], column: str) -> Counter[str]:
-    """Among the groups large enough to be stored."""
+    """Each group's share of the cases, among the groups large enough to be stored."""
     sizes: Counter[str] = Counter()
     for period in periods:
         stored = (s for s in period.groups if column in s.group and (s.sums or s.bins))

@@ -45,7 +45,10 @@ def input_sums(rows: Rows, inputs: Inputs) -> tuple[InputSums, ...]:
 def input_drift(
     rows: Rows, values: Column | Floats, now: InputSums, before: Sequence[InputSums], design: float
 ) -> InputDrift | None:
-    """None where the column held numbers on one side and text on the other."""
+    """One column's stability index and chi-square test, and how it has moved.
+
+    None where the column held numbers on one side and text on the other.
+    """
     as_numbers = [sums for sums in before if sums.bins]
     as_labels = [sums for sums in before if sums.buckets]
     if (now.bins and as_labels and not as_numbers) or (
@@ -128,7 +131,7 @@ def _of_labels(name: str, column: Column, mass: Floats | Ints) -> InputSums:
 def _in_deciles(
     rows: Rows, values: Floats, now: InputSums, before: Sequence[InputSums]
 ) -> tuple[Floats, Floats]:
-    """As with the score, the values go into each period's own deciles."""
+    """The cases in each bin, now and before, by each earlier period's own deciles."""
     known, then = ~np.isnan(values), np.array([sums.bins for sums in before])
     numbers, mass = values[known], rows.mass[known]
     own = np.array([sum_by(np.searchsorted(sums.edges, numbers), mass, BINS) for sums in before])
@@ -152,7 +155,7 @@ def _in_buckets(now: InputSums, before: Sequence[InputSums]) -> tuple[Floats, Fl
 
 
 def _plainest(column: str, own: Floats, then: Floats, numeric: bool) -> InputShift:
-    """The last share is that of the blanks."""
+    """The simplest description of a shift. The last share is that of the blanks."""
     moved = float(np.abs(own - then).sum() / 2)
     if abs(own[-1] - then[-1]) >= moved / 2:
         return InputShift(column, "blank", float(own[-1]), float(then[-1]))

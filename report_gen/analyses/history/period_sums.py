@@ -134,6 +134,9 @@ def group_sums(tallies: Tallies[Any], formulas: dict[str, Formula]) -> list[Grou
 
 
 def _without_clusters(rows: Scored) -> list[Tallies[Scored]]:
-    """Without parents too, as a group is compared with itself and needs no others."""
+    """Tallies of all cases and of each column, without clusters or parents.
+
+    A group is compared with itself over periods, so it needs no others.
+    """
     plain = replace(rows, cluster=None)
     return [Tallies(plain, replace(each, parents=())) for each in whole_and_columns(rows)]

@@ -81,9 +81,10 @@ def _windows(
 
 
 def pooled_figures(periods: Sequence[Sequence[Figure]], analysis: str) -> list[Figure]:
-    """Counts add up. Any other figure is the mean of the periods' own, weighted by its cases.
+    """The figures of several periods taken together.
 
-    That is exact for a rate or a mean. Intervals combine by Newcombe's square-and-add.
+    Counts add up. Any other figure is the mean of the periods' own, weighted by its cases. That is
+    exact for a rate or a mean. Intervals combine by Newcombe's square-and-add.
     """
     found: dict[object, list[tuple[Figure, float]]] = {}
     for figures in periods:
@@ -116,7 +117,10 @@ def _pooled(parts: Sequence[tuple[Figure, float]]) -> Figure:
 
 
 def _is_spread(stack: Stack) -> Flags:
-    """Where one period holds nearly all the cases, pooling would only repeat its own answer."""
+    """The groups whose cases are spread over the periods.
+
+    Where one period holds nearly all the cases, pooling would only repeat its own answer.
+    """
     cases = np.array([[sums.cases for sums in row] for row in stack.rows])
     spread: Flags = cases.max(axis=0) <= _MOST_FROM_ONE * cases.sum(axis=0)
     return spread

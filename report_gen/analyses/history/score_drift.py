@@ -18,7 +18,7 @@ FEWEST_BINNED = BINS * FEWEST_SHOWN
 
 
 def deciles(rows: Rows) -> tuple[float, ...]:
-    """Of sorted scores. Too few cases have none."""
+    """The deciles of the scores, which are sorted. Too few cases have none."""
     size = int(rows.count.sum())
     if rows.score is None or size < FEWEST_BINNED:
         return ()
@@ -58,9 +58,10 @@ def bins_design(tallies: Tallies[Rows], edges: tuple[float, ...]) -> Floats:
 
 
 def score_drift(tallies: Tallies[Rows], design_effect: Floats, before: Stack) -> Gaps | None:
-    """The scores go into each earlier period's own deciles, weighted by its size.
+    """Each group's stability index and chi-square test against the earlier periods.
 
-    So no period depends on the edges of another. None where no period had deciles.
+    The scores go into each earlier period's own deciles, weighted by its size. So no period depends
+    on the edges of another. None where no period had deciles.
     """
     edges = [edges for edges in before.edges if edges]
     if not edges or tallies.cases.score is None:
@@ -81,7 +82,7 @@ def score_drift(tallies: Tallies[Rows], design_effect: Floats, before: Stack) ->
 
 
 def drift_gaps(now: Floats, n_now: Floats, before: Floats, n_before: Floats) -> Gaps:
-    """From one row of shares for each test, and the effective sample sizes behind them."""
+    """Stability indexes and their tests, from rows of shares and effective sample sizes."""
     samples, fewest = (now, n_now, before, n_before), np.minimum(n_now, n_before)
     return Gaps(
         shares.stability_index(*samples),

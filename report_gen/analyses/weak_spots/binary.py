@@ -38,7 +38,7 @@ class BinaryHalf:
         return np.stack([left, *(part * mass for part in parts)], axis=1, dtype=float)
 
     def evidence(self, sums: Floats, totals: Floats) -> dict[Fault, Floats]:
-        """Each z is 0 where the fault is nowhere near large enough to matter."""
+        """Each fault's z in every slice: 0 where it is nowhere near large enough to matter."""
         _, mass, over, excess, excess_rank, variance, variance_rank, variance_rank2 = sums
         usable = variance > 1
         variance = np.where(usable, variance, 1)

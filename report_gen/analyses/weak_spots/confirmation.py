@@ -24,9 +24,10 @@ from report_gen.stats.ranks import Ties
 def confirm(
     candidate: Candidate, size: int, cases: Cases, chance: Floats, members: Flags, left: Floats
 ) -> tuple[Comparison, Spot] | None:
-    """The slice must be at fault as a whole, and also in the part `left` by earlier slices.
+    """Test a candidate slice on the second half.
 
-    None where this half has too few of its cases to test.
+    The slice must be at fault as a whole, and also in the part `left` by earlier slices. None where
+    this half has too few of its cases to test.
     """
     fault, own = candidate.fault, members & (left > 0)
     # The expectation was fitted to the slice too, and has taken up its share of the fault.
@@ -82,7 +83,7 @@ def _scaled(gap: Gap, factor: float) -> Gap:
 
 
 def _ranking(cases: Cases, chance: Floats, undone: float) -> Comparison:
-    """Its AUC against the one its chances imply, which is low too where it is merely hard."""
+    """Tests a slice's AUC against the one its chances imply, which allows for hard cases."""
     tallies = _tallies(cases)
     ranks, design, expected = tallies.ranks, tallies.auc_design, _expected_auc(cases, chance)
     m, k = ranks.positives / design, ranks.negatives / design

@@ -49,7 +49,10 @@ class Scan:
         self.slices = sum(math.prod(len(c.coarse.conditions) for c in cs) for cs in self._open)
 
     def best(self, per_row: Floats) -> Candidate | None:
-        """`per_row` has a column for each sum. The first is the row's count."""
+        """The slice with the strongest evidence after its penalty, if any is left.
+
+        `per_row` has a column for each sum. The first is the row's count.
+        """
         found = []
         for columns in self._open:
             table = _sums_by_bin(columns, per_row)

@@ -41,7 +41,10 @@ class Half(Protocol):
 
 
 def search(cases: AnyCases, half_of: Callable[[AnyCases], Half]) -> tuple[list[Comparison], Search]:
-    """Every candidate is among the `spots`, until the checks have said which are confirmed."""
+    """Find candidate slices on one half, and test them on the other.
+
+    Every candidate is among the `spots`, until the checks have said which are confirmed.
+    """
     columns = tuple(cases.search)
     if cases.score is None:
         return [], Search(columns=columns, reason="needs-score")

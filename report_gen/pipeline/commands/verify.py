@@ -68,7 +68,10 @@ def _completed(sources: Sources, audit: Audit) -> Sources:
 
 
 def _check_inputs(manifest: Manifest, sources: Sources) -> list[str]:
-    """Comes before the audit, so that a model is not loaded unless it is the audited one."""
+    """Compares the inputs' checksums with the manifest's.
+
+    It comes before the audit, so that a model is not loaded unless it is the audited one.
+    """
     same, changes = [], []
     for role, source in ({"data": sources.data} | beside_data(sources)).items():
         recorded, given = manifest.inputs.get(role), input_file(source)
@@ -122,7 +125,10 @@ def _check_figures(
 
 
 def _may_rest_on_earlier_runs(difference: Difference) -> bool:
-    """All tests are judged together, so one month less can move any finding."""
+    """Whether a missing earlier run could account for this difference.
+
+    All tests are judged together, so one month less can move any finding.
+    """
     own = difference.key.startswith(("estimates.", "data.", "scoring.", "approval.rules"))
     return not own or difference.key.startswith(_FROM_EARLIER_RUNS)
 

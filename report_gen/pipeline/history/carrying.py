@@ -75,7 +75,7 @@ def to_follow(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def _compact(figures: Iterable[Figure]) -> Iterator[Figure]:
-    """As read from JSON, each figure has its own copy of its group and of its names."""
+    """The figures, sharing their groups and names, of which JSON gives each its own copy."""
     groups: dict[GroupKey, Group] = {}
     for figure in figures:
         yield replace(
@@ -163,7 +163,10 @@ class Relabelling:
         ]
 
     def of_sums(self, sums: PeriodSums, inputs: Sequence[str]) -> PeriodSums:
-        """`inputs` are the columns whose drift is measured today."""
+        """The sums under today's labels.
+
+        `inputs` are the columns whose drift is measured today.
+        """
         names = {fold(name): name for name in inputs}
         return replace(
             sums,

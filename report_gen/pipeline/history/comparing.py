@@ -139,7 +139,10 @@ class Comparing:
         return [snapshot.sums for snapshot in found if snapshot and snapshot.sums.has_outcomes]
 
     def _look_ahead(self, name: str, rows: Scored) -> None:
-        """With no reference yet, the audited period stands in for one."""
+        """Measures a later period's drift and estimates its performance.
+
+        With no reference yet, the audited period stands in for one.
+        """
         if rows.count.sum() < FEWEST_SHOWN or name in self._scored.unlike:
             return
         at: At = {"period": name}
@@ -169,7 +172,10 @@ class Comparing:
             self.measured.figures += estimated(rows, curves, at)
 
     def _followed(self, audit: Audit) -> tuple[Followed, ...]:
-        """Where a period was reported, new and continuing mean since what its readers were told."""
+        """Each finding's state over the periods.
+
+        Where a period has a stored run, the findings are those that its readers were told.
+        """
         past = self._past
         if not past.earlier:
             return ()
@@ -189,7 +195,7 @@ class Comparing:
             yield DroppedCheck("approval", None, NOT_AUDITED)
 
     def _drop_sources(self, audit: Audit) -> Iterator[DropSource]:
-        """Of the drop that leads each cause."""
+        """Why the figure dropped, for the drop that leads each cause."""
         flagged = {check_key(f): f for f in audit.findings if f.status == "flagged"}
         for cause in (cause for cause in audit.causes if cause.code == DROP):
             drop, cases = flagged[check_key(cause.explains[0])], self._now.cases

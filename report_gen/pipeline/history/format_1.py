@@ -10,7 +10,10 @@ from report_gen.stats.ranges import auc_variance
 
 
 def sums_of(run: Audit) -> PeriodSums | None:
-    """Without a period it stored no sums. Its design effects cannot be rebuilt, nor its deciles."""
+    """The sums of a run of format 1, or None where they cannot be rebuilt.
+
+    Without a period it stored no sums. Its design effects cannot be rebuilt, nor its deciles.
+    """
     index = FigureIndex(run.estimates)
     if run.history:
         return replace(run.history.sums, curve=_curve(run, index))
@@ -48,7 +51,7 @@ def _group(index: FigureIndex, group: Group, cases: int) -> GroupSums:
 
 
 def _curve(run: Audit, index: FigureIndex) -> Curve | None:
-    """From the ten bins of its calibration analysis."""
+    """The calibration curve, from the ten bins of the run's calibration analysis."""
     points = []
     for number in range(1, BINS + 1):
         score, rate = (

@@ -179,7 +179,7 @@ class Past:
         return snapshot
 
     def _refuse_same_file(self) -> None:
-        """With a date column, one file rightly serves many periods."""
+        """Refuses an earlier period's file, unless a date column lets it serve many periods."""
         ledger = self._scored.ledger
         for name, chosen in self.runs.items():
             if self._settings.date is None and chosen.run.data.fingerprint == ledger.fingerprint:

@@ -54,7 +54,7 @@ def of_rows(cases: Scored, population: Scored, sizes: Sizes, complete: bool = Tr
 
 
 def of_run(run: Audit, ledger: Ledger, inputs: Sequence[str]) -> Snapshot | None:
-    """Under the labels of `ledger`. None for a run that stored no sums."""
+    """A stored run's snapshot, under the labels of `ledger`. None if it stored no sums."""
     stored = run.history.sums if run.history else run.sums
     if (stored := format_1.sums_of(run) if run.format == 1 else stored) is None:
         return None
@@ -88,7 +88,7 @@ class TablePeriods:
         self.get = cache(self._snapshot)
 
     def _snapshot(self, name: str) -> Snapshot | None:
-        """None where the table lacks the period, or a stored run has more of it."""
+        """One period's snapshot. None where the table lacks it, or a stored run has more of it."""
         if name not in self.periods:
             return None
         population = cases = self._everyone[name]()

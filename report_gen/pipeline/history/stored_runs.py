@@ -102,7 +102,7 @@ class StoredRuns:
         return first
 
     def _latest_first(self, period: str) -> Iterator[Audit]:
-        """Stops at one that cannot be read: those before it may be stale."""
+        """A period's revisions, up to one that cannot be read: older ones may be stale."""
         for place, revision in enumerate(reversed(self._revisions[period])):
             if id(revision) not in self._opened:
                 last = next(filter(None, reversed(self._opened.values())), None)
@@ -150,14 +150,14 @@ def difference_of(run: Audit, scored: AuditInput, settings: Settings) -> Differe
 
 
 def _other_side(run: Audit, scored: AuditInput) -> Difference | None:
-    """Outcomes of all cases cannot be compared with those of the yeses alone."""
+    """`outcome` where the two know outcomes on different sides of the threshold."""
     both_known = run.data.has_outcomes and scored.ledger.has_outcomes
     differ = run.data.outcomes_only_for != scored.ledger.outcomes_only_for
     return "outcome" if both_known and differ else None
 
 
 def _rule(scoring: Scoring, moves: bool) -> Scoring:
-    """Under --top, or where the model decides, the threshold `moves` and the rule is the same."""
+    """The decision rule, less a threshold that `moves`, as under --top or a model's decisions."""
     return replace(scoring, threshold=None) if moves else scoring
 
 

@@ -66,7 +66,7 @@ def without_secrets(text: str, secrets: Iterable[str]) -> str:
 
 
 def trusting(mail: Mail, *, system_too: bool = False) -> ssl.SSLContext:
-    """Verifies certificates by `ca_file`, or else by the system's authorities."""
+    """A TLS context that verifies certificates by `ca_file`, or else by the system's."""
     try:
         context = ssl.create_default_context(cafile=mail.ca_file)
     except OSError as error:

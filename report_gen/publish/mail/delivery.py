@@ -20,7 +20,10 @@ Letter = tuple[str, str, str]
 
 
 def deliver(parcel: Parcel, mail: Mail, write: Callable[[bool], Letter]) -> None:
-    """`write` gives the words, and is told whether they correct an earlier mail."""
+    """Mail the parcel to each recipient who lacks it, and keep the receipts.
+
+    `write` gives the words, and is told whether they correct an earlier mail.
+    """
     receipts = Receipts(parcel.folder.parent, parcel.name)
     refused: dict[str, str] = {}
     try:

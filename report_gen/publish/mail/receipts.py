@@ -49,7 +49,7 @@ class Receipts:
         ]
 
     def draft(self, receipts: Iterable[Receipt]) -> None:
-        """Written before sending: a full disk must stop the mail, not lose its receipt."""
+        """Writes the receipts before sending: a full disk must stop the mail, not lose them."""
         self._drafted = [*self._all, *receipts]
         disk.write_file(self._draft, msgspec.json.format(msgspec.json.encode(self._drafted)))
 

@@ -21,7 +21,7 @@ class Session(NamedTuple):
     timeout: float
 
     def send(self, message: EmailMessage, recipients: Sequence[str]) -> dict[str, str]:
-        """Nobody is refused singly: the program queues the message for all, or fails."""
+        """Queues the message for all, or fails. So it never returns a refused recipient."""
         policy = email.policy.default.clone(utf8=not "".join([self.sender, *recipients]).isascii())
         # -i: a line with one dot does not end the message. --: no address is taken for an option.
         command = [self.program, "-i", "-f", self.sender, "--", *recipients]

@@ -21,7 +21,7 @@ class Summary(NamedTuple):
 
 
 def audited_row(document: Document) -> ModelRow:
-    """In page one's own words, so it holds for any kind of model."""
+    """A model's row, in page one's own words, so that it holds for any kind of model."""
     front, audit = document.front, document.view.audit
     verdict, *rules = front.verdicts
     return ModelRow(

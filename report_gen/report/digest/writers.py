@@ -20,7 +20,10 @@ def page_one(document: Document, templates: Path | None) -> str:
 
 
 def render(digest: Digest, pages: Sequence[str], format: str, templates: Path | None) -> bytes:
-    """`pages` holds each model's `page_one`, which is empty where it failed."""
+    """The digest in one format.
+
+    `pages` holds each model's `page_one`, which is empty where it failed.
+    """
     if format == "json":
         return digest.to_json()
     if format == "xlsx":
@@ -36,7 +39,7 @@ def render(digest: Digest, pages: Sequence[str], format: str, templates: Path | 
 
 
 def letter(digest: Digest, attached: Collection[str], *, correction: bool) -> Letter:
-    """`attached` names the files that the mail carries."""
+    """The digest's mail. `attached` names the files that it carries."""
     w = Words(digest.settings)
     title, when, _, verdict = summary(w, digest)
     subject, opening = f"{title}, {when}: {verdict.headline}", ""

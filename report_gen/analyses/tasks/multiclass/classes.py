@@ -25,7 +25,7 @@ MOST_CELLS = 1000
 
 
 def by_class(cases: ClassCases) -> list[Figure]:
-    """For all cases, and in the groups of each column."""
+    """Each class's figures, for all cases and in the groups of each column."""
     overall, correct = Tallies(cases, whole(cases)), cases.correct
     rates = {
         "base_rate": shares(overall, cases.outcome),

@@ -28,7 +28,7 @@ from report_gen.stats.means import Mean
 
 
 def _expected(tallies: ClassTallies) -> dict[str, Floats]:
-    """Stored for the group's own cases, so that periods are pooled by the group's size in each."""
+    """The sums of expected accuracy, scaled so that periods pool by the group's own size."""
     own, (rest, _) = tallies.accuracy, expected_accuracy(tallies, np.zeros(len(tallies.size), int))
     total, design = np.nan_to_num(rest.value) * own.n, divide(own.n, rest.independent[1], 1)
     return sums_of_mean(replace(own, total=total, squares=total, design_effect=design))

@@ -34,7 +34,10 @@ AnyFigure = TypeVar("AnyFigure", bound=Figure)
 def by_group(
     cases: ClassCases, share: Callable[[ClassTallies], None] = lambda tallies: None
 ) -> tuple[Measured, Skipped]:
-    """`share` is handed the tallies of all cases and of each column, before they are let go."""
+    """The figures and tests of all cases, each group and each pair.
+
+    `share` is handed the tallies of all cases and of each column, before they are let go.
+    """
     losses = log_losses(cases)
 
     def measure(grouping: Grouping) -> Measured:

@@ -48,7 +48,10 @@ class ClassTrials:
         return LossBench(cases, deal(cases, strata), self._audit, loss)
 
     def remedies(self, own: Mapping[str, Floats]) -> tuple[Remedy, ...]:
-        """`own` are the classes that the groups' own models predict, by column."""
+        """The remedies tried, the recommended one first.
+
+        `own` are the classes that the groups' own models predict, by column.
+        """
         cases, trials = self._cases, []
         if faulty_groups(self._audit):
             trials.append(self._recalibrate())
@@ -71,7 +74,7 @@ class ClassTrials:
         return tuple(marks(self.bench.folds, columns, "wrong_answers", ~right, right))
 
     def _trial(self, remedy: Remedy, answers: Ints) -> Trial:
-        """With the macro recall, as more right answers may come at the cost of rare classes."""
+        """Prices new answers, and gives their macro recall: a gain may cost the rare classes."""
         bench, cases = self.bench, self.bench.cases
         changed = with_fields(cases, predicted=Classes(answers, cases.outcome.labels))
         before, after = (macro_recall(ClassTallies(c, whole(c))).value[0] for c in (cases, changed))
@@ -82,7 +85,7 @@ class ClassTrials:
         return bench.trial(remedy, (~changed.correct).astype(float), columns)
 
     def _recalibrate(self) -> Trial | None:
-        """Priced in right answers or, where those show no gain, by the Brier score."""
+        """Cross-fits the correction, priced in right answers or else by the Brier score."""
         bench, audit, cases = self.bench, self._audit, self.bench.cases
         remedy, barred, allowed = permitted(cases, audit)
         if not allowed:
@@ -111,7 +114,7 @@ class ClassTrials:
         return trial._replace(gain=paired(cases, "brier", before - after), best_of=2)
 
     def _bar(self, chances: Floats) -> float | None:
-        """For sets of the corrected probabilities. It is rounded down, so it is no case's own."""
+        """The conformal bar for corrected probabilities, rounded down so it is no case's own."""
         if single_bar(self._audit) is None:
             return None
         cases = with_fields(self.bench.cases, class_scores=chances)

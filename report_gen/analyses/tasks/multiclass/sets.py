@@ -78,7 +78,10 @@ def is_sure(held: Flags, predicted: Ints) -> Flags:
 
 
 def bar_for(setting: ClassCases, table: ClassCases, coverage: float) -> float:
-    """It is one case's probability, so never that of a case in a tiny group of its `table`."""
+    """The conformal bar: the probability from which a class is in the set.
+
+    It is one case's probability, so never that of a case in a tiny group of its `table`.
+    """
     given = given_to_truth(setting)
     order = np.argsort(-given, kind="stable")
     weight = None if setting.weight is None else setting.weight[order]

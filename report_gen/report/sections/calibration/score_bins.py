@@ -18,7 +18,7 @@ class Bin(NamedTuple):
 
 
 def score_bins(view: View) -> list[Bin]:
-    """From the lowest score up. A bin with too few cases to show is left out."""
+    """The bins' figures from the lowest score up, less those with too few cases to show."""
     flagged = [f.at for f in view.flagged if f.code == "calibration-gap"]
     bins = []
     for number in range(1, BINS + 1):

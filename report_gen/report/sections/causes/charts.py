@@ -62,7 +62,7 @@ def peers_caption(view: View, what: str, own: Group, shown: list[Group], peers: 
 
 
 def band_names(view: View, bands: int) -> list[str]:
-    """From the lowest scores up."""
+    """The bands' names, from the lowest scores up."""
     w = view.words
     lowest, low, middle, high, highest = (
         w.say("Lowest scores"),

@@ -99,7 +99,7 @@ def protected_gap_note(view: View) -> str:
 def what_it_explains(
     view: View, teller: Teller, lead: Finding, symptoms: Sequence[Finding]
 ) -> list[Block]:
-    """A gap on a protected column gets a paragraph of its own."""
+    """The list of a fault's symptoms. A gap on a protected column gets its own paragraph."""
     w = view.words
     if not symptoms:
         return []
@@ -132,7 +132,10 @@ def flagged_text(lead: str, *sentences: str) -> Text:
 
 
 def _after_retraining(view: View, lead: Finding) -> str:
-    """That a retrained model lacks the fault is a remedy, not a doubt about the fault."""
+    """A sentence on whether the fault survives retraining.
+
+    That a retrained model lacks the fault is a remedy, not a doubt about the fault.
+    """
     repeats = view.audit.model.repeats if view.audit.model else ()
     if any(check_key(r) == check_key(lead) and r.splits and not r.held for r in repeats):
         return view.words.say("It goes when the model is retrained with these {cases}.")

@@ -191,7 +191,7 @@ def _protected_note(view: View) -> list[Text]:
 
 
 def _unaudited(view: View) -> list[str]:
-    """A protected input or searched column that is no group column could hide a gap."""
+    """A limit for the protected features and searched columns that are not group columns."""
     w = view.words
     columns = [view.column(c) for c in view.audit.protected if c not in view.columns]
     text = w.say(

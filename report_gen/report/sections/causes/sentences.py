@@ -19,7 +19,10 @@ class Told(NamedTuple):
 
 
 def told(view: View, finding: Finding, bands: tuple[Band, ...] = ()) -> Told:
-    """`bands` are those of the finding's own group, where it is a fitted fault."""
+    """A finding's headline, lead and evidence.
+
+    `bands` are those of the finding's own group, where it is a fitted fault.
+    """
     if finding.code == CALIBRATION:
         return of_scores(view, finding.group, direction_of(finding), finding, bands)
     return _SENTENCES[finding.code](view, finding)
@@ -41,7 +44,7 @@ def in_brief(view: View, finding: Finding) -> str:
 
 
 def few_warning(view: View, finding: Finding) -> str:
-    """Empty unless the finding's group is small."""
+    """A warning that the finding's group is small, or nothing."""
     is_spot = finding.code == WEAK_SPOT
     size = spot_of(view, finding).cases if is_spot else view.count("cases", finding.group)
     if not finding.group or size >= FEW_CASES:
@@ -82,7 +85,7 @@ def of_scores(
 
 
 def level_headline(view: View, who: str, direction: Direction | None) -> str:
-    """No `who` means all cases."""
+    """The headline of scores that run too high or low. No `who` means all cases."""
     w = view.words
     if view.settings.yes_is == "bad" and who:
         if direction == "too_high":

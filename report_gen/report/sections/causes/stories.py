@@ -49,7 +49,10 @@ def told_of(view: View, cause: Cause, lead: Finding) -> Told:
 def story_of(
     view: View, teller: Teller, cause: Cause, findings: Sequence[Finding], link: str
 ) -> Story:
-    """`findings` are those of this period that it explains, the leading one first."""
+    """A cause as page one tells it.
+
+    `findings` are those of this period that it explains, the leading one first.
+    """
     w, lead = view.words, findings[0]
     headline, bold, evidence = teller.told_of(view, cause, lead)
     named = [lead]

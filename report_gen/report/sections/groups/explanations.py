@@ -12,7 +12,7 @@ _ODD_BY_LUCK = 0.25
 
 
 def one_cut_off(view: View, findings: Sequence[Finding]) -> list[Block]:
-    """For gaps of one column."""
+    """Explains one column's gaps by the cut-off that its groups share."""
     w = view.words
     caused = [finding for finding in findings if base_rate_explains(view, finding)]
     if not caused:
@@ -105,7 +105,7 @@ def accuracy_of_always_no(view: View) -> list[Block]:
 
 
 def is_possible(view: View, finding: Finding) -> bool:
-    """Visible but not established. Among many groups some look odd by luck, so it takes more."""
+    """Whether a gap is visible but not established. Among many groups, that takes more."""
     peers = len(view.groups(*finding.group)) if len(finding.group) < 2 else len(view.combinations)
     return bool(finding.cases_to_settle) and finding.p * peers < _ODD_BY_LUCK
 

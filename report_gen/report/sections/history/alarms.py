@@ -161,7 +161,7 @@ def happened(finding: Finding) -> Estimate:
 
 
 def _traded(view: View, alarms: Sequence[Finding]) -> list[str]:
-    """More yeses, or fewer, worsen one rate and improve the other."""
+    """A sentence for each error rate that improved as the other got worse."""
     w, sentences = view.words, []
     for alarm in one_of_each(alarms):
         other = {"recall": "false_positive_rate", "false_positive_rate": "recall"}.get(alarm.metric)
@@ -240,7 +240,7 @@ def _worse(view: View, finding: Finding) -> str:
 
 
 def _drift(view: View, past: History, finding: Finding) -> str:
-    """By what it does to decisions, or else by its index."""
+    """A drift in words: by what it does to decisions, or else by its index."""
     w, group, metric = view.words, finding.group, LEVELS[view.audit.scoring.task]
     assert finding.gap is not None
     now, before = current(view, metric, group), view.figures.estimate(metric, group, "reference")

@@ -58,7 +58,10 @@ def overall_chart(view: View, history: History) -> list[Block]:
 
 
 def group_charts(view: View, history: History, wanted: Sequence[tuple[Group, str]]) -> list[Block]:
-    """`wanted` is groups and their metrics, the most pressing first."""
+    """A panel over the periods for each of a few groups.
+
+    `wanted` is groups and their metrics, the most pressing first.
+    """
     w, months = view.words, calendar(view, history)
     distinct = {(group_key(group), metric): group for group, metric in wanted if group}
     panels = []

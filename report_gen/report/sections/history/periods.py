@@ -37,13 +37,16 @@ def then(view: View, past: History, *, reference: bool) -> str:
 
 
 def then_of(view: View, past: History, finding: Finding) -> str:
-    """Only the drops and drifts of the score are also measured against the earlier periods."""
+    """What a finding was compared with, in words.
+
+    Only the drops and drifts of the score are also measured against the earlier periods.
+    """
     of_earlier = finding.code in (DROP, DRIFT) and not {"against", "period"} & finding.at.keys()
     return then(view, past, reference=not of_earlier)
 
 
 def reference_name(view: View, past: History) -> str:
-    """For the head of a column, or a row of a chart."""
+    """The reference's name, for the head of a column or a row of a chart."""
     w, source = view.words, past.reference.source if past.reference else ""
     names = {"file": w.say("Development"), "run": w.say("Approved")}
     return names.get(source, w.say("At the start"))
@@ -57,7 +60,7 @@ def own_name(view: View, past: History) -> str:
 
 
 def calendar(view: View, past: History) -> list[str]:
-    """From the first period compared to this one, the missing ones too."""
+    """The periods from the first compared to this one, the missing ones too."""
     if not past.earlier:
         return []
     window = [str(p) for p in Period.parse(view.audit.data.period or "").window(MONTHS_SHOWN)]
@@ -69,7 +72,7 @@ def in_month(view: View, period: str, metric: str, group: Group) -> Estimate | N
 
 
 def current(view: View, metric: str, group: Group) -> Estimate | None:
-    """Without outcomes, the cases and the yeses are in the `selection` analysis."""
+    """This period's figure. Without outcomes, it is in the `selection` analysis."""
     return view.estimate(metric, group) or view.figures.estimate(metric, group, "selection")
 
 
@@ -96,7 +99,7 @@ def one_of_each(findings: Sequence[Finding]) -> list[Finding]:
 
 
 def lowered(text: str) -> str:
-    """For the middle of a sentence. A name in capitals, such as KS, stays."""
+    """The text with a small first letter. A name in capitals, such as KS, stays."""
     return text if text[1:2].isupper() else text[:1].lower() + text[1:]
 
 

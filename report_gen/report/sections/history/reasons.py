@@ -14,7 +14,7 @@ from report_gen.results.history import DropSource, History, InputShift, MixShift
 
 
 def source_of(past: History, findings: Sequence[Finding]) -> DropSource | None:
-    """Of the drop that leads a cause."""
+    """Why the figure dropped, where a drop leads these findings."""
     lead = findings[0]
     alike = (s for s in past.drop_sources if (s.group, s.metric) == (lead.group, lead.metric))
     return next(alike, None) if lead.code == DROP else None

@@ -142,7 +142,7 @@ def _by_group(view: View, past: History) -> list[Block]:
 
 
 def _against_reference(view: View, group: Group, metric: str) -> list[Finding]:
-    """While the earlier periods are the reference, those are its checks."""
+    """The checks against the reference, or against the earlier periods while those are it."""
     checks = change_checks(view, group, metric)
     return [finding for finding in checks if "against" in finding.at] or checks
 

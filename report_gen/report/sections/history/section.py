@@ -97,7 +97,7 @@ def history_part(view: View) -> Part:
 
 
 def _heading(view: View, told: Sequence[Sequence[Finding]]) -> str:
-    """Where something is flagged, but no drop."""
+    """The section's heading, where something is flagged but no drop."""
     w, lead = view.words, told[0][0]
     if lead.code not in (DRIFT, INPUT_DRIFT):
         return w.say("Several {periods} together show a gap that one cannot", **units(view))

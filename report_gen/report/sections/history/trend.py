@@ -113,7 +113,7 @@ def _without_a_drop(view: View, past: History, checks: Sequence[Finding]) -> Tre
 
 
 def _unchanged(view: View, before: str) -> str:
-    """Beside a flagged shift, it says that only the results are unchanged."""
+    """The words for no change. Beside a flagged shift, they speak only of the results."""
     w = view.words
     if any(cause.nature == "change" for cause in view.audit.causes):
         return w.say("No clear change in the results known so far.")
@@ -146,7 +146,7 @@ def _without(view: View, past: History) -> Trend:
 
 
 def _improved(checks: Sequence[Finding]) -> bool:
-    """Some figure is surely better by a size that matters, and none looks worse."""
+    """Whether some figure is surely better by a size that matters, and none looks worse."""
     gains = []
     for finding in checks:
         if finding.gap is None:
@@ -165,7 +165,7 @@ def _has_a_new_fault(view: View, past: History) -> bool:
 
 
 def _mended(view: View, past: History) -> str:
-    """Only where no fault is left."""
+    """A sentence that the last fault is gone, where no other is left."""
     w = view.words
     gone = [f for f in past.followed if f.change == "resolved" and CHECKS[f.code].nature == "fault"]
     if not gone or any(cause.nature == "fault" for cause in view.audit.causes):

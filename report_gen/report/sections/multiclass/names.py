@@ -7,12 +7,12 @@ from report_gen.results import Estimate, Group
 
 
 def class_label(view: View, label: str | int, *, whole: bool = False) -> str:
-    """For a table or a chart."""
+    """A class's name, for a table or a chart."""
     return view.label({"": str(label)}, whole=whole)
 
 
 def quoted(view: View, label: str | int) -> str:
-    """For a sentence."""
+    """A class's name in quotation marks, for a sentence."""
     return view.words.say("“{name}”", name=class_label(view, label))
 
 
@@ -29,14 +29,14 @@ def of_class(
 def of_classes(
     view: View, metric: str, group: Group | None = None, analysis: str = "performance"
 ) -> list[Estimate]:
-    """Of the classes that have this figure, in their own order."""
+    """One metric for each class that has it, in the classes' own order."""
     labels = view.audit.data.classes
     found = (view.figures.estimate(metric, group, analysis, {"class": c}) for c in labels)
     return list(filter(None, found))
 
 
 def well_measured(estimates: Sequence[Estimate]) -> list[Estimate]:
-    """From the lowest up. The figure of a rare class is mostly luck, so those are left out."""
+    """The estimates from the lowest up, less those of rare classes, which are mostly luck."""
     return sorted((e for e in estimates if e.n >= THIN_FIGURE), key=lambda e: e.value)
 
 

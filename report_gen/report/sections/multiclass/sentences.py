@@ -67,7 +67,7 @@ def _gap(finding: Finding) -> Gap:
 
 
 def _promised_and_observed(view: View, finding: Finding) -> dict[str, str]:
-    """Out of 100, or of 1,000 or more for a rare class."""
+    """A calibration gap's figures in words: out of 100, or of more for a rare class."""
     w, gap = view.words, _gap(finding)
     observed, low, high = happened(gap)
     largest = max(gap.value, observed)

@@ -78,7 +78,7 @@ def chances(
 def corrected(
     correction: Correction, labels: Sequence[str], probabilities: Floats, members: Sequence[Flags]
 ) -> Floats:
-    """Probabilities in, probabilities out, a row a case. Rows that no term is for stay."""
+    """The corrected probabilities, a row a case. Rows that no term applies to are unchanged."""
     assert correction.floor is not None
     coefficients = np.array(
         [[t.slope, 0, *(t.levels.get(label, 0) for label in labels)] for t in correction.terms]

@@ -41,7 +41,7 @@ _OF_CONFIDENCE: dict[Direction | None, Direction] = {"too_high": "too_sure", "to
 
 
 def diagnose(faults: Faults, audit: Audit) -> tuple[Diagnosis, Correction | None]:
-    """The correction is None where no fitted fault is among the causes."""
+    """The faults as causes, and their correction: None where no fitted fault is a cause."""
     flagged = explainable(audit.findings)
     if not flagged:
         return Diagnosis(), None
@@ -80,7 +80,10 @@ def of_confidence(cause: Cause) -> Cause:
 
 
 def _correction(faults: Faults) -> Correction:
-    """Only the coefficients that are needed, and a temperature for any fault of confidence."""
+    """The correction, refitted with only the coefficients that are needed.
+
+    Any fault of confidence gets a temperature.
+    """
     tests, labels = faults.tests, faults.tests.cases.outcome.labels
     terms = tuple(
         Term(
@@ -150,7 +153,10 @@ class _Attribution:
         return None
 
     def _responsible(self, finding: Finding) -> Place | None:
-        """A gap in accuracy or coverage is closed as far as the probabilities overstate it."""
+        """The fault that a finding belongs to, if any.
+
+        A gap in accuracy or coverage is closed as far as the probabilities overstate it.
+        """
         assert finding.gap is not None
         if finding.metric == "auc" or not self._terms:
             return None
@@ -201,7 +207,10 @@ class _Attribution:
         return float(divide(mass @ values, mass.sum(), 0))
 
     def _bands(self) -> tuple[Band, ...]:
-        """Each is two bins of confidence, so it tells nothing that their figures do not."""
+        """Confidence and accuracy in up to five bands.
+
+        Each is two bins of confidence, so it tells nothing that their figures do not.
+        """
         bins = self._bins()
         fifths = Grouping(bins.codes // 2, [{}] * ((len(bins) + 1) // 2), ())
         tallies = ClassTallies(self._cases, fifths)

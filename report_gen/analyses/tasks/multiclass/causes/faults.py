@@ -48,7 +48,7 @@ class Faults:
 
 
 def find_faults(cases: ClassCases, sizes: Sizes) -> Faults:
-    """For cases with class probabilities."""
+    """Select and fit the faults of the class probabilities, which the cases must have."""
     tests = ClassTests(cases, sizes)
     zs = [[tests.effects((), number).z * _HINT] for number in range(1, 1 + len(cases.groups))]
     tests.groupings += hinted_pairs(cases, zs)
@@ -84,7 +84,10 @@ def _needed(tests: ClassTests, fitted: tuple[Place, ...], place: Place) -> list[
 def _established(
     tests: ClassTests, fitted: tuple[Place, ...], place: Place, needed: list[int]
 ) -> Iterator[Comparison]:
-    """A group that only lacks the fault of all the others gets a term, but is not at fault."""
+    """The comparisons that state a fitted place's faults.
+
+    A group that only lacks the fault of all the others gets a term, but is not at fault.
+    """
     number, code = place
     others = tuple(other for other in fitted if other != place)
     plain, own, beyond = (
@@ -119,7 +122,7 @@ def _shows(tests: ClassTests, effects: Effects, view: int, side: float) -> bool:
 
 
 def _gap(effects: Effects, view: int, p: float, cases: int) -> Gap:
-    """Where other faults were fitted first, it adds the part of this one that they took."""
+    """One view's calibration gap, with the part that faults fitted earlier took added back."""
     observed, left = float(effects.observed[view]), float(effects.left[view])
     expected = float(np.clip(observed + (effects.expected[view] - observed) / left, 0, 1))
     error = max(float(effects.error[view]) / left, 0)

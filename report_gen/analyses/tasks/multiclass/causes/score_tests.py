@@ -82,7 +82,7 @@ class ClassTests:
         return tested
 
     def size_that_matters(self, expected: Floats) -> Floats:
-        """Never less than what the rounding of the probabilities could account for."""
+        """The smallest gap that counts, and never one that rounding could account for."""
         least = np.maximum(self.sizes.relative * np.minimum(expected, 1 - expected), self._rounding)
         return np.minimum(self.sizes.rate, least)
 
