@@ -6,14 +6,14 @@ from report_gen.declarations.regression import BIAS_GAP
 from report_gen.declarations.weak_spots import WEAK_SPOT
 from report_gen.report.blocks import Block, Text
 from report_gen.report.sections.causes.pages import (
-    MOST_PARAGRAPHS,
-    after_retraining,
-    flagged_text,
+    lead_paragraph,
+    of_leading_column,
     paragraph,
+    protected_fault_note,
+    protected_gap_note,
     what_it_explains,
     where_else,
 )
-from report_gen.report.sections.causes.sentences import few_warning
 from report_gen.report.sections.causes.stories import Teller, is_on_protected
 from report_gen.report.sections.regression import charts
 from report_gen.report.sections.regression.amounts import amount
@@ -31,8 +31,6 @@ def _blocks(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block
 
 def _fault(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block | None]:
     lead, *symptoms = findings
-    size = spot_size(view, lead) if lead.code == WEAK_SPOT else few_warning(view, lead)
-    text = flagged_text(*told_of(view, cause, lead)[1:], size, after_retraining(view, lead))
     drawn = [charts.cause_chart(view, cause, lead)]
     if lead.code == BIAS_GAP and not cause.group:
         drawn = [charts.levels_chart(view, 170)]
@@ -40,7 +38,7 @@ def _fault(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block 
         drawn.append(charts.bands_chart(view, cause))
     others = [finding for finding in symptoms if finding.group]
     return [
-        text,
+        lead_paragraph(view, TELLER, cause, lead),
         *drawn,
         Text(" ".join(filter(None, _meaning(view, cause, lead)))),
         *what_it_explains(view, TELLER, lead, others),
@@ -53,11 +51,7 @@ def _meaning(view: View, cause: Cause, lead: Finding) -> list[str]:
         return [w.say("The promise is that of --coverage. Set it to what the intervals claim.")]
     said = [_in_total(view, cause, lead), _aims_at_the_middle(view, cause)]
     if is_on_protected(view, cause):
-        text = w.say(
-            "The column is about who people are, so no correction by it is proposed: the model "
-            "itself needs mending."
-        )
-        return [*said, text]
+        return [*said, protected_fault_note(view)]
     if not cause.group:
         return [*said, w.say("The fault is in the estimates as a whole, not in any one group's.")]
     return [*said, w.say("These errors lean one way, so they add up and do not cancel out.")]
@@ -86,9 +80,9 @@ def _aims_at_the_middle(view: View, cause: Cause) -> str:
 
 
 def _gaps(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block | None]:
-    """Told through the leading finding's column. The other columns show the same thing again."""
+    """The section of a cause that is no fault, told through its leading finding's column."""
     w, lead = view.words, findings[0]
-    own = [f for f in findings if f.group.keys() == lead.group.keys()][:MOST_PARAGRAPHS]
+    own, elsewhere = of_leading_column(findings)
     drawn = charts.cause_chart(view, cause, lead)
     if lead.metric == "coverage":
         text = w.say("No fault in the estimates was found to explain this.")
@@ -103,15 +97,12 @@ def _gaps(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block |
     if lead.code == WEAK_SPOT:
         text = f"{spot_size(view, lead)} {text}"
     if cause.protected:
-        text += " " + w.say(
-            "That does not make the gap acceptable: it falls on people by who they are, and the "
-            "law may bear on it."
-        )
+        text += " " + protected_gap_note(view)
     return [
         *(paragraph(view, TELLER, finding) for finding in own),
         drawn,
         Text(text),
-        *where_else(view, TELLER, [finding for finding in findings if finding not in own]),
+        *where_else(view, TELLER, elsewhere),
     ]
 
 
