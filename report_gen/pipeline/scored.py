@@ -15,7 +15,7 @@ from report_gen.cases import Loaded, Rows, Scored, positives_in
 from report_gen.errors import DataError, SettingsError
 from report_gen.inputs.clean.unknown import carried_over
 from report_gen.pipeline.populations import audited_population, in_grade_order, scored_parts
-from report_gen.pipeline.side_tables import refuse_another_scale, refuse_reversed_reference
+from report_gen.pipeline.side_tables import refuse_another_scale, refuse_misread_reference
 from report_gen.pipeline.sources import Progress, Sources
 from report_gen.pipeline.unused_options import warn_of_unused
 from report_gen.results import FEWEST_SHOWN, Audit, GroupIdentity, Ledger, Scoring
@@ -80,7 +80,7 @@ def load_scored(
             scoring = _choose_scoring(loaded, settings, scoring.kind == "probability")
     _check_sizes(loaded, reference, settings)
     if reference:
-        refuse_reversed_reference(reference.rows, loaded.rows, scoring)
+        refuse_misread_reference(reference.rows, loaded.rows, scoring)
     warn_of_unused(given, scoring, loaded.ledger)
     own = scored_parts(loaded, scoring)
     sample = scored_parts(reference, scoring) if reference else None

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from report_gen.cases import Binary, Rows
+from report_gen.cases import Binary, Classes, Numeric, Rows
 from report_gen.errors import DataError
 from report_gen.results import Scoring
 from report_gen.scoring import kind_of
@@ -10,7 +10,9 @@ from report_gen.settings import Settings
 
 _BEYOND_CHANCE = 4
 """Standard errors."""
-_LEAST_CORRELATION = 0.05
+_LEAST_EFFECT = 0.05
+"""Standard deviations."""
+_ANOTHER_UNIT, _FEWEST_AMOUNTS = 10, 20
 _HOLDS = {
     "probability": "lie between 0 and 1",
     "score": "do not lie between 0 and 1",
@@ -39,22 +41,44 @@ def refuse_another_scale(
         )
 
 
-def refuse_reversed_reference(reference: Rows, audited: Rows, scoring: Scoring) -> None:
-    """Any model would look better than that. Where both are reversed, the report says so."""
-    if _runs_backwards(reference, scoring) and not _runs_backwards(audited, scoring):
+def refuse_misread_reference(reference: Rows, audited: Rows, scoring: Scoring) -> None:
+    """Any model would look better than that. Where both tables are so, the report says it."""
+    if (fault := _misreading(reference, scoring)) and not _misreading(audited, scoring):
         raise DataError(
-            "In the --reference, the model does worse than chance, as if the outcome or the score "
-            "ran the other way. Write both as the audited table has them, and check --positive "
-            "and --lower-is-positive."
+            f"In the --reference, {fault}. Write its columns as the audited table has them"
+            + ", and check --positive and --lower-is-positive" * (scoring.task == "binary")
+            + "."
         )
 
 
-def _runs_backwards(rows: Rows, scoring: Scoring) -> bool:
-    """The correlation of the outcome with the score, or else the decision, is surely negative."""
+def _misreading(rows: Rows, scoring: Scoring) -> str:
+    outcome, mass = rows.outcome, rows.mass
+    if isinstance(outcome, Numeric) and rows.score is not None:
+        sizes = sorted(float(mass @ np.abs(each)) for each in (outcome.actual, rows.score))
+        is_apart = (
+            sizes[1] > _ANOTHER_UNIT * sizes[0]
+            and np.count_nonzero(outcome.actual) >= _FEWEST_AMOUNTS
+        )
+        return "the estimates and the amounts seem to be in different units" * bool(is_apart)
+    if isinstance(outcome, Classes) and rows.predicted:
+        shares = [
+            np.bincount(each.codes, mass, len(outcome.labels)) / mass.sum()
+            for each in (outcome, rows.predicted)
+        ]
+        chance = shares[0] @ shares[1]
+        gain = np.average(outcome.codes == rows.predicted.codes, weights=mass) - chance
+        is_worse = _is_surely_negative(gain, chance * (1 - chance), rows)
+        return "the model does worse than chance, as if classes were mixed up" * is_worse
     said = rows.prediction if rows.score is None else scoring.sign * rows.score
-    if not isinstance(rows.outcome, Binary) or said is None:
-        return False
-    (spread, shared), (_, other) = np.cov(said, rows.outcome.positive, aweights=rows.mass, ddof=0)
+    if not isinstance(outcome, Binary) or said is None:
+        return ""
+    (spread, shared), (_, other) = np.cov(said, outcome.positive, aweights=mass, ddof=0)
+    is_worse = _is_surely_negative(shared, spread * other, rows)
+    return "the model does worse than chance, as if outcome or score were reversed" * is_worse
+
+
+def _is_surely_negative(mean: float, variance: float, rows: Rows) -> bool:
+    """`variance` is that of one case."""
     effective_size = rows.mass.sum() ** 2 / (rows.mass**2.0 / rows.count).sum()
-    least = max(_BEYOND_CHANCE / np.sqrt(effective_size), _LEAST_CORRELATION)
-    return bool(shared < -least * np.sqrt(spread * other))
+    least = max(_BEYOND_CHANCE / np.sqrt(effective_size), _LEAST_EFFECT)
+    return bool(mean < -least * np.sqrt(max(variance, 0)) - 1e-12)

@@ -2,8 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import report_gen
 from report_gen import DataError
 from report_gen.results.ledger import Merge
+from tests.inputs.scoring import cases
 
 GROUPED = {"groups": "g"}
 
@@ -103,3 +105,8 @@ def test_searched_numbers_stay_numbers(column):
     search = column(a=["1,5", ""], b=["X", "x"], options={"search": ["a", "b"]}).rows.search
     np.testing.assert_array_equal(search["a"], [1.5, np.nan])
     assert search["b"].codes.tolist() == [0, 0]
+
+
+def test_bands_of_the_score_are_not_groups_that_could_not_be_compared():
+    frame = cases(2000).assign(rating=lambda d: pd.cut(d.p, 4, labels=list("ABCD")).astype(str))
+    assert report_gen.audit(frame, outcome="y", score="p", groups="rating").verdict == "sound"

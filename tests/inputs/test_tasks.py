@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from report_gen import DataError, SettingsError
+import report_gen
+from report_gen import DataError, SettingsError, report
 from report_gen.cases import Amounts, ClassCases, Classified, Estimated
 from report_gen.inputs import load_unlabelled, with_arrays
 from report_gen.settings import load_settings
@@ -211,3 +212,35 @@ def test_published_files_need_no_task():
     options = {"outcome": "api00", "prediction": "api99", "weight": "pw"}
     schools = predicted(published("apistrat.csv"), **options).cases
     assert round(np.average(schools.actual, weights=schools.mass), 2) == 662.29
+
+
+def test_remarks_among_the_classes_are_one_class_and_never_written():
+    frame = pd.DataFrame({"y": NAMES[CODES].astype(object), "said": NAMES[CODES]})
+    frame.loc[:9, "y"] = [f"Ana owes money {number}" for number in range(10)]
+    frame.loc[10, "y"] = None
+    result = report_gen.audit(frame, outcome="y", prediction="said", reference=frame[5:])
+    assert sorted(result.audit.data.classes) == sorted([*NAMES, "(rare values)"])
+    assert result.table().accuracy.dropna().iloc[0] == pytest.approx((N - 11) / (N - 1))
+    assert not any(b"owes" in report.render(result.audit, format) for format in ("json", "html"))
+
+
+def test_a_reference_in_other_units_or_with_its_classes_mixed_up(refused):
+    amounts = pd.DataFrame({"y": PRICE, "p": PRICE * 1.1})
+    with refused(DataError, "--reference", "different units"):
+        load(amounts, reference=amounts.eval("y = y / 1000"))
+    classes = pd.DataFrame({"y": NAMES[CODES], "said": NAMES[CODES]})
+    with refused(DataError, "--reference", "mixed up"):
+        load(classes, score=None, prediction="said", reference=classes.assign(y=NAMES[CODES - 1]))
+
+
+def test_probabilities_given_as_the_prediction_are_sent_to_score(refused):
+    for rows in (100, 2000):
+        with refused(DataError, "--score"):
+            load(cases(rows), score=None, prediction="p")
+
+
+def test_a_second_estimate_that_is_the_amount_is_not_recommended():
+    frame = pd.DataFrame({"y": PRICE, "p": PRICE * np.resize([0.8, 1.2], N), "new": PRICE})
+    result = report_gen.audit(frame, outcome="y", prediction="p", challenger="new")
+    assert result.audit.challenger.too_good
+    assert "challenger" not in [remedy.key for remedy in result.remedies]

@@ -65,7 +65,8 @@ def read_answers(
         raise cells.fault(
             ~arrow.is_among(found.texts, ["", "0", "1"])[found.codes],
             f"is one of {len(found.texts):,} different values, where a yes, a no or a class is "
-            "needed. Is this the right column? For amounts, give --task regression.",
+            "needed. Is this the right column? A probability goes in --score. For amounts, give "
+            "--task regression.",
         )
     texts = [tidy(text) for text in found.texts.to_pylist()]
     keys = [key_of(text) for text in texts]

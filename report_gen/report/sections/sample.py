@@ -163,7 +163,8 @@ def _readings(view: View) -> list[Block]:
     """How the columns were read, where another reading was possible."""
     w, data = view.words, view.audit.data
     blocks: list[Block] = []
-    if pooled := [view.column(each.column) for each in data.groups if RARE in each.labels]:
+    pooled = [view.column(each.column) for each in data.groups if RARE in each.labels]
+    if pooled := pooled + [_column(view, view.settings.outcome or "")] * (RARE in data.classes):
         text = w.say(
             "The rare values of these columns could be names or remarks, so they are not shown, "
             "and count as one group: {columns}.",
