@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 from report_gen.declarations import CHECKS, METRICS
 from report_gen.declarations.history import DROP
 from report_gen.results.figures import Estimate, FigureIndex, Group, group_key
-from report_gen.results.findings import Finding
+from report_gen.results.findings import FOLLOWS_SCORE, Finding
 from report_gen.results.ledger import Spike
 
 if TYPE_CHECKING:
@@ -80,7 +80,9 @@ def grounds(audit: Audit, figures: FigureIndex | None = None) -> list[str]:
         "too-few": known and (cases < FEW_CASES or (level == "unproven" and not one_sided)),
         "few-decide": _few_decide(figures),
         "one-sided": one_sided,
-        "not-compared": known and audit.data.groups and not any(map(_is_telling, audit.findings)),
+        "not-compared": known
+        and _could_compare(audit)
+        and not any(map(_is_telling, audit.findings)),
         "rule-undecided": "undecided" in rules,
         "check-dropped": history and (history.dropped or (history.unlike and not history.earlier)),
         "rows-left-out": known and not one_sided and _lost_many(audit, figures),
@@ -220,6 +222,17 @@ def _threshold_faults(audit: Audit, figures: FigureIndex) -> Iterator[tuple[str,
     if yeses and found and wrong:
         yield "always-yes", yeses.value >= 0.98 and wrong.value >= 0.95
         yield "never-yes", yeses.value <= 0.01 and found.value <= 0.02
+
+
+def _could_compare(audit: Audit) -> bool:
+    """Bands of the score have no gaps to find, however many cases there are."""
+    bands = {
+        c
+        for f in audit.findings
+        if f.reason == FOLLOWS_SCORE and len(f.group) == 1
+        for c in f.group
+    }
+    return any(identity.column not in bands for identity in audit.data.groups)
 
 
 def _is_telling(finding: Finding) -> bool:

@@ -11,14 +11,16 @@ from report_gen.errors import DataError, SettingsError
 from report_gen.inputs import limits
 from report_gen.inputs.clean import unknown
 from report_gen.inputs.clean.amounts import read_amounts, without_overshoot
+from report_gen.inputs.clean.free_text import private_values
 from report_gen.inputs.clean.groups import in_reading_order
 from report_gen.inputs.outcomes.reading import Reading
 from report_gen.inputs.parse.cells import Cells
 from report_gen.inputs.parse.names import loose
-from report_gen.inputs.parse.outcomes import Answers, class_key, read_answers
+from report_gen.inputs.parse.outcomes import UNKNOWN, Answers, class_key, read_answers
 from report_gen.inputs.parse.text import listed, quoted
 from report_gen.inputs.roles import Request
 from report_gen.inputs.table import RawTable
+from report_gen.results.ledger import RARE
 from report_gen.settings import Settings
 from report_gen.stats.arrays import Floats
 
@@ -37,8 +39,12 @@ def read(table: RawTable, request: Request, month: Column | None) -> Reading:
     seen = {k: text for each in reversed(answers.values()) for k, text in each.spellings.items()}
     scored = classes_named([cells.name for cells in scores], settled | seen)
     labels = settled | {key: seen.get(key, text) for key, text in scored.items()} | settled
-    labels |= {key: seen[key] for key in in_reading_order(seen, settings) if key not in labels}
+    private = _remarks(answers, labels, len(month.labels) if month else 0)
+    ordered = (key for key in in_reading_order(seen, settings) if key not in private)
+    labels |= {key: seen[key] for key in ordered if key not in labels}
+    labels |= {class_key(RARE): RARE} if private else {}
     names, places = tuple(labels.values()), {key: place for place, key in enumerate(labels)}
+    places |= {key: places[class_key(RARE)] for key in private}
     reading.facts["classes"] = names
     if outcomes := answers.get("outcome"):
         _check_outcomes(outcomes, answers.get("prediction"), scored)
@@ -100,6 +106,19 @@ def _answers(table: RawTable, settings: Settings, classes: list[str]) -> dict[st
             found[option] = read_answers(cells, own, class_key, kept)
             classes = [*classes, *found[option].spellings]
     return dict(sorted(found.items(), key=lambda item: item[0] != "outcome"))
+
+
+def _remarks(answers: dict[str, Answers], classes: Collection[str], months: int) -> set[str]:
+    """Rare outcomes that no model names and that look like private text. They become one class."""
+    if not (outcomes := answers.get("outcome")):
+        return set()
+    said = (key for each in answers.values() if each is not outcomes for key in each.spellings)
+    if not (unnamed := outcomes.spellings.keys() - {*classes, *said}):
+        return set()
+    codes = outcomes.coded({key: place for place, key in enumerate(outcomes.spellings)})
+    rows = np.bincount(codes - UNKNOWN, outcomes.cells.rows)[-UNKNOWN:].tolist()
+    cases_of = {k: n for k, n in zip(outcomes.spellings, rows, strict=True) if k in unnamed}
+    return private_values(cases_of, months, is_open_ended=False)
 
 
 def _refuse_identifier(cells: Cells) -> None:

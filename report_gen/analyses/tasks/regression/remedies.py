@@ -47,7 +47,8 @@ class AmountTrials:
         cases, trials = self._cases, []
         if faulty_groups(self._audit):
             trials.append(self._recalibrate())
-        if cases.challenger is not None and not np.isnan(cases.challenger).all():
+        is_credible = not (self._audit.challenger and self._audit.challenger.too_good)
+        if is_credible and cases.challenger is not None and not np.isnan(cases.challenger).all():
             dealt = cases.challenger.take(self.bench.folds.rows)
             estimate = np.where(np.isnan(dealt), self.bench.cases.score, dealt)
             trials.append(self._trial(Remedy(key="challenger"), estimate))
