@@ -10,6 +10,8 @@ Array = TypeVar("Array", bound=NDArray[Any])
 
 _GLANCE = 1 << 14
 """Most columns show all their codes within this many rows."""
+BLOCK = 1 << 15
+"""The rows whose working arrays fit in the processor's cache."""
 
 
 def divide(top: ArrayLike, bottom: ArrayLike, otherwise: float = np.nan) -> Floats:
@@ -22,9 +24,12 @@ def divide(top: ArrayLike, bottom: ArrayLike, otherwise: float = np.nan) -> Floa
 
 def sum_by(codes: Ints, values: ArrayLike, size: int) -> Floats:
     values = np.asarray(values)
-    if _is_repeated(values):
-        sums: Floats = np.bincount(codes, minlength=size) * np.float64(values[0])
-        return sums
+    if len(codes) > BLOCK:  # bincount would make a wide copy of both
+        totals = np.zeros(max(size, int(codes.max()) + 1))
+        for start in range(0, len(codes), BLOCK):
+            rows = slice(start, start + BLOCK)
+            np.add.at(totals, codes[rows].astype(np.intp), values[rows].astype(float, copy=False))
+        return totals
     return np.bincount(codes, values, size).astype(float, copy=False)
 
 

@@ -9,9 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from report_gen.stats.arrays import Flags, Floats, Ints
-
-BLOCK = 1 << 15
+from report_gen.stats.arrays import BLOCK, Flags, Floats, Ints
 
 
 class Block(NamedTuple):

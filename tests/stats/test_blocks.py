@@ -6,7 +6,7 @@ import pytest
 
 import report_gen
 from report_gen import cores
-from report_gen.stats import segments
+from report_gen.stats import arrays, segments
 from report_gen.stats.arrays import compact
 from report_gen.stats.clusters import ClusterPartition
 from report_gen.stats.ranks import Ties
@@ -36,6 +36,7 @@ def test_blocks_and_threads_change_no_figure(options, monkeypatch):
     )
     at_once = figures(rows, **options)
     monkeypatch.setattr(segments, "BLOCK", 64)
+    monkeypatch.setattr(arrays, "BLOCK", 64)
     monkeypatch.setattr(cores, "_FEWEST_ROWS", 1)
     monkeypatch.setattr(cores, "count", lambda: 4)
     np.testing.assert_allclose(figures(rows, **options), at_once, rtol=1e-9, atol=1e-12)
