@@ -29,6 +29,8 @@ def by_group(
         measured += _measure(tallies)
         measured.figures += ranking(overall, tallies, column.name)
         share(tallies)
+        del tallies  # with clusters they are as long as the table
+    del overall
     skipped = []
     for names, grouping in pairs_of(cases.groups):
         if grouping:

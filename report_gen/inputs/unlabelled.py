@@ -77,17 +77,21 @@ def load_unlabelled(
         )
     presence = Presence(np.ones(table.rows), is_beside=True)
     identities = {identity.column: identity for identity in known}
+    columns = tuple(
+        read_groups(cells, presence, settings, identities.get(cells.name)).column
+        for cells in table.columns.get("group", [])
+    )
+    frame, cells = table.features, None
+    del table  # its text makes room for that of the whole table
+    pa.default_memory_pool().release_unused()
     return Unlabelled(
         table=opened.whole(),
         dialect=opened.dialect,
         score=score,
         predicted=predicted,
         class_scores=class_scores,
-        groups=tuple(
-            read_groups(cells, presence, settings, identities.get(cells.name)).column
-            for cells in table.columns.get("group", [])
-        ),
-        features=table.features,
+        groups=columns,
+        features=frame,
     )
 
 

@@ -18,7 +18,7 @@ SUFFIXES = (".csv", ".tsv", ".txt", ".csv.gz", ".xlsx", ".parquet", ".jsonl")
 TYPED = (".xlsx", ".parquet", ".jsonl")
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_LENGTH = 1_048_576, 16_384, 32_767
 _EXACT_IN_A_SHEET = 10**15
-_ROWS_AT_ONCE = 1 << 16
+_ROWS_AT_ONCE = 1 << 14
 
 
 def suffix_of(name: str) -> str:
@@ -108,7 +108,7 @@ def _parquet(table: pa.Table) -> bytes:
 def _json_lines(table: pa.Table) -> Iterator[bytes]:
     _refuse_repeated_names(table)
     encoder = msgspec.json.Encoder(enc_hook=str)
-    return (encoder.encode_lines(part.to_pylist()) for part in table.to_batches(_ROWS_AT_ONCE // 4))
+    return (encoder.encode_lines(part.to_pylist()) for part in table.to_batches(_ROWS_AT_ONCE))
 
 
 def _refuse_repeated_names(table: pa.Table) -> None:

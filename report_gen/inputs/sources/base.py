@@ -58,7 +58,9 @@ class Source(ABC):
 
     def whole(self) -> pa.Table:
         every = range(len(self.header))
-        return pa.table(self.read(every, every), list(self.header))
+        table = pa.table(self.read(every, every), list(self.header))
+        pa.default_memory_pool().release_unused()  # what parsing took is not otherwise given back
+        return table
 
     def sample(self, rows: int) -> list[pa.ChunkedArray]:
         return [column.slice(0, rows) for column in self.read(range(len(self.header)))]

@@ -56,7 +56,6 @@ def check_target(data: Path, to: Path) -> None:
 
 def write_file(annotated: Annotated, to: Path) -> None:
     suffix = tables.suffix_of(to.name)
-    pa.default_memory_pool().release_unused()  # what parsing took is not otherwise given back
     dialect = (d.separator, d.encoding, d.line_end) if (d := annotated.rows.dialect) else ()
     content = tables.encode(annotated.table(typed=suffix in tables.TYPED), suffix, *dialect)
     if not os.path.lexists(to):
