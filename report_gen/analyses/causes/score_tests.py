@@ -263,8 +263,10 @@ def _groupings(rows: Rows, *, with_grades: bool) -> list[Grouping]:
 
 
 def _floor(cases: Cases) -> float:
-    """Only moves scores of exactly 0 or 1: to a power of ten under the nearest other score or,
-    if that is more, to how often they are wrong, up to half the way to that score.
+    """The bound that probabilities are clipped to, which moves only scores of exactly 0 or 1.
+
+    It is a power of ten under the nearest other score or, if that is more, how often they are
+    wrong, up to half the way to that score.
     """
     score = cases.score
     assert score is not None

@@ -14,6 +14,7 @@ from report_gen.analyses.history.group_mix import mix_shift, mix_shifts
 from report_gen.analyses.history.period_sums import Watched
 from report_gen.analyses.history.pooling import pooled_gaps
 from report_gen.analyses.remedies.members import members_of
+from report_gen.analyses.volume import volume
 from report_gen.cases import Cases, Decided, Scored
 from report_gen.checks.history import NOT_AUDITED, Reported, dropped_checks, follow
 from report_gen.checks.history_causes import with_history_sorted
@@ -23,7 +24,7 @@ from report_gen.inputs.parse.text import fold
 from report_gen.pipeline.history.past import Past
 from report_gen.pipeline.history.snapshots import rows_by_period
 from report_gen.pipeline.history.stored_runs import StoredRuns
-from report_gen.pipeline.history.watches import measure_volume, watched
+from report_gen.pipeline.history.watches import watched
 from report_gen.pipeline.scored import AuditInput
 from report_gen.results import FEWEST_SHOWN, At, Audit, Figure, Finding
 from report_gen.results.figures import group_key
@@ -151,8 +152,8 @@ class Comparing:
         later = watched(folded(rows).rows, rows)
         drift = Drift(later, before, by_group=False)
         figures, comparisons = drift.of_score(at)
-        volume = measure_volume(with_fields(rows, groups=()), self._settings.sizes).figures
-        self.measured.figures += [*(replace(f, analysis="later", at=at) for f in volume), *figures]
+        overall = volume(with_fields(rows, groups=())).figures
+        self.measured.figures += [*(replace(f, analysis="later", at=at) for f in overall), *figures]
         self.measured.comparisons += comparisons if complete else []
         self._add_inputs(drift, later, at, tested=complete)
         self._add_estimates(rows, _curves(before) or _curves([self._now.sums]), at)
@@ -214,7 +215,7 @@ class Comparing:
         kept = {group_key(entry.group) for entry in (*largest, *named)}
         own = audit.estimates
         if now.cases.outcome is None:
-            own = measure_volume(now.cases, self._settings.sizes).figures
+            own = volume(now.cases).figures
         periods = {name: s.figures for name, s in past.earlier.items()} | {str(past.period): own}
         return [
             replace(figure, analysis="history", at={"period": period})

@@ -8,9 +8,7 @@ import numpy as np
 
 from report_gen.analyses.calibration import calibration
 from report_gen.analyses.causes.faults import find_faults
-from report_gen.analyses.core.grouping import whole_and_columns
-from report_gen.analyses.core.measured import Measured, Values, rate_values, to_figures
-from report_gen.analyses.core.paired import mean_values
+from report_gen.analyses.core.measured import Measured
 from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.disclosure.folding import folded
 from report_gen.analyses.groups import by_group
@@ -20,9 +18,10 @@ from report_gen.analyses.tasks.binary import history as binary
 from report_gen.analyses.tasks.binary.tallies import BinaryTallies
 from report_gen.analyses.tasks.multiclass import over_time as multiclass
 from report_gen.analyses.tasks.regression import over_time
-from report_gen.cases import Cases, Column, Decided, Scored
+from report_gen.analyses.volume import volume
+from report_gen.cases import Cases, Column, Scored
 from report_gen.declarations import Task
-from report_gen.declarations.history import ANSWERS, LEVELS
+from report_gen.declarations.history import ANSWERS
 from report_gen.inputs.parse.text import fold
 from report_gen.settings import Sizes
 from report_gen.stats.arrays import Floats
@@ -38,28 +37,12 @@ def _measure_binary(cases: Cases, sizes: Sizes) -> Measured:
     return measured
 
 
-def measure_volume(rows: Scored, sizes: Sizes) -> Measured:
-    """What can be said without outcomes: how many cases, and the level of the answers."""
-    figures = []
-    for grouping in whole_and_columns(rows):
-        tallies = Tallies(rows, grouping)
-        figures += to_figures("performance", tallies, "cases", Values(tallies.mass, tallies.size))
-        if isinstance(rows, Decided):
-            yeses = rate_values(tallies.mean_of(rows.decision))
-            figures += to_figures("performance", tallies, "selection_rate", yeses)
-        elif rows.score is not None:
-            level = LEVELS[rows.scoring.task]
-            values = mean_values(tallies.mean_of(rows.score), level)
-            figures += to_figures("performance", tallies, level, values)
-    return Measured(figures)
-
-
 WATCHES: dict[Task, Watch] = {
     "binary": Watch(BinaryTallies, binary.FORMULAS, _measure_binary),
     "multiclass": multiclass.WATCH,
     "regression": over_time.WATCH,
 }
-_WITHOUT_OUTCOMES = Watch(Tallies, {}, measure_volume)
+_WITHOUT_OUTCOMES = Watch(Tallies, {}, lambda rows, sizes: volume(rows))
 
 
 def watched(cases: Scored, population: Scored, *, rough: bool = False) -> Watched:
