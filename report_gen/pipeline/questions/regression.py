@@ -5,6 +5,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from report_gen.analyses.tasks.regression import groups, intervals
+from report_gen.analyses.volume import volume
 from report_gen.cases import Amounts, Estimated
 from report_gen.pipeline.questions.abstention import refuse_overlap
 from report_gen.pipeline.questions.study import Answer, Study
@@ -37,7 +38,7 @@ def measure_estimates(study: Study) -> Answer:
     """All that can be said before the outcomes are known."""
     cases = study.scored.cases
     assert isinstance(cases, Estimated)
-    return Answer() if cases.outcome is not None else Answer(groups.before_outcomes(cases))
+    return Answer() if cases.outcome is not None else Answer(volume(cases))
 
 
 def _amounts(study: Study) -> Amounts:

@@ -4,15 +4,13 @@ import numpy as np
 
 from report_gen.analyses.calibration import by_bin, by_score_bin
 from report_gen.analyses.core.every_group import Skipped, over_groups
-from report_gen.analyses.core.grouping import Grouping, whole_and_columns
-from report_gen.analyses.core.measured import Measured, Values, to_figures
-from report_gen.analyses.core.paired import mean_values
-from report_gen.analyses.core.tallies import Tallies
+from report_gen.analyses.core.grouping import Grouping
+from report_gen.analyses.core.measured import Measured
 from report_gen.analyses.tasks.regression.gaps import compare
 from report_gen.analyses.tasks.regression.performance import performance
 from report_gen.analyses.tasks.regression.scale import glance
 from report_gen.analyses.tasks.regression.tallies import AmountTallies
-from report_gen.cases import Amounts, Estimated
+from report_gen.cases import Amounts
 from report_gen.declarations.regression import BY_ESTIMATE, BY_OUTCOME, OVERALL, PERFORMANCE
 from report_gen.results.figures import BINS
 from report_gen.results.regression import Tolerance
@@ -27,16 +25,6 @@ def by_group(cases: Amounts, tolerance: Tolerance | None = None) -> tuple[Measur
         return Measured(performance(tallies, metrics, tolerance=tolerance), compare(tallies))
 
     return over_groups(cases, measure)
-
-
-def before_outcomes(rows: Estimated) -> Measured:
-    figures = []
-    for grouping in whole_and_columns(rows):
-        tallies, metric = Tallies(rows, grouping), "mean_prediction"
-        figures += to_figures("performance", tallies, "cases", Values(tallies.mass, tallies.size))
-        mean = mean_values(tallies.mean_of(rows.score), metric)
-        figures += to_figures("performance", tallies, metric, mean)
-    return Measured(figures)
 
 
 def by_estimate(cases: Amounts) -> Measured:
