@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import report_gen
 from report_gen import DataError, SettingsError
 from report_gen.cases import Cases, Decided
 from report_gen.results.period import Period
@@ -155,3 +156,12 @@ def test_the_census_files_as_they_are():
     assert (early.cases.outcome, len(early.cases), len(early.reference)) == (None, 18_000, 15_000)
     truth = pd.read_csv(data).merge(pd.read_csv(targets), on="id", how="left").employed
     assert late.cases.positive.tolist() == truth[late.cases.position].astype(bool).tolist()
+
+
+@pytest.mark.parametrize("scale", [1, 1000])
+def test_declined_cases_written_as_negatives_put_the_data_in_doubt(scale):
+    frame = cases(2000).assign(p=lambda d: scale * d.p)
+    options = {"outcome": "y", "score": "p", "threshold": scale / 2}
+    declined = report_gen.audit(frame.assign(y=frame.y * (frame.p >= scale / 2)), **options)
+    assert declined.verdict == "unsure" and "too good to be true" in repr(declined)
+    assert report_gen.audit(frame, **options).verdict == "sound"
