@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 
 from report_gen.declarations import CHECKS, METRICS
 from report_gen.declarations.history import DROP
-from report_gen.results.figures import Estimate, FigureIndex, Group, group_key
+from report_gen.results.figures import BINS, Estimate, FigureIndex, Group, group_key
 from report_gen.results.findings import FOLLOWS_SCORE, Finding
 from report_gen.results.ledger import Spike
 
@@ -42,7 +42,7 @@ VERDICTS: dict[str, Verdict] = {
 FEW_CASES = 100
 WIDEST_TELLING = 0.2
 """A check that could be hiding a larger gap in a rate than this gives no comfort."""
-_WEAK_AUC = 0.6
+_WEAK_AUC, _STEEP_AUC, _COMMON = 0.6, 0.98, 0.25
 _MANY_LEFT_OUT, _FEWEST_LOST = 0.2, 10
 _GOOD_ORDER = 0.99
 """Amounts in perfect order are no sign of a leak, unless they are also right."""
@@ -66,7 +66,7 @@ def grounds(audit: Audit, figures: FigureIndex | None = None) -> list[str]:
         "incomplete": audit.data.missing_days,
         "stale": history and history.repeats,
         "spike": telling_spikes(audit),
-        "too-good": _is_too_good(audit, figures),
+        "too-good": _is_too_good(audit, figures) or _only_yeses_succeed(figures),
         "leak": audit.model and audit.model.leaks,
         "reversed": level == "reversed",
         "no-skill": level == "none",
@@ -206,6 +206,21 @@ def _is_too_good(audit: Audit, figures: FigureIndex) -> bool:
     if measured is None or measured[1] < 0.85:
         return False
     return measured[0] >= (0.99999 if audit.scoring.task == "regression" else 0.9995)
+
+
+def _only_yeses_succeed(figures: FigureIndex) -> bool:
+    """No miss among many noes, though positives are common right past the threshold.
+
+    Cases that were turned down, and so could have no outcome, were then written as negatives.
+    """
+    missed, auc = map(figures.estimate, ("false_negatives", "auc"))
+    if not (missed and auc) or missed.value or auc.value > _STEEP_AUC:
+        return False
+    bins = [figures.estimate("base_rate", {}, "calibration", {"bin": b + 1}) for b in range(BINS)]
+    if sum(each.n for each in bins if each and not each.value) < FEW_CASES:
+        return False
+    lows = sorted(each.low or 0 for each in bins if each and each.value)
+    return len(lows) > 1 and lows[1] >= _COMMON  # the first bin may lie across the threshold
 
 
 def _threshold_faults(audit: Audit, figures: FigureIndex) -> Iterator[tuple[str, bool]]:
