@@ -161,7 +161,11 @@ def test_page_one_agrees_with_the_audit(documents):
             == (front.label == "No fault found")
             == (audit.verdict == "sound")
         )
-        at_fault = front.label in ("Fault found", "Worse than before", "Not fit for use")
+        at_fault = front.label in (
+            "Fault found",
+            "Fault found: it has got worse",
+            "Not fit for use",
+        )
         assert at_fault == (audit.verdict == "fault"), front.label
         steps = [text.lead for text in front.decision.blocks]
         assert audit.verdict == "sound" or any(step.startswith("You") for step in steps), steps

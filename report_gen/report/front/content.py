@@ -107,7 +107,7 @@ def _label(view: View, ground: str, stories: Sequence[Story]) -> str:
     if ground == "fault":
         return w.say("Fault found")
     if ground == "drop":
-        return w.say("Worse than before")
+        return w.say("Fault found: it has got worse")
     if view.audit.approval and view.audit.approval.status == "not_met":
         return w.say("Rule not met")
     if all(map(is_of_challenger, stories)):
@@ -173,6 +173,8 @@ def _meanwhile(view: View, held: Sequence[str], stories: Sequence[Story]) -> str
         return w.say("nothing needs changing now.")
     if any(ground in UNUSABLE for ground in held):
         return w.say("do not rely on it until then.")
+    if view.audit.model and view.audit.model.baseline and VERDICTS[held[0]] == "fault":
+        return w.say("do not put it to use uncorrected.")
     if VERDICTS[held[0]] == "uneven":
         return w.say("keep using it, and watch the next report.")
     groups = [cause.group for cause in view.audit.causes if cause.nature == "fault"]

@@ -172,8 +172,8 @@ def _one_sided(view: View) -> Wording:
     w = view.words
     return _open(
         view,
-        w.say("Only one side of the cut-off has outcomes, so it is half tested."),
-        Action("model-team", w.say("find outcomes for a sample of the other side.")),
+        w.say("Outcomes are known for only one of its answers, so it is half tested."),
+        Action("model-team", w.say("find outcomes for a sample of the other {cases}.")),
     )
 
 
