@@ -63,7 +63,9 @@ def abstention_part(view: View) -> Part:
         quiet=not (gaps or calls.advised or surest),
     )
     line = Text(_line(view, calls), lead, KEY)
-    return Part([section], lines=[line], method=method)
+    # Beside a fault, advice against checking by hand would read as advice to trust the model.
+    is_told = calls.advised or view.audit.verdict != "fault"
+    return Part([section], lines=[line] * is_told, method=method)
 
 
 def _refusal(view: View, shortfall: Shortfall) -> str:

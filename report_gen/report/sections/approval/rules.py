@@ -206,7 +206,7 @@ def _shortfall(view: View, result: RuleResult) -> str:
     if rule.metric == "selection_rate" and rule.relative_to and rule.at_least and verdict.value:
         found = w.say(
             "For its size, {who} gets {value} {yeses} to the top group's 100. "
-            "The rule asks for {limit}.",
+            "Your rule asks for {limit}.",
             who=view.name(verdict.group),
             value=w.score(
                 100 * verdict.value, 2 if abs(verdict.value - rule.at_least) > 0.01 else 4

@@ -81,7 +81,7 @@ class Offer:
         if not is_asked_for and self._is_costly():
             what = w.say("keep one cut-off, unless evenness matters more.")
         why = w.say(
-            "One per {column} would {effect}, {total}.",
+            "A cut-off for each {column} would {effect}, {total}.",
             column=self.column,
             effect=self._eases(winner),
             total=self._total(),

@@ -233,7 +233,7 @@ def _worse(view: View, finding: Finding) -> str:
             "{value} in {scale} {negatives} get a yes ({range}), up from {before}.", **values
         ),
         "auc": w.say(
-            "Its ranking scores {value} ({range}), down from {before}; guessing scores 50.",
+            "From 50 for guessing to 100 for perfect, it fell from {before} to {value} ({range}).",
             **values,
         ),
     }.get(metric, w.say("{figure}: {value} ({range}), against {before}.", **values))

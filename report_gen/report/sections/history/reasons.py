@@ -35,7 +35,7 @@ def why_briefly(view: View, past: History, findings: Sequence[Finding]) -> str:
     if mix := mix_behind(past, findings):
         return w.say("Mostly from a new mix of {column}.", column=view.spoken(mix.column))
     return {
-        "population": w.say("The cause is a change in who is scored."),
+        "population": w.say("The {cases} that it scores have changed."),
         "meaning": w.say("Scores no longer mean what they did."),
         "both": w.say("Both the {cases} and what scores mean changed."),
     }.get(source.source if source else "", "")

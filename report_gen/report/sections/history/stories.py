@@ -152,7 +152,7 @@ def _headline_of_a_drop(view: View, past: History, findings: Sequence[Finding]) 
     if group:
         return w.say("Results have got worse for {who}.", who=view.who(group))
     if source and source.source == "population":
-        return w.say("The model works less well on today's {cases}.")
+        return w.say("The model no longer fits today's {cases}.")
     return w.say("The model has got worse.")
 
 
@@ -174,7 +174,7 @@ def _action(view: View, past: History, cause: Cause, findings: Sequence[Finding]
     if mix_behind(past, findings):
         return Action("you", w.say("check that this change in {cases} is intended."))
     if findings[0].code == DROP and source and source.source == "population":
-        return Action("model-team", w.say("find inputs that suit today's {cases}."))
+        return Action("model-team", w.say("rework it for today's {cases}."))
     if findings[0].code != DROP:
         return Action("data-team", w.say("find out what changed in the {cases} or the data."))
     if source is None:

@@ -53,7 +53,7 @@ def _warnings(view: View, facts: ModelFacts) -> list[Text]:
     if not facts.baseline:
         return []
     w = view.words
-    text = w.say("It was built for this audit, from other {cases}.")
+    text = w.say("It stands in for a real one.")
     return [Text(text, w.say("This is a trial model."), style="warning")]
 
 

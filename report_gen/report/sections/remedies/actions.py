@@ -86,7 +86,7 @@ def _uncorrected(view: View, correction: Remedy, best: Remedy | None) -> Action:
             "A correction would widen the gap for {names}.", names=names(view, correction.widens, 1)
         )
     elif correction.reason == "one-sided":
-        why = w.say("No correction can be tried, as only one side of the cut-off has outcomes.")
+        why = w.say("No correction can be tested, as many outcomes are never known.")
     elif correction.reason == "beaten" and best and best.key == "cut-off":
         why = w.say("A correction would help too, but needs a cut-off of its own.")
     elif correction.reason == "beaten":
