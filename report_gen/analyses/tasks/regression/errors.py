@@ -93,7 +93,7 @@ class Errors:
         With a long tail it is noisy, and lowest just when no large amount happened to come up.
         """
         evidence = np.minimum(_SHARING * cases, self._cases)
-        return np.maximum(2 * evidence / max(self._kurtosis - 1, 1), _LEAST_FREEDOM)
+        return np.maximum(divide(2 * evidence, max(self._kurtosis - 1, 1)), _LEAST_FREEDOM)
 
     @cached_property
     def _kurtosis(self) -> float:
