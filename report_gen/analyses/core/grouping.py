@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,6 +31,27 @@ class Grouping:
     def at(self, common: At | None = None) -> list[At]:
         common = common or {}
         return [common | place for place in self.places] if self.places else [common] * len(self)
+
+
+class Atoms(NamedTuple):
+    """The combinations of all the group columns, of which every group and pair is made."""
+
+    codes: Ints
+    rows: Ints
+    """One row of each."""
+
+
+def atoms_of(columns: Iterable[Column], length: int) -> Atoms:
+    codes: Ints = np.zeros(length, np.int8)
+    size = 1
+    for column in columns:
+        room = size * len(column.labels)
+        combined = codes.astype(code_type(room)) * len(column.labels) + column.codes
+        used, codes = compact(combined, room)
+        size = len(used)
+    codes, rows = codes.astype(np.intp), np.empty(size, np.intp)
+    rows[codes] = np.arange(length)
+    return Atoms(codes, rows)
 
 
 def whole(rows: Rows) -> Grouping:
