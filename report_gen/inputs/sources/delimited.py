@@ -35,6 +35,8 @@ class _Layout:
     header_end: int
     """The number of the header's last line."""
     merit: tuple[int, bool, float, int]
+    varied: frozenset[int]
+    """The columns whose first rows nearly all differ, so that a dictionary would not pay."""
 
 
 class Delimited(Source):
@@ -102,6 +104,7 @@ class Delimited(Source):
     def _read_with_arrow(
         self, positions: Sequence[int], varied: Collection[int], *, quoted: bool
     ) -> pa.Table:
+        varied = {*varied, *self._layout.varied}
         types = {str(place): pa.string() if place in varied else _REPETITIVE for place in positions}
         with self._file.unpacked() as stream:
             return pyarrow.csv.read_csv(
@@ -211,7 +214,10 @@ def _layout(lines: list[str], separator: str, wanted: Collection[str]) -> _Layou
     if not any(cell.strip() for row in (header, *body) for cell in row[min(width, len(header)) :]):
         header = (header + [""] * width)[:width]
     regular = alike / max(len(body), 1) if width == len(header) else 0
-    return _Layout(separator, header, ends[place], (held, len(header) > 1, regular, len(header)))
+    merit = held, len(header) > 1, regular, len(header)
+    values = (len(set(column)) for column in zip(*body, strict=False))
+    varied = frozenset(i for i, count in enumerate(values) if count > 0.9 * max(len(body), 100))
+    return _Layout(separator, header, ends[place], merit, varied)
 
 
 def _splits_differently(line: str, separator: str) -> bool:

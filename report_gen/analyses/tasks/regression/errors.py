@@ -2,14 +2,14 @@
 
 import weakref
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
+from report_gen.analyses.core.grouping import Atoms, atoms_of
 from report_gen.analyses.tasks.regression.scale import MOST_BINS, Scale, scale_bins
 from report_gen.cases import Amounts
 from report_gen.results.regression import MOSTLY
-from report_gen.stats.arrays import Flags, Floats, Ints, compact, divide, sum_by, times
+from report_gen.stats.arrays import Flags, Floats, divide, sum_by, times
 from report_gen.stats.sums import Sums
 
 _RANK_STEPS = 256
@@ -23,14 +23,6 @@ _DEVIATIONS = 2
 """Stand in for such a mean: 5% of it is then a tenth of the outcome's standard deviation."""
 _MOST_DEVIATIONS = 10
 """Amounts far from zero, such as air pressures: half a standard deviation always matters."""
-
-
-class Atoms(NamedTuple):
-    """The combinations of all the group columns, of which every group and pair is made."""
-
-    codes: Ints
-    rows: Ints
-    """One row of each."""
 
 
 class Errors:
@@ -48,15 +40,7 @@ class Errors:
 
     @cached_property
     def atoms(self) -> Atoms:
-        codes: Ints = np.zeros(len(self.error), np.intp)
-        size = 1
-        for column in self._columns:
-            width = len(column.labels)
-            used, codes = compact(codes.astype(np.intp) * width + column.codes, size * width)
-            size = len(used)
-        rows = np.empty(size, np.intp)
-        rows[codes] = np.arange(len(codes))
-        return Atoms(codes.astype(np.intp), rows)
+        return atoms_of(self._columns, len(self.error))
 
     def average(self, values: Floats | Flags) -> float:
         return float(times(self._mass, values).sum() / self._total)

@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from report_gen.cases import ClassCases
+from report_gen.cores import in_threads
 from report_gen.results.causes import Correction, Term
-from report_gen.stats.arrays import Flags, Floats, Ints, compact
+from report_gen.stats.arrays import Flags, Floats, Ints, code_type, compact
 
 SLOPE, TOP, FIRST_CLASS = range(3)
 # Weak priors, in cases' worth of information. They keep a class that never occurs finite.
@@ -69,9 +70,14 @@ def chances(
 ) -> Floats:
     """Each class's probability under these terms, a row a class."""
     result = np.empty_like(logs)
-    for rows, applies in _cells(members, logs.shape):
-        own = applies @ coefficients
-        result[:, rows] = _softmax(logs.take(rows, axis=1), predicted.take(rows), own)
+
+    def of_cell(cell: tuple[Ints, Floats]) -> tuple[Ints, Floats]:
+        rows, own = cell[0], cell[1] @ coefficients
+        return rows, _softmax(logs.take(rows, axis=1), predicted.take(rows), own)
+
+    for rows, chance in in_threads(of_cell, _cells(members, logs.shape), rows=len(predicted)):
+        for of_class, values in zip(result, chance, strict=True):
+            of_class[rows] = values
     return result
 
 
@@ -125,8 +131,8 @@ def fit(
     def at(beta: Floats) -> tuple[float, Floats, Floats]:
         value, gradient = -float((ridge * beta**2).sum()) / 2, -ridge * beta
         information = np.diag(ridge.ravel())
-        for part, applies in cells:
-            likelihood, score, own = _derivatives(part, applies @ beta)
+        found = in_threads(lambda c: _derivatives(c[0], c[1] @ beta), cells, rows=len(sample.mass))
+        for (_, applies), (likelihood, score, own) in zip(cells, found, strict=True):
             value += likelihood
             gradient += np.outer(applies, score)
             places = np.flatnonzero(np.repeat(applies, shape[1]))
@@ -151,9 +157,9 @@ def fit(
 
 def patterns(members: Sequence[Flags], rows: int) -> tuple[Ints, Floats]:
     """Each row's pattern of terms, and a table with a 1 for each term of each pattern."""
-    bits = np.zeros(rows, np.intp)
+    bits = np.zeros(rows, code_type(1 << len(members)))
     for place, member in enumerate(members):
-        bits += member * (1 << place)
+        bits += member * bits.dtype.type(1 << place)
     used, codes = compact(bits, 1 << len(members))
     return codes, (used[:, np.newaxis] >> np.arange(len(members)) & 1).astype(float)
 
@@ -167,10 +173,15 @@ def _cells(members: Sequence[Flags], shape: tuple[int, ...]) -> Iterator[tuple[I
         yield from ((own[first : first + most], applies) for first in range(0, len(own), most))
 
 
+def _places(classes: Ints) -> Ints:
+    """Of one class for each case, in a flattened table. Quicker than an index for each axis."""
+    return classes * np.intp(len(classes)) + np.arange(len(classes))
+
+
 def _softmax(logs: Floats, predicted: Ints, coefficients: Floats) -> Floats:
-    odds: Floats = logs * (1 + coefficients[SLOPE])
+    odds: Floats = np.multiply(logs, 1 + coefficients[SLOPE], order="C")
     odds += coefficients[FIRST_CLASS:, np.newaxis]
-    odds[predicted, np.arange(len(predicted))] += coefficients[TOP]
+    odds.ravel()[_places(predicted)] += coefficients[TOP]
     odds -= odds.max(axis=0)
     np.exp(odds, out=odds)
     odds /= odds.sum(axis=0)
@@ -180,22 +191,22 @@ def _softmax(logs: Floats, predicted: Ints, coefficients: Floats) -> Floats:
 def _derivatives(sample: Sample, coefficients: Floats) -> tuple[float, Floats, Floats]:
     """The log-likelihood, its gradient and the Fisher information, over the features."""
     logs, actual, predicted, mass = sample
-    rows, classes = np.arange(len(mass)), len(logs)
+    at_actual, at_predicted, classes = _places(actual), _places(predicted), len(logs)
     chance = _softmax(logs, predicted, coefficients)
-    on_logs, top = chance * logs, chance[predicted, rows]
+    on_logs, top = chance * logs, chance.take(at_predicted)
     expected = np.vstack([on_logs.sum(axis=0), top, chance])
-    observed = [mass @ logs[actual, rows], mass @ (actual == predicted)]
+    observed = [mass @ logs.take(at_actual), mass @ (actual == predicted)]
     totals = expected @ mass
     # The expected product of each pair of features, less the product of their expectations.
     products = np.diag(totals)
     products[SLOPE, SLOPE] = np.einsum("kn,kn->n", on_logs, logs) @ mass
-    products[SLOPE, TOP] = on_logs[predicted, rows] @ mass
+    products[SLOPE, TOP] = on_logs.take(at_predicted) @ mass
     products[SLOPE, FIRST_CLASS:] = on_logs @ mass
     products[TOP, FIRST_CLASS:] = np.bincount(predicted, top * mass, classes)
     products += np.triu(products, 1).T
     expected *= np.sqrt(mass)
     return (
-        float(mass @ np.log(np.maximum(chance[actual, rows], 1e-300))),
+        float(mass @ np.log(np.maximum(chance.take(at_actual), 1e-300))),
         np.append(observed, np.bincount(actual, mass, classes)) - totals,
         products - expected @ expected.T,
     )

@@ -14,7 +14,7 @@ import numpy as np
 from report_gen.analyses.causes.pairs import are_candidates
 from report_gen.analyses.causes.stepwise import ALL, Place, Tests, groups_among
 from report_gen.analyses.core.comparisons import FEWEST_TESTED
-from report_gen.analyses.core.grouping import Grouping, whole_and_columns
+from report_gen.analyses.core.grouping import Grouping, atoms_of, whole_and_columns
 from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.tasks.multiclass.causes.correction import (
     Fit,
@@ -61,6 +61,7 @@ class ClassTests:
         self._fits: dict[frozenset[Place], Fit] = {}
         self.sample = cache(lambda: Sample.of(cases, self.floor))
         self.chances, self.effects = lru_cache(2)(self._chances), cache(self._effects)
+        self._atoms = atoms_of(cases.groups, len(cases))
         self._expectations = lru_cache(1)(self._expect)
         self.inflation, self._observed = cache(self._inflation), cache(self._count)
         self.tallies = cache(lambda number: Tallies(cases, self.groupings[number]))
@@ -106,11 +107,21 @@ class ClassTests:
         logs, _, predicted, _ = self.sample()
         return chances(logs, predicted, self.members(sorted(fitted)), self.fit(fitted).coefficients)
 
-    def _expect(self, fitted: tuple[Place, ...]) -> tuple[Ints, Floats, list[Floats]]:
-        """The `patterns` of the terms, and each case's chance in each view."""
-        chance, rows = self.chances(fitted), len(self.cases)
-        top = chance[self.cases.predicted.codes, np.arange(rows)]
-        return *patterns(self.members(fitted), rows), [top, *chance]
+    def _views(self, fitted: tuple[Place, ...]) -> list[Floats]:
+        """Each case's chance in each view."""
+        chance = self.chances(fitted)
+        return [chance[self.cases.predicted.codes, np.arange(len(self.cases))], *chance]
+
+    def _expect(self, fitted: tuple[Place, ...]) -> tuple[Ints, Floats, list[list[Floats]]]:
+        """By atom: the `patterns` of the terms, and each view's sums of chances and squares."""
+        codes, rows = self._atoms
+
+        def sums(chance: Floats) -> list[Floats]:
+            weighted = times(self._mass, chance)
+            return [sum_by(codes, each, len(rows)) for each in (weighted, weighted * chance)]
+
+        members = [member[rows] for member in self.members(fitted)]
+        return *patterns(members, len(rows)), list(map(sums, self._views(fitted)))
 
     def _count(self, number: int) -> Floats:
         grouping, outcome = self.groupings[number], self.cases.outcome
@@ -122,12 +133,13 @@ class ClassTests:
     def _effects(self, fitted: tuple[Place, ...], number: int) -> Effects:
         grouping, observed = self.groupings[number], self._observed(number)
         cell, applies, views = self._expectations(fitted)
-        codes, shape = grouping.codes * np.intp(len(applies)) + cell, (len(grouping), len(applies))
+        codes = grouping.codes[self._atoms.rows] * np.intp(len(applies)) + cell
+        shape = len(grouping), len(applies)
         promised, information = np.empty((2, observed.shape[1], *shape))
-        for view, chance in enumerate(views):
-            weighted = times(self._mass, chance)
-            promised[view] = sum_by(codes, weighted, math.prod(shape)).reshape(shape)
-            squares = sum_by(codes, weighted * chance, math.prod(shape)).reshape(shape)
+        for view, sums in enumerate(views):
+            promised[view], squares = (
+                sum_by(codes, each, math.prod(shape)).reshape(shape) for each in sums
+            )
             information[view] = np.maximum(promised[view] - squares, 0)
         expected, whole = promised.sum(axis=2).T, information.sum(axis=2).T
         left = np.clip(1 - divide(_taken(information, applies).T, whole, 0), 0, 1)
@@ -147,7 +159,7 @@ class ClassTests:
         fewest = np.minimum(size, size.sum() - size) if number else size
         inflation = np.ones((len(size), views))
         if cases.cluster is not None or cases.weight is not None:
-            for view, chance in enumerate(self._expectations(())[2]):
+            for view, chance in enumerate(self._views(())):
                 happened = cases.outcome.codes == view - 1 if view else cases.correct
                 mean = tallies.mean_of(happened - chance)
                 inflation[:, view] = mean.design_effect * divide(mean.mass, mean.n, 1)
