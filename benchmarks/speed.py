@@ -36,8 +36,11 @@ from timing import (
 MILLION = 1_000_000
 SIZES = (750, 100_000, MILLION)
 MODELS = 20
+FAR_BEHIND = 2
 JSON, PDF = "report-gen, JSON", "report-gen, PDF"
 RIVALS = {JSON: ("fairlearn", "aequitas"), PDF: ("evidently", "deepchecks")}
+MOST_FOR_A_PDF = {750: 0.4, MILLION: 1 / 8}
+"""Of a rival's time. Everywhere else the target is a third."""
 FORMATS = {JSON: "--format=json", PDF: "--format=pdf"}
 
 
@@ -74,16 +77,24 @@ def against(
     what: str,
     given: argparse.Namespace,
 ) -> Iterator[Target]:
-    """Each of our formats against the faster of its rivals, at each size."""
+    """Each of our formats against the faster of its rivals, at each size.
+
+    A rival that falls far behind the other is left out at larger sizes, where it takes minutes.
+    """
+    behind: set[str] = set()
     names = [name for names in rivals.values() for name in names]
     for name in names:
         environments.install(name)
     print("\nPeers: " + ", ".join(map(environments.pinned, names)))
     for size in given.rows or SIZES:
-        timings = medians(commands_at(size), given.repeats)
+        commands = {name: c for name, c in commands_at(size).items() if name not in behind}
+        timings = medians(commands, given.repeats)
         show(f"{what}, {size:,} rows", timings)
-        for ours, theirs in rivals.items():
-            most = 1 / 3 if ours == JSON or 750 < size < MILLION else 0.4 if size <= 750 else 1 / 8
+        for ours, candidates in rivals.items():
+            theirs = [name for name in candidates if name in timings]
+            fastest = min(timings[name].wall for name in theirs)
+            behind |= {name for name in theirs if timings[name].wall > FAR_BEHIND * fastest}
+            most = MOST_FOR_A_PDF.get(size, 1 / 3) if ours == PDF else 1 / 3
             title = f"{what}, {size:,} rows: {ours} over {' or '.join(theirs)}"
             yield ratio(title, timings[ours], [timings[name] for name in theirs], most)
 
