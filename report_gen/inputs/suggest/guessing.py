@@ -161,15 +161,22 @@ def _profile(cells: Cells, settings: Settings) -> Profile:
     # An ambiguous column is still a number or a date. The audit will ask which.
     lenient = Settings(decimal=settings.decimal or ".", unknown=settings.unknown)
     numbers = by_row = _attempt(read_numbers, cells, lenient)
-    is_date = any(
-        _attempt(read_days, cells, Settings(date_format=pattern)) is not None
-        for pattern in (settings.date_format, "%d/%m/%Y", "%m/%d/%Y", "%y/%m/%d")
+    is_named_as_date = not set(_NAMES["date"].split()).isdisjoint(words(cells.name))
+    # Dates are read one by one, so the first rows rule out a column of scores or identifiers.
+    is_date = (numbers is None or is_named_as_date) and all(
+        _has_days(part, settings) for part in (cells.take(np.arange(min(len(cells), 100))), cells)
     )
     if numbers is not None:
         numbers = numbers[~np.isnan(numbers)]
-        is_date &= not set(_NAMES["date"].split()).isdisjoint(words(cells.name))
     codes = np.where(filled[found.codes], found.codes.astype(np.int64), -1)
     return Profile(cells.name, int(rows.sum()), distinct, answers, numbers, is_date, codes, by_row)
+
+
+def _has_days(cells: Cells, settings: Settings) -> bool:
+    return any(
+        _attempt(read_days, cells, Settings(date_format=pattern)) is not None
+        for pattern in (settings.date_format, "%d/%m/%Y", "%m/%d/%Y", "%y/%m/%d")
+    )
 
 
 def _as_outcome(column: Profile) -> float:
