@@ -72,7 +72,7 @@ def spare_process(prepare: Callable[[], object]) -> Iterator[None]:
 
 
 def in_spare_process(work: Callable[[], Result]) -> Result:
-    """Where there is none, or it has died, the work is done here."""
+    """Runs `work` in the spare process or, where there is none or it has died, here."""
     if pool := _SPARE.get():
         with suppress(BrokenExecutor):
             return pool.submit(work).result()
@@ -81,7 +81,10 @@ def in_spare_process(work: Callable[[], Result]) -> Result:
 
 def _start_worker(parent: int) -> None:
     def end_with_parent() -> None:
-        """A pool outlives a parent that is killed, and would hold its locks for ever."""
+        """Makes this worker process end when its parent does.
+
+        A pool outlives a parent that is killed, and would hold its locks for ever.
+        """
         while os.getppid() == parent:
             time.sleep(0.2)
         os._exit(1)

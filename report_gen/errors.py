@@ -42,11 +42,14 @@ def first_exit_code(codes: Iterable[int]) -> int:
 
 
 def without_passwords(message: str) -> str:
-    """A database URL typed where a file belongs would be repeated back, into cron's mail."""
+    """The message, less the password of any URL in it.
+
+    A database URL typed where a file belongs would be repeated back, into cron's mail.
+    """
     message = re.sub(r"(:/+[^:/\s]*:)\S+@", r"\1***@", message)
     return re.sub(r"(?i)([?&]password=)[^&\s]+", r"\1***", message)
 
 
 def first_line(text: str) -> str:
-    """Of a library's error, as a sentence. Later lines hold a query, or a stack of calls."""
+    """A library's error as one sentence. Later lines hold a query, or a stack of calls."""
     return text.strip().partition("\n")[0][:300].rstrip(". ") + "."

@@ -35,8 +35,9 @@ def choose_scoring(
     probability: bool | None = None,
     population: Rows | None = None,
 ) -> Scoring:
-    """`probability` is for a caller that knows, such as a model; otherwise the values tell.
+    """Settles the kind of score, and the threshold or budget.
 
+    `probability` is for a caller that knows, such as a model; otherwise the values tell.
     `population` adds the cases without an outcome, which get their yeses too.
     """
     population = population or rows
@@ -68,7 +69,7 @@ def kind_of(score: Floats, settings: Settings) -> ScoreKind:
 
 
 def says_yes(score: Floats, scoring: Scoring) -> Flags:
-    """`score` is as the user wrote it."""
+    """Which scores, as the user wrote them, get a yes."""
     assert scoring.threshold is not None
     return score <= scoring.threshold if scoring.lower_is_positive else score >= scoring.threshold
 
@@ -82,7 +83,7 @@ def decisions(rows: Rows, scoring: Scoring) -> Flags:
 
 
 def to_scored(rows: Rows, scoring: Scoring) -> Scored:
-    """Of the class that the task and the outcome call for."""
+    """The sorted rows, as the class of `Scored` that the task and the outcome call for."""
     columns: dict[str, Any] = {field.name: getattr(rows, field.name) for field in fields(Rows)}
     columns |= {"prediction": None, "scoring": scoring}
     kind: type[Scored]

@@ -15,7 +15,7 @@ from report_gen.declarations.groups import GAP_CODES
 def by_group(
     cases: Cases, share: Callable[[BinaryTallies], None] = lambda tallies: None
 ) -> tuple[Measured, tuple[tuple[str, str], ...]]:
-    """Also gives the pairs of columns that had too many combinations to measure.
+    """The figures and tests of every group, and the pairs of columns too large to measure.
 
     `share` is handed the tallies of all cases and of each column, before they are let go.
     """

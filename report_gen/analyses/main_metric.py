@@ -16,7 +16,7 @@ from report_gen.stats.arrays import Floats
 
 
 def compare_models(cases: Scored, grouping: Grouping) -> tuple[Tallies[Scored], Paired]:
-    """`cases.challenger`, which has no blanks, against the cases' own model."""
+    """The paired test of `cases.challenger`, which has no blanks, against the cases' model."""
     assert cases.challenger is not None
     if isinstance(cases, Cases):
         binary = BinaryTallies(cases, grouping)

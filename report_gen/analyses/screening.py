@@ -21,7 +21,10 @@ _GLANCE = 2000
 
 
 def one_sided_figures(figures: Sequence[Figure], side: str) -> list[Figure]:
-    """Where only one side of the decision has outcomes, recall is 1 or 0 by construction."""
+    """The figures, with those that need both sides of the decision made unavailable.
+
+    Where only one side of the decision has outcomes, recall is 1 or 0 by construction.
+    """
     unseen = _NEED_BOTH_SIDES | _UNSEEN_WITHOUT[side]
     return [
         Unavailable(f.analysis, f.group, f.at, f.metric, None, ONE_SIDED)

@@ -13,7 +13,10 @@ _MOST_STEPS, _FEWEST_IN_A_STEP = 50, 10
 
 
 def curve(cases: Cases, sample: Literal["current", "reference"]) -> Curve:
-    """In steps of equal rows, so that a rare outcome that was oversampled gets more of them."""
+    """The points of the ROC and CAP curves.
+
+    In steps of equal rows, so that a rare outcome that was oversampled gets more of them.
+    """
     assert cases.score is not None
     steps = int(np.clip(cases.count.sum() // _FEWEST_IN_A_STEP, 1, _MOST_STEPS))
     bins = equal_bins(cases.score, cases.count, steps).astype(np.int16)

@@ -18,7 +18,10 @@ _FIRST_LOOK = 100
 
 
 def holds(frame: pd.DataFrame, name: str, values: pd.Series[Any], *, as_answers: bool) -> bool:
-    """`as_answers` takes `True`, `1` and `yes` for one value."""
+    """Whether the frame's column has these values.
+
+    `as_answers` takes `True`, `1` and `yes` for one value.
+    """
     if list(frame.columns).count(name) != 1:
         return False
     column, values = frame[name].reset_index(drop=True), values.reset_index(drop=True)

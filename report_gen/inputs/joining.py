@@ -52,7 +52,10 @@ def read_joined(
     features: Features,
     text_features: Collection[str],
 ) -> RawTable:
-    """A column comes from `source` where that has it, and otherwise from one of the `others`."""
+    """Reads a table together with the files that are joined to it.
+
+    A column comes from `source` where that has it, and otherwise from one of the `others`.
+    """
     settings, plans = request.settings, _plans(source, others, request, features)
     brought = {pair for plan in plans for pair in plan.wanted}
     elsewhere = {name for plan in plans for name in plan.features}

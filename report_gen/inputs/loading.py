@@ -41,11 +41,11 @@ def load(
     text_features: Collection[str] = (),
     day: datetime.date | None = None,
 ) -> Loaded:
-    """`source` and each of `joins` is a path, a URL or a frame.
+    """Reads and cleans one table.
 
-    Groups take the labels and bands of `known`. A table beside the audited one takes those, its
-    task, its classes and its grades from `like`. `day` stands in for today, which settles
-    `last-month` and what --outcome-lag holds back.
+    `source` and each of `joins` is a path, a URL or a frame. Groups take the labels and bands of
+    `known`. A table beside the audited one takes those, its task, its classes and its grades from
+    `like`. `day` stands in for today, which settles `last-month` and what --outcome-lag holds back.
     """
     request = Request(settings, day or today(), role, like.groups if like else known, like)
     source, joins = file_of(source), settings.joins if joins is None else joins

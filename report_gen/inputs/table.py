@@ -99,7 +99,10 @@ def read_table(
     features: Features = (),
     text_features: Collection[str] = (),
 ) -> RawTable:
-    """The columns of `optional` options are read where the source has them."""
+    """Reads the columns that the settings name.
+
+    The columns of `optional` options are read where the source has them.
+    """
     places = locate_all(source, settings, wanted, optional)
     feature_places = _locate_features(source, settings, features)
     frame = source.frame(list(feature_places.values())) if features else None

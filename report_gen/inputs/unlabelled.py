@@ -57,9 +57,10 @@ def load_unlabelled(
     features: Features = (),
     text_features: Collection[str] = (),
 ) -> Unlabelled:
-    """`groups` are the columns that the decision depends on. No row is left out or merged.
+    """Reads new rows for `decide`.
 
-    `like` is the audited table's account, which gives the task and the classes.
+    `groups` are the columns that the decision depends on. No row is left out or merged. `like` is
+    the audited table's account, which gives the task and the classes.
     """
     task = like.task if like else "binary"
     wanted = [*(("group", name) for name in groups), *_said_in(settings, task)]

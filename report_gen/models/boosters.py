@@ -27,7 +27,7 @@ def library_of(estimator: Any) -> str | None:
 
 
 def library_that_wrote(path: Path) -> str | None:
-    """By the file's first bytes, as its ending is the user's choice."""
+    """The library whose own format this is, by the first bytes: the ending is the user's."""
     with path.open("rb") as file:
         start = file.read(64)
     if start.startswith(b"CBM1"):
@@ -42,7 +42,7 @@ def library_that_wrote(path: Path) -> str | None:
 
 
 def open_native(path: Path, library: str) -> Any:
-    """With the library's own loader, which runs no code from the file."""
+    """Opens a model with its library's own loader, which runs no code from the file."""
     try:
         module = importlib.import_module(library)
     except ImportError:
@@ -114,7 +114,10 @@ def as_estimator(model: Any) -> Any:
 
 
 def feature_names(estimator: Any) -> list[str] | None:
-    """None for another library's model, and for the names that these make up for an array."""
+    """A boosted model's feature names.
+
+    None for another library's model, and for the names that these make up for an array.
+    """
     booster = _booster(estimator)
     match library_of(booster):
         case "xgboost":

@@ -16,7 +16,7 @@ Key = Callable[[str], str]
 
 
 def classes_of(estimator: Any) -> tuple[Any, ...]:
-    """Empty for a regressor."""
+    """The estimator's classes. Empty for a regressor."""
     classes = getattr(estimator, "classes_", None)
     if classes is None and hasattr(estimator, "predict_proba"):
         return 0, 1
@@ -86,7 +86,7 @@ def encoded_targets(classes: Sequence[Any], labels: Sequence[str], key: Key) -> 
 
 
 def is_best_match(actual: Ints, predicted: Ints, classes: int) -> bool:
-    """No other naming of the model's classes would make more of its answers right."""
+    """Whether no other naming of the model's classes would make more of its answers right."""
     confusion = np.bincount(actual.astype(np.intp) * classes + predicted, minlength=classes**2)
     table = confusion.reshape(classes, classes)
     return bool(table.trace() == table[linear_sum_assignment(table, maximize=True)].sum())

@@ -67,7 +67,10 @@ class Model:
         return classes_of(self.estimator).index(self.targets[1])
 
     def adapted_to(self, table: pd.DataFrame, train: pd.DataFrame | None = None) -> Self:
-        """A model that knows no names may want a frame, an array, or one column of text."""
+        """The model, set to be given its features in the form that it accepts.
+
+        A model that knows no names may want a frame, an array, or one column of text.
+        """
         if anatomy.feature_names(self.estimator) is None:
             for form in get_args(Form)[:3]:
                 candidate = replace(self, form=form)

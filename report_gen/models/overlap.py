@@ -35,7 +35,10 @@ class Overlap(NamedTuple):
 
 
 def overlap(train: Rows, rows: Rows, *, ids_recur: bool = False) -> Overlap:
-    """`ids_recur` where one identifier can be a new case each month."""
+    """The evidence that these rows were among the training rows.
+
+    `ids_recur` where one identifier can be a new case each month.
+    """
     columns = _columns(stacked([features_of(train), features_of(rows)]))
     columns += _columns(pd.DataFrame(np.concatenate([outcomes_of(train), outcomes_of(rows)])))
     pattern, n = _patterns(columns), len(train)

@@ -22,7 +22,7 @@ def features_of(rows: Rows) -> pd.DataFrame:
 
 
 def outcomes_of(rows: Rows) -> Any:
-    """As flags, amounts or the codes of classes."""
+    """The rows' outcomes, as flags, amounts or the codes of classes."""
     assert rows.outcome is not None
     return values_of(rows.outcome)
 

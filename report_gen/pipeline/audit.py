@@ -47,7 +47,10 @@ def run_audit(
     day: datetime.date | None = None,
     progress: Progress = no_progress,
 ) -> Audit:
-    """`known` are labels and bands to use in place of those of the `earlier` runs."""
+    """Reads the sources, asks every question that applies, and judges the answers.
+
+    `known` are labels and bands to use in place of those of the `earlier` runs.
+    """
     check_settings(sources, settings)
     settings = with_columns_matched(settings)
     check_rules(settings)

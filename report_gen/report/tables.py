@@ -26,7 +26,7 @@ CHECK_OF = {
 def figure_cell(
     view: View, figure: Figure | None, *, flagged: bool = False, inline: bool = False
 ) -> Cell:
-    """`inline` puts the range beside the figure instead of under it."""
+    """A figure's cell. `inline` puts the range beside the figure instead of under it."""
     if isinstance(figure, Estimate):
         text, small = view.figure(figure), view.span(figure)
         text += THIN if small and figure.n < THIN_FIGURE else ""
@@ -55,7 +55,10 @@ def count_cell(view: View, cases: float) -> Cell:
 
 
 def size_cell(view: View, group: Group) -> Cell:
-    """Under sampling weights: the weighted cases, and under them the rows."""
+    """The cell with a group's number of cases.
+
+    Under sampling weights: the weighted cases, and under them the rows.
+    """
     w, rows = view.words, view.count("cases", group)
     if not view.settings.weight:
         return count_cell(view, rows)
@@ -64,7 +67,10 @@ def size_cell(view: View, group: Group) -> Cell:
 
 
 def name_cell(view: View, group: Group) -> Cell:
-    """For a table that has no column of sizes to warn of a small group."""
+    """The cell with a group's name.
+
+    For a table that has no column of sizes to warn of a small group.
+    """
     is_few = view.count("cases", group) < FEW_CASES
     return Cell(view.full_name(group), badge=view.words.say("few") * is_few)
 
@@ -146,7 +152,10 @@ def to_dot(estimate: Estimate | None, flagged: bool = False) -> Dot | None:
 
 
 def share_ticks(view: View, metric: str, dots: Sequence[Dot | None]) -> dict[float, str]:
-    """From none to all, unless the share is rare. A ranking starts near chance."""
+    """The ticks of a share's axis.
+
+    From none to all, unless the share is rare. A ranking starts near chance.
+    """
     ticks = [0.0, 0.5, 1.0]
     if metric == "auc" and all(dot.low >= 0.25 for dot in dots if dot):
         ticks = [0.25, 0.5, 0.75, 1.0][all(dot.low >= 0.5 for dot in dots if dot) :]
@@ -170,7 +179,7 @@ def performance_panel(view: View, groups: Sequence[Group], metric: str) -> Panel
 
 
 def describe_spread(view: View, groups: Sequence[Group], metric: str) -> str:
-    """For a chart's alternative text."""
+    """The groups' figures in words, for a chart's alternative text."""
     return describe(view, filter(None, (view.estimate(metric, group) for group in groups)))
 
 

@@ -28,7 +28,10 @@ class CloseCalls(NamedTuple):
 
 
 def close_calls(audit: Audit) -> CloseCalls | None:
-    """None where there is no band. It reads only figures that a run of format 1 has too."""
+    """The band of close calls, and how the model does inside it.
+
+    None where there is no band. It reads only figures that a run of format 1 has too.
+    """
     facts = audit.abstention
     if facts is None or facts.bar is None or audit.scoring.task != "binary":
         return None

@@ -70,7 +70,7 @@ def columns_of(groups: Iterable[Group]) -> list[str]:
 
 
 def group_key(group: Group) -> GroupKey:
-    """A pair is the same whichever column comes first."""
+    """A group as a hashable key. A pair is the same whichever column comes first."""
     return frozenset(group.items())
 
 

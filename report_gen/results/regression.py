@@ -24,7 +24,10 @@ class Tolerance(NamedTuple):
         return cls(float(number) / 100, True) if number != text else cls(float(number), False)
 
     def around(self, amount: Floats) -> Floats:
-        """An error of exactly the tolerance is within it, whatever the floats make of it."""
+        """The error that is tolerated at each amount.
+
+        An error of exactly the tolerance is within it, whatever the floats make of it.
+        """
         return self.size * (1 + 1e-9) * (np.abs(amount) if self.is_relative else np.ones(1))
 
 

@@ -108,13 +108,16 @@ class Remedy(Record, frozen=True, kw_only=True):
 
 
 def corrects_all(correction: Correction) -> bool:
-    """It has a part for all cases alike. A ranking's curve is none: it only gives the scale."""
+    """Whether a correction applies to all cases.
+
+    It has a part for all cases alike. A ranking's curve is none: it only gives the scale.
+    """
     has_curve = correction.floor is not None and bool(correction.knots)
     return has_curve or any(not term.group for term in correction.terms)
 
 
 def keeps_ranking(correction: Correction) -> bool:
-    """It treats all cases alike, and a higher score stays the higher."""
+    """Whether it treats all cases alike, and a higher score stays the higher."""
     is_straight = not correction.knots and all(term.slope > -1 for term in correction.terms)
     return is_straight and not any(term.group for term in correction.terms)
 

@@ -13,7 +13,10 @@ class WideRow(NamedTuple):
 
 
 def wide_rows(figures: Iterable[Figure]) -> list[WideRow]:
-    """Every row has the same columns, with None for what is unavailable."""
+    """The figures as a row for each group.
+
+    Every row has the same columns, with None for what is unavailable.
+    """
     rows: dict[object, WideRow] = {}
     has_range: dict[str, bool] = {}
     for figure in figures:

@@ -62,7 +62,7 @@ def load_settings(
     config: str | os.PathLike[str] | None = None,
     base: Settings | None = None,
 ) -> Settings:
-    """`given` wins over the file, and the file over `base`."""
+    """The merged settings: `given` wins over the file, and the file over `base`."""
     values = msgspec.to_builtins(base) if base else {}
     if config is not None:
         values |= _read_file(Path(config))

@@ -7,7 +7,7 @@ from report_gen.stats.arrays import Flags, Floats, divide, sum_by
 
 
 def z_test(gap: Floats, variance: Floats) -> Floats:
-    """With no variance there is no evidence, and p is 1."""
+    """The two-sided p of a gap. With no variance there is no evidence, and p is 1."""
     p: Floats = 2 * ndtr(-np.abs(divide(gap, np.sqrt(variance), 0)))
     return p
 

@@ -130,7 +130,7 @@ class _Study:
         return Measured(figures, self._compare(self._overall[self.bar]) if self.bar else [])
 
     def by_group(self, audited: Column) -> tuple[Measured, bool]:
-        """Also says whether every group has cases enough for a bar of its own."""
+        """The sets under a bar for each group, and whether every group has cases enough for one."""
         assert self.bar is not None
         tallies = Tallies(self._checked, checked_grouping(audited, self._checked))
         shown = dict.fromkeys(("single", self.bar))

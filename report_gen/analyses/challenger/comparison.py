@@ -63,7 +63,7 @@ def challenge(cases: Scored, settings: Settings) -> tuple[Measured, Challenge]:
 def challenge_one_sided(
     cases: Scored, population: Decided, settings: Settings
 ) -> tuple[Measured, Challenge]:
-    """Where only one side of today's decision has outcomes.
+    """Compares the two models where only one side of today's decision has outcomes.
 
     The current score chose those cases, which lowers its AUC on them more than the challenger's.
     """

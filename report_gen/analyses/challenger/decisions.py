@@ -24,7 +24,10 @@ ANALYSIS = "challenger"
 def decision_figures(
     cases: Decided, second: Second, grouping: Grouping, settings: Settings
 ) -> list[Figure]:
-    """Every case has a score from both models."""
+    """The challenger's decisions against today's, for each group.
+
+    Every case has a score from both models.
+    """
     tallies, old, new = Tallies(cases, grouping), cases.decision, second.decision
     pairs = [paired_shares(tallies, "selection_rate", old, new)]
     figures = _switches(tallies, second)

@@ -11,7 +11,10 @@ Skipped = tuple[tuple[str, str], ...]
 
 
 def over_groups(cases: Rows, measure: Callable[[Grouping], Measured]) -> tuple[Measured, Skipped]:
-    """A grouping has no `parents` for all cases, one for a column, and two for a pair."""
+    """Measures all cases, each column's groups, and each pair of columns.
+
+    A grouping has no `parents` for all cases, one for a column, and two for a pair.
+    """
     measured, skipped = Measured(), []
     for grouping in whole_and_columns(cases):
         measured += measure(grouping)

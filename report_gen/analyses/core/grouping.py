@@ -65,7 +65,7 @@ def by_column(column: Column) -> Grouping:
 
 
 def by_pair(first: Column, second: Column, most: int | None = None) -> Grouping | None:
-    """None where there are more than `most` combinations."""
+    """The combinations of two columns. None where there are more than `most`."""
     width = len(second.labels)
     size = len(first.labels) * width
     used, codes = compact(first.codes.astype(code_type(size)) * width + second.codes, size)

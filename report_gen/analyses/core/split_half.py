@@ -62,7 +62,10 @@ def _deal_cases(cases: Scored, random: np.random.Generator) -> Ints:
 
 
 def settled_order(cases: Scored) -> Ints:
-    """By score, then outcome, then all else. So the columns audited do not move the bar."""
+    """An order of the rows that does not depend on the file's.
+
+    By score, then outcome, then all else. So the columns audited do not move the bar.
+    """
     key = np.zeros(len(cases), np.uint64)
     if cases.score is not None:
         np.cumsum(cases.score[1:] != cases.score[:-1], out=key[1:])

@@ -11,7 +11,10 @@ _GLANCE = 1 << 14
 
 
 def in_tiny_groups(rows: Rows) -> Flags | None:
-    """None where there are none. Among mostly tiny groups, a score points to nobody."""
+    """Which rows are in a group too small to show.
+
+    None where there are none. Among mostly tiny groups, a score points to nobody.
+    """
     tiny = rows.folded if rows.folded is not None and rows.folded.mean() < 0.5 else None
     for column in rows.groups:
         glance = column.codes[:: len(rows) // _GLANCE + 1]

@@ -24,9 +24,10 @@ Side = Literal["yes", "no"]
 def cutoffs(
     cases: Cases, settings: Settings, known: Side | None = None
 ) -> tuple[list[Figure], CutOffs | None]:
-    """With a budget, only the options that keep to it, and what other budgets would find.
+    """Prices each way of choosing the threshold.
 
-    Where only the side `known` has outcomes, only a threshold that stays within it is priced.
+    With a budget, only the options that keep to it, and what other budgets would find. Where only
+    the side `known` has outcomes, only a threshold that stays within it is priced.
     """
     if cases.score is None or not cases.positive.any():
         return [], None

@@ -71,7 +71,10 @@ class Pricer:
         return float(disclosable(np.array([cutoff]), self._score, self._tiny)[0])
 
     def counts_from(self, cutoff: float) -> Counts:
-        """Under one shared threshold, whose yeses are the last of the sorted rows."""
+        """The true and the false positives of each group.
+
+        Under one shared threshold, whose yeses are the last of the sorted rows.
+        """
         return self.counts_of(slice(int(np.searchsorted(self._score, cutoff)), None))
 
     def counts_of(self, rows: Ints | slice) -> Counts:
@@ -81,7 +84,10 @@ class Pricer:
         return Counts(found, wrong)
 
     def describe(self, cutoff: Floats, option: Option, at: At) -> list[Figure]:
-        """A group with no threshold has no rates. Its price is that of today's decisions."""
+        """The figures of each group's threshold: its rates and its price.
+
+        A group with no threshold has no rates. Its price is that of today's decisions.
+        """
         positives = option.recall.n
         why = np.where(positives == 0, "no-positives", "too-few-positives")
         figures = self._thresholds(Values(cutoff, positives, None, why.tolist()), at)
@@ -101,7 +107,10 @@ class Pricer:
         return self._thresholds(threshold, at) + self.price(counts, at)
 
     def price(self, counts: Counts, at: At) -> list[Figure]:
-        """All cases together are priced at the sum of the groups."""
+        """The figures that price these counts.
+
+        All cases together are priced at the sum of the groups.
+        """
         size = self._tallies.size
         found, wrong = counts
         if len(size) == 1:

@@ -35,7 +35,10 @@ class Answers:
 
 
 def answer(audit: Audit, rule: Rule, rows: Rows, top: str | None) -> Answers:
-    """A blank score is NaN. `rows.prediction` holds a model's own decisions, where it has them."""
+    """Applies a decision rule to new rows.
+
+    A blank score is NaN. `rows.prediction` holds a model's own decisions, where it has them.
+    """
     assert rows.score is not None
     score, corrected, notices = rows.score, None, list(rule.notices)
     if not rule.by_challenger:

@@ -31,7 +31,7 @@ class Choice(NamedTuple):
 
 
 def chosen_remedy(audit: Audit, choice: Choice) -> tuple[Remedy | None, list[str]]:
-    """None keeps today's rule. Also gives what the user should be told of the choice."""
+    """The remedy to apply, or None for today's rule, and what to tell the user of that."""
     key = choice.remedy
     if key is None:
         return None, []

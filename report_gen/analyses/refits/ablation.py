@@ -38,7 +38,7 @@ def ablation(cases: Scored, column: str, sizes: Sizes) -> tuple[list[Figure], Re
 
 
 def perform_alike(cases: Scored) -> bool:
-    """No noticeable difference between the model and the challenger is established."""
+    """Whether no noticeable difference between the model and the challenger is established."""
     return not _is_established(compare_models(cases, whole(cases))[1])
 
 

@@ -26,7 +26,7 @@ def can_retest(finding: Finding) -> bool:
 
 
 def retest(split: Scored, findings: Collection[Finding]) -> Iterator[Comparison]:
-    """Only of the groupings and checks that found something."""
+    """Repeats, on another split, the groupings and checks that found something."""
     asked: dict[tuple[str, ...], set[str]] = {}
     for finding in findings:
         if not finding.at:

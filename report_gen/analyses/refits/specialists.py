@@ -42,7 +42,10 @@ def candidates(pool: Rows, column: Column, trained: int) -> dict[int, Specialist
 def specialists(
     by_name: Mapping[str, Scored], planned: Sequence[Specialist], sizes: Sizes
 ) -> tuple[list[Figure], tuple[Specialist, ...]]:
-    """For each column: the cases of the groups that have a model, whose score is `challenger`."""
+    """Compares each group's own model with the shared one.
+
+    For each column: the cases of the groups that have a model, whose score is `challenger`.
+    """
     figures: list[Figure] = []
     own: At = {"model": "own"}
     tests: list[tuple[Group, float, float, float, float]] = []

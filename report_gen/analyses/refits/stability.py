@@ -55,7 +55,10 @@ class Stability:
                 self._held[key] += all(_holds(finding, gap) for gap in comparison.gaps)
 
     def figures(self) -> list[Figure]:
-        """A figure's `n` is the number of splits in which it could be computed."""
+        """Each metric's mean, lowest and highest over the splits.
+
+        A figure's `n` is the number of splits in which it could be computed.
+        """
         figures = []
         for (place, metric), rows in self._values.items():
             tallies, values = self._audited[place][0], np.array(rows)

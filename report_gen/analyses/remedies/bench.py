@@ -45,7 +45,10 @@ class Bench(Dealt[Cases]):
         return yes
 
     def trial(self, remedy: Remedy, yes: Flags, columns: Iterable[str] = ()) -> Trial:
-        """With its effects overall, on the protected groups and on those of these `columns`."""
+        """Prices a remedy's decisions.
+
+        With its effects overall, on the protected groups and on those of these `columns`.
+        """
         change = yes.astype(float) - self.cases.decision
         shown = dict.fromkeys(("", *columns, *self.protected))
         effects = tuple(effect for column in shown for effect in self._effects(column, change))
@@ -54,9 +57,10 @@ class Bench(Dealt[Cases]):
         return Trial(remedy, self.gain(yes))
 
     def gain(self, yes: Flags) -> Paired:
-        """Without money, a yes costs what those that change find on average.
+        """The paired gain of these decisions over today's.
 
-        So where ties or a target leave the number of yeses unequal, more yeses win nothing.
+        Without money, a yes costs what those that change find on average. So where ties or a target
+        leave the number of yeses unequal, more yeses win nothing.
         """
         change = yes.astype(float) - self.cases.decision
         positive, moved = self.cases.positive, np.abs(change) * self.mass

@@ -39,8 +39,11 @@ class LossBench(Dealt[AnyCases]):
         return paired(self.cases, self._loss.currency, self.today - loss, total=self._loss.total)
 
     def trial(self, remedy: Remedy, loss: Floats, columns: Iterable[str] = ()) -> Trial:
-        """`loss` is of the dealt rows. With its effects overall, on the protected groups and on
-        those of these `columns`."""
+        """Prices a remedy by each row's loss under it.
+
+        `loss` is of the dealt rows. With its effects overall, on the protected groups and on those
+        of these `columns`.
+        """
         change = loss - self.today
         sign = -1 if METRICS[self._loss.metric].better == "higher" else 1
         effects = self.effects(self._loss.metric, sign * change, columns)
@@ -48,7 +51,10 @@ class LossBench(Dealt[AnyCases]):
         return Trial(remedy, self.gain(loss))
 
     def effects(self, metric: str, change: Floats, columns: Iterable[str] = ()) -> Iterator[Effect]:
-        """`before` is the audit's own figure, so a group that has none gets no effect."""
+        """A metric before and after, overall and by group.
+
+        `before` is the audit's own figure, so a group that has none gets no effect.
+        """
         least, most = METRICS[metric].bounds
         for tallies in map(self.tallies, dict.fromkeys(("", *columns, *self.protected))):
             moves = tallies.mean_of(change).value.tolist()

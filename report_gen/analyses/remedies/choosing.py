@@ -41,13 +41,13 @@ class Paired(NamedTuple):
         return self.interval(_MOST_TRIED).low > 0
 
     def interval(self, tried: float = 1) -> Gain:
-        """With Bonferroni's correction for the number `tried`."""
+        """The confidence interval, with Bonferroni's correction for the number `tried`."""
         margin = float(stdtrit(max(self.freedom, 1), 1 - TAIL / tried)) * self.error
         return Gain(self.metric, self.value, self.value - margin, self.value + margin)
 
 
 def paired(cases: Rows, metric: str, gains: Floats, *, total: bool = False) -> Paired:
-    """From each row's gain over today's rule. Only the cases that change are evidence."""
+    """The mean or total of each row's gain over today. Only cases that change are evidence."""
     mean = Tallies(cases, whole(cases)).mean_of(gains)
     scale = float(mean.mass[0]) if total else 1.0
     error = float(np.sqrt(mean.variance * mean.design_effect / mean.n)[0])

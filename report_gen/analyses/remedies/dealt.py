@@ -33,7 +33,7 @@ class Dealt(Generic[AnyCases]):
         self._tallies = {"": Tallies(self.cases, whole(self.cases))}
 
     def tallies(self, column: str = "") -> Tallies[AnyCases]:
-        """By the groups that the audit shows, which thinning must not change."""
+        """The dealt cases by the groups that the audit shows, which thinning must not change."""
         if column not in self._tallies:
             grouping = by_column(self.audited.column(column))
             dealt = replace(grouping, codes=grouping.codes.take(self.folds.rows))
@@ -42,7 +42,10 @@ class Dealt(Generic[AnyCases]):
 
     @cached_property
     def of_protected(self) -> list[Tallies[AnyCases]]:
-        """A protected feature or searched column has no figures to show, but its gaps count."""
+        """The dealt cases by each protected column.
+
+        A protected feature or searched column has no figures to show, but its gaps count.
+        """
         audited = [column.name for column in self.cases.groups]
         return [
             self.tallies(column.name)

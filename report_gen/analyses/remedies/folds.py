@@ -40,7 +40,10 @@ class Folds(Generic[AnyCases]):
 
 
 def deal(cases: AnyCases, strata: Ints | None = None) -> Folds[AnyCases]:
-    """`strata` keep rare kinds of row, such as positives or a small group, from being thinned."""
+    """Assigns the cases to folds, and thins a large table.
+
+    `strata` keep rare kinds of row, such as positives or a small group, from being thinned.
+    """
     order = settled_order(cases)
     kinds = np.zeros(len(cases), np.int8) if strata is None else strata.take(order)
     picked, factors = [], []

@@ -16,7 +16,10 @@ _TYPED = re.compile(r"[-+]?[\d.,]+|true|false|\d{4}-\d\d-\d\d", re.IGNORECASE)
 
 
 def formula_of(correction: Correction, score: str, sign: int, ledger: Ledger) -> Formula:
-    """`score` names the column, and `sign` turns it so that higher means yes."""
+    """The correction as SQL and as a spreadsheet formula.
+
+    `score` names the column, and `sign` turns it so that higher means yes.
+    """
     sql, sheet = (kind(ledger).corrected(correction, score, sign) for kind in (Sql, Spreadsheet))
     return Formula(sql, f"={sheet}")
 

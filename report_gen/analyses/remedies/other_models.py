@@ -13,9 +13,10 @@ from report_gen.stats.cutoffs import matching_cutoff
 
 
 def challenger(bench: Bench, second: Second) -> Trial:
-    """It gets today's number of yeses, unless there is money to price a threshold of its own by.
+    """Prices switching to the challenger.
 
-    A case that it has no score for keeps its decision.
+    It gets today's number of yeses, unless there is money to price a threshold of its own by. A
+    case that it has no score for keeps its decision.
     """
     cases, dealt = bench.cases, bench.folds.rows
     has_own = bench.settings.challenger_threshold is not None

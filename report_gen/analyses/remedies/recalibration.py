@@ -27,9 +27,10 @@ _DECIMALS = 4
 
 
 def recalibrate(bench: Bench) -> Trial | None:
-    """None where every fault that could be corrected is a protected group's.
+    """Cross-fits and prices the correction.
 
-    Its terms are fitted and not applied, so that no other term takes over their work.
+    None where every fault that could be corrected is a protected group's. Its terms are fitted and
+    not applied, so that no other term takes over their work.
     """
     audit, faults = bench.audit, faulty_groups(bench.audit)
     assert audit.correction is not None
@@ -73,7 +74,7 @@ class _Fit:
         self._cell_members = [sum_by(cell, members, size) > 0 for members in self._members]
 
     def described(self, remedy: Remedy) -> Remedy:
-        """With the correction of all the cases, rounded as it is printed, and its threshold."""
+        """The remedy with its threshold and the correction of all cases, rounded as printed."""
         audit, cases = self._bench.audit, self._bench.cases
         whole = self._kept(self._correction)
         terms = (

@@ -42,7 +42,10 @@ class Trials:
         return Bench(cases, deal(cases, strata), self._audit)
 
     def remedies(self, second: Second | None, own: Mapping[str, Floats]) -> tuple[Remedy, ...]:
-        """`own` are the scores of the groups' own models, by column."""
+        """The remedies tried, the recommended one first.
+
+        `own` are the scores of the groups' own models, by column.
+        """
         trials = [*self._of_these_scores(), *self._of_other_models(second, own)]
         tried = [trial for trial in trials if trial is not None]
         if any(trial.remedy.reason == "action" for trial in tried):

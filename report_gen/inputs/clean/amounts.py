@@ -71,7 +71,10 @@ def read_counts(cells: Cells, settings: Settings) -> Ints:
 
 
 def read_weights(cells: Cells, settings: Settings) -> Floats:
-    """A blank one is refused: often only the sampled class has a weight, and the other is whole."""
+    """Parses a column of sampling weights.
+
+    A blank one is refused: often only the sampled class has a weight, and the other is whole.
+    """
     values = read_bounded(cells, settings)
     if (blank := np.isnan(values)).any():
         raise cells.fault(

@@ -40,9 +40,10 @@ class _Timing:
 
 
 def clean(table: RawTable, request: Request, span: Span | None = None) -> Loaded:
-    """`span` is for a table whose days are no longer whole, as in an engine's tallies.
+    """The rows to audit, and the account of all the others.
 
-    The ledger's fingerprint is left for the caller, who knows whether there is a file.
+    `span` is for a table whose days are no longer whole, as in an engine's tallies. The ledger's
+    fingerprint is left for the caller, who knows whether there is a file.
     """
     settings, days = request.settings, None
     audited = period.chosen_period(settings, request.today) if request.table == "data" else None

@@ -45,7 +45,7 @@ def typed_features(
     dialect: Dialect | None,
     text_features: Collection[str],
 ) -> pd.DataFrame:
-    """From a file whose columns have no declared types."""
+    """The features, with types inferred for a file whose columns declare none."""
     import pandas as pd
 
     decimal = settings.decimal or ("." if dialect and dialect.separator == "," else None)

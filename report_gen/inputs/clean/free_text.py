@@ -28,7 +28,10 @@ def refuse_too_many(cells: Cells, values: int) -> None:
 
 
 def refuse_identifier(cells: Cells, cases_of: Mapping[str, float], known: Collection[str]) -> None:
-    """`cases_of` gives the audited cases of each value but the blank."""
+    """Refuses a column that looks like an identifier or free text.
+
+    `cases_of` gives the audited cases of each value but the blank.
+    """
     values = sum(cases > 0 and key not in known for key, cases in cases_of.items())
     cases = sum(cases_of.values())
     if cases >= _FEWEST_CASES_OF_AN_IDENTIFIER and values > 0.9 * cases:

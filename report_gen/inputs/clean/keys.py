@@ -92,7 +92,7 @@ def refuse_conflicts(
 
 
 def feature_contents(features: pd.DataFrame | None) -> list[tuple[str, NDArray[Any]]]:
-    """For `refuse_conflicts`."""
+    """The features as named arrays, for `refuse_conflicts`."""
     columns = () if features is None else features.items()
     return [(str(name), series.astype(str).factorize()[0]) for name, series in columns]
 

@@ -41,7 +41,7 @@ _PARSERS: dict[str, Callable[[list[Cells], Settings], Any]] = {
 
 
 def read_values(table: RawTable, request: Request, month: Column | None) -> Reading:
-    """All but the columns of labels. The identifiers stay in `table`, for messages to quote."""
+    """Parses all but the columns of labels. Identifiers stay in `table`, for messages to quote."""
     task = settle_task(table, request)
     reading = _TASKS[task](table, request, month)
     reading.facts["task"] = task

@@ -54,7 +54,7 @@ def values_for(column: str, settings: Settings) -> tuple[list[str], list[str]]:
 
 
 def for_column(column: str, settings: Settings) -> Settings:
-    """With only the unknown values that concern this column, for a parser."""
+    """The settings with only the unknown values that concern this column, for a parser."""
     own, general = values_for(column, settings)
     return msgspec.structs.replace(settings, unknown=(*own, *general))
 
@@ -84,7 +84,7 @@ def numbers_for(column: str, settings: Settings) -> tuple[Floats, Floats]:
 
 
 def emptied(cells: Cells, wanted: Flags) -> Cells:
-    """With the wanted cells blank."""
+    """The cells, with the wanted ones made blank."""
     if not wanted.any():
         return cells
     places = arrow.from_numpy(np.arange(len(cells)))
@@ -93,7 +93,7 @@ def emptied(cells: Cells, wanted: Flags) -> Cells:
 
 
 def without_named(cells: Cells, settings: Settings) -> Cells:
-    """With the values blank that `--unknown COL=VALUE` names for this column."""
+    """The cells, with those blank that `--unknown COL=VALUE` names for this column."""
     own, _ = values_for(cells.name, settings)
     if not own:
         return cells

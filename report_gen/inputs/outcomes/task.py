@@ -43,7 +43,10 @@ log = logging.getLogger("report_gen")
 
 
 def settle_task(table: RawTable, request: Request) -> Task:
-    """Where the columns leave doubt it is `binary`, whose reader then names the ways out."""
+    """The kind of outcome, from the options and the columns.
+
+    Where the columns leave doubt it is `binary`, whose reader then names the ways out.
+    """
     settings = request.settings
     if settled := request.task or (request.like.task if request.like else None):
         return settled

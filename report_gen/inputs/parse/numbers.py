@@ -104,7 +104,7 @@ def _cast(texts: pa.ChunkedArray, mark: str) -> Floats | None:
 
 
 def parse(texts: pa.Array, decimal: str | None) -> Reading:
-    """`decimal` settles only what the column leaves open."""
+    """Reads each text as a number. `decimal` settles only what the column leaves open."""
     texts = pc.utf8_trim_whitespace(texts)
     blank = arrow.is_among(texts, ["", *NULL_MARKS])
     if not (blank | arrow.matches(texts, r"-?[\d.,]+")).all():

@@ -59,7 +59,10 @@ def read_answers(
     key_of: Callable[[str], str] = answer_key,
     classes: Collection[str] = (),
 ) -> Answers:
-    """`classes` are keys that count as answers, even where they look like an empty cell."""
+    """Reads a column of outcomes or predictions into its distinct answers.
+
+    `classes` are keys that count as answers, even where they look like an empty cell.
+    """
     found = cells.distinct()
     if len(found.texts) > MOST_SPELLINGS:
         raise cells.fault(

@@ -17,7 +17,7 @@ def tidy(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """Without case, spare spaces, a final full stop and Latin accents.
+    """The text without case, spare spaces, a final full stop and Latin accents.
 
     In other scripts a mark makes another word.
     """

@@ -10,7 +10,7 @@ from report_gen import arrow
 
 
 def as_text(values: pa.Array) -> pa.Array:
-    """As a spreadsheet shows them: 3.0 is `3`, and a null or NaN is empty."""
+    """The values as a spreadsheet shows them: 3.0 is `3`, and a null or NaN is empty."""
     if pa.types.is_dictionary(values.type):
         values = values.dictionary_decode()
     kind, texts = values.type, _printed(values)
@@ -31,7 +31,10 @@ def as_text(values: pa.Array) -> pa.Array:
 
 
 def as_float(values: pa.ChunkedArray) -> pa.ChunkedArray:
-    """By way of the shortest text: widened bit by bit, 0.7 would fall under a threshold of 0.7."""
+    """The values as 64-bit floats.
+
+    By way of the shortest text: widened bit by bit, 0.7 would fall under a threshold of 0.7.
+    """
     kind = values.type
     if not (pa.types.is_float16(kind) or pa.types.is_float32(kind) or pa.types.is_decimal(kind)):
         return values.cast(pa.float64(), safe=False)

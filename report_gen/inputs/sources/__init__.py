@@ -36,7 +36,10 @@ def file_of(data: Any) -> Any:
 
 
 def open_source(data: Any, settings: Settings, wanted: Collection[str] = ()) -> Source:
-    """`wanted` are the names by which the header, the separator and the sheet are found."""
+    """The reader for a path, a URL or a frame.
+
+    `wanted` are the names by which the header, the separator and the sheet are found.
+    """
     data = file_of(data)
     if isinstance(data, File):
         source = _open_file(data, settings, wanted)

@@ -129,7 +129,10 @@ def suggestion(source: Any, settings: Settings, option: str) -> str:
 
 
 def hint(source: Source, settings: Settings, option: str, name: str | None = None) -> str:
-    """`name` is what the user wrote, and is not there."""
+    """A suggestion for a column that is missing.
+
+    `name` is what the user wrote, and is not there.
+    """
     names = {loose(column): column.strip() for column in source.header if column.strip()}
     near = [names[key] for key in difflib.get_close_matches(loose(name or ""), names, 3, 0.65)]
     if not near:

@@ -34,7 +34,10 @@ class Fitted:
 def fit(
     query: Query, keys: GroupingKeys, roundable: Mapping[str, float], averaging: Averaging
 ) -> Fitted | None:
-    """`roundable` gives the threshold of each column that may be rounded. None if nothing helps."""
+    """Finds steps to round by, so that the tallies fit their limit.
+
+    `roundable` gives the threshold of each column that may be rounded. None if nothing helps.
+    """
     has_weights = "weight" in keys and "weight" in query.numeric
     can_shrink = bool(roundable or averaging.names)
     if fitted := _exact(query, keys, (), has_fallback=can_shrink or has_weights):

@@ -49,7 +49,10 @@ _FROM_THE_DAYS = ("rows_read", "rows_outside_period", "first_day", "last_day", "
 def load_tallied(
     source: Engine, places: Sequence[tuple[str, str, int]], request: Request
 ) -> Loaded:
-    """`places` are an option, the column that it names, and where that is in the header."""
+    """Has an engine tally a table, and cleans the tallies.
+
+    `places` are an option, the column that it names, and where that is in the header.
+    """
     columns, positions = {}, {}
     for number, (option, name, place) in enumerate(places):
         is_one_of_several = isinstance(getattr(request.settings, ROLES[option].setting), tuple)

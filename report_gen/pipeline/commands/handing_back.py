@@ -45,7 +45,7 @@ class Annotated:
 
 
 def check_target(data: Path, to: Path) -> None:
-    """Comes before any work is done."""
+    """Refuses a `--to` that cannot or must not be written, before any work is done."""
     tables.suffix_of(to.name)
     data = data.expanduser()
     is_input = to.exists() and data.exists() and to.samefile(data)
@@ -65,7 +65,7 @@ def write_file(annotated: Annotated, to: Path) -> None:
 
 
 def collected(data: Any) -> Any:
-    """A lazy frame is collected once, as it may order its rows anew each time."""
+    """The frame, collected once if it is lazy, as it may order its rows anew each time."""
     return data.lazy().collect() if hasattr(type(data), "collect_schema") else data
 
 

@@ -52,7 +52,7 @@ class Entry:
 
 
 def entry_of(item: Item, digest: Settings) -> Entry:
-    """Never raises for a fault of the model's own."""
+    """One model's entry in the digest. Never raises for a fault of the model's own."""
     with _kept_warnings() as warnings:
         try:
             return _audited(item, digest, warnings)

@@ -38,7 +38,10 @@ class Item:
 def plan(
     given: Sequence[Given], options: Mapping[str, Any], config: str | os.PathLike[str] | None
 ) -> tuple[list[Item], Settings]:
-    """Only a mistake in the digest's own settings raises. One in an item becomes its row."""
+    """The digest's items, and its own settings.
+
+    Only a mistake in the digest's own settings raises. One in an item becomes its row.
+    """
     settings = load_settings(options, config)
     _check(settings)
     if not given:

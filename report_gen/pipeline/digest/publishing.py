@@ -56,7 +56,10 @@ class DigestResult:
 def publish(
     items: Sequence[Item], settings: Settings, progress: Progress = no_progress, *, fork: bool
 ) -> DigestResult:
-    """`fork` is safe only in a process that has started no threads, as the command's own."""
+    """Audits the items, then writes and mails the digest.
+
+    `fork` is safe only in a process that has started no threads, as the command's own.
+    """
     out, name, logo = Path(settings.out), settings.name or USUAL_NAME, read_logo(settings)
     refuse_run_folder(out)
     with disk.locked(out, stem_of(name)):

@@ -25,7 +25,7 @@ def is_baseline(source: object) -> bool:
 
 
 def fit_baseline(tables: Tables, settings: Settings) -> tuple[Model, Tables, dict[str, Unused]]:
-    """Also gives the columns that it left out."""
+    """The fitted baseline, its tables, and the columns that it left out."""
     if (tables.train or tables.audited).outcome is None:
         raise SettingsError(
             "The baseline learns from outcomes, and these rows have none. Name them with "

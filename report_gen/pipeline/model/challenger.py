@@ -27,7 +27,10 @@ def with_challenger(
     known: Sequence[GroupIdentity],
     day: datetime.date | None,
 ) -> Rows:
-    """`rows` are all the audited ones, as they were read."""
+    """The rows, with the challenger model's scores.
+
+    `rows` are all the audited ones, as they were read.
+    """
     if sources.challenger is None:
         return rows
     try:

@@ -30,14 +30,17 @@ _DESCRIBED = {
 
 
 def estimator_from(source: Any, settings: Settings) -> Any:
-    """`source` is a path or the fitted object."""
+    """The estimator from `source`, which is a path or the fitted object."""
     if isinstance(source, str | os.PathLike):
         source = open_model(Path(source), trusted=settings.trust_model)
     return boosters.as_estimator(source)
 
 
 def with_task_of(estimator: Any, settings: Settings) -> Settings:
-    """Of several classes, one can be audited against the rest. Nothing else can differ."""
+    """The settings, with the task that the estimator implies.
+
+    Of several classes, one can be audited against the rest. Nothing else can differ.
+    """
     classes = len(labels.classes_of(estimator))
     own: Task = "multiclass" if classes > 2 else "binary" if classes else "regression"
     task = settings.task or own
@@ -50,7 +53,10 @@ def with_task_of(estimator: Any, settings: Settings) -> Settings:
 def matched(
     estimator: Any, read: Callable[..., Tables], settings: Settings
 ) -> tuple[Model, Tables]:
-    """`read` gives the tables with the features that it is asked for."""
+    """The model and its tables, with features and classes matched.
+
+    `read` gives the tables with the features that it is asked for.
+    """
     names = anatomy.feature_names(estimator)
     if names and settings.features and set(names) != set(settings.features):
         raise SettingsError(

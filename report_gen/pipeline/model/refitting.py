@@ -42,7 +42,10 @@ def without_refits(facts: ModelFacts, reason: str) -> ModelFacts:
 def run_fits(
     model: Model, pool: Rows, fits: list[Fit], task: str, progress: Progress, failures: set[str]
 ) -> Iterator[Output | None]:
-    """None for a fit that failed, whose kind of error joins `failures`."""
+    """Each fit's output, in order.
+
+    None for a fit that failed, whose kind of error joins `failures`.
+    """
     progress(task, 0, len(fits))
     for done, result in enumerate(fit_all(model, pool, fits), 1):
         progress(task, done, len(fits))

@@ -31,7 +31,10 @@ def refuse_seen(model: Model, train: Rows | None, rows: Rows, role: str, setting
 
 
 def is_reference_seen(model: Model, tables: Tables, settings: Settings) -> bool:
-    """A development sample often is the training rows. It is refused only if learnt by heart."""
+    """Whether the reference holds training rows.
+
+    A development sample often is the training rows. It is refused only if learnt by heart.
+    """
     reference, train = tables.reference, tables.train
     if reference is None or reference.outcome is None:
         return False

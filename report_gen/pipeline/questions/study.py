@@ -32,7 +32,7 @@ class Study:
 
     @property
     def cases(self) -> Cases:
-        """For a question that needs `binary`."""
+        """The cases of a yes/no model, for a question that needs `binary`."""
         assert isinstance(self.scored.cases, Cases)
         return self.scored.cases
 
@@ -54,7 +54,10 @@ class Study:
         return protected_columns(self.settings, self.columns)
 
     def offers(self, need: str) -> bool:
-        """A need is a task (which implies outcomes), `outcomes`, a kind of score or an option."""
+        """Whether the study meets a question's need.
+
+        A need is a task (which implies outcomes), `outcomes`, a kind of score or an option.
+        """
         scoring, has_outcomes = self.scored.cases.scoring, self.scored.cases.outcome is not None
         if need in KINDS:
             return has_outcomes and scoring.task == need

@@ -42,7 +42,10 @@ class Content:
 
 
 def content(view: View, parts: Sequence[Part], sound: str) -> Content:
-    """`sound` is the headline where nothing speaks against the model."""
+    """All that page one has to say, before it is cut to length.
+
+    `sound` is the headline where nothing speaks against the model.
+    """
     w, held = view.words, grounds(view.audit, view.figures)
     first = held[0] if held else ""
     if first == "no-outcomes":  # which is no news to whoever asked, where anything else is

@@ -90,9 +90,10 @@ class _Paragraphs(NamedTuple):
 
 
 def front_page(view: View, parts: Sequence[Part], masthead: str, most: int = _MOST_TOLD) -> Front:
-    """`masthead` is the text above the scope, which counts towards the page's length.
+    """Page one, cut to its length.
 
-    `most` is the number of causes to tell. The others are only named.
+    `masthead` is the text above the scope, which counts towards the page's length. `most` is the
+    number of causes to tell. The others are only named.
     """
     w, budget = view.words, Budget()
     overview = next((part.overview for part in parts if part.overview), None) or _bare(view)

@@ -34,7 +34,7 @@ class Lookup:
                 self._groups.setdefault(tuple(figure.group), []).append(figure.group)
 
     def estimate(self, metric: str, group: Group | None = None) -> Estimate | None:
-        """Of `performance`. For the other analyses, ask `figures`."""
+        """A figure of `performance`. For the other analyses, ask `figures`."""
         return self.figures.estimate(metric, group)
 
     def count(self, metric: str = "cases", group: Group | None = None) -> int:
@@ -68,7 +68,7 @@ class Lookup:
         return [self._flagged[check_key(key)] for key in cause.explains]
 
     def waived_until(self, findings: Iterable[Finding]) -> datetime.date | None:
-        """None unless every one of them is accepted."""
+        """When the first of their waivers expires. None unless every finding is accepted."""
         approval = self.audit.approval
         waivers = [approval.waiver_of(finding) for finding in findings] if approval else []
         return min(w.expires for w in waivers if w) if waivers and all(waivers) else None

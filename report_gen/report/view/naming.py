@@ -27,7 +27,7 @@ class Naming(Lookup):
         return _isolated(shortened(plain(self.words.labels.get(column) or spoken(column))))
 
     def label(self, group: Group, *, whole: bool = False) -> str:
-        """For a table or a chart that already says which column it is about."""
+        """A group's name for a table or a chart that already says which column it is about."""
         if not group:
             return self.words.say("All {cases}")
         if len(group) > 1:
@@ -46,7 +46,7 @@ class Naming(Lookup):
         return FOLDED + self.words.say("Includes a few {cases} from groups too small to show.")
 
     def row_label(self, group: Group, *, named: bool = False) -> str:
-        """For a chart with no table beside it to warn of a small group."""
+        """A group's name for a chart with no table beside it to warn of a small group."""
         few = self.count("cases", group) < FEW_CASES
         label = self.name(group) if named else self.label(group)
         return f"{label} ({self.words.say('few')})" if few else label
@@ -70,7 +70,7 @@ class Naming(Lookup):
         return self.label(group)
 
     def full_name(self, group: Group) -> str:
-        """For page one and other places where groups of several columns meet."""
+        """A group's name for page one, and other places where groups of several columns meet."""
         if len(group) == 1 and (label := self.label(group))[:1].isalpha():
             (value,) = group.values()
             if len(value) > 1 and value.lower() not in _MEANINGLESS_ALONE:

@@ -33,7 +33,10 @@ _ALSO_UA = """
 
 
 def write(printed: Any, figures: tuple[bytes, datetime.date] | None) -> bytes:
-    """`figures` are an audit's JSON and its date, to be attached."""
+    """The printed pages as a PDF/A file.
+
+    `figures` are an audit's JSON and its date, to be attached.
+    """
     attachments = []
     if figures:
         content, date = figures

@@ -31,7 +31,10 @@ def to_pdf(document: Document, templates: Path | None = None) -> bytes:
 
 
 def print_page(page_at: Callable[[float], str], audit: Audit | None) -> bytes:
-    """`page_at` gives the HTML with page one's type at a scale. `audit` may be attached."""
+    """Prints a page to PDF.
+
+    `page_at` gives the HTML with page one's type at a scale. `audit` may be attached.
+    """
     pdf, messages = _print(page_at, audit, set())
     if missing := {chr(int(m[1], 16)) for m in map(_NO_GLYPH.match, messages) if m}:
         _warn_of(sorted(missing))

@@ -44,7 +44,10 @@ def compare(tallies: BinaryTallies, code: str, metric: str) -> list[Comparison]:
 
 
 def calibration_gaps(tallies: BinaryTallies, rest: Mean | None = None) -> Gaps:
-    """A group must miss its own promise, and miss it differently from the others."""
+    """Tests each group's mean score against its rate of positives.
+
+    A group must miss its own promise, and miss it differently from the others.
+    """
     own, happened = tallies.mean("calibration_gap"), tallies.mean("base_rate")
     return calibration_test(own, happened, tallies.mean_score, rest)
 

@@ -60,13 +60,13 @@ class Errors:
 
     @cached_property
     def scaled_absolute(self) -> Floats:
-        """With a mean of 1."""
+        """Each row's absolute error over the usual one at its estimate, with a mean of 1."""
         size: Floats = np.abs(self.scaled)
         return size / (self.average(size) or 1)
 
     @cached_property
     def variance(self) -> Floats:
-        """Of each row's error, were the scaled errors alike everywhere."""
+        """The variance of each row's error, were the scaled errors alike everywhere."""
         scaled = self.scaled
         spread = max(self.average(scaled * scaled) - self.average(scaled) ** 2, 0)
         return self.usual**2 * spread

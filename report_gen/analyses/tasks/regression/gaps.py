@@ -51,7 +51,10 @@ def bias_test(
 
 
 def unlike_the_rest(gaps: Gaps, own: Mean, rest: Mean) -> Gaps:
-    """A group must also err differently from the others, by the means of their scaled errors."""
+    """The gaps, with a second test against the other groups.
+
+    A group must also err differently from the others, by the means of their scaled errors.
+    """
     variance = divide(np.maximum(own.variance, rest.variance), own.independent[1])
     variance += divide(rest.variance, rest.independent[1])
     return gaps._replace(

@@ -33,7 +33,10 @@ def by_estimate(cases: Amounts) -> Measured:
 
 
 def by_outcome(cases: Amounts) -> Measured:
-    """Never tested: even right estimates fall short of the amounts that turn out largest."""
+    """The figures in bins of the actual amount.
+
+    Never tested: even right estimates fall short of the amounts that turn out largest.
+    """
     edges = np.quantile(
         glance(cases.actual),
         np.arange(1, BINS) / BINS,

@@ -60,7 +60,7 @@ def _knots_with_zeros(cases: Amounts, coverage: float) -> int:
 
 
 def widths_from(cases: Amounts, coverage: float) -> Widths | None:
-    """None where the cases are too few for the coverage."""
+    """The conformal intervals' widths. None where the cases are too few for the coverage."""
     fitted = _calibrated(cases, coverage)
     return fitted[0] if fitted else None
 

@@ -39,7 +39,7 @@ def margin(mean: Mean, variance: Floats | None = None) -> Floats:
 
 
 def by_factor(value: Floats, half: Floats, n: Floats, reason: str = "no-cases") -> Values:
-    """A size's interval is symmetric in its logarithm, which allows for a long tail."""
+    """Values with an interval that is symmetric in the logarithm, to allow for a long tail."""
     factor = np.exp(np.minimum(divide(half, value, 0), _WIDEST))
     return Values(value, n, (value / factor, value * factor), reason)
 

@@ -43,7 +43,10 @@ class AmountTrials:
         return LossBench(cases, deal(cases, strata), self._audit, loss)
 
     def remedies(self, own: Mapping[str, Floats]) -> tuple[Remedy, ...]:
-        """`own` are the estimates of the groups' own models, by column."""
+        """The remedies tried, the recommended one first.
+
+        `own` are the estimates of the groups' own models, by column.
+        """
         cases, trials = self._cases, []
         if faulty_groups(self._audit):
             trials.append(self._recalibrate())
@@ -58,7 +61,7 @@ class AmountTrials:
         return choose([trial for trial in trials if trial is not None], "mae")
 
     def marks(self, columns: Mapping[str, Column | Floats]) -> tuple[Mark, ...]:
-        """Of the tenth with the largest errors for their amount."""
+        """What marks the tenth of the cases with the largest errors for their amount."""
         size = self._errors.scaled_absolute.take(self.bench.folds.rows)
         is_worst = size > np.quantile(size, _WORST)
         return tuple(marks(self.bench.folds, columns, "largest_errors", is_worst, ~is_worst))

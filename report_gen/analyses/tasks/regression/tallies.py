@@ -48,7 +48,7 @@ class AmountTallies(Tallies[Amounts]):
         return divide(self.total(times(self.cases.mass, values)), self.mass)
 
     def per_row(self, per_group: Floats) -> Floats:
-        """A single group's value is left to broadcast."""
+        """Each row's value of its group. A single group's value is left to broadcast."""
         return per_group if len(per_group) == 1 else per_group.take(self.grouping.codes)
 
     @cached_property

@@ -42,7 +42,7 @@ class AmountsHalf:
         return np.stack([left, *(part * mass for part in parts)], axis=1, dtype=float)
 
     def evidence(self, sums: Floats, totals: Floats) -> dict[Fault, Floats]:
-        """Each z is 0 where the gap is nowhere near large enough to matter."""
+        """Each fault's z in every slice: 0 where it is nowhere near large enough to matter."""
         _, mass, own, over, over2, larger, larger2, matters = sums
         share = divide(mass, totals[1], 0)
         # The expectation was fitted to the slice too, and has taken up its share of the gap.
@@ -65,7 +65,10 @@ class AmountsHalf:
     def confirm(
         self, candidate: Candidate, size: int, members: Flags, left: Ints
     ) -> tuple[Comparison, Spot] | None:
-        """The slice must differ as a whole, and also in the part `left` by earlier slices."""
+        """Tests a candidate slice on this half.
+
+        The slice must differ as a whole, and also in the part `left` by earlier slices.
+        """
         is_bias, own = candidate.fault != "imprecise", members & (left > 0)
         metric = "bias" if is_bias else "scaled_error"
         parts = [members] if np.array_equal(own, members) else [members, own]
@@ -89,7 +92,7 @@ class AmountsHalf:
         )
 
     def could_hide(self) -> float:
-        """As a share of the mean amount."""
+        """The largest bias that could go unseen, as a share of the mean amount."""
         gaps = bias_gaps(self._whole)
         assert gaps.magnitude is not None
         error = (gaps.high - gaps.low) / 4 * np.sqrt(10) / gaps.magnitude

@@ -30,7 +30,7 @@ def common_type(kinds: Collection[pa.DataType]) -> pa.DataType:
 
 
 def widened(values: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
-    """Each value reads as it would in a file of its own."""
+    """The values in a wider type, each as it would read in a file of its own."""
     if values.type == kind:
         return values
     if values.null_count == len(values):

@@ -122,7 +122,10 @@ class Markup:
 
 
 def open_document_cells(content: IO[bytes]) -> Iterator[Cell]:
-    """A cell that has a paragraph, even an empty one, gains the attribute `text:p`."""
+    """The cell elements of an OpenDocument workbook.
+
+    A cell that has a paragraph, even an empty one, gains the attribute `text:p`.
+    """
     sheet, rows, columns = "", range(0), range(0)
     cells: list[Cell] = []
 
@@ -151,7 +154,7 @@ def open_document_cells(content: IO[bytes]) -> Iterator[Cell]:
 
 
 def column_number(letters: bytes) -> int:
-    """From 1, for `A`."""
+    """A column's number from its letters: 1 for `A`."""
     return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(letters[::-1]))
 
 

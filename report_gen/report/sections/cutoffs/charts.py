@@ -14,7 +14,10 @@ _HEIGHT = 150
 
 
 def trade_off_chart(view: View, own: Option, groups: Sequence[Group]) -> Chart:
-    """A group with no cut-off of its own has neither a dot nor a ring."""
+    """The chart of the groups' own cut-offs.
+
+    A group with no cut-off of its own has neither a dot nor a ring.
+    """
     w, panels = view.words, []
     for metric, title, hint in (
         ("recall", w.say("{Positives} found"), w.say("out of 100 {positives}")),
@@ -36,7 +39,10 @@ def trade_off_chart(view: View, own: Option, groups: Sequence[Group]) -> Chart:
 
 
 def gains_chart(view: View, curve: Sequence[tuple[float, float]], today: Point) -> Chart:
-    """Each point is a share of the cases picked, and the share of the positives among them."""
+    """The cumulative gains chart.
+
+    Each point is a share of the cases picked, and the share of the positives among them.
+    """
     w = view.words
     alt = w.say(
         "Picking {picked} in 100 {cases} finds {found} in 100 {positives}.",

@@ -72,7 +72,7 @@ def stability_lines(view: View, facts: ModelFacts) -> list[Text]:
 
 
 def held_sentence(view: View, finding: Finding) -> str:
-    """Empty where the finding was not tried on other splits."""
+    """Says whether a finding held on other splits. Empty where it was not tried."""
     repeat = _repeat(view, finding)
     if repeat is None or not repeat.splits:
         return ""

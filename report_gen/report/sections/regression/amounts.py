@@ -21,7 +21,10 @@ def bias_metric(view: View) -> str:
 
 
 def error_metric(view: View) -> str:
-    """Where most amounts are zero the error exceeds their mean, and a percentage would baffle."""
+    """The metric by which errors are told.
+
+    Where most amounts are zero the error exceeds their mean, and a percentage would baffle.
+    """
     wape = view.estimate("wape")
     return "wape" if is_relative(view) and wape and wape.value < 1 else "mae"
 
@@ -31,7 +34,7 @@ def outcome_name(view: View) -> str:
 
 
 def amount(view: View, value: float, metric: str = "mean_outcome") -> str:
-    """For a sentence, with the currency where there is one."""
+    """An amount for a sentence, with the currency where there is one."""
     text, currency = view.value(metric, value), view.settings.currency
     return view.words.with_currency(text, currency) if currency else text
 
@@ -67,6 +70,6 @@ def likely(view: View, metric: str, low: float, high: float) -> str:
 
 
 def bins_of(view: View, metric: str, analysis: str = BY_ESTIMATE) -> list[Estimate]:
-    """From the lowest bin to the highest."""
+    """One metric in each bin, from the lowest to the highest."""
     places: list[At] = [{"bin": number} for number in range(1, BINS + 1)]
     return list(filter(None, (view.figures.estimate(metric, {}, analysis, at) for at in places)))

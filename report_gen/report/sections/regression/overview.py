@@ -55,7 +55,7 @@ def before_outcomes(view: View) -> Overview:
 
 
 def wild_values(view: View) -> list[Text]:
-    """A few slips in the data can decide every average."""
+    """Warnings of extreme values, as a few slips in the data can decide every average."""
     w, worst = view.words, view.estimate("worst_five_share")
     if not worst or worst.n < FEW_CASES or worst.value < max(_WILD, _WILD_AMONG / worst.n):
         return []

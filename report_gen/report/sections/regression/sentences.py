@@ -23,7 +23,10 @@ _FEW_BINS = 3
 
 
 def told(view: View, finding: Finding, bands: tuple[Band, ...] = ()) -> Told:
-    """`bands` are those of the finding's own group, where it is a fitted fault."""
+    """A finding's headline, lead and evidence.
+
+    `bands` are those of the finding's own group, where it is a fitted fault.
+    """
     who, gap = _who(view, finding), finding.gap
     assert gap is not None
     if finding.metric == "coverage":

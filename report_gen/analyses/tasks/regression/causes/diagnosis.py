@@ -45,7 +45,10 @@ _CASES_PER_BAND, _MOST_BANDS = 40, 5
 def diagnose(
     faults: Faults, findings: Iterable[Finding], spots: Sequence[Spot] = (), *, own: bool = False
 ) -> tuple[Diagnosis, Correction | None]:
-    """`own`: the intervals are the user's. The correction is None where no cause has a term."""
+    """The faults as causes, and their correction.
+
+    `own`: the intervals are the user's. The correction is None where no cause has a term.
+    """
     flagged = explainable(findings)
     if not flagged:
         return Diagnosis(), None

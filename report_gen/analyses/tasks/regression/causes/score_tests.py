@@ -114,7 +114,7 @@ class ScoreTests:
         return self.sizes.rate * self.divided(number).tallies.magnitude
 
     def members(self, place: Place) -> Flags:
-        """Of the points."""
+        """Which points are in this place."""
         return np.asarray(self.divided(max(place.grouping, 0)).codes == place.code)
 
     def _effects(self, fitted: tuple[Place, ...], number: int) -> dict[str, Effect]:
