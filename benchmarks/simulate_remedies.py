@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from scipy.special import expit
 
 from benchmarks.simulate_causes import World, shift, slope
-from report_gen.results.remedies import best_remedy
+from report_gen.results.questions.remedies import best_remedy
 
 LEAST_BETTER, LEAST_COVERAGE, MOST_WRONG_ADVICE, LEAST_REMOVED = 0.95, 0.9, 0.05, 0.75
 FRESH = 100_000

@@ -7,7 +7,7 @@ import pyarrow as pa
 from scipy.special import expit
 
 from report_gen.analyses.core.grouping import by_column
-from report_gen.analyses.groups import by_group
+from report_gen.analyses.tasks.binary.groups import by_group
 from report_gen.analyses.tasks.binary.performance import values_of
 from report_gen.analyses.tasks.binary.tallies import BinaryTallies
 from report_gen.cases import Binary, Column, Keys, Rows

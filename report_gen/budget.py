@@ -9,8 +9,8 @@ from report_gen.cases import Column, Rows
 from report_gen.declarations import ScoreKind
 from report_gen.errors import DataError, SettingsError
 from report_gen.results import Scoring
-from report_gen.results.cutoffs import Budget
 from report_gen.results.ledger import BLANK
+from report_gen.results.questions.cutoffs import Budget
 from report_gen.settings import Settings
 from report_gen.stats.arrays import Flags, Floats, Ints
 from report_gen.stats.cutoffs import first_left_out, shortest_above

@@ -10,7 +10,7 @@ from report_gen.analyses.tasks.binary.tallies import BinaryTallies
 from report_gen.cases import Cases, Scored
 from report_gen.results.figures import BINS, FEWEST_SHOWN
 from report_gen.stats.arrays import Ints, compact, sum_by
-from report_gen.stats.ranks import equal_bins
+from report_gen.stats.grouped.ranks import equal_bins
 
 
 def calibration(cases: Cases) -> Measured:

@@ -13,10 +13,10 @@ from report_gen.cases import Cases, Column
 from report_gen.declarations.grades import GRADE_GAP, RULED_FOR_EACH
 from report_gen.results import FEWEST_SHOWN, Estimate, Figure
 from report_gen.results.disclosure import Fold
-from report_gen.results.grades import Grades
 from report_gen.results.ledger import BLANK
+from report_gen.results.questions.grades import Grades
 from report_gen.stats.arrays import Floats, Ints, compact, sum_by
-from report_gen.stats.means import Mean
+from report_gen.stats.grouped.means import Mean
 from report_gen.stats.significance import fisher, holm
 
 _INVERSION_LEVEL = 0.05

@@ -11,7 +11,7 @@ from report_gen.cases import Decided
 from report_gen.results import FEWEST_SHOWN, Figure
 from report_gen.results.ledger import BLANK, RARE
 from report_gen.stats.arrays import Flags, Ints
-from report_gen.stats.means import Mean
+from report_gen.stats.grouped.means import Mean
 from report_gen.stats.ratios import to_highest
 
 SMALLEST_SHARE = 0.02

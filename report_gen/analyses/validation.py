@@ -5,9 +5,9 @@ from typing import Literal
 import numpy as np
 
 from report_gen.cases import Cases
-from report_gen.results.validation import Curve
+from report_gen.results.questions.validation import Curve
 from report_gen.stats.arrays import divide, sum_by
-from report_gen.stats.ranks import equal_bins
+from report_gen.stats.grouped.ranks import equal_bins
 
 _MOST_STEPS, _FEWEST_IN_A_STEP = 50, 10
 

@@ -13,8 +13,8 @@ from report_gen.pipeline.sources import Sources
 from report_gen.publish import disk
 from report_gen.publish.manifest import refuse_run_folder
 from report_gen.results import Audit, Finding
-from report_gen.results.causes import Cause
-from report_gen.results.remedies import Remedy
+from report_gen.results.questions.causes import Cause
+from report_gen.results.questions.remedies import Remedy
 from report_gen.results.tables import wide_rows
 from report_gen.results.verdict import Verdict
 from report_gen.settings import FORMATS, load_settings

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from report_gen.declarations import CHECKS
 from report_gen.results import Finding
 from report_gen.results.figures import group_key
-from report_gen.results.history import POOLED, Change, DroppedCheck, Followed
+from report_gen.results.questions.history import POOLED, Change, DroppedCheck, Followed
 
 NOT_AUDITED = "not-audited"
 

@@ -14,10 +14,10 @@ from msgspec.structs import replace
 from report_gen.declarations import CHECKS
 from report_gen.declarations.history import DRIFT, DROP, STABILITY
 from report_gen.results import Audit, FigureIndex, Finding, Group
-from report_gen.results.causes import Cause
 from report_gen.results.figures import group_key
 from report_gen.results.findings import check_key, is_over_months
-from report_gen.results.history import POOLED
+from report_gen.results.questions.causes import Cause
+from report_gen.results.questions.history import POOLED
 from report_gen.results.sorting_causes import (
     cause_of,
     direction_of,

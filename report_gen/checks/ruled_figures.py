@@ -8,9 +8,9 @@ from report_gen.declarations import METRICS, task_of
 from report_gen.declarations.multiclass import RULED_BY_CLASS
 from report_gen.errors import SettingsError
 from report_gen.results import Audit, Estimate, Figure, FigureIndex, Group, Unavailable
-from report_gen.results.challenger import SHARED
 from report_gen.results.figures import At, distinct_groups
 from report_gen.results.ledger import RARE
+from report_gen.results.questions.challenger import SHARED
 from report_gen.settings import Rule
 from report_gen.settings.rule_checks import is_on_classes, is_on_grades
 

@@ -12,7 +12,7 @@ from report_gen.checks.ruled_figures import figures_for
 from report_gen.checks.waived_causes import accepted_with_causes
 from report_gen.declarations import METRICS
 from report_gen.results import Audit, Estimate, Figure, FigureIndex, Group
-from report_gen.results.approval import (
+from report_gen.results.questions.approval import (
     Approval,
     GroupResult,
     RuleResult,

@@ -1,7 +1,7 @@
 """A waiver that accepts a cause accepts the findings that it explains."""
 
 from report_gen.results import Audit, Group
-from report_gen.results.causes import Cause, FindingKey
+from report_gen.results.questions.causes import Cause, FindingKey
 from report_gen.settings import Waiver
 
 

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from report_gen.declarations.weak_spots import WEAK_SPOT
 from report_gen.results import Finding
-from report_gen.results.weak_spots import Search
+from report_gen.results.questions.weak_spots import Search
 
 
 def confirmed(

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from report_gen.cases import Numeric, Rows
-from report_gen.models.pooling import features_of, outcomes_of, value_codes
-from report_gen.results.refits import Leak
+from report_gen.models.training.pooling import features_of, outcomes_of, value_codes
+from report_gen.results.questions.refits import Leak
 from report_gen.stats import ranges
 from report_gen.stats.arrays import Floats, Ints, divide, sum_by
 

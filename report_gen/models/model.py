@@ -10,8 +10,9 @@ from sklearn.exceptions import NotFittedError
 
 from report_gen.cases import Classes, Numeric, Rows, values_of
 from report_gen.errors import DataError, SettingsError, first_line
-from report_gen.models import anatomy, boosters, categories, cloning
+from report_gen.models import anatomy, boosters, categories
 from report_gen.models.labels import classes_of
+from report_gen.models.training import cloning
 from report_gen.stats.arrays import Flags, Floats, Ints
 
 Form = Literal["frame", "array", "column", "codes"]

@@ -9,7 +9,13 @@ from sklearn.pipeline import Pipeline
 
 from report_gen.cases import Keys, Rows
 from report_gen.models.model import Model
-from report_gen.models.pooling import features_of, joined_keys, outcomes_of, stacked, value_codes
+from report_gen.models.training.pooling import (
+    features_of,
+    joined_keys,
+    outcomes_of,
+    stacked,
+    value_codes,
+)
 from report_gen.stats.arrays import Flags, Floats, Ints, sum_by
 from report_gen.stats.significance import fisher
 

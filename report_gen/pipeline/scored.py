@@ -19,8 +19,8 @@ from report_gen.pipeline.side_tables import refuse_another_scale, refuse_misread
 from report_gen.pipeline.sources import Progress, Sources
 from report_gen.pipeline.unused_options import warn_of_unused
 from report_gen.results import FEWEST_SHOWN, Audit, GroupIdentity, Ledger, Scoring
-from report_gen.results.history import Difference
 from report_gen.results.period import Period
+from report_gen.results.questions.history import Difference
 from report_gen.scoring import choose_scoring, kind_of, to_scored
 from report_gen.settings import Settings
 

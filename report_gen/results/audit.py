@@ -8,25 +8,25 @@ import msgspec
 
 from report_gen.declarations import ScoreKind, Task, task_of
 from report_gen.errors import DataError, SettingsError
-from report_gen.results.abstention import Abstention
-from report_gen.results.approval import Approval
-from report_gen.results.causes import Cause, Correction
-from report_gen.results.challenger import Challenge
-from report_gen.results.cutoffs import CutOffs
 from report_gen.results.disclosure import Fold
 from report_gen.results.figures import Figure
 from report_gen.results.findings import Finding
-from report_gen.results.grades import Grades
-from report_gen.results.history import History
-from report_gen.results.history_sums import PeriodSums
 from report_gen.results.ledger import Ledger
 from report_gen.results.migrations import migrated
-from report_gen.results.refits import ModelFacts
-from report_gen.results.regression import Intervals
-from report_gen.results.remedies import Mark, Remedy
-from report_gen.results.validation import Validation
+from report_gen.results.questions.abstention import Abstention
+from report_gen.results.questions.approval import Approval
+from report_gen.results.questions.causes import Cause, Correction
+from report_gen.results.questions.challenger import Challenge
+from report_gen.results.questions.cutoffs import CutOffs
+from report_gen.results.questions.grades import Grades
+from report_gen.results.questions.history import History
+from report_gen.results.questions.history_sums import PeriodSums
+from report_gen.results.questions.refits import ModelFacts
+from report_gen.results.questions.remedies import Mark, Remedy
+from report_gen.results.questions.validation import Validation
+from report_gen.results.questions.weak_spots import Search
+from report_gen.results.tasks.regression import Intervals
 from report_gen.results.verdict import Verdict
-from report_gen.results.weak_spots import Search
 from report_gen.settings import Settings
 
 FORMAT = 2

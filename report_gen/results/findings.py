@@ -6,11 +6,11 @@ from typing import Literal
 import msgspec
 
 from report_gen.declarations import CHECKS
-from report_gen.results.causes import FindingKey
 from report_gen.results.figures import At, Group, group_key
-from report_gen.results.history import Followed
+from report_gen.results.questions.causes import FindingKey
+from report_gen.results.questions.history import Followed
+from report_gen.results.questions.refits import Repeat
 from report_gen.results.record import Record
-from report_gen.results.refits import Repeat
 
 Status = Literal["flagged", "clear", "inconclusive", "not_applicable"]
 

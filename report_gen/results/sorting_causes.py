@@ -11,9 +11,9 @@ from msgspec.structs import replace
 
 from report_gen.declarations import CHECKS, METRICS, ScoreKind
 from report_gen.declarations.kinds import Nature
-from report_gen.results.causes import Cause, Direction, FindingKey
 from report_gen.results.figures import Group, group_key
 from report_gen.results.findings import Finding, check_key
+from report_gen.results.questions.causes import Cause, Direction, FindingKey
 
 _ORDER: tuple[Nature, ...] = ("fault", "change", "unexplained", "trade-off", "limit")
 _HARMS = {"bad": "false-positive-gap", "good": "recall-gap"}

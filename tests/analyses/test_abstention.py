@@ -6,7 +6,7 @@ from scipy import stats
 import report_gen
 from report_gen import DataError
 from report_gen.results import FigureIndex
-from report_gen.results.abstention import Shortfall
+from report_gen.results.questions.abstention import Shortfall
 from tests.support import HEALTHY_OPTIONS, healthy
 
 

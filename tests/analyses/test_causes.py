@@ -12,10 +12,10 @@ from scipy.stats import binom
 import report_gen
 from benchmarks import simulate_causes as simulation
 from benchmarks.simulate_causes import THIRD, World, at_fault, shift
-from report_gen.analyses.causes.correction import corrected_logit, refit
+from report_gen.analyses.tasks.binary.causes.correction import corrected_logit, refit
 from report_gen.errors import SettingsError
-from report_gen.results.causes import Correction, Term
 from report_gen.results.findings import check_key
+from report_gen.results.questions.causes import Correction, Term
 from report_gen.settings.protected import sounds_protected
 from report_gen.stats.saddlepoint import tail_z
 from tests.support import ROOT, SALES, SALES_OPTIONS, healthy, published

@@ -9,7 +9,7 @@ import report_gen
 from benchmarks import simulate_remedies as simulation
 from benchmarks.simulate_causes import World
 from report_gen import SettingsError
-from report_gen.results.remedies import best_remedy
+from report_gen.results.questions.remedies import best_remedy
 from tests.support import HEALTHY_OPTIONS, healthy, text_of
 
 

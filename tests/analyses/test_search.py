@@ -5,7 +5,7 @@ from scipy.special import expit
 
 import report_gen
 from benchmarks import simulate_search as simulation
-from report_gen.results.weak_spots import Condition
+from report_gen.results.questions.weak_spots import Condition
 
 OPTIONS = {"outcome": "y", "score": "score", "search": ["tenure", "contract", "age"]}
 NEW_AND_MONTHLY = (Condition("tenure", under=6), Condition("contract", "Month-to-month"))

@@ -8,7 +8,7 @@ from sklearn import metrics
 
 from benchmarks import simulate_weights as simulation
 from report_gen.analyses.calibration import calibration
-from report_gen.analyses.groups import by_group
+from report_gen.analyses.tasks.binary.groups import by_group
 from report_gen.results import Estimate, FigureIndex
 
 

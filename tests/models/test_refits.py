@@ -11,7 +11,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
 
-from report_gen.models import fitting
+from report_gen.models.training import fitting
 from report_gen.pipeline.audit import run_audit
 from report_gen.pipeline.sources import Sources
 from report_gen.results import Audit

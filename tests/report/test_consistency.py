@@ -16,7 +16,7 @@ from report_gen.report.front.budget import length
 from report_gen.report.front.stories import all_stories
 from report_gen.report.writers.plain import to_letter
 from report_gen.results.findings import check_key
-from report_gen.results.remedies import best_remedy
+from report_gen.results.questions.remedies import best_remedy
 from tests.support import text_of
 
 SEEDS = range(48)

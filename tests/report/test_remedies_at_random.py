@@ -9,7 +9,7 @@ import pytest
 from scipy.special import expit
 
 import report_gen
-from report_gen.results.remedies import best_remedy
+from report_gen.results.questions.remedies import best_remedy
 from tests.support import text_of
 
 

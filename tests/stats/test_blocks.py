@@ -8,8 +8,8 @@ import report_gen
 from report_gen import cores
 from report_gen.stats import arrays, segments
 from report_gen.stats.arrays import compact
-from report_gen.stats.clusters import ClusterPartition
-from report_gen.stats.ranks import Ties
+from report_gen.stats.grouped.clusters import ClusterPartition
+from report_gen.stats.grouped.ranks import Ties
 
 
 def figures(rows, **options):

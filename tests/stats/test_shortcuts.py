@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from report_gen.stats.arrays import compact, pick, sum_by
-from report_gen.stats.clusters import ClusterPartition
+from report_gen.stats.grouped.clusters import ClusterPartition
 from report_gen.stats.ranges import wilson
 
 

@@ -19,8 +19,14 @@ from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.cutoffs.disclosure import disclosable, in_tiny_groups
 from report_gen.cases import Cases, Column
 from report_gen.results import At, Comparison, Figure
-from report_gen.results.abstention import CLASSES, ENOUGH_PER_GROUP, Abstention, Bar, Shortfall
-from report_gen.results.cutoffs import FEWEST_TO_SET
+from report_gen.results.questions.abstention import (
+    CLASSES,
+    ENOUGH_PER_GROUP,
+    Abstention,
+    Bar,
+    Shortfall,
+)
+from report_gen.results.questions.cutoffs import FEWEST_TO_SET
 from report_gen.stats import conformal
 from report_gen.stats.arrays import Flags, Floats, Ints, code_type, divide, pick
 from report_gen.stats.quantiles import Ordered, fewest_for_coverage

@@ -6,10 +6,10 @@ from report_gen.analyses.core.measured import Values, rate_values, to_figures
 from report_gen.analyses.core.tallies import Tallies
 from report_gen.cases import Cases
 from report_gen.results import At, Figure
-from report_gen.results.abstention import CLASSES
+from report_gen.results.questions.abstention import CLASSES
 from report_gen.stats import conformal
 from report_gen.stats.arrays import Flags, Floats, Ints, compact
-from report_gen.stats.means import Mean
+from report_gen.stats.grouped.means import Mean
 
 _STATES = np.arange(16)
 _HOLDS_NO, _HOLDS_YES, _DECISION, _POSITIVE = (_STATES >> bit & 1 == 1 for bit in range(4))

@@ -1,1 +1,1 @@
-"""Faults in the scores, found one at a time, and the findings that each explains."""
+"""Find faults one at a time, and attribute findings to them, for any kind of outcome."""

@@ -11,8 +11,8 @@ from report_gen.analyses.causes.stepwise import ALL, Place
 from report_gen.declarations import CHECKS
 from report_gen.declarations.causes import EXPLAINED_QUESTIONS
 from report_gen.results import Comparison, Finding
-from report_gen.results.causes import Direction
 from report_gen.results.findings import check_key, is_over_months
+from report_gen.results.questions.causes import Direction
 
 _FLAGGED_Z = 3.3
 _LEAST_CLOSED = 0.1

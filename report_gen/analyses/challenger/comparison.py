@@ -25,7 +25,7 @@ from report_gen.cases import Cases, Decided, Scored
 from report_gen.cases import values_of as values_in
 from report_gen.declarations import METRICS
 from report_gen.results import Comparison, Scoring
-from report_gen.results.challenger import SHARED, Challenge, ChallengerResult, Standing
+from report_gen.results.questions.challenger import SHARED, Challenge, ChallengerResult, Standing
 from report_gen.settings import Settings
 from report_gen.stats import significance
 

@@ -13,8 +13,8 @@ from report_gen.analyses.tasks.binary.performance import performance, values_of
 from report_gen.analyses.tasks.binary.tallies import BinaryTallies
 from report_gen.cases import Cases, Decided, Rows
 from report_gen.results import FEWEST_SHOWN, Figure, Scoring
-from report_gen.results.challenger import SHARED, SWITCHES
-from report_gen.results.cutoffs import net_value
+from report_gen.results.questions.challenger import SHARED, SWITCHES
+from report_gen.results.questions.cutoffs import net_value
 from report_gen.settings import Settings
 from report_gen.stats.arrays import Flags
 

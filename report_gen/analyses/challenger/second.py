@@ -7,7 +7,7 @@ import numpy as np
 from report_gen.budget import pick_top
 from report_gen.cases import Decided
 from report_gen.errors import SettingsError
-from report_gen.results.cutoffs import Budget
+from report_gen.results.questions.cutoffs import Budget
 from report_gen.settings import Settings
 from report_gen.stats.arrays import Flags, Floats, Ints
 from report_gen.stats.cutoffs import nearest_cutoff, shortest_above

@@ -10,7 +10,7 @@ from report_gen.results import At, Comparison
 from report_gen.results.findings import Gap
 from report_gen.stats import ranges, significance
 from report_gen.stats.arrays import Floats
-from report_gen.stats.means import Mean
+from report_gen.stats.grouped.means import Mean
 
 FEWEST_TESTED = 10
 

@@ -12,10 +12,10 @@ from report_gen.analyses.core.tallies import Tallies
 from report_gen.cases import Column, Rows
 from report_gen.declarations.abstention import COVERAGE_GAP
 from report_gen.results import Comparison
-from report_gen.results.abstention import Abstention, Shortfall
+from report_gen.results.questions.abstention import Abstention, Shortfall
 from report_gen.stats import conformal
 from report_gen.stats.arrays import Floats, Ints
-from report_gen.stats.means import Mean
+from report_gen.stats.grouped.means import Mean
 from report_gen.stats.quantiles import fewest_for_coverage
 
 CHECK = COVERAGE_GAP, "coverage"

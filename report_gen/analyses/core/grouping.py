@@ -9,7 +9,7 @@ import numpy as np
 
 from report_gen.cases import Column, Rows
 from report_gen.results import At, Group
-from report_gen.stats.arrays import Ints, code_type, compact
+from report_gen.stats.arrays import Flags, Ints, code_type, compact
 
 MOST_COMBINATIONS = 20_000
 
@@ -95,3 +95,12 @@ def pairs_of(columns: Iterable[Column]) -> Iterator[tuple[tuple[str, str], Group
         grouping = by_pair(first, second, room)
         room -= len(grouping or ())
         yield (first.name, second.name), grouping
+
+
+def members_of(rows: Rows, group: Group) -> Flags:
+    """Which rows are in the group. None are, where no row has its label."""
+    members = np.ones(len(rows), bool)
+    for name, label in group.items():
+        column = rows.column(name)
+        members &= column.codes == (column.labels.index(label) if label in column.labels else -1)
+    return members

@@ -10,7 +10,7 @@ from report_gen.cases import Rows
 from report_gen.declarations import METRICS
 from report_gen.results import FEWEST_SHOWN, At, Comparison, Estimate, Figure, Unavailable
 from report_gen.stats.arrays import Floats
-from report_gen.stats.means import Mean
+from report_gen.stats.grouped.means import Mean
 from report_gen.stats.ranges import Range
 
 

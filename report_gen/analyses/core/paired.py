@@ -11,7 +11,7 @@ from report_gen.cases import Rows
 from report_gen.declarations import METRICS
 from report_gen.stats import ranges, significance
 from report_gen.stats.arrays import Flags, Floats, divide
-from report_gen.stats.means import Mean
+from report_gen.stats.grouped.means import Mean
 
 
 class Paired(NamedTuple):

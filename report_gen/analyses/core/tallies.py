@@ -9,10 +9,10 @@ import numpy as np
 from report_gen.analyses.core.grouping import Grouping
 from report_gen.cases import Rows
 from report_gen.stats.arrays import Flags, Floats, Ints, times
-from report_gen.stats.cells import Partition, in_states
-from report_gen.stats.clusters import ClusterPartition
-from report_gen.stats.means import Mean
-from report_gen.stats.sums import Sums
+from report_gen.stats.grouped.clusters import ClusterPartition
+from report_gen.stats.grouped.means import Mean
+from report_gen.stats.grouped.partition import Partition, in_states
+from report_gen.stats.grouped.sums import Sums
 
 AnyRows = TypeVar("AnyRows", bound=Rows, covariant=True)
 

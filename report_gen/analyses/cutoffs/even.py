@@ -3,7 +3,7 @@
 import numpy as np
 
 from report_gen.cases import Cases
-from report_gen.results.cutoffs import FEWEST_TO_SET
+from report_gen.results.questions.cutoffs import FEWEST_TO_SET
 from report_gen.stats.arrays import Flags, Floats, Ints, divide, sum_by
 from report_gen.stats.cutoffs import first_left_out, nearest_cutoff
 

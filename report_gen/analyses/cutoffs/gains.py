@@ -10,7 +10,7 @@ from report_gen.analyses.tasks.binary.performance import lift
 from report_gen.budget import budget_needed
 from report_gen.cases import Cases
 from report_gen.results import FEWEST_SHOWN, At, Figure
-from report_gen.results.cutoffs import Budget
+from report_gen.results.questions.cutoffs import Budget
 from report_gen.settings import Settings
 from report_gen.stats.arrays import Floats
 

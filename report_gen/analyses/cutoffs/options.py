@@ -13,7 +13,7 @@ from report_gen.analyses.cutoffs.pricing import Option, Pricer
 from report_gen.analyses.cutoffs.shared import SharedCutoffs
 from report_gen.cases import Cases, Column
 from report_gen.results import Figure
-from report_gen.results.cutoffs import CutOffRule, CutOffs, rule_at
+from report_gen.results.questions.cutoffs import CutOffRule, CutOffs, rule_at
 from report_gen.settings import Settings
 from report_gen.stats import quantiles
 from report_gen.stats.arrays import Floats

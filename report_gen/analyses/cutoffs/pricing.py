@@ -13,12 +13,12 @@ from report_gen.analyses.cutoffs.disclosure import disclosable
 from report_gen.analyses.tasks.binary.tallies import RATES
 from report_gen.cases import Cases
 from report_gen.results import At, Figure
-from report_gen.results.cutoffs import FEWEST_TO_SET, net_value
+from report_gen.results.questions.cutoffs import FEWEST_TO_SET, net_value
 from report_gen.settings import Settings
 from report_gen.stats import quantiles
 from report_gen.stats.arrays import Flags, Floats, Ints, code_type, pick, sum_by
 from report_gen.stats.cutoffs import shortest_above
-from report_gen.stats.means import Mean
+from report_gen.stats.grouped.means import Mean
 
 _NEARBY = 2000
 

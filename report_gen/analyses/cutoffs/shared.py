@@ -6,7 +6,7 @@ import numpy as np
 
 from report_gen.cases import Cases
 from report_gen.results import FEWEST_SHOWN
-from report_gen.results.cutoffs import net_value
+from report_gen.results.questions.cutoffs import net_value
 from report_gen.settings import Settings
 from report_gen.stats.arrays import Floats, Ints
 

@@ -9,15 +9,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from report_gen.analyses.causes.correction import corrected_logit
+from report_gen.analyses.core.grouping import members_of
 from report_gen.analyses.deciding.rule import Rule
-from report_gen.analyses.remedies.members import members_of
+from report_gen.analyses.tasks.binary.causes.correction import corrected_logit
 from report_gen.budget import check_budget, pick_top
 from report_gen.cases import Column, Rows
 from report_gen.errors import DataError
 from report_gen.results import At, Audit, FigureIndex
-from report_gen.results.abstention import CLASSES
-from report_gen.results.cutoffs import Budget
+from report_gen.results.questions.abstention import CLASSES
+from report_gen.results.questions.cutoffs import Budget
 from report_gen.stats import conformal
 from report_gen.stats.arrays import Flags, Floats, Ints
 

@@ -4,7 +4,7 @@ from typing import NamedTuple, get_args
 
 from report_gen.errors import SettingsError
 from report_gen.results import Audit
-from report_gen.results.remedies import Remedy, RemedyKey, best_remedy
+from report_gen.results.questions.remedies import Remedy, RemedyKey, best_remedy
 
 _NOT_RECOMMENDED = {
     "not-shown": "it is not shown to help",

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from report_gen.analyses.deciding.request import Choice, chosen_remedy
 from report_gen.errors import SettingsError
 from report_gen.results import Audit, Estimate, FigureIndex
-from report_gen.results.causes import Correction
-from report_gen.results.close_calls import review_is_advised
-from report_gen.results.cutoffs import CutOffRule, flagged_labels, own_rule, rule_at
-from report_gen.results.remedies import Remedy
+from report_gen.results.questions.causes import Correction
+from report_gen.results.questions.cutoffs import CutOffRule, flagged_labels, own_rule, rule_at
+from report_gen.results.questions.remedies import Remedy
+from report_gen.results.tasks.binary import review_is_advised
 
 
 @dataclass(frozen=True, kw_only=True)

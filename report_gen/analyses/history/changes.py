@@ -16,8 +16,8 @@ from report_gen.analyses.history.score_drift import FEWEST_BINNED, score_drift
 from report_gen.declarations import METRICS
 from report_gen.declarations.history import DRIFT, DROP, INPUT_DRIFT, STABILITY
 from report_gen.results import At, Comparison, Figure
-from report_gen.results.history import POOLED, InputShift
-from report_gen.results.history_sums import PeriodSums
+from report_gen.results.questions.history import POOLED, InputShift
+from report_gen.results.questions.history_sums import PeriodSums
 
 NO_EARLIER = "needs-earlier-months"
 

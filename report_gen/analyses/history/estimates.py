@@ -17,11 +17,11 @@ from report_gen.cases import Cases, Decided
 from report_gen.declarations import METRICS
 from report_gen.results import FEWEST_SHOWN, At, Figure, Finding
 from report_gen.results.figures import BINS
-from report_gen.results.history import DropSource
-from report_gen.results.history_sums import Curve
+from report_gen.results.questions.history import DropSource
+from report_gen.results.questions.history_sums import Curve
 from report_gen.stats import ranges
 from report_gen.stats.arrays import Floats, Ints, divide, sum_by, times
-from report_gen.stats.ranks import equal_bins
+from report_gen.stats.grouped.ranks import equal_bins
 
 ESTIMATED = "auc", "recall", "precision", "base_rate"
 _CASES_PER_BIN, _MOST_BINS = 20, 100

@@ -15,7 +15,7 @@ from report_gen.declarations import METRICS, ScoreKind
 from report_gen.settings import Sizes
 from report_gen.stats import significance
 from report_gen.stats.arrays import Floats, divide
-from report_gen.stats.means import Mean
+from report_gen.stats.grouped.means import Mean
 from report_gen.stats.ranges import Z
 
 

@@ -16,8 +16,8 @@ from report_gen.analyses.history.score_drift import score_drift
 from report_gen.analyses.history.stack import Stack
 from report_gen.cases import Scored
 from report_gen.results import Finding
-from report_gen.results.history import MixShift
-from report_gen.results.history_sums import GroupSums, PeriodSums
+from report_gen.results.questions.history import MixShift
+from report_gen.results.questions.history_sums import GroupSums, PeriodSums
 from report_gen.stats import shares
 from report_gen.stats.arrays import divide
 

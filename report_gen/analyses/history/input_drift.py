@@ -12,9 +12,9 @@ from report_gen.analyses.history.score_drift import FEWEST_BINNED, drift_gaps
 from report_gen.cases import Column, Rows
 from report_gen.declarations.history import ANSWERS
 from report_gen.results.figures import BINS
-from report_gen.results.history import InputShift
-from report_gen.results.history_sums import InputSums
 from report_gen.results.ledger import BLANK
+from report_gen.results.questions.history import InputShift
+from report_gen.results.questions.history_sums import InputSums
 from report_gen.stats.arrays import Floats, Ints, sum_by
 
 Inputs = Mapping[str, Column | Floats]

@@ -18,7 +18,7 @@ from report_gen.analyses.history.stack import Stack
 from report_gen.cases import Cases, Scored
 from report_gen.results import FEWEST_SHOWN
 from report_gen.results.figures import group_key
-from report_gen.results.history_sums import Curve, GroupSums, PeriodSums
+from report_gen.results.questions.history_sums import Curve, GroupSums, PeriodSums
 from report_gen.stats.arrays import sum_by
 
 

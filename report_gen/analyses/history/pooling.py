@@ -13,8 +13,8 @@ from report_gen.declarations import CHECKS, METRICS
 from report_gen.declarations.kinds import Floors
 from report_gen.results import Comparison, Estimate, Figure
 from report_gen.results.figures import group_key
-from report_gen.results.history import POOLED
-from report_gen.results.history_sums import PeriodSums
+from report_gen.results.questions.history import POOLED
+from report_gen.results.questions.history_sums import PeriodSums
 from report_gen.stats.arrays import Flags
 
 _WINDOWS = 2, 3, 6, 12

@@ -8,9 +8,9 @@ import numpy as np
 
 from report_gen.results import Group
 from report_gen.results.figures import group_key
-from report_gen.results.history_sums import GroupSums, PeriodSums
+from report_gen.results.questions.history_sums import GroupSums, PeriodSums
 from report_gen.stats.arrays import Floats, divide
-from report_gen.stats.means import Mean
+from report_gen.stats.grouped.means import Mean
 
 
 def sums_of_mean(mean: Mean) -> dict[str, Floats]:

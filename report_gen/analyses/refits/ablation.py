@@ -9,7 +9,7 @@ from report_gen.analyses.main_metric import compare_models, sizes_that_matter
 from report_gen.cases import Scored
 from report_gen.declarations import METRICS
 from report_gen.results import At, Figure
-from report_gen.results.refits import Effect, Removal
+from report_gen.results.questions.refits import Effect, Removal
 from report_gen.settings import Sizes
 from report_gen.stats.arrays import divide
 from report_gen.stats.ranges import Z

@@ -10,7 +10,7 @@ from report_gen.analyses.core.measured import to_figures
 from report_gen.analyses.main_metric import compare_models, sizes_that_matter
 from report_gen.cases import Binary, Column, Rows, Scored
 from report_gen.results import At, Figure, Group
-from report_gen.results.refits import BetterModel, Specialist
+from report_gen.results.questions.refits import BetterModel, Specialist
 from report_gen.settings import Sizes
 from report_gen.stats.arrays import Floats, sum_by
 from report_gen.stats.significance import holm

@@ -15,7 +15,7 @@ from report_gen.cases import Scored
 from report_gen.declarations import METRICS
 from report_gen.results import FEWEST_SHOWN, Figure, Finding
 from report_gen.results.findings import Gap, check_key
-from report_gen.results.refits import Repeat, Unusual
+from report_gen.results.questions.refits import Repeat, Unusual
 from report_gen.settings import Sizes
 from report_gen.stats.arrays import Floats, divide
 

@@ -13,7 +13,7 @@ from report_gen.analyses.remedies.dealt import Dealt, widens
 from report_gen.analyses.remedies.folds import Folds
 from report_gen.declarations import METRICS
 from report_gen.results import Audit, Group
-from report_gen.results.remedies import Effect, Remedy
+from report_gen.results.questions.remedies import Effect, Remedy
 from report_gen.stats.arrays import Floats
 
 

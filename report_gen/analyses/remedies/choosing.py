@@ -11,7 +11,7 @@ from report_gen.analyses.core.comparisons import FEWEST_TESTED
 from report_gen.analyses.core.grouping import whole
 from report_gen.analyses.core.tallies import Tallies
 from report_gen.cases import Rows
-from report_gen.results.remedies import Gain, Remedy
+from report_gen.results.questions.remedies import Gain, Remedy
 from report_gen.stats.arrays import Floats
 
 TAIL = 0.025

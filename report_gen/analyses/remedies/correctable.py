@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from report_gen.analyses.remedies.members import members_of, stand_in
+from report_gen.analyses.core.grouping import members_of
+from report_gen.analyses.remedies.stand_ins import stand_in
 from report_gen.cases import Rows
 from report_gen.results import Audit, Group
-from report_gen.results.remedies import Remedy, corrects_all
+from report_gen.results.questions.remedies import Remedy, corrects_all
 from report_gen.stats.arrays import Ints
 
 

@@ -13,10 +13,10 @@ from report_gen.analyses.core.grouping import by_column, whole
 from report_gen.analyses.core.split_half import AnyCases
 from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.remedies.folds import Folds
-from report_gen.analyses.remedies.members import protected_columns, stand_in
+from report_gen.analyses.remedies.stand_ins import protected_columns, stand_in
 from report_gen.results import Audit, FigureIndex, Group
 from report_gen.stats.arrays import Flags, Floats, Ints, divide
-from report_gen.stats.sums import Sums
+from report_gen.stats.grouped.sums import Sums
 
 NOTABLE_WIDENING = 0.2
 """Of the size of gap that matters."""

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from report_gen.results import Group, Ledger
-from report_gen.results.causes import Correction
 from report_gen.results.ledger import BLANK
-from report_gen.results.remedies import Formula
+from report_gen.results.questions.causes import Correction
+from report_gen.results.questions.remedies import Formula
 
 _TYPED = re.compile(r"[-+]?[\d.,]+|true|false|\d{4}-\d\d-\d\d", re.IGNORECASE)
 """A label that a database may hold as a number, a truth value or a day."""

@@ -15,8 +15,8 @@ from report_gen.analyses.remedies.folds import Folds
 from report_gen.analyses.weak_spots.conditions import binned, meets
 from report_gen.cases import Column
 from report_gen.results.ledger import BLANK
-from report_gen.results.remedies import Mark
-from report_gen.results.weak_spots import Condition
+from report_gen.results.questions.remedies import Mark
+from report_gen.results.questions.weak_spots import Condition
 from report_gen.stats.arrays import Flags, Floats, sum_by
 
 if TYPE_CHECKING:

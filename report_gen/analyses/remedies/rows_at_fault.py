@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from report_gen.analyses.remedies.members import members_of
+from report_gen.analyses.core.grouping import members_of
 from report_gen.analyses.weak_spots.conditions import members
 from report_gen.cases import Amounts, Cases, ClassCases, Scored
 from report_gen.declarations.weak_spots import WEAK_SPOT
 from report_gen.results import Audit
-from report_gen.results.causes import Cause
 from report_gen.results.ledger import BLANK
+from report_gen.results.questions.causes import Cause
 from report_gen.stats.arrays import Flags, Floats, Ints
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from report_gen.cases import Column, Rows
 from report_gen.results.ledger import BLANK
-from report_gen.results.weak_spots import Condition
+from report_gen.results.questions.weak_spots import Condition
 from report_gen.stats.arrays import Flags, Floats, Ints, sum_by
 from report_gen.stats.rounding import roundest
 

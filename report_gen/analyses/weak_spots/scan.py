@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from report_gen.analyses.weak_spots.conditions import Binned, Menu
-from report_gen.results.weak_spots import Condition, Fault
+from report_gen.results.questions.weak_spots import Condition, Fault
 from report_gen.stats.arrays import Floats
 
 FEWEST_CASES = 50

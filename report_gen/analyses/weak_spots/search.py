@@ -8,7 +8,7 @@ from report_gen.analyses.weak_spots.conditions import binned, members
 from report_gen.analyses.weak_spots.scan import FEWEST_CASES, Candidate, Scan
 from report_gen.cases import Scored
 from report_gen.results import Comparison
-from report_gen.results.weak_spots import Condition, Fault, Search, Spot
+from report_gen.results.questions.weak_spots import Condition, Fault, Search, Spot
 from report_gen.stats.arrays import Flags, Floats, Ints
 
 MOST_CANDIDATES = 8

@@ -17,9 +17,9 @@ from report_gen.inputs.parse.dates import Days, read_days
 from report_gen.inputs.roles import Request
 from report_gen.inputs.table import RawTable
 from report_gen.results import FEWEST_SHOWN, Ledger
-from report_gen.results.history import MONTHS_SHOWN
 from report_gen.results.ledger import Join, Spike, Unmatched
 from report_gen.results.period import Period
+from report_gen.results.questions.history import MONTHS_SHOWN
 from report_gen.settings import Settings
 from report_gen.stats.arrays import Flags, Ints
 

@@ -7,7 +7,7 @@ from report_gen.errors import DataError
 from report_gen.inputs import limits
 from report_gen.inputs.parse.cells import Cells
 from report_gen.results import FEWEST_SHOWN
-from report_gen.results.history import MONTHS_SHOWN
+from report_gen.results.questions.history import MONTHS_SHOWN
 
 _FEWEST_CASES_OF_AN_IDENTIFIER = 20
 _MOST_RARE_VALUES = 30

@@ -11,9 +11,9 @@ import numpy as np
 from report_gen.cases import Column
 from report_gen.errors import DataError, LateDataError
 from report_gen.inputs.parse.dates import Days
-from report_gen.results.history import MONTHS_SHOWN
 from report_gen.results.ledger import BLANK
 from report_gen.results.period import Period, Unit
+from report_gen.results.questions.history import MONTHS_SHOWN
 from report_gen.settings import Settings
 from report_gen.stats.arrays import Flags, Ints, code_type
 

@@ -9,8 +9,8 @@ import pyarrow as pa
 from msgspec.structs import replace
 
 from report_gen import arrow
+from report_gen.analyses.core.grouping import members_of
 from report_gen.analyses.deciding.request import Choice, chosen_remedy
-from report_gen.analyses.remedies.members import members_of
 from report_gen.analyses.tasks.multiclass.causes.correction import corrected, reclassified
 from report_gen.analyses.tasks.multiclass.sets import is_sure
 from report_gen.cases import Rows
@@ -19,8 +19,8 @@ from report_gen.inputs.unlabelled import Unlabelled
 from report_gen.pipeline.commands.handing_back import COLUMN, CORRECTED, Annotated
 from report_gen.pipeline.scored import load_new_rows
 from report_gen.results import Audit
-from report_gen.results.causes import Correction
-from report_gen.results.multiclass import review_is_advised, single_bar
+from report_gen.results.questions.causes import Correction
+from report_gen.results.tasks.multiclass import review_is_advised, single_bar
 from report_gen.settings import Settings
 from report_gen.stats import conformal
 from report_gen.stats.arrays import Flags, Floats

@@ -6,8 +6,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from report_gen import arrow
+from report_gen.analyses.core.grouping import members_of
 from report_gen.analyses.deciding.request import Choice, chosen_remedy
-from report_gen.analyses.remedies.members import members_of
 from report_gen.analyses.tasks.regression.causes.correction import corrected
 from report_gen.analyses.tasks.regression.intervals import bounds
 from report_gen.cases import Rows
@@ -15,7 +15,7 @@ from report_gen.errors import SettingsError
 from report_gen.pipeline.commands.handing_back import COLUMN, CORRECTED, Annotated
 from report_gen.pipeline.scored import load_new_rows
 from report_gen.results import Audit
-from report_gen.results.regression import Tolerance, Widths
+from report_gen.results.tasks.regression import Tolerance, Widths
 from report_gen.settings import Settings
 
 LOW, HIGH = "interval_low", "interval_high"

@@ -23,9 +23,9 @@ from report_gen.results import (
     Ledger,
 )
 from report_gen.results.figures import GroupKey, group_key
-from report_gen.results.history import Followed
-from report_gen.results.history_sums import GroupSums, PeriodSums
 from report_gen.results.ledger import BLANK
+from report_gen.results.questions.history import Followed
+from report_gen.results.questions.history_sums import GroupSums, PeriodSums
 
 Grouped = TypeVar("Grouped", Figure, Finding, Followed, GroupSums)
 

@@ -6,6 +6,7 @@ from dataclasses import replace as with_fields
 
 from msgspec.structs import replace
 
+from report_gen.analyses.core.grouping import members_of
 from report_gen.analyses.core.measured import Measured
 from report_gen.analyses.disclosure.folding import folded
 from report_gen.analyses.history.changes import Drift, drops
@@ -13,7 +14,6 @@ from report_gen.analyses.history.estimates import drop_source, estimated
 from report_gen.analyses.history.group_mix import mix_shift, mix_shifts
 from report_gen.analyses.history.period_sums import Watched
 from report_gen.analyses.history.pooling import pooled_gaps
-from report_gen.analyses.remedies.members import members_of
 from report_gen.analyses.volume import volume
 from report_gen.cases import Cases, Decided, Scored
 from report_gen.checks.history import NOT_AUDITED, Reported, dropped_checks, follow
@@ -29,7 +29,7 @@ from report_gen.pipeline.scored import AuditInput
 from report_gen.results import FEWEST_SHOWN, At, Audit, Figure, Finding
 from report_gen.results.figures import group_key
 from report_gen.results.findings import ONE_SIDED, check_key
-from report_gen.results.history import (
+from report_gen.results.questions.history import (
     AGAINST_REFERENCE,
     REFERENCE_MONTHS,
     DroppedCheck,
@@ -40,7 +40,7 @@ from report_gen.results.history import (
     InputShift,
     LaterMonth,
 )
-from report_gen.results.history_sums import Curve, PeriodSums
+from report_gen.results.questions.history_sums import Curve, PeriodSums
 from report_gen.settings import Settings
 
 LARGEST_GROUPS_KEPT = 30

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from report_gen.results import Audit, FigureIndex, Group
 from report_gen.results.figures import BINS
-from report_gen.results.history_sums import Curve, GroupSums, NamedSums, PeriodSums
+from report_gen.results.questions.history_sums import Curve, GroupSums, NamedSums, PeriodSums
 from report_gen.stats.ranges import auc_variance
 
 

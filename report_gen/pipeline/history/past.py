@@ -15,9 +15,14 @@ from report_gen.pipeline.history.snapshots import Snapshot, TablePeriods, of_row
 from report_gen.pipeline.history.stored_runs import Chosen, StoredRuns, difference_of
 from report_gen.pipeline.scored import AuditInput
 from report_gen.results import Audit, Figure
-from report_gen.results.history import MONTHS_SHOWN, REFERENCE_MONTHS, Reference, UnlikeMonth
-from report_gen.results.history_sums import PeriodSums
 from report_gen.results.period import Period
+from report_gen.results.questions.history import (
+    MONTHS_SHOWN,
+    REFERENCE_MONTHS,
+    Reference,
+    UnlikeMonth,
+)
+from report_gen.results.questions.history_sums import PeriodSums
 from report_gen.settings import Settings
 
 Side = Literal["yes", "no"] | None

@@ -19,9 +19,9 @@ from report_gen.pipeline.history.watches import watched
 from report_gen.pipeline.scored import AuditInput
 from report_gen.results import FEWEST_SHOWN, Audit, Figure, Finding, Ledger
 from report_gen.results.figures import group_key
-from report_gen.results.history import Followed
-from report_gen.results.history_sums import PeriodSums
 from report_gen.results.period import Period, Unit
+from report_gen.results.questions.history import Followed
+from report_gen.results.questions.history_sums import PeriodSums
 from report_gen.settings import Settings, Sizes
 
 _DAYS_MISSED_A_MONTH = 4

@@ -16,8 +16,8 @@ from report_gen.inputs.parse.text import fold
 from report_gen.pipeline.history.carrying import known_identity, slimmed
 from report_gen.pipeline.scored import AuditInput
 from report_gen.results import Audit, GroupIdentity, Scoring
-from report_gen.results.history import MONTHS_SHOWN, Difference
 from report_gen.results.period import Period
+from report_gen.results.questions.history import MONTHS_SHOWN, Difference
 from report_gen.settings import Settings
 
 log = logging.getLogger("report_gen")

@@ -7,14 +7,14 @@ from dataclasses import replace
 import numpy as np
 
 from report_gen.analyses.calibration import calibration
-from report_gen.analyses.causes.faults import find_faults
 from report_gen.analyses.core.measured import Measured
 from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.disclosure.folding import folded
-from report_gen.analyses.groups import by_group
 from report_gen.analyses.history.formulas import Watch
 from report_gen.analyses.history.period_sums import Watched
-from report_gen.analyses.tasks.binary import history as binary
+from report_gen.analyses.tasks.binary import over_time as binary
+from report_gen.analyses.tasks.binary.causes.faults import find_faults
+from report_gen.analyses.tasks.binary.groups import by_group
 from report_gen.analyses.tasks.binary.tallies import BinaryTallies
 from report_gen.analyses.tasks.multiclass import over_time as multiclass
 from report_gen.analyses.tasks.regression import over_time

@@ -9,13 +9,13 @@ import numpy as np
 from report_gen import inputs
 from report_gen.cases import Binary, Rows
 from report_gen.errors import DataError, SettingsError
-from report_gen.models import baseline, pooling
 from report_gen.models.model import Model
-from report_gen.models.pooling import features_of, outcomes_of
-from report_gen.models.splits import HELD_OUT, Splitter, unseen_earlier
+from report_gen.models.training import baseline, pooling
+from report_gen.models.training.pooling import features_of, outcomes_of
+from report_gen.models.training.splits import HELD_OUT, Splitter, unseen_earlier
 from report_gen.pipeline.model.tables import Tables
 from report_gen.results import FEWEST_SHOWN
-from report_gen.results.refits import Unused
+from report_gen.results.questions.refits import Unused
 from report_gen.settings import Settings
 from report_gen.settings.options import BASELINE
 

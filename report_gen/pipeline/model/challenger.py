@@ -10,7 +10,7 @@ import msgspec
 from report_gen.cases import Rows
 from report_gen.errors import DataError, SettingsError
 from report_gen.models import anatomy
-from report_gen.models.pooling import features_of
+from report_gen.models.training.pooling import features_of
 from report_gen.pipeline.model.matching import estimator_from, matched, with_task_of
 from report_gen.pipeline.model.seen import refuse_seen
 from report_gen.pipeline.model.tables import read_tables

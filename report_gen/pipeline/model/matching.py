@@ -18,7 +18,7 @@ from report_gen.inputs.parse.outcomes import answer_key
 from report_gen.models import anatomy, boosters, categories, labels
 from report_gen.models.files import open_model
 from report_gen.models.model import Model
-from report_gen.models.pooling import features_of
+from report_gen.models.training.pooling import features_of
 from report_gen.pipeline.model.tables import Tables
 from report_gen.settings import Settings
 

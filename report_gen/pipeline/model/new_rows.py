@@ -15,7 +15,7 @@ from report_gen.models.model import Model
 from report_gen.pipeline.model.baseline import is_baseline
 from report_gen.pipeline.model.matching import estimator_from, reader_for
 from report_gen.results import Audit
-from report_gen.results.refits import ModelFacts
+from report_gen.results.questions.refits import ModelFacts
 from report_gen.settings import Settings
 
 

@@ -8,14 +8,14 @@ import msgspec
 
 from report_gen.analyses.refits.stability import Stability
 from report_gen.cases import Rows, Scored
-from report_gen.models import cloning, pooling
-from report_gen.models.fitting import Failure, Fit, fit_all
 from report_gen.models.model import Model, Output
-from report_gen.models.splits import HELD_OUT, Splitter
+from report_gen.models.training import cloning, pooling
+from report_gen.models.training.fitting import Failure, Fit, fit_all
+from report_gen.models.training.splits import HELD_OUT, Splitter
 from report_gen.pipeline.model.scoring import Modelled
 from report_gen.pipeline.sources import Progress
 from report_gen.results import Figure, Finding
-from report_gen.results.refits import ModelFacts, RefitStep
+from report_gen.results.questions.refits import ModelFacts, RefitStep
 from report_gen.scoring import DEFAULT_THRESHOLD, to_scored
 from report_gen.settings import Settings
 

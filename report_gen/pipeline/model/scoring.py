@@ -10,13 +10,14 @@ import msgspec
 from report_gen.cases import Loaded, Rows
 from report_gen.errors import DataError, SettingsError
 from report_gen.inputs.table import Features
-from report_gen.models import anatomy, cloning, pooling
+from report_gen.models import anatomy
 from report_gen.models.labels import classes_of
 from report_gen.models.leaks import leaks
 from report_gen.models.model import Model
 from report_gen.models.overlap import shared_keys
-from report_gen.models.pooling import features_of
 from report_gen.models.thresholds import own_threshold
+from report_gen.models.training import cloning, pooling
+from report_gen.models.training.pooling import features_of
 from report_gen.pipeline.model.baseline import fit_baseline, is_baseline
 from report_gen.pipeline.model.challenger import with_challenger
 from report_gen.pipeline.model.matching import estimator_from, matched, with_task_of
@@ -24,7 +25,7 @@ from report_gen.pipeline.model.seen import is_reference_seen, refuse_seen, seen_
 from report_gen.pipeline.model.tables import Tables, read_tables
 from report_gen.pipeline.sources import Sources
 from report_gen.results import GroupIdentity, Scoring
-from report_gen.results.refits import Leak, ModelFacts, Unused
+from report_gen.results.questions.refits import Leak, ModelFacts, Unused
 from report_gen.scoring import DEFAULT_THRESHOLD, choose_scoring
 from report_gen.settings import Settings
 

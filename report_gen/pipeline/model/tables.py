@@ -14,11 +14,11 @@ from report_gen.cases import Classes, Column, Loaded, Rows
 from report_gen.errors import SettingsError
 from report_gen.inputs.parse.names import positions_of
 from report_gen.inputs.table import Features
-from report_gen.models.pooling import features_of
+from report_gen.models.training.pooling import features_of
 from report_gen.pipeline.sources import Sources
 from report_gen.results import GroupIdentity, Ledger
 from report_gen.results.period import Period
-from report_gen.results.refits import Unused
+from report_gen.results.questions.refits import Unused
 from report_gen.settings import Settings
 
 

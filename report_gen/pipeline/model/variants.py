@@ -15,15 +15,15 @@ from report_gen.analyses.refits.specialists import candidates, specialists
 from report_gen.cases import Column, Rows, Scored
 from report_gen.errors import DataError
 from report_gen.inputs.parse.names import loose
-from report_gen.models import pooling
-from report_gen.models.fitting import Fit, held_constant
 from report_gen.models.model import Output
-from report_gen.models.pooling import features_of
+from report_gen.models.training import pooling
+from report_gen.models.training.fitting import Fit, held_constant
+from report_gen.models.training.pooling import features_of
 from report_gen.pipeline.model.refitting import run_fits
 from report_gen.pipeline.model.scoring import Modelled
 from report_gen.pipeline.sources import Progress
 from report_gen.results import Figure
-from report_gen.results.refits import ModelFacts, Removal, Specialist
+from report_gen.results.questions.refits import ModelFacts, Removal, Specialist
 from report_gen.scoring import to_scored
 from report_gen.settings import Settings
 from report_gen.stats.arrays import Floats

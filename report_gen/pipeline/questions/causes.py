@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
-from report_gen.analyses.causes.diagnosis import diagnose
-from report_gen.analyses.causes.faults import find_faults
 from report_gen.analyses.core.measured import Measured
+from report_gen.analyses.tasks.binary.causes.diagnosis import diagnose
+from report_gen.analyses.tasks.binary.causes.faults import find_faults
 from report_gen.analyses.tasks.multiclass.causes import diagnosis as of_classes
 from report_gen.analyses.tasks.multiclass.causes.faults import find_faults as find_class_faults
 from report_gen.analyses.tasks.regression.causes import diagnosis as of_amounts

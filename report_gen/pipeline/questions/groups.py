@@ -5,7 +5,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from report_gen.analyses.calibration import calibration
-from report_gen.analyses.groups import by_group
+from report_gen.analyses.tasks.binary.groups import by_group
 from report_gen.pipeline.questions.study import Answer, Study
 
 

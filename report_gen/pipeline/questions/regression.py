@@ -9,7 +9,7 @@ from report_gen.analyses.volume import volume
 from report_gen.cases import Amounts, Estimated
 from report_gen.pipeline.questions.abstention import refuse_overlap
 from report_gen.pipeline.questions.study import Answer, Study
-from report_gen.results.regression import Tolerance
+from report_gen.results.tasks.regression import Tolerance
 
 
 def measure_groups(study: Study) -> Answer:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from report_gen.analyses.challenger.second import second_model
 from report_gen.analyses.remedies.folds import Folds
 from report_gen.analyses.remedies.marks import as_column, marks
-from report_gen.analyses.remedies.trials import Trials
+from report_gen.analyses.tasks.binary.remedies.trials import Trials
 from report_gen.analyses.tasks.multiclass.remedies import ClassTrials
 from report_gen.analyses.tasks.regression.remedies import AmountTrials
 from report_gen.cases import Amounts, ClassCases, Column
@@ -15,7 +15,7 @@ from report_gen.pipeline.questions.cutoffs import unrounded
 from report_gen.pipeline.questions.refits import own_model_scores
 from report_gen.pipeline.questions.study import Answer, Study
 from report_gen.results import Audit
-from report_gen.results.remedies import Mark
+from report_gen.results.questions.remedies import Mark
 from report_gen.stats.arrays import Floats
 
 

@@ -3,7 +3,7 @@
 from report_gen.analyses.validation import curve
 from report_gen.cases import Cases
 from report_gen.pipeline.questions.study import Answer, Study
-from report_gen.results.validation import Validation
+from report_gen.results.questions.validation import Validation
 
 
 def measure(study: Study) -> Answer:

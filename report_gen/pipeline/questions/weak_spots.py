@@ -15,8 +15,8 @@ from report_gen.results import Audit
 
 def measure(study: Study) -> Answer:
     # scipy.sparse is slow to load
+    from report_gen.analyses.tasks.binary.weak_spots.half import BinaryHalf
     from report_gen.analyses.tasks.regression.weak_spots import AmountsHalf
-    from report_gen.analyses.weak_spots.binary import BinaryHalf
     from report_gen.analyses.weak_spots.search import search
 
     cases, sizes = study.scored.cases, study.settings.sizes

@@ -14,7 +14,7 @@ from report_gen.report.front.stories import (
     is_of_challenger,
 )
 from report_gen.report.view import View
-from report_gen.results.cutoffs import GAPS
+from report_gen.results.questions.cutoffs import GAPS
 from report_gen.results.verdict import DOUBTS, UNUSABLE, VERDICTS, grounds
 
 _SAID_ELSEWHERE = ("few-decide", "too-few", "one-sided", "not-compared", "rows-left-out")

@@ -4,7 +4,7 @@ from report_gen.report.charts.canvas import Chart
 from report_gen.report.charts.dots import Dot, Row, front_chart
 from report_gen.report.sections.approval.rules import measured, requirement, worst_first
 from report_gen.report.view import FEW_CASES, View
-from report_gen.results.approval import GroupResult
+from report_gen.results.questions.approval import GroupResult
 
 _MOST_ROWS = 6
 

@@ -10,10 +10,10 @@ from report_gen.report.tables import count_cell, to_dot
 from report_gen.report.view import FOLDED, View
 from report_gen.report.words.language import plain
 from report_gen.results import Estimate, Finding
-from report_gen.results.causes import Cause
 from report_gen.results.findings import check_key
-from report_gen.results.grades import Grades
 from report_gen.results.ledger import BLANK
+from report_gen.results.questions.causes import Cause
+from report_gen.results.questions.grades import Grades
 
 _MOST_CHART_ROWS = 6
 

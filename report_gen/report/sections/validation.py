@@ -6,7 +6,7 @@ from report_gen.report.charts.canvas import Chart, Plot
 from report_gen.report.view import View
 from report_gen.report.words.vocabulary import reason_name
 from report_gen.results import Estimate, Figure
-from report_gen.results.validation import Curve, Validation
+from report_gen.results.questions.validation import Curve, Validation
 
 _SIDE, _LEFTS = 165, (38, 285)
 

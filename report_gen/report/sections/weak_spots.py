@@ -5,7 +5,7 @@ from report_gen.report.view import View
 from report_gen.report.words.language import capitalised
 from report_gen.results import Finding
 from report_gen.results.ledger import BLANK
-from report_gen.results.weak_spots import Condition, Search, Spot
+from report_gen.results.questions.weak_spots import Condition, Search, Spot
 
 _MOST_NAMED = 8
 

@@ -6,9 +6,9 @@ from functools import cached_property
 
 from report_gen.report.words.language import Words
 from report_gen.results import Audit, Estimate, FigureIndex, Finding, Group
-from report_gen.results.causes import Cause
 from report_gen.results.figures import group_key
 from report_gen.results.findings import check_key
+from report_gen.results.questions.causes import Cause
 
 MOST_ROWS, MOST_APPENDIX_ROWS = 12, 20
 

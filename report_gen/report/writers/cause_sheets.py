@@ -11,7 +11,7 @@ from report_gen.report.view import View
 from report_gen.report.words.vocabulary import check_name, metric_name, nature_name
 from report_gen.report.writers.sheet import Column, Number, Sheet, Value
 from report_gen.results import Finding
-from report_gen.results.remedies import Remedy
+from report_gen.results.questions.remedies import Remedy
 
 
 def findings_sheet(document: Document) -> Sheet:

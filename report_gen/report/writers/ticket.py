@@ -10,7 +10,7 @@ from report_gen.report.sections.challenger import comparison_in_brief
 from report_gen.report.sections.weak_spots import spots_in_brief
 from report_gen.report.view import View
 from report_gen.report.words.language import capitalised, plain
-from report_gen.results.approval import Approval, GroupResult, RuleResult
+from report_gen.results.questions.approval import Approval, GroupResult, RuleResult
 
 MOST_GROUPS = 6
 _MARKUP = re.compile(

@@ -12,8 +12,8 @@ from report_gen.declarations.groups import PERFORMANCE
 from report_gen.results import Comparison
 from report_gen.stats import ranges, significance
 from report_gen.stats.arrays import Floats, Ints, divide, sum_by
-from report_gen.stats.cells import others
-from report_gen.stats.means import Mean
+from report_gen.stats.grouped.means import Mean
+from report_gen.stats.grouped.partition import others
 
 
 class Aucs(NamedTuple):

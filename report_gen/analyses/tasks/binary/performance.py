@@ -18,7 +18,7 @@ from report_gen.declarations.groups import PERFORMANCE
 from report_gen.results import At, Figure
 from report_gen.stats import ranges
 from report_gen.stats.arrays import Flags, Floats, divide
-from report_gen.stats.means import Mean
+from report_gen.stats.grouped.means import Mean
 
 FEWEST_OF_EACH_CLASS = 3
 

@@ -11,11 +11,11 @@ from report_gen.analyses.core.tallies import Tallies
 from report_gen.cases import Cases
 from report_gen.stats import ranges
 from report_gen.stats.arrays import Floats, Ints, code_type, divide, sum_by, times
-from report_gen.stats.cells import in_states
-from report_gen.stats.clusters import ClusterPartition
-from report_gen.stats.means import Mean
-from report_gen.stats.ranks import Ranks, Ties
-from report_gen.stats.sums import MASS, Sums
+from report_gen.stats.grouped.clusters import ClusterPartition
+from report_gen.stats.grouped.means import Mean
+from report_gen.stats.grouped.partition import in_states
+from report_gen.stats.grouped.ranks import Ranks, Ties
+from report_gen.stats.grouped.sums import MASS, Sums
 
 TRUE_NO, FALSE_YES, MISSED, FOUND = range(4)
 _ALL = [TRUE_NO, FALSE_YES, MISSED, FOUND]

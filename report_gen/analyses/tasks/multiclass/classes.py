@@ -16,8 +16,8 @@ from report_gen.analyses.tasks.multiclass.views import against_the_rest, ranked
 from report_gen.cases import ClassCases, Classes, Classified, Rows
 from report_gen.results import FEWEST_SHOWN, At, Figure
 from report_gen.stats.arrays import Flags, Floats, sum_by, times
-from report_gen.stats.means import Mean
-from report_gen.stats.sums import Sums
+from report_gen.stats.grouped.means import Mean
+from report_gen.stats.grouped.sums import Sums
 
 MOST_CONFUSIONS = 100
 MOST_CELLS = 1000

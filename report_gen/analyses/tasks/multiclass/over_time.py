@@ -24,7 +24,7 @@ from report_gen.declarations.causes import CALIBRATION
 from report_gen.declarations.multiclass import ACCURACY_GAP
 from report_gen.settings import Sizes
 from report_gen.stats.arrays import Floats, divide
-from report_gen.stats.means import Mean
+from report_gen.stats.grouped.means import Mean
 
 
 def _expected(tallies: ClassTallies) -> dict[str, Floats]:

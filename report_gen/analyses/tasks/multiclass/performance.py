@@ -22,7 +22,7 @@ from report_gen.declarations.causes import CALIBRATION
 from report_gen.declarations.multiclass import ACCURACY_GAP, RIGHT_ANSWERS
 from report_gen.results import FEWEST_SHOWN, Comparison, Figure
 from report_gen.stats.arrays import Flags, Floats, Ints, divide
-from report_gen.stats.means import Mean
+from report_gen.stats.grouped.means import Mean
 
 NEEDS_PROBABILITIES = "needs-class-probability"
 _OF_PROBABILITIES = ("mean_confidence", "calibration_gap", "log_loss")

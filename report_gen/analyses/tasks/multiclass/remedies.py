@@ -7,13 +7,12 @@ from functools import cached_property
 import numpy as np
 from msgspec.structs import replace
 
-from report_gen.analyses.core.grouping import whole
+from report_gen.analyses.core.grouping import members_of, whole
 from report_gen.analyses.remedies.by_loss import Loss, LossBench
 from report_gen.analyses.remedies.choosing import Trial, choose, paired
 from report_gen.analyses.remedies.correctable import faulty_groups, in_faulty_groups, permitted
 from report_gen.analyses.remedies.folds import deal
 from report_gen.analyses.remedies.marks import marks
-from report_gen.analyses.remedies.members import members_of
 from report_gen.analyses.tasks.multiclass.causes.correction import (
     Sample,
     corrected,
@@ -26,10 +25,10 @@ from report_gen.analyses.tasks.multiclass.tallies import ClassTallies
 from report_gen.cases import ClassCases, Classes, Column
 from report_gen.declarations.multiclass import RIGHT_ANSWERS
 from report_gen.results import Audit
-from report_gen.results.causes import Term
 from report_gen.results.figures import columns_of
-from report_gen.results.multiclass import review_is_advised, single_bar
-from report_gen.results.remedies import Effect, Mark, Remedy
+from report_gen.results.questions.causes import Term
+from report_gen.results.questions.remedies import Effect, Mark, Remedy
+from report_gen.results.tasks.multiclass import review_is_advised, single_bar
 from report_gen.stats.arrays import Flags, Floats, Ints
 
 _DECIMALS = 4

@@ -22,8 +22,8 @@ from report_gen.analyses.tasks.multiclass.performance import (
     given_to_truth,
 )
 from report_gen.cases import ClassCases
-from report_gen.results.abstention import Abstention
-from report_gen.results.multiclass import SINGLE
+from report_gen.results.questions.abstention import Abstention
+from report_gen.results.tasks.multiclass import SINGLE
 from report_gen.stats import conformal
 from report_gen.stats.arrays import Flags, Ints
 from report_gen.stats.quantiles import Ordered

@@ -11,7 +11,7 @@ from report_gen.analyses.tasks.binary.tallies import BinaryTallies
 from report_gen.analyses.tasks.multiclass.views import top_class
 from report_gen.cases import ClassCases, Classes
 from report_gen.stats.arrays import Floats, Ints, code_type, sum_by
-from report_gen.stats.means import Mean
+from report_gen.stats.grouped.means import Mean
 
 
 class ByClass(NamedTuple):

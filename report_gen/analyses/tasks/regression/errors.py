@@ -8,9 +8,9 @@ import numpy as np
 from report_gen.analyses.core.grouping import Atoms, atoms_of
 from report_gen.analyses.tasks.regression.scale import MOST_BINS, Scale, scale_bins
 from report_gen.cases import Amounts
-from report_gen.results.regression import MOSTLY
+from report_gen.results.tasks.regression import MOSTLY
 from report_gen.stats.arrays import Flags, Floats, divide, sum_by, times
-from report_gen.stats.sums import Sums
+from report_gen.stats.grouped.sums import Sums
 
 _RANK_STEPS = 256
 _SHARING, _LEAST_FREEDOM = 3, 10

@@ -9,7 +9,7 @@ from report_gen.declarations.regression import BIAS_GAP, ERROR_GAP
 from report_gen.results import Comparison
 from report_gen.stats import significance
 from report_gen.stats.arrays import Floats, Ints, divide
-from report_gen.stats.means import Mean
+from report_gen.stats.grouped.means import Mean
 
 
 def compare(tallies: AmountTallies) -> list[Comparison]:

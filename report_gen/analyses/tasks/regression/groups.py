@@ -13,7 +13,7 @@ from report_gen.analyses.tasks.regression.tallies import AmountTallies
 from report_gen.cases import Amounts
 from report_gen.declarations.regression import BY_ESTIMATE, BY_OUTCOME, OVERALL, PERFORMANCE
 from report_gen.results.figures import BINS
-from report_gen.results.regression import Tolerance
+from report_gen.results.tasks.regression import Tolerance
 
 _OF_A_BIN = "cases", "mean_prediction", "mean_outcome", "bias", "relative_bias", "mae", "wape"
 

@@ -23,11 +23,11 @@ from report_gen.analyses.tasks.regression.errors import errors_of
 from report_gen.analyses.tasks.regression.scale import Scale
 from report_gen.cases import Amounts
 from report_gen.results import FEWEST_SHOWN, At
-from report_gen.results.abstention import Shortfall
-from report_gen.results.regression import Intervals, Widths
+from report_gen.results.questions.abstention import Shortfall
+from report_gen.results.tasks.regression import Intervals, Widths
 from report_gen.stats import conformal, significance
 from report_gen.stats.arrays import Flags, Floats, sum_by
-from report_gen.stats.means import Mean
+from report_gen.stats.grouped.means import Mean
 from report_gen.stats.quantiles import Ordered, fewest_for_coverage
 
 AT: At = {"bar": "single"}

@@ -17,7 +17,7 @@ from report_gen.cases import Amounts
 from report_gen.declarations.regression import BIAS_GAP, ERROR_GAP
 from report_gen.settings import Sizes
 from report_gen.stats.arrays import Floats, divide
-from report_gen.stats.means import Mean
+from report_gen.stats.grouped.means import Mean
 
 
 def _average(stack: Stack, metric: str, name: str) -> Floats:

@@ -11,10 +11,10 @@ from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.tasks.regression.tallies import AmountTallies
 from report_gen.declarations.regression import PERFORMANCE
 from report_gen.results import FEWEST_SHOWN, Figure
-from report_gen.results.regression import MOSTLY, Tolerance
+from report_gen.results.tasks.regression import MOSTLY, Tolerance
 from report_gen.stats import ranges
 from report_gen.stats.arrays import Floats, Ints, divide, sum_by
-from report_gen.stats.means import Mean
+from report_gen.stats.grouped.means import Mean
 
 _WIDEST = 20
 """The logarithm of the widest factor in an interval."""

@@ -7,21 +7,21 @@ from functools import cached_property
 import numpy as np
 from msgspec.structs import replace
 
+from report_gen.analyses.core.grouping import members_of
 from report_gen.analyses.remedies.by_loss import Loss, LossBench
 from report_gen.analyses.remedies.choosing import Trial, choose, paired
 from report_gen.analyses.remedies.correctable import faulty_groups, in_faulty_groups, permitted
 from report_gen.analyses.remedies.folds import deal
 from report_gen.analyses.remedies.formula import formula_of
 from report_gen.analyses.remedies.marks import marks
-from report_gen.analyses.remedies.members import members_of
 from report_gen.analyses.tasks.regression.causes.correction import corrected, refit
 from report_gen.analyses.tasks.regression.errors import errors_of
 from report_gen.analyses.tasks.regression.intervals import widths_from
 from report_gen.cases import Amounts, Column
 from report_gen.results import Audit, Group
-from report_gen.results.causes import Correction, Term
 from report_gen.results.figures import columns_of
-from report_gen.results.remedies import Mark, Remedy
+from report_gen.results.questions.causes import Correction, Term
+from report_gen.results.questions.remedies import Mark, Remedy
 from report_gen.stats.arrays import Flags, Floats, Ints
 
 _DIGITS = 6

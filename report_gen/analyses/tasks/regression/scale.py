@@ -6,7 +6,7 @@ import numpy as np
 
 from report_gen.cases import Amounts
 from report_gen.stats.arrays import Array, Floats, Ints, divide, sum_by, times
-from report_gen.stats.ranks import equal_bins
+from report_gen.stats.grouped.ranks import equal_bins
 
 MOST_BINS = 20
 _CASES_PER_BIN, _FEWEST_PER_BIN = 50, 15

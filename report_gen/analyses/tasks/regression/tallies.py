@@ -10,8 +10,8 @@ from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.tasks.regression.errors import errors_of
 from report_gen.cases import Amounts
 from report_gen.stats.arrays import Floats, Ints, divide, sum_by, times
-from report_gen.stats.means import Mean
-from report_gen.stats.sums import Sums
+from report_gen.stats.grouped.means import Mean
+from report_gen.stats.grouped.sums import Sums
 
 Names = tuple[str, ...]
 """The product of these arrays of `Errors`."""

@@ -16,7 +16,7 @@ from report_gen.cases import Amounts
 from report_gen.declarations import METRICS
 from report_gen.declarations.weak_spots import WEAK_SPOT
 from report_gen.results import Comparison, Estimate
-from report_gen.results.weak_spots import Fault, Spot
+from report_gen.results.questions.weak_spots import Fault, Spot
 from report_gen.settings import Sizes
 from report_gen.stats.arrays import Flags, Floats, Ints, divide, sum_by
 

@@ -8,8 +8,8 @@ from report_gen.report.tables import count_cell, figure_cell, table_note
 from report_gen.report.view import THIN_FIGURE, View
 from report_gen.report.words.language import Term, capitalised
 from report_gen.results import At, Estimate, Figure, Group, Unavailable
-from report_gen.results.abstention import CLASSES, ENOUGH_PER_GROUP, Abstention
-from report_gen.results.close_calls import CloseCalls
+from report_gen.results.questions.abstention import CLASSES, ENOUGH_PER_GROUP, Abstention
+from report_gen.results.tasks.binary import CloseCalls
 
 CODE = "coverage-gap"
 _MOST_GROUPS = 6

@@ -19,9 +19,9 @@ from report_gen.report.sections.cutoffs.options import explained, names
 from report_gen.report.skill import is_useless, skill
 from report_gen.report.view import THIN_FIGURE, View
 from report_gen.results import Estimate, Finding
-from report_gen.results.abstention import Abstention, Shortfall
-from report_gen.results.close_calls import FEWEST_CHECKED, CloseCalls, close_calls
-from report_gen.results.remedies import best_remedy
+from report_gen.results.questions.abstention import Abstention, Shortfall
+from report_gen.results.questions.remedies import best_remedy
+from report_gen.results.tasks.binary import FEWEST_CHECKED, CloseCalls, close_calls
 
 KEY = "abstention"
 _MOST_TOLD = 3

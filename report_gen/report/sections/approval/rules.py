@@ -8,7 +8,13 @@ from report_gen.report.view import View
 from report_gen.report.words.language import Words, capitalised, plain
 from report_gen.report.words.vocabulary import check_name, metric_name, nature_name, reason_name
 from report_gen.results import Group
-from report_gen.results.approval import Approval, GroupResult, RuleResult, RuleStatus, WaiverResult
+from report_gen.results.questions.approval import (
+    Approval,
+    GroupResult,
+    RuleResult,
+    RuleStatus,
+    WaiverResult,
+)
 from report_gen.settings import Rule
 
 _WORST_FIRST = ("not_met", "undecided", "met")

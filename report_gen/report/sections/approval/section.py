@@ -5,7 +5,7 @@ from report_gen.report.sections.approval import rules
 from report_gen.report.view import FEW_CASES, View
 from report_gen.report.words.language import capitalised, plain
 from report_gen.report.words.vocabulary import metric_name
-from report_gen.results.approval import Approval, GroupResult, RuleResult
+from report_gen.results.questions.approval import Approval, GroupResult, RuleResult
 from report_gen.settings.rule_checks import is_on_grades
 
 

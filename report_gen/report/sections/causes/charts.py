@@ -9,7 +9,7 @@ from report_gen.report.sections.weak_spots import spot_of
 from report_gen.report.tables import to_dot
 from report_gen.report.view import FEW_CASES, View
 from report_gen.results import Finding, Group
-from report_gen.results.causes import Cause
+from report_gen.results.questions.causes import Cause
 
 MOST_ROWS = 6
 

@@ -15,8 +15,8 @@ from report_gen.report.skill import is_useless
 from report_gen.report.view import View
 from report_gen.report.words.language import capitalised
 from report_gen.results import Finding
-from report_gen.results.causes import Cause
 from report_gen.results.findings import check_key, is_over_months
+from report_gen.results.questions.causes import Cause
 
 MOST_PARAGRAPHS = 5
 _MOST_SECTIONS = 6

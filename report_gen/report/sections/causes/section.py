@@ -24,7 +24,7 @@ from report_gen.report.sections.groups.section import column_chart
 from report_gen.report.sections.refits.stability import held_sentence
 from report_gen.report.view import View
 from report_gen.results import Finding
-from report_gen.results.causes import Cause
+from report_gen.results.questions.causes import Cause
 
 
 def causes_part(view: View) -> Part:

@@ -8,7 +8,7 @@ from report_gen.declarations.weak_spots import WEAK_SPOT
 from report_gen.report.sections.weak_spots import spot_of, spot_who
 from report_gen.report.view import FEW_CASES, View
 from report_gen.results import Estimate, Finding, Group
-from report_gen.results.causes import Band, Direction
+from report_gen.results.questions.causes import Band, Direction
 from report_gen.results.sorting_causes import direction_of
 
 

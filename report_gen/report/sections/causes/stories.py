@@ -16,8 +16,8 @@ from report_gen.report.sections.causes.sentences import (
 )
 from report_gen.report.view import View
 from report_gen.results import Finding
-from report_gen.results.causes import Cause
 from report_gen.results.figures import distinct_groups
+from report_gen.results.questions.causes import Cause
 
 
 class Teller(NamedTuple):

@@ -4,7 +4,7 @@ from report_gen.declarations import METRICS
 from report_gen.declarations.kinds import gap_in_rate
 from report_gen.report.view import View
 from report_gen.results import Estimate, Figure, Group
-from report_gen.results.challenger import SHARED
+from report_gen.results.questions.challenger import SHARED
 
 
 def current(view: View, metric: str, group: Group | None = None) -> Figure | None:

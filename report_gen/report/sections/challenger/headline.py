@@ -4,7 +4,7 @@ from report_gen.report.sections.challenger import in_use
 from report_gen.report.sections.challenger.figures import compared_cases, second
 from report_gen.report.sections.refits.yardstick import yardstick
 from report_gen.report.view import View
-from report_gen.results.challenger import Challenge, Standing
+from report_gen.results.questions.challenger import Challenge, Standing
 
 _MOST_NAMED = 3
 

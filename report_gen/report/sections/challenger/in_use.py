@@ -15,7 +15,7 @@ from report_gen.report.tables import count_cell, figure_cell, head_cell, room_fo
 from report_gen.report.view import View
 from report_gen.report.words.vocabulary import metric_name
 from report_gen.results import Estimate, Figure, Group
-from report_gen.results.challenger import SWITCHES
+from report_gen.results.questions.challenger import SWITCHES
 
 _OVERALL = ("selection_rate", "recall", "false_positive_rate", "precision", "net_value")
 _CALIBRATION = ("brier", "calibration_gap")

@@ -33,7 +33,7 @@ from report_gen.report.tables import (
 from report_gen.report.view import View
 from report_gen.report.words.language import Words, capitalised
 from report_gen.results import Estimate, Finding
-from report_gen.results.challenger import Challenge, ChallengerResult, Standing
+from report_gen.results.questions.challenger import Challenge, ChallengerResult, Standing
 
 KEY, CODE = "challenger", "challenger-gap"
 _MOST_SHOWN = 12

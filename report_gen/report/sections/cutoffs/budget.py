@@ -9,7 +9,7 @@ from report_gen.report.sections.cutoffs.options import AUDITED, Price, exchange,
 from report_gen.report.tables import figure_cell, room_for_nouns, table_note
 from report_gen.report.view import View
 from report_gen.results import Estimate, Figure
-from report_gen.results.cutoffs import Budget
+from report_gen.results.questions.cutoffs import Budget
 
 Row = Mapping[str, Figure]
 

@@ -5,7 +5,7 @@ from report_gen.report.sections.cutoffs import options
 from report_gen.report.sections.cutoffs.charts import earnings_chart
 from report_gen.report.sections.cutoffs.options import AUDITED, BEST, earned, money, price
 from report_gen.report.view import View
-from report_gen.results.cutoffs import CutOffs
+from report_gen.results.questions.cutoffs import CutOffs
 
 
 def money_section(view: View, facts: CutOffs) -> list[Section]:

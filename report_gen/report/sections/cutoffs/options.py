@@ -7,8 +7,8 @@ from report_gen.report.blocks import Cell, Table
 from report_gen.report.tables import figure_cell, room_for_nouns, size_cell
 from report_gen.report.view import View
 from report_gen.results import Estimate, Figure, Finding, Group
-from report_gen.results.causes import Cause
-from report_gen.results.cutoffs import CutOffRule, net_value, rule_at
+from report_gen.results.questions.causes import Cause
+from report_gen.results.questions.cutoffs import CutOffRule, net_value, rule_at
 
 KEY = "cutoffs"
 ALL_DIGITS = 17

@@ -8,8 +8,8 @@ from report_gen.report.sections.cutoffs import options
 from report_gen.report.sections.cutoffs.options import AUDITED, KEY, Option, change, cutoff, price
 from report_gen.report.view import View
 from report_gen.results import Finding
-from report_gen.results.cutoffs import HALVING
-from report_gen.results.remedies import best_remedy
+from report_gen.results.questions.cutoffs import HALVING
+from report_gen.results.questions.remedies import best_remedy
 
 
 def protected_action(view: View, gaps: Sequence[Finding]) -> Action:

@@ -16,8 +16,8 @@ from report_gen.report.sections.cutoffs.trade_off import Offer
 from report_gen.report.skill import is_useless, skill
 from report_gen.report.view import View
 from report_gen.results import Finding
-from report_gen.results.cutoffs import GAPS
 from report_gen.results.figures import distinct_groups
+from report_gen.results.questions.cutoffs import GAPS
 from report_gen.results.verdict import WIDEST_TELLING
 
 

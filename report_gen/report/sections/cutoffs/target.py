@@ -7,7 +7,7 @@ from report_gen.report.sections.cutoffs import options
 from report_gen.report.sections.cutoffs.options import AUDITED, Option, cutoff, price, with_cutoff
 from report_gen.report.view import View
 from report_gen.results import Finding
-from report_gen.results.cutoffs import FEWEST_TO_SET, CutOffs
+from report_gen.results.questions.cutoffs import FEWEST_TO_SET, CutOffs
 
 _MOST_GROUPS, _MOST_COLUMNS = 12, 2
 

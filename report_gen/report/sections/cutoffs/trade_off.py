@@ -9,8 +9,8 @@ from report_gen.report.sections.cutoffs.options import AUDITED, KEY, Option, cha
 from report_gen.report.sections.remedies import phrases
 from report_gen.report.view import View
 from report_gen.results import Finding, Group
-from report_gen.results.cutoffs import own_rule
-from report_gen.results.remedies import Remedy, best_remedy
+from report_gen.results.questions.cutoffs import own_rule
+from report_gen.results.questions.remedies import Remedy, best_remedy
 
 MOST_GROUPS = 8
 _NEARLY_ALL = 0.95

@@ -19,7 +19,7 @@ from report_gen.report.sections.history.reasons import shifted, source_of, why_i
 from report_gen.report.view import FEW_CASES, THIN_FIGURE, View
 from report_gen.report.words.vocabulary import metric_name
 from report_gen.results import Estimate, Finding
-from report_gen.results.history import POOLED, History
+from report_gen.results.questions.history import POOLED, History
 
 
 def what_changed(view: View, past: History, finding: Finding) -> str:

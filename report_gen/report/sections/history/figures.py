@@ -27,7 +27,7 @@ from report_gen.report.view import FEW_CASES, View
 from report_gen.report.words.vocabulary import metric_name
 from report_gen.results import At, Estimate, Group
 from report_gen.results.figures import group_key
-from report_gen.results.history import History
+from report_gen.results.questions.history import History
 
 MOST_GROUP_PANELS = 6
 _SMALLEST_SPAN = 10

@@ -6,7 +6,7 @@ from report_gen.report.sections.history.stories import since
 from report_gen.report.view import MOST_ROWS, View
 from report_gen.report.words.vocabulary import check_name, nature_name, reason_name
 from report_gen.results.figures import group_key
-from report_gen.results.history import Followed, History
+from report_gen.results.questions.history import Followed, History
 
 
 def gone(past: History) -> list[Followed]:

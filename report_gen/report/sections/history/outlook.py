@@ -15,7 +15,7 @@ from report_gen.report.tables import figure_cell, head_cell, table_note
 from report_gen.report.view import View
 from report_gen.report.words.vocabulary import metric_name
 from report_gen.results import At, Estimate, Finding
-from report_gen.results.history import History
+from report_gen.results.questions.history import History
 
 KEY = "outlook"
 _MOST_PERIODS = 4

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from report_gen.declarations.history import DRIFT, DROP
 from report_gen.report.view import View
 from report_gen.results import Estimate, Finding, Group
-from report_gen.results.history import MONTHS_SHOWN, POOLED, History
 from report_gen.results.period import Period
+from report_gen.results.questions.history import MONTHS_SHOWN, POOLED, History
 
 
 def units(view: View) -> dict[str, str]:

@@ -10,7 +10,7 @@ from report_gen.report.sections.history.periods import (
 from report_gen.report.view import View
 from report_gen.report.words.vocabulary import metric_name
 from report_gen.results import Finding
-from report_gen.results.history import DropSource, History, InputShift, MixShift
+from report_gen.results.questions.history import DropSource, History, InputShift, MixShift
 
 
 def source_of(past: History, findings: Sequence[Finding]) -> DropSource | None:

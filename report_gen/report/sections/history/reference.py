@@ -17,8 +17,8 @@ from report_gen.report.view import MOST_ROWS, View
 from report_gen.report.words.language import plain
 from report_gen.report.words.vocabulary import metric_name, status_name
 from report_gen.results import Estimate, Figure, Finding, Group
-from report_gen.results.history import POOLED, REFERENCE_MONTHS, History
 from report_gen.results.period import Period
+from report_gen.results.questions.history import POOLED, REFERENCE_MONTHS, History
 
 
 def about_reference(view: View, past: History) -> str:

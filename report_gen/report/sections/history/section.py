@@ -25,7 +25,7 @@ from report_gen.report.sections.history.stories import (
 from report_gen.report.sections.history.trend import courses, direction, standing
 from report_gen.report.view import View
 from report_gen.results import Finding
-from report_gen.results.history import History, UnlikeMonth
+from report_gen.results.questions.history import History, UnlikeMonth
 
 _MOST_TOLD = 5
 

@@ -25,9 +25,9 @@ from report_gen.report.tables import to_dot
 from report_gen.report.view import FEW_CASES, View
 from report_gen.report.words.vocabulary import metric_name
 from report_gen.results import Finding, Group
-from report_gen.results.causes import Cause
 from report_gen.results.findings import is_over_months
-from report_gen.results.history import POOLED, History
+from report_gen.results.questions.causes import Cause
+from report_gen.results.questions.history import POOLED, History
 
 KEY = "history"
 _PERIODS_CHARTED = 3

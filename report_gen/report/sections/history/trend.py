@@ -20,8 +20,8 @@ from report_gen.report.sections.history.stories import since
 from report_gen.report.view import View
 from report_gen.report.words.vocabulary import metric_name
 from report_gen.results import Estimate, Finding
-from report_gen.results.cutoffs import net_value
-from report_gen.results.history import POOLED, History
+from report_gen.results.questions.cutoffs import net_value
+from report_gen.results.questions.history import POOLED, History
 
 _SURE = 0.005
 """The p under which an improvement is told. It is no alarm, and has no share of their 5%."""

@@ -13,7 +13,7 @@ from report_gen.report.sections.multiclass.confidence import confidence_chart
 from report_gen.report.sections.multiclass.sentences import in_brief, told, told_of
 from report_gen.report.view import View
 from report_gen.results import Finding
-from report_gen.results.causes import Cause
+from report_gen.results.questions.causes import Cause
 
 
 def causes_part(view: View) -> Part:

@@ -13,8 +13,8 @@ from report_gen.report.sections.weak_spots import spot_of
 from report_gen.report.tables import to_dot
 from report_gen.report.view import FEW_CASES, THIN_FIGURE, View
 from report_gen.results import Finding
-from report_gen.results.causes import Cause
 from report_gen.results.findings import check_key
+from report_gen.results.questions.causes import Cause
 
 _MOST_ROWS = 6
 

@@ -5,7 +5,7 @@ import math
 from report_gen.report.blocks import Block, Heading, Text
 from report_gen.report.sections.multiclass.names import quoted
 from report_gen.report.view import View
-from report_gen.results.causes import Correction
+from report_gen.results.questions.causes import Correction
 
 _MOST_FACTORS = 12
 

@@ -8,9 +8,9 @@ from report_gen.report.sections.multiclass.names import quoted
 from report_gen.report.sections.weak_spots import spot_of, spot_who
 from report_gen.report.view import View
 from report_gen.results import Finding
-from report_gen.results.causes import Cause
 from report_gen.results.findings import Gap
-from report_gen.results.multiclass import SINGLE
+from report_gen.results.questions.causes import Cause
+from report_gen.results.tasks.multiclass import SINGLE
 
 
 def told(view: View, finding: Finding) -> Told:

@@ -9,9 +9,9 @@ from report_gen.report.skill import is_useless
 from report_gen.report.tables import count_cell, figure_cell, head_cell, rest_note, table_note
 from report_gen.report.view import MOST_APPENDIX_ROWS, MOST_ROWS, THIN_FIGURE, View
 from report_gen.results import Estimate, Group
-from report_gen.results.abstention import Abstention
-from report_gen.results.close_calls import FEWEST_CHECKED
-from report_gen.results.multiclass import SINGLE, of_sets, review_is_advised
+from report_gen.results.questions.abstention import Abstention
+from report_gen.results.tasks.binary import FEWEST_CHECKED
+from report_gen.results.tasks.multiclass import SINGLE, of_sets, review_is_advised
 
 KEY = "abstention"
 _COLUMNS = ("coverage", "mean_set_size", "no_answer_rate", "accuracy_sure", "accuracy_no_answer")

@@ -5,7 +5,7 @@ from report_gen.report.sections.overview.charts import overall_ranges, rate_by_g
 from report_gen.report.sections.overview.reference import further_figures, glossary, method
 from report_gen.report.tables import key_figure, to_dot
 from report_gen.report.view import View
-from report_gen.results.cutoffs import Budget
+from report_gen.results.questions.cutoffs import Budget
 
 _ROUGH_LIFT = 0.25
 """A range wider than this share of the lift is written."""

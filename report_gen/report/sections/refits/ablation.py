@@ -6,7 +6,7 @@ from report_gen.report.tables import rest_note, size_cell, table_note
 from report_gen.report.view import View
 from report_gen.report.words.language import capitalised
 from report_gen.results import Group
-from report_gen.results.refits import ModelFacts, Removal
+from report_gen.results.questions.refits import ModelFacts, Removal
 
 _MOST_GROUPS = 8
 _MOST_IN_DETAIL = 3

@@ -7,7 +7,7 @@ from report_gen.report.sections.refits.stability import stability_lines, stabili
 from report_gen.report.sections.refits.yardstick import achieves, yardstick
 from report_gen.report.view import View
 from report_gen.report.words.language import plain
-from report_gen.results.refits import Leak, ModelFacts
+from report_gen.results.questions.refits import Leak, ModelFacts
 
 _MOST_LISTED = 60
 _MOST_LEAKS = 5

@@ -6,7 +6,7 @@ from report_gen.report.blocks import Block, Cell, Section, Table, Text
 from report_gen.report.sections.refits.yardstick import compared_cells, yardstick
 from report_gen.report.tables import rest_note, size_cell, table_note
 from report_gen.report.view import View
-from report_gen.results.refits import ModelFacts, Specialist
+from report_gen.results.questions.refits import ModelFacts, Specialist
 
 
 def specialists_section(view: View, facts: ModelFacts) -> Section | None:

@@ -13,7 +13,7 @@ from report_gen.report.view import MOST_ROWS, View
 from report_gen.report.words.language import capitalised
 from report_gen.report.words.vocabulary import check_name, metric_name
 from report_gen.results import Finding, Group
-from report_gen.results.refits import ModelFacts, Repeat, Unusual
+from report_gen.results.questions.refits import ModelFacts, Repeat, Unusual
 
 HELD = 0.8
 """The share of splits in which a gap must come back to be said to hold."""

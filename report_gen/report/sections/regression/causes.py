@@ -21,7 +21,7 @@ from report_gen.report.sections.regression.sentences import in_brief, mend, told
 from report_gen.report.sections.weak_spots import spot_size
 from report_gen.report.view import View
 from report_gen.results import Finding
-from report_gen.results.causes import Cause
+from report_gen.results.questions.causes import Cause
 
 
 def _blocks(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block]:

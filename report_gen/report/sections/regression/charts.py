@@ -21,7 +21,7 @@ from report_gen.report.tables import describe, to_dot
 from report_gen.report.view import View
 from report_gen.report.words.vocabulary import metric_name
 from report_gen.results import Estimate, Finding, Group
-from report_gen.results.causes import Cause
+from report_gen.results.questions.causes import Cause
 
 
 def cause_chart(view: View, cause: Cause, lead: Finding) -> Chart | None:

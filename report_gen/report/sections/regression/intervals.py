@@ -9,7 +9,7 @@ from report_gen.report.skill import is_useless
 from report_gen.report.tables import count_cell, figure_cell, head_cell, rest_note, table_note
 from report_gen.report.view import MOST_APPENDIX_ROWS, View
 from report_gen.results import At, Estimate, Group
-from report_gen.results.regression import Intervals, Widths
+from report_gen.results.tasks.regression import Intervals, Widths
 
 KEY, CODE = "abstention", "coverage-gap"
 _AT: At = {"bar": "single"}

@@ -14,7 +14,7 @@ from report_gen.report.tables import key_figure
 from report_gen.report.view import FEW_CASES, View
 from report_gen.report.words.vocabulary import metric_name
 from report_gen.results import Estimate
-from report_gen.results.regression import Tolerance
+from report_gen.results.tasks.regression import Tolerance
 
 _ROUGH = 0.15
 """An error's range is written where it reaches this far from it, in proportion."""

@@ -16,8 +16,8 @@ from report_gen.report.sections.regression.amounts import (
 from report_gen.report.sections.weak_spots import spot_of, spot_who
 from report_gen.report.view import View
 from report_gen.results import Finding
-from report_gen.results.causes import Band, Cause
 from report_gen.results.findings import Gap
+from report_gen.results.questions.causes import Band, Cause
 
 _FEW_BINS = 3
 

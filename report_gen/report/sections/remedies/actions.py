@@ -8,7 +8,7 @@ from report_gen.report.sections.cutoffs.options import explained, names
 from report_gen.report.sections.remedies.phrases import KEY, is_overall, threshold, worth, would
 from report_gen.report.view import View
 from report_gen.results import Finding, Group
-from report_gen.results.remedies import Remedy, best_remedy
+from report_gen.results.questions.remedies import Remedy, best_remedy
 
 
 def actions(view: View) -> list[Action]:

@@ -3,7 +3,7 @@
 from report_gen.report.blocks import Cell, Section, Table, Text
 from report_gen.report.sections.weak_spots import condition_name
 from report_gen.report.view import View
-from report_gen.results.remedies import Mark
+from report_gen.results.questions.remedies import Mark
 
 KEY = "mistakes"
 

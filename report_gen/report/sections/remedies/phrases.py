@@ -3,7 +3,7 @@
 from report_gen.report.sections.cutoffs.options import ALL_DIGITS, money, names
 from report_gen.report.view import View
 from report_gen.results.period import Period
-from report_gen.results.remedies import Gain, Remedy, corrects_all, keeps_ranking
+from report_gen.results.questions.remedies import Gain, Remedy, corrects_all, keeps_ranking
 
 KEY = "remedies"
 IN_COUNTS = ("net_value", "true_positives", "right_answers")

@@ -13,7 +13,7 @@ from report_gen.report.sections.remedies.phrases import KEY, remedy_name
 from report_gen.report.view import View
 from report_gen.report.words.vocabulary import metric_name
 from report_gen.results import Group
-from report_gen.results.remedies import Remedy, best_remedy
+from report_gen.results.questions.remedies import Remedy, best_remedy
 
 _LONGEST_FORMULA = 900
 _MOST_PROTECTED = 8

@@ -12,7 +12,7 @@ import numpy as np
 
 from report_gen.cases import ClassCases
 from report_gen.cores import in_threads
-from report_gen.results.causes import Correction, Term
+from report_gen.results.questions.causes import Correction, Term
 from report_gen.stats.arrays import Flags, Floats, Ints, code_type, compact
 
 SLOPE, TOP, FIRST_CLASS = range(3)

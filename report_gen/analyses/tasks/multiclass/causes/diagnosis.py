@@ -16,8 +16,7 @@ from report_gen.analyses.causes.attribution import (
     terms_by_fault,
 )
 from report_gen.analyses.causes.stepwise import ALL, Place
-from report_gen.analyses.core.grouping import Grouping
-from report_gen.analyses.remedies.members import members_of
+from report_gen.analyses.core.grouping import Grouping, members_of
 from report_gen.analyses.tasks.multiclass.causes.correction import (
     FIRST_CLASS,
     chances,
@@ -30,10 +29,10 @@ from report_gen.declarations import CHECKS
 from report_gen.declarations.multiclass import ACCURACY_GAP
 from report_gen.declarations.weak_spots import WEAK_SPOT
 from report_gen.results import Audit, Finding
-from report_gen.results.causes import Band, Cause, Correction, Direction, Term
 from report_gen.results.findings import check_key
-from report_gen.results.multiclass import single_bar
+from report_gen.results.questions.causes import Band, Cause, Correction, Direction, Term
 from report_gen.results.sorting_causes import Diagnosis, cause_of, direction_of
+from report_gen.results.tasks.multiclass import single_bar
 from report_gen.stats import conformal
 from report_gen.stats.arrays import Flags, Floats, divide
 

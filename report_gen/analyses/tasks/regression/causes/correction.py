@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from report_gen.results.causes import Correction, Term
+from report_gen.results.questions.causes import Correction, Term
 from report_gen.stats.arrays import Flags, Floats
 
 _RIDGE = 1e-12

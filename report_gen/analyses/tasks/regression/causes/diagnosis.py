@@ -17,8 +17,7 @@ from report_gen.analyses.causes.attribution import (
     terms_by_fault,
 )
 from report_gen.analyses.causes.stepwise import ALL, Place
-from report_gen.analyses.core.grouping import Grouping, by_column, by_pair, whole
-from report_gen.analyses.remedies.members import members_of
+from report_gen.analyses.core.grouping import Grouping, by_column, by_pair, members_of, whole
 from report_gen.analyses.tasks.regression.causes.correction import corrected
 from report_gen.analyses.tasks.regression.causes.faults import Faults
 from report_gen.analyses.tasks.regression.gaps import bias_gaps
@@ -31,13 +30,13 @@ from report_gen.declarations.kinds import Nature
 from report_gen.declarations.regression import BIAS_GAP, ERROR_GAP
 from report_gen.declarations.weak_spots import WEAK_SPOT
 from report_gen.results import Finding, Group
-from report_gen.results.causes import Band, Cause, Correction
 from report_gen.results.figures import group_key
 from report_gen.results.findings import check_key
+from report_gen.results.questions.causes import Band, Cause, Correction
+from report_gen.results.questions.weak_spots import Spot
 from report_gen.results.sorting_causes import Diagnosis, cause_of, direction_of
-from report_gen.results.weak_spots import Spot
 from report_gen.stats.arrays import Flags, Floats, divide, sum_by, times
-from report_gen.stats.ranks import equal_bins
+from report_gen.stats.grouped.ranks import equal_bins
 
 _CASES_PER_BAND, _MOST_BANDS = 40, 5
 

@@ -23,8 +23,8 @@ from report_gen.cases import Amounts
 from report_gen.declarations.causes import SLOPE
 from report_gen.declarations.regression import BIAS_GAP
 from report_gen.results import Comparison
-from report_gen.results.causes import Correction, Term
 from report_gen.results.findings import Gap
+from report_gen.results.questions.causes import Correction, Term
 from report_gen.settings import Sizes
 from report_gen.stats.arrays import Floats
 from report_gen.stats.ranges import Z

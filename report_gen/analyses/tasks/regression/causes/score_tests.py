@@ -23,7 +23,7 @@ from report_gen.cases import Amounts
 from report_gen.settings import Sizes
 from report_gen.stats import significance
 from report_gen.stats.arrays import Flags, Floats, Ints, compact, divide, sum_by, times
-from report_gen.stats.cells import others
+from report_gen.stats.grouped.partition import others
 
 CURVE = Place(-1, 0)
 """A bend in all the estimates. It brings the overall level and slope with it."""

@@ -1,0 +1,1 @@
+"""The remedies for a yes/no model, priced by their decisions."""

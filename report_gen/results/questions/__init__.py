@@ -1,0 +1,1 @@
+"""What each question stores besides its figures."""

@@ -1,0 +1,1 @@
+"""What the report, the remedies and `decide` ask of each kind of outcome's audit."""

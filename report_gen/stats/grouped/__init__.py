@@ -1,0 +1,1 @@
+"""Sums, means, ranks and design effects for every group at once."""
