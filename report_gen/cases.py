@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from report_gen.results import Ledger, Scoring
-from report_gen.results.period import Period, Unit
+from report_gen.results.period import Period, PeriodUnit
 from report_gen.stats.arrays import Flags, Floats, Ints, pick
 
 if TYPE_CHECKING:
@@ -73,10 +73,10 @@ class Classes:
 
 
 Outcome = Binary | Numeric | Classes
-Part = Outcome | Column | Keys | Floats | Ints | Flags
+RowValues = Outcome | Column | Keys | Floats | Ints | Flags
 
 
-def values_of(part: Part) -> NDArray[Any]:
+def array_of(part: RowValues) -> NDArray[Any]:
     """The array that holds a column's rows, as codes where it has labels."""
     if isinstance(part, Column | Keys | Classes):
         return part.codes
@@ -143,7 +143,7 @@ class Rows:
     def column(self, name: str) -> Column:
         return next(column for column in self.groups if column.name == name)
 
-    def periods(self, unit: Unit) -> Column | None:
+    def periods(self, unit: PeriodUnit) -> Column | None:
         """The month, quarter or year of each row, in the calendar's order."""
         if self.month is None:
             return None
@@ -152,7 +152,7 @@ class Rows:
         codes = np.array([labels.index(name) for name in names], self.month.codes.dtype)
         return Column(self.month.name, codes[self.month.codes], labels)
 
-    def parts(self) -> Iterator[tuple[str, Part]]:
+    def parts(self) -> Iterator[tuple[str, RowValues]]:
         """Each column that says something of a case, with the name of its field. No features."""
         for name in (f.name for f in fields(Rows) if f.name not in ("features", "position")):
             found = getattr(self, name)

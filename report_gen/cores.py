@@ -11,8 +11,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from typing import TypeVar
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+AnyItem = TypeVar("AnyItem")
+AnyResult = TypeVar("AnyResult")
 
 _FEWEST_ROWS = 50_000
 """With fewer, most of the time goes to Python itself, which runs in one thread at a time."""
@@ -26,8 +26,8 @@ def count() -> int:
 
 
 def in_threads(
-    work: Callable[[Item], Result], items: Iterable[Item], *, rows: int
-) -> Iterator[Result]:
+    work: Callable[[AnyItem], AnyResult], items: Iterable[AnyItem], *, rows: int
+) -> Iterator[AnyResult]:
     """`map`, in as many threads as pay for work on this many rows."""
     threads = min(count(), _MOST_ROWS_AT_ONCE // rows) if rows >= _FEWEST_ROWS else 1
     if threads < 2:
@@ -71,7 +71,7 @@ def spare_process(prepare: Callable[[], object]) -> Iterator[None]:
         yield
 
 
-def in_spare_process(work: Callable[[], Result]) -> Result:
+def in_spare_process(work: Callable[[], AnyResult]) -> AnyResult:
     """Runs `work` in the spare process or, where there is none or it has died, here."""
     if pool := _SPARE.get():
         with suppress(BrokenExecutor):

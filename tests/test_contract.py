@@ -212,6 +212,6 @@ def test_the_report_is_drawn_whatever_is_absent(name):
 
 def test_every_section_has_an_audit_that_needs_it_and_one_that_does_not():
     views = [View(result_of(name).audit) for name in AUDITS]
-    for part in sections.QUESTIONS:
+    for part in sections.PARTS:
         filled = {bool(part(view).sections or part(view).appendix) for view in views}
         assert filled == {True, False} or part.__name__ in ("rounding_part", "sample_part"), part

@@ -8,11 +8,13 @@ from report_gen.pipeline.digest.items import Given, plan
 if TYPE_CHECKING:
     from report_gen.pipeline.digest.publishing import DigestResult
 
-Item = str | os.PathLike[str] | Result
+ItemSource = str | os.PathLike[str] | Result
 
 
 def digest(
-    *items: Item | Iterable[Item], config: str | os.PathLike[str] | None = None, **options: Any
+    *items: ItemSource | Iterable[ItemSource],
+    config: str | os.PathLike[str] | None = None,
+    **options: Any,
 ) -> "DigestResult":
     """Audit several models and write one report, as `report-gen digest` does.
 

@@ -20,7 +20,7 @@ from report_gen.declarations.kinds import Check, Metric, ScoreKind, Task, task_o
 
 __all__ = ["CHECKS", "METRICS", "Check", "Metric", "ScoreKind", "Task", "task_of"]
 
-_QUESTIONS = (
+_MODULES = (
     groups,
     multiclass,
     regression,
@@ -48,5 +48,5 @@ class _Registry(dict[str, _Declared]):
         raise LookupError(f"{key!r} is not declared in report_gen/declarations.")
 
 
-METRICS: dict[str, Metric] = _Registry([getattr(q, "METRICS", {}) for q in _QUESTIONS])
-CHECKS: dict[str, Check] = _Registry([getattr(q, "CHECKS", {}) for q in _QUESTIONS])
+METRICS: dict[str, Metric] = _Registry([getattr(q, "METRICS", {}) for q in _MODULES])
+CHECKS: dict[str, Check] = _Registry([getattr(q, "CHECKS", {}) for q in _MODULES])

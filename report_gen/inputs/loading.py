@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 import pyarrow as pa
 
-from report_gen.cases import Classes, Column, Loaded, Rows, values_of
+from report_gen.cases import Classes, Column, Loaded, Rows, array_of
 from report_gen.errors import SettingsError
 from report_gen.inputs.clean import bands
 from report_gen.inputs.clean.cleaning import clean
@@ -135,7 +135,7 @@ def _fingerprint(rows: Rows) -> str:
         if isinstance(part, Column | Classes):
             digest.update(repr((getattr(part, "name", field), part.labels)).encode())
         if field != "identity":
-            digest.update(np.ascontiguousarray(values_of(part)).data)
+            digest.update(np.ascontiguousarray(array_of(part)).data)
     for hashes in _hashed_features(rows):
         digest.update(np.ascontiguousarray(hashes).data)
     return digest.hexdigest()

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.exceptions import NotFittedError
 
-from report_gen.cases import Classes, Numeric, Rows, values_of
+from report_gen.cases import Classes, Numeric, Rows, array_of
 from report_gen.errors import DataError, SettingsError, first_line
 from report_gen.models import anatomy, boosters, categories
 from report_gen.models.labels import classes_of
@@ -127,7 +127,7 @@ class Model:
         assert rows.outcome is not None
         if isinstance(rows.outcome, Numeric):
             return rows.outcome.actual
-        return np.array(self.targets)[values_of(rows.outcome).astype(np.intp)]
+        return np.array(self.targets)[array_of(rows.outcome).astype(np.intp)]
 
     def inputs(self, table: pd.DataFrame) -> Any:
         """Always a copy, as some steps write into what they are given."""

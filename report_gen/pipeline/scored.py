@@ -20,7 +20,7 @@ from report_gen.pipeline.sources import Progress, Sources
 from report_gen.pipeline.unused_options import warn_of_unused
 from report_gen.results import FEWEST_SHOWN, Audit, GroupIdentity, Ledger, Scoring
 from report_gen.results.period import Period
-from report_gen.results.questions.history import Difference
+from report_gen.results.questions.history import Mismatch
 from report_gen.scoring import choose_scoring, kind_of, to_scored
 from report_gen.settings import Settings
 
@@ -47,7 +47,7 @@ class AuditInput:
     reference_ledger: Ledger | None = None
     modelled: Modelled | None = None
     """Where a model gave the scores: what refitting it needs."""
-    unlike: Mapping[str, Difference] = field(default_factory=dict)
+    unlike: Mapping[str, Mismatch] = field(default_factory=dict)
     """The earlier and later periods that cannot be compared, and why."""
     incomplete: frozenset[str] = frozenset()
     """Those that the table covers only in part."""
@@ -164,9 +164,7 @@ def _for_calibration(rows: Rows | None, scoring: Scoring) -> Scored | None:
     return to_scored(rows, scoring)
 
 
-def _on_another_scale(
-    loaded: Loaded, scoring: Scoring, settings: Settings
-) -> dict[str, Difference]:
+def _on_another_scale(loaded: Loaded, scoring: Scoring, settings: Settings) -> dict[str, Mismatch]:
     """The periods whose own audit would have found another kind of score."""
     rows, audited = loaded.everyone or loaded.earlier, loaded.ledger.period
     if rows is None or rows.score is None or audited is None or scoring.task != "binary":

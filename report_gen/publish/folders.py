@@ -11,7 +11,7 @@ AUDIT, DIGEST = "audit.json", "digest.json"
 
 
 @dataclass(frozen=True, order=True)
-class Revision:
+class RevisionFolder:
     period: str
     number: int
     folder: Path
@@ -27,13 +27,13 @@ def stem_of(name: str) -> str:
     return stem.strip(".-") or "audit"
 
 
-def revisions(out: Path, stem: str, period_pattern: str) -> list[Revision]:
+def revisions(out: Path, stem: str, period_pattern: str) -> list[RevisionFolder]:
     """What `out` holds under `stem` for the periods that match, oldest first."""
     pattern = re.compile(
         rf"{re.escape(stem)}-(?P<period>{period_pattern})(-r(?P<number>\d+))?", re.IGNORECASE
     )
     return sorted(
-        Revision(match["period"], int(match["number"] or 1), path)
+        RevisionFolder(match["period"], int(match["number"] or 1), path)
         for path in out.iterdir()
         if (match := pattern.fullmatch(unicodedata.normalize("NFC", path.name)))
     )

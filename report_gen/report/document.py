@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from report_gen.report.blocks import Block, Part, Section, Text, printed
 from report_gen.report.front.page import Front, all_limits, front_page
-from report_gen.report.sections import QUESTIONS, appendix_sections
+from report_gen.report.sections import PARTS, appendix_sections
 from report_gen.report.sections.overview.section import overview_part
 from report_gen.report.view import FOLDED, View
 from report_gen.report.words.language import capitalised, plain
@@ -24,7 +24,7 @@ class Document:
 
 def compose(audit: Audit) -> Document:
     view = View(audit)
-    parts = [question(view) for question in (overview_part, *QUESTIONS)]
+    parts = [question(view) for question in (overview_part, *PARTS)]
     w, period = view.words, audit.data.period
     when = w.month(period) if period else w.day(audit.date)
     from_file = capitalised(audit.name.replace("_", " "))

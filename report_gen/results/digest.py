@@ -7,7 +7,7 @@ import msgspec
 
 from report_gen.settings import Settings
 
-Standing = Literal["fault", "failed", "unsure", "uneven", "sound"]
+RowVerdict = Literal["fault", "failed", "unsure", "uneven", "sound"]
 """A model's verdict, or that it has none. Worst first."""
 Failure = Literal["late", "data", "settings", "changed", "locked", "program"]
 
@@ -16,7 +16,7 @@ class ModelRow(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One model. `title` and what follows it are in the digest's language."""
 
     name: str
-    verdict: Standing
+    verdict: RowVerdict
     period: str | None = None
     exit_code: int = 0
     """What auditing this model alone exits with."""
@@ -45,7 +45,7 @@ class ModelRow(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         Within a verdict, an unmet rule comes first, and then what is getting worse.
         """
         return (
-            get_args(Standing).index(self.verdict),
+            get_args(RowVerdict).index(self.verdict),
             self.exit_code != 4,
             self.direction != "worse",
         )

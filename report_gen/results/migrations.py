@@ -13,10 +13,10 @@ from report_gen.settings.protected import protected_columns
 if TYPE_CHECKING:
     from report_gen.results.audit import Audit
 
-Stored = TypeVar("Stored", bound="Audit")
+AnyAudit = TypeVar("AnyAudit", bound="Audit")
 
 
-def migrated(audit: Stored) -> Stored:
+def migrated(audit: AnyAudit) -> AnyAudit:
     """The audit with what its format did not store filled in.
 
     Format 1 has no causes or verdict: they come from its findings. What it stored is kept.

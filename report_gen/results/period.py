@@ -4,8 +4,8 @@ import datetime
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
-Unit = Literal["month", "quarter", "year"]
-_MONTHS: dict[Unit, int] = {"month": 1, "quarter": 3, "year": 12}
+PeriodUnit = Literal["month", "quarter", "year"]
+_MONTHS: dict[PeriodUnit, int] = {"month": 1, "quarter": 3, "year": 12}
 
 
 @dataclass(frozen=True, order=True)
@@ -14,16 +14,16 @@ class Period:
 
     start: int
     """Its first month, counted from January of the year 0."""
-    unit: Unit = "month"
+    unit: PeriodUnit = "month"
 
     @classmethod
     def parse(cls, text: str) -> Self:
         year, _, part = text.partition("-")
-        unit: Unit = "quarter" if part.startswith("Q") else "month" if part else "year"
+        unit: PeriodUnit = "quarter" if part.startswith("Q") else "month" if part else "year"
         return cls(12 * int(year) + (int(part.lstrip("Q") or 1) - 1) * _MONTHS[unit], unit)
 
     @classmethod
-    def containing(cls, day: datetime.date, unit: Unit = "month") -> Self:
+    def containing(cls, day: datetime.date, unit: PeriodUnit = "month") -> Self:
         return cls(12 * day.year + day.month - 1).within(unit)
 
     def __str__(self) -> str:
@@ -49,7 +49,7 @@ class Period:
     def last_day(self) -> datetime.date:
         return (self + 1).first_day - datetime.timedelta(1)
 
-    def within(self, unit: Unit) -> Self:
+    def within(self, unit: PeriodUnit) -> Self:
         """The period of that unit in which this one starts."""
         return replace(self, start=self.start - self.start % _MONTHS[unit], unit=unit)
 

@@ -23,14 +23,14 @@ SIDE_INPUTS = ("calibration", "train", "model", "reference")
 BASELINE = "baseline"
 """In place of a model file: the built-in model."""
 
-Text = str | None
+OptionalText = str | None
 Texts = tuple[str, ...]
 Proportion = Annotated[float, Meta(gt=0, lt=1)]
 Money = Annotated[float, Meta(ge=0, le=1e15)] | None
 Top = Annotated[str, Meta(pattern=r"^([1-9][0-9]{0,14}|(?=.*[1-9])[0-9]{1,2}(\.[0-9]+)?%)$")] | None
-Tolerance = Annotated[str, Meta(pattern=r"^([0-9]{1,15}(\.[0-9]+)?|\.[0-9]+)%?$")] | None
+ToleranceText = Annotated[str, Meta(pattern=r"^([0-9]{1,15}(\.[0-9]+)?|\.[0-9]+)%?$")] | None
 _PERIODS = r"^([12]\d{3}(-0[1-9]|-1[0-2]|-Q[1-4])?|last-(month|quarter|year))$"
-Period = Annotated[str, Meta(pattern=_PERIODS)] | None
+PeriodText = Annotated[str, Meta(pattern=_PERIODS)] | None
 
 
 def flag(value: str, text: str, **extra: Any) -> Meta:
@@ -56,19 +56,22 @@ class Settings(TomlTable, frozen=True, kw_only=True):
     """In the order of `--help`. An option that `opens` a heading starts a group of them."""
 
     data: Annotated[
-        Text, key("The table to audit, in place of DATA.", path=True, opens="Start here")
+        OptionalText, key("The table to audit, in place of DATA.", path=True, opens="Start here")
     ] = None
-    outcome: Annotated[Text, flag("COL", "What really happened.")] = None
-    score: Annotated[Text, flag("COL", "The model's probability or score.")] = None
+    outcome: Annotated[OptionalText, flag("COL", "What really happened.")] = None
+    score: Annotated[OptionalText, flag("COL", "The model's probability or score.")] = None
     groups: Annotated[Texts, flag("COL", "Audit within each value.", name="group")] = ()
     threshold: Annotated[
         float | None, flag("X", "A score of X or more is a yes; 0.5 for probabilities.")
     ] = None
     prediction: Annotated[
-        Text, flag("COL", "The decision as taken; a regression's estimate; a predicted class.")
+        OptionalText,
+        flag("COL", "The decision as taken; a regression's estimate; a predicted class."),
     ] = None
-    positive: Annotated[Text, flag("VALUE", "The outcome that counts as yes.")] = None
-    name: Annotated[Text, flag("TEXT", "The model's name, for the title and the files.")] = None
+    positive: Annotated[OptionalText, flag("VALUE", "The outcome that counts as yes.")] = None
+    name: Annotated[
+        OptionalText, flag("TEXT", "The model's name, for the title and the files.")
+    ] = None
     format: Annotated[tuple[Format, ...], flag("LIST", "Some of pdf,html,xlsx,json.")] = ("pdf",)
     language: Annotated[str, flag("CODE", "Words and number formats: en, es, es_PE ...")] = "en"
     out: Annotated[str, flag("DIR", "Where the run folder goes.", path=True)] = "output"
@@ -89,10 +92,14 @@ class Settings(TomlTable, frozen=True, kw_only=True):
     class_scores: Annotated[
         Texts, flag("COL", "The probability of one class, matched by name.", name="class_score")
     ] = ()
-    lower: Annotated[Text, flag("COL", "The low end of a regression's own interval.")] = None
-    upper: Annotated[Text, flag("COL", "The high end of that interval.")] = None
-    tolerance: Annotated[Tolerance, flag("SIZE", "An error that is good enough: 50 or 10%.")] = None
-    grade: Annotated[Text, flag("COL", "Ordered rating grades.")] = None
+    lower: Annotated[OptionalText, flag("COL", "The low end of a regression's own interval.")] = (
+        None
+    )
+    upper: Annotated[OptionalText, flag("COL", "The high end of that interval.")] = None
+    tolerance: Annotated[
+        ToleranceText, flag("SIZE", "An error that is good enough: 50 or 10%.")
+    ] = None
+    grade: Annotated[OptionalText, flag("COL", "Ordered rating grades.")] = None
 
     protected: Annotated[
         Texts, flag("COL", "A group column about who people are.", opens="Groups")
@@ -115,15 +122,17 @@ class Settings(TomlTable, frozen=True, kw_only=True):
             opens="What a row stands for",
         ),
     ] = ()
-    cluster: Annotated[Text, flag("COL", "Rows that share a value are not independent.")] = None
-    count: Annotated[Text, flag("COL", "Each row stands for this many cases.")] = None
-    weight: Annotated[Text, flag("COL", "Sampling weights.")] = None
+    cluster: Annotated[
+        OptionalText, flag("COL", "Rows that share a value are not independent.")
+    ] = None
+    count: Annotated[OptionalText, flag("COL", "Each row stands for this many cases.")] = None
+    weight: Annotated[OptionalText, flag("COL", "Sampling weights.")] = None
     joins: Annotated[
         Texts, flag("FILE", "Brings in its columns, matched by --id.", name="join", path=True)
     ] = ()
-    absent: Annotated[Text, flag("VALUE", "The outcome of a case that the joined file lacks.")] = (
-        None
-    )
+    absent: Annotated[
+        OptionalText, flag("VALUE", "The outcome of a case that the joined file lacks.")
+    ] = None
 
     value_per_positive: Annotated[
         Money, flag("X", "What a positive found is worth.", opens="Decisions and money")
@@ -139,11 +148,11 @@ class Settings(TomlTable, frozen=True, kw_only=True):
     ] = None
     coverage: Annotated[Proportion, flag("X", "The promise of the prediction sets.")] = 0.8
     calibration: Annotated[
-        Text, flag("FILE", 'Separate rows for setting the "don\'t know" bar.', path=True)
+        OptionalText, flag("FILE", 'Separate rows for setting the "don\'t know" bar.', path=True)
     ] = None
 
     model: Annotated[
-        Text,
+        OptionalText,
         flag(
             "FILE",
             "A fitted scikit-learn model, or `baseline`.",
@@ -155,17 +164,18 @@ class Settings(TomlTable, frozen=True, kw_only=True):
         bool, flag("", "Load a pickle or joblib file, which runs its code.", never_in_file=True)
     ] = False
     model_positive: Annotated[
-        Text,
+        OptionalText,
         flag("CLASS", "The model's class that means yes, where the outcome spells it otherwise."),
     ] = None
-    train: Annotated[Text, flag("FILE", "The model's training rows.", path=True)] = None
+    train: Annotated[OptionalText, flag("FILE", "The model's training rows.", path=True)] = None
     features: Annotated[Texts, flag("COL", "An input of the model.", name="feature")] = ()
     splits: Annotated[
         Annotated[int, Meta(ge=0, le=1000)], flag("N", "Repeated splits; 0 skips all refitting.")
     ] = 10
 
     challenger: Annotated[
-        Text, flag("COL", "A second model's score on the same cases.", opens="A second model")
+        OptionalText,
+        flag("COL", "A second model's score on the same cases.", opens="A second model"),
     ] = None
     challenger_threshold: Annotated[
         float | None, flag("X", "The challenger's cut-off; by default, as many yeses as today.")
@@ -175,14 +185,16 @@ class Settings(TomlTable, frozen=True, kw_only=True):
         flag("same|opposite", "Whether the challenger's score runs the same way."),
     ] = None
 
-    date: Annotated[Text, flag("COL", "The day of each case.", opens="Over time, and by mail")] = (
-        None
-    )
+    date: Annotated[
+        OptionalText, flag("COL", "The day of each case.", opens="Over time, and by mail")
+    ] = None
     period: Annotated[
-        Period, flag("PERIOD", "2026-12, 2026-Q4, 2026, or last-month, last-quarter, last-year.")
+        PeriodText,
+        flag("PERIOD", "2026-12, 2026-Q4, 2026, or last-month, last-quarter, last-year."),
     ] = None
     reference: Annotated[
-        Text, flag("FILE", "The development sample, or the approved run's folder.", path=True)
+        OptionalText,
+        flag("FILE", "The development sample, or the approved run's folder.", path=True),
     ] = None
     outcome_lag: Annotated[
         Annotated[int, Meta(ge=0, le=36500)], flag("DAYS", "Outcomes take this long to be known.")
@@ -194,15 +206,18 @@ class Settings(TomlTable, frozen=True, kw_only=True):
     mail: Annotated[Mail | None, key("The mail server and the recipients.")] = None
 
     table: Annotated[
-        Text, flag("NAME", "The table, where DATA is a database URL.", opens="Reading the table")
+        OptionalText,
+        flag("NAME", "The table, where DATA is a database URL.", opens="Reading the table"),
     ] = None
-    encoding: Annotated[Text, flag("NAME", "The text encoding, where it is not UTF-8.")] = None
-    sheet: Annotated[Text, flag("NAME", "The workbook's sheet.")] = None
+    encoding: Annotated[OptionalText, flag("NAME", "The text encoding, where it is not UTF-8.")] = (
+        None
+    )
+    sheet: Annotated[OptionalText, flag("NAME", "The workbook's sheet.")] = None
     decimal: Annotated[
         Literal[".", ","] | None, flag("MARK", "The decimal mark, where it is ambiguous.")
     ] = None
     date_format: Annotated[
-        Text, flag("FORMAT", "How dates are written, where it is ambiguous: %d/%m/%Y.")
+        OptionalText, flag("FORMAT", "How dates are written, where it is ambiguous: %d/%m/%Y.")
     ] = None
     unknown: Annotated[
         Texts, flag("VALUE", "A value that means not known; COL=VALUE for one column.")
@@ -212,16 +227,18 @@ class Settings(TomlTable, frozen=True, kw_only=True):
         bool, flag("", "Only page one and the sections with findings.", opens="The report")
     ] = False
     quiet: Annotated[bool, flag("", "Print nothing unless something is wrong.")] = False
-    organisation: Annotated[Text, key("Whose report it is.")] = None
-    owner: Annotated[Text, key("Who answers for the model.")] = None
-    purpose: Annotated[Text, key("What the model is used for.")] = None
-    model_version: Annotated[Text, key("Which version was audited.")] = None
-    logo: Annotated[Text, key("A PNG, JPEG or SVG for page one.", path=True)] = None
+    organisation: Annotated[OptionalText, key("Whose report it is.")] = None
+    owner: Annotated[OptionalText, key("Who answers for the model.")] = None
+    purpose: Annotated[OptionalText, key("What the model is used for.")] = None
+    model_version: Annotated[OptionalText, key("Which version was audited.")] = None
+    logo: Annotated[OptionalText, key("A PNG, JPEG or SVG for page one.", path=True)] = None
     accent: Annotated[
         Annotated[str, Meta(pattern="^#[0-9a-fA-F]{6}$")], key("The colour of links and charts.")
     ] = "#1f5fa8"
     paper: Annotated[Literal["A4", "Letter"], key("`A4` or `Letter`.")] = "A4"
-    templates: Annotated[Text, key("A folder of templates that override ours.", path=True)] = None
+    templates: Annotated[
+        OptionalText, key("A folder of templates that override ours.", path=True)
+    ] = None
     nouns: Annotated[Nouns, key("Your words for cases, positives and negatives.")] = Nouns()
     labels: Annotated[dict[str, str], key("What to call each column.")] = field(
         default_factory=dict

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import log_loss, roc_auc_score
 
-from report_gen.cases import values_of
+from report_gen.cases import array_of
 from report_gen.errors import DataError, SettingsError
 from report_gen.inputs import limits
 from tests.inputs.scoring import cases, load
@@ -29,7 +29,7 @@ def contents(rows):
     """How many cases have each combination of values."""
     parts = [(name, part) for name, part in rows.parts() if name != "count"]
     arrays = [
-        np.array(p.labels)[p.codes] if hasattr(p, "labels") else values_of(p) for _, p in parts
+        np.array(p.labels)[p.codes] if hasattr(p, "labels") else array_of(p) for _, p in parts
     ]
     frame = pd.concat([pd.DataFrame(values) for values in arrays], axis=1, ignore_index=True)
     return pd.Series(rows.count).groupby([frame[c].astype(str) for c in frame]).sum().to_dict()

@@ -166,7 +166,7 @@ def faulty():
 
 
 def test_a_cause_that_no_section_words_is_told_by_its_declared_name(faulty, monkeypatch):
-    monkeypatch.setattr(document, "QUESTIONS", ())
+    monkeypatch.setattr(document, "PARTS", ())
     front = compose(faulty).front
     assert front.label == "Fault found"
     assert front.verdicts[0].headline == front.cause == "Scores too high or low: North."
@@ -174,7 +174,7 @@ def test_a_cause_that_no_section_words_is_told_by_its_declared_name(faulty, monk
 
 
 def test_a_flagged_finding_without_a_cause_is_told_too(faulty, monkeypatch):
-    monkeypatch.setattr(document, "QUESTIONS", ())
+    monkeypatch.setattr(document, "PARTS", ())
     front = compose(msgspec.structs.replace(faulty, causes=())).front
     assert front.verdicts[0].tone != "calm"
     assert front.cause
@@ -184,7 +184,7 @@ def test_a_question_with_nothing_to_report_takes_a_line_and_goes_to_the_appendix
     faulty, monkeypatch
 ):
     quiet = Section("extra", "Any more?", "There is no more", [Text("A table.")], quiet=True)
-    monkeypatch.setattr(document, "QUESTIONS", (lambda view: Part([quiet]),))
+    monkeypatch.setattr(document, "PARTS", (lambda view: Part([quiet]),))
     sections = {section.key: section for section in compose(faulty).sections}
     assert sections["other-checks"].blocks == [Text("There is no more.", "Any more?", "extra")]
     assert (sections["extra"].question, sections["extra"].blocks) == ("Appendix", quiet.blocks)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.special import betainc
 
 from report_gen import arrow
-from report_gen.cases import Decided, Keys, Scored, values_of
+from report_gen.cases import Decided, Keys, Scored, array_of
 from report_gen.stats.arrays import Ints, sum_by
 from report_gen.stats.hashing import Hashes, hash_rows
 
@@ -61,4 +61,4 @@ def _hashes(audited: Scored, calibration: Scored) -> list[Hashes]:
 
 def _answer_and_outcome(cases: Scored) -> list[NDArray[Any]]:
     answer = cases.decision if isinstance(cases, Decided) and cases.score is None else cases.score
-    return [values_of(part) for part in (answer, cases.outcome) if part is not None]
+    return [array_of(part) for part in (answer, cases.outcome) if part is not None]

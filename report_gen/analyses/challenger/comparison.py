@@ -22,7 +22,7 @@ from report_gen.analyses.main_metric import compare_models
 from report_gen.analyses.tasks.binary.performance import values_of
 from report_gen.analyses.tasks.binary.tallies import BinaryTallies
 from report_gen.cases import Cases, Decided, Scored
-from report_gen.cases import values_of as values_in
+from report_gen.cases import array_of as values_in
 from report_gen.declarations import METRICS
 from report_gen.results import Comparison, Scoring
 from report_gen.results.questions.challenger import SHARED, Challenge, ChallengerResult, Standing

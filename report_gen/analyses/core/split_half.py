@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from report_gen.cases import Binary, Column, Decided, Scored, values_of
+from report_gen.cases import Binary, Column, Decided, Scored, array_of
 from report_gen.stats.arrays import Ints, compact, pick
 from report_gen.stats.hashing import hash_rows
 
@@ -36,7 +36,7 @@ def seed_of(cases: Scored) -> int:
     assert cases.outcome is not None
     score = _answers(cases) if cases.score is None else (cases.score + 0.0).view(np.int64) >> 28
     # Only a score's leading bits count, as another processor may round the last ones differently.
-    outcome = values_of(cases.outcome)
+    outcome = array_of(cases.outcome)
     parts = [2 * score + outcome] if isinstance(cases.outcome, Binary) else [score, outcome]
     hashes = hash_rows(parts, len(cases))
     return int(hashes @ cases.count.astype(np.uint64))
@@ -72,7 +72,7 @@ def settled_order(cases: Scored) -> Ints:
     if key[-1] == len(cases) - 1:
         return np.arange(len(cases))
     assert cases.outcome is not None
-    outcome, is_binary = values_of(cases.outcome), isinstance(cases.outcome, Binary)
+    outcome, is_binary = array_of(cases.outcome), isinstance(cases.outcome, Binary)
     # Scaled, as multiplying all the weights must change no draw.
     weight = None if cases.weight is None else (cases.weight / cases.weight.max()).astype("f4")
     # An estimate is in the key already, and a corrected one differs in its last bits.
@@ -93,7 +93,7 @@ def _answers(cases: Scored) -> NDArray[Any]:
     """The decision, the predicted class or the estimate."""
     given = cases.decision if isinstance(cases, Decided) else cases.predicted or cases.score
     assert given is not None
-    return values_of(given)
+    return array_of(given)
 
 
 def _with_counts(cases: AnyCases, count: Ints) -> AnyCases:

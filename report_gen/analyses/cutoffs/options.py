@@ -9,7 +9,7 @@ from report_gen.analyses.core.grouping import by_column, whole
 from report_gen.analyses.cutoffs.disclosure import in_tiny_groups
 from report_gen.analyses.cutoffs.even import RecallLevels
 from report_gen.analyses.cutoffs.gains import gains
-from report_gen.analyses.cutoffs.pricing import Option, Pricer
+from report_gen.analyses.cutoffs.pricing import DecisionRates, Pricer
 from report_gen.analyses.cutoffs.shared import SharedCutoffs
 from report_gen.cases import Cases, Column
 from report_gen.results import Figure
@@ -118,14 +118,19 @@ class Options:
     def _pricer(self, column: Column) -> Pricer:
         return Pricer(self._cases, by_column(column), self._settings, self._tiny)
 
-    def _reaching_target(self, pricer: Pricer) -> dict[CutOffRule, tuple[Floats, Option]]:
+    def _reaching_target(self, pricer: Pricer) -> dict[CutOffRule, tuple[Floats, DecisionRates]]:
         aim = self._settings.recall_aim
         observed = pricer.reaching(aim)
         assured = pricer.assuring(aim, observed[1].recall.design_effect)
         return {"observed": observed, "assured": assured}
 
     def _own(
-        self, rule: CutOffRule, column: Column, groups: Pricer, cutoff: Floats, option: Option
+        self,
+        rule: CutOffRule,
+        column: Column,
+        groups: Pricer,
+        cutoff: Floats,
+        option: DecisionRates,
     ) -> list[Figure]:
         in_all = self._overall.price(option.counts, rule_at(rule, column.name))
         return groups.describe(cutoff, option, rule_at(rule)) + in_all

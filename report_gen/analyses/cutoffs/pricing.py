@@ -23,7 +23,7 @@ from report_gen.stats.grouped.means import Mean
 _NEARBY = 2000
 
 
-class Counts(NamedTuple):
+class PositiveCounts(NamedTuple):
     """The true and the false positives of each group."""
 
     found: Floats
@@ -31,15 +31,15 @@ class Counts(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Option:
+class DecisionRates:
     """What one way of deciding gives in each group."""
 
     recall: Mean
     false_positives: Mean
 
     @property
-    def counts(self) -> Counts:
-        return Counts(self.recall.weighted_total, self.false_positives.weighted_total)
+    def counts(self) -> PositiveCounts:
+        return PositiveCounts(self.recall.weighted_total, self.false_positives.weighted_total)
 
 
 class Pricer:
@@ -54,11 +54,11 @@ class Pricer:
         # Sizes and counts need no clusters, which only the ranges of rates must allow for.
         self._tallies = Tallies(replace(cases, cluster=None), grouping)
 
-    def reaching(self, recall: float) -> tuple[Floats, Option]:
+    def reaching(self, recall: float) -> tuple[Floats, DecisionRates]:
         """Each group's strictest threshold that reaches this recall on these cases."""
         return self._own(self._positives.keeping(recall))
 
-    def assuring(self, recall: float, design_effect: Floats) -> tuple[Floats, Option]:
+    def assuring(self, recall: float, design_effect: Floats) -> tuple[Floats, DecisionRates]:
         """Each group's threshold that reaches this recall on new cases, with 95% confidence."""
         scores = self._positives
         independent = quantiles.assured_rank(
@@ -70,20 +70,20 @@ class Pricer:
         """`cutoff`, or the next one down that may be shown."""
         return float(disclosable(np.array([cutoff]), self._score, self._tiny)[0])
 
-    def counts_from(self, cutoff: float) -> Counts:
+    def counts_from(self, cutoff: float) -> PositiveCounts:
         """The true and the false positives of each group.
 
         Under one shared threshold, whose yeses are the last of the sorted rows.
         """
         return self.counts_of(slice(int(np.searchsorted(self._score, cutoff)), None))
 
-    def counts_of(self, rows: Ints | slice) -> Counts:
+    def counts_of(self, rows: Ints | slice) -> PositiveCounts:
         cases, size = self._cases, len(self._grouping)
         state = self._codes[rows].astype(code_type(2 * size)) * 2 + cases.positive[rows]
         wrong, found = sum_by(state, cases.mass[rows], 2 * size).reshape(size, 2).T
-        return Counts(found, wrong)
+        return PositiveCounts(found, wrong)
 
-    def describe(self, cutoff: Floats, option: Option, at: At) -> list[Figure]:
+    def describe(self, cutoff: Floats, option: DecisionRates, at: At) -> list[Figure]:
         """The figures of each group's threshold: its rates and its price.
 
         A group with no threshold has no rates. Its price is that of today's decisions.
@@ -102,11 +102,11 @@ class Pricer:
             figures += self._figures(metric, known, at)
         return figures + self.price(option.counts, at)
 
-    def describe_shared(self, cutoff: float, counts: Counts, at: At) -> list[Figure]:
+    def describe_shared(self, cutoff: float, counts: PositiveCounts, at: At) -> list[Figure]:
         threshold = Values(np.array([cutoff]), self._tallies.size, None, "no-yeses")
         return self._thresholds(threshold, at) + self.price(counts, at)
 
-    def price(self, counts: Counts, at: At) -> list[Figure]:
+    def price(self, counts: PositiveCounts, at: At) -> list[Figure]:
         """The figures that price these counts.
 
         All cases together are priced at the sum of the groups.
@@ -132,7 +132,7 @@ class Pricer:
     def _clustered(self) -> Tallies[Cases]:
         return Tallies(self._cases, self._grouping)
 
-    def _own(self, cutoff: Floats) -> tuple[Floats, Option]:
+    def _own(self, cutoff: Floats) -> tuple[Floats, DecisionRates]:
         cutoff = np.where(self._positives.sizes < FEWEST_TO_SET, np.nan, cutoff)
         cutoff = disclosable(cutoff, self._score, self._tiny)
         yes = self._score >= (cutoff if len(cutoff) == 1 else cutoff.take(self._codes))
@@ -140,7 +140,9 @@ class Pricer:
             yes |= without.take(self._codes) & self._cases.decision
         table = self._clustered.count(self._cases.positive * np.int8(2) + yes, 4)
         rates = (RATES[name] for name in ("recall", "false_positive_rate"))
-        return cutoff, Option(*(self._clustered.share(table, r.hits, r.among) for r in rates))
+        return cutoff, DecisionRates(
+            *(self._clustered.share(table, r.hits, r.among) for r in rates)
+        )
 
     def _thresholds(self, exact: Values, at: At) -> list[Figure]:
         """As the user writes scores: exact, and with the fewest digits that decide alike."""

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from report_gen.analyses.core.grouping import members_of
-from report_gen.analyses.deciding.rule import Rule
+from report_gen.analyses.deciding.rule import DecisionRule
 from report_gen.analyses.tasks.binary.causes.correction import corrected_logit
 from report_gen.budget import check_budget, pick_top
 from report_gen.cases import Column, Rows
@@ -27,14 +27,14 @@ _NEAR_CERTAIN = 1e-12
 
 
 @dataclass(frozen=True)
-class Answers:
+class Recommendations:
     answers: Ints
     """Places in `ANSWERS`."""
     corrected: Floats | None
     notices: list[str]
 
 
-def answer(audit: Audit, rule: Rule, rows: Rows, top: str | None) -> Answers:
+def answer(audit: Audit, rule: DecisionRule, rows: Rows, top: str | None) -> Recommendations:
     """Applies a decision rule to new rows.
 
     A blank score is NaN. `rows.prediction` holds a model's own decisions, where it has them.
@@ -67,7 +67,7 @@ def answer(audit: Audit, rule: Rule, rows: Rows, top: str | None) -> Answers:
     if rule.holds_close_calls:
         column = rows.column(rule.column) if rule.column and not rule.only_flagged else None
         answered &= _is_sure(audit, rows.score, column)
-    return Answers(np.where(answered, yes, np.int8(2)), corrected, notices)
+    return Recommendations(np.where(answered, yes, np.int8(2)), corrected, notices)
 
 
 def _margin(score: Floats, cutoff: Floats, audit: Audit) -> Floats:
@@ -89,7 +89,7 @@ def _within_budget(rank: Floats, rows: Rows, answered: Flags, budget: Budget) ->
     return yes
 
 
-def _check_scale(audit: Audit, rule: Rule, score: Floats) -> list[str]:
+def _check_scale(audit: Audit, rule: DecisionRule, score: Floats) -> list[str]:
     """Probabilities where every threshold lies beyond them. A few rows may be so by chance."""
     known = score[~np.isnan(score)]
     are_shares = not len(known) or (known.min() >= 0 and known.max() <= 1)

@@ -12,7 +12,7 @@ from report_gen.results.tasks.binary import review_is_advised
 
 
 @dataclass(frozen=True, kw_only=True)
-class Rule:
+class DecisionRule:
     threshold: float | None
     """Shared, as the user writes scores. None where the run's decisions were given."""
     sign: int
@@ -35,10 +35,12 @@ class Rule:
         return self.correction.columns if self.correction else []
 
 
-def rule_for(audit: Audit, choice: Choice, *, by_model: bool = False) -> Rule:
+def rule_for(audit: Audit, choice: Choice, *, by_model: bool = False) -> DecisionRule:
     """Refuses what the run cannot do. `by_model`: a model will score, and decide, the rows."""
     remedy, notices = chosen_remedy(audit, choice)
-    rule = Rule(threshold=audit.scoring.threshold, sign=audit.scoring.sign, notices=(*notices,))
+    rule = DecisionRule(
+        threshold=audit.scoring.threshold, sign=audit.scoring.sign, notices=(*notices,)
+    )
     holds = choice.hold_close_calls or (remedy is not None and remedy.key == "review")
     if remedy is None:
         rule = _as_asked(rule, audit, choice)
@@ -58,7 +60,7 @@ def rule_for(audit: Audit, choice: Choice, *, by_model: bool = False) -> Rule:
     return replace(rule, holds_close_calls=holds or (remedy is None and review_is_advised(audit)))
 
 
-def _as_asked(rule: Rule, audit: Audit, choice: Choice) -> Rule:
+def _as_asked(rule: DecisionRule, audit: Audit, choice: Choice) -> DecisionRule:
     column, columns = choice.per_group, [identity.column for identity in audit.data.groups]
     if audit.cutoffs is None and (column or choice.assured):
         raise SettingsError(
@@ -94,7 +96,7 @@ def _as_asked(rule: Rule, audit: Audit, choice: Choice) -> Rule:
     raise SettingsError("The run had too few positives for an assured cut-off. Omit --assured.")
 
 
-def _with_remedy(rule: Rule, audit: Audit, remedy: Remedy) -> Rule:
+def _with_remedy(rule: DecisionRule, audit: Audit, remedy: Remedy) -> DecisionRule:
     if remedy.column is not None:
         own = _own_thresholds(audit, remedy.column, own_rule(audit.settings))
         return replace(rule, column=remedy.column, own=own)

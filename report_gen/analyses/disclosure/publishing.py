@@ -13,7 +13,7 @@ from report_gen.results import Comparison, Estimate, Figure, Group, Unavailable
 from report_gen.results.disclosure import WITHHELD
 from report_gen.results.figures import GroupKey, group_key
 
-Entry = TypeVar("Entry", Figure, Comparison)
+AnyEntry = TypeVar("AnyEntry", Figure, Comparison)
 _TOO_FEW = "too-few-cases"
 
 
@@ -64,8 +64,8 @@ def _untested(comparison: Comparison, reason: str) -> Comparison:
 
 
 def _with_folded(
-    entries: Sequence[Entry], folded: Folded[AnyRows], blank: Callable[[Entry, int], Entry]
-) -> Iterator[Entry]:
+    entries: Sequence[AnyEntry], folded: Folded[AnyRows], blank: Callable[[AnyEntry, int], AnyEntry]
+) -> Iterator[AnyEntry]:
     """Adds an empty entry for a folded group to each run of entries over its column's groups."""
     labels = {column.name: column.labels for column in folded.rows.groups}
     for (columns, *_), of_run in groupby(entries, lambda e: (list(e.group), e.metric, e.at)):

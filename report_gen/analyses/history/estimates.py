@@ -18,7 +18,7 @@ from report_gen.declarations import METRICS
 from report_gen.results import FEWEST_SHOWN, At, Figure, Finding
 from report_gen.results.figures import BINS
 from report_gen.results.questions.history import DropSource
-from report_gen.results.questions.history_sums import Curve
+from report_gen.results.questions.history_sums import CalibrationCurve
 from report_gen.stats import ranges
 from report_gen.stats.arrays import Floats, Ints, divide, sum_by, times
 from report_gen.stats.grouped.ranks import equal_bins
@@ -30,7 +30,7 @@ _MOST_BEYOND = 0.25
 """With more of the cases outside the reference's range of scores, nothing is estimated."""
 
 
-def curve_of(cases: Cases, design_effect: float) -> Curve | None:
+def curve_of(cases: Cases, design_effect: float) -> CalibrationCurve | None:
     """The calibration curve, in bins that divide the report's ten. None with too few cases."""
     size, score, mass = int(cases.count.sum()), _score(cases), cases.mass
     if size < FEWEST_BINNED:
@@ -49,10 +49,14 @@ def curve_of(cases: Cases, design_effect: float) -> Curve | None:
         for values in (mass, times(mass, score), times(mass, cases.positive))
     )
     evidence = in_bin / in_bin.sum() * size / design_effect
-    return Curve(*(tuple(x.tolist()) for x in (scores / in_bin, positives / in_bin, evidence)))
+    return CalibrationCurve(
+        *(tuple(x.tolist()) for x in (scores / in_bin, positives / in_bin, evidence))
+    )
 
 
-def estimated(rows: Decided, curves: Sequence[Curve], at: At | None = None) -> list[Figure]:
+def estimated(
+    rows: Decided, curves: Sequence[CalibrationCurve], at: At | None = None
+) -> list[Figure]:
     """The estimated performance, as figures.
 
     Each interval allows for chance in the reference's outcomes and in those still to come.
@@ -80,7 +84,7 @@ def estimated(rows: Decided, curves: Sequence[Curve], at: At | None = None) -> l
     return figures
 
 
-def expected(rows: Decided, curves: Sequence[Curve]) -> dict[str, float]:
+def expected(rows: Decided, curves: Sequence[CalibrationCurve]) -> dict[str, float]:
     """Each metric's expected value. Empty where too many scores lie beyond the curves."""
     score, mass = _score(rows), rows.mass / rows.mass.sum()
     seen = np.concatenate([curve.scores for curve in curves])
@@ -104,7 +108,9 @@ def expected(rows: Decided, curves: Sequence[Curve]) -> dict[str, float]:
     return {metric: float(value) for metric, value in values.items()}
 
 
-def drop_source(drop: Finding, cases: Cases, curves: Sequence[Curve]) -> DropSource | None:
+def drop_source(
+    drop: Finding, cases: Cases, curves: Sequence[CalibrationCurve]
+) -> DropSource | None:
     """How much of a drop the new spread of scores would have caused alone, among its `cases`."""
     values = expected(cases, curves) if curves and cases.count.sum() >= FEWEST_BINNED else {}
     if drop.gap is None or np.isnan(value := values.get(drop.metric, np.nan)):
@@ -148,7 +154,7 @@ def _without_tiny_bins(sizes: Floats) -> Ints:
     return np.array(merged)
 
 
-def _isotonic(curves: Sequence[Curve]) -> tuple[Floats, Floats]:
+def _isotonic(curves: Sequence[CalibrationCurve]) -> tuple[Floats, Floats]:
     """Centred isotonic regression: each level stands at the mean score of its block."""
     from scipy.optimize import isotonic_regression  # slow to import, and seldom needed
 

@@ -19,7 +19,7 @@ from report_gen.stats.grouped.means import Mean
 from report_gen.stats.ranges import Z
 
 
-class Formula(NamedTuple):
+class PeriodFormula(NamedTuple):
     """How one metric is stored and tested over periods. Its key is the metric."""
 
     sums: Callable[[Any], dict[str, Floats]]
@@ -37,11 +37,11 @@ class Watch(NamedTuple):
     """How one kind of outcome is followed over periods."""
 
     tallies: Callable[[Any, Grouping], Tallies[Any]]
-    formulas: Mapping[str, Formula]
+    formulas: Mapping[str, PeriodFormula]
     measure: Callable[[Any, Sizes], Measured]
     """From the cases of an earlier period: its `performance` figures and the checks to follow."""
 
-    def usable(self, kind: ScoreKind) -> dict[str, Formula]:
+    def usable(self, kind: ScoreKind) -> dict[str, PeriodFormula]:
         return {key: f for key, f in self.formulas.items() if METRICS[key].applies_to(kind)}
 
 
@@ -50,9 +50,9 @@ def of_mean(
     mean: Callable[[Any], Mean],
     test: Callable[[Mean, Mean], Gaps] = rate_gaps,
     code: str = "",
-) -> Formula:
+) -> PeriodFormula:
     """The formula of a metric that is a mean: one `test` serves a period and a group alike."""
-    return Formula(
+    return PeriodFormula(
         lambda tallies: sums_of_mean(mean(tallies)),
         lambda now, before: test(now.mean(metric), before.mean(metric)),
         (lambda pooled: test(pooled.mean(metric), pooled.rest(metric))) if code else None,

@@ -11,14 +11,14 @@ from msgspec import structs
 from report_gen.analyses.core.grouping import whole_and_columns
 from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.history.estimates import curve_of
-from report_gen.analyses.history.formulas import Formula, Watch
+from report_gen.analyses.history.formulas import PeriodFormula, Watch
 from report_gen.analyses.history.input_drift import Inputs, input_sums
 from report_gen.analyses.history.score_drift import binned, bins_design, deciles
 from report_gen.analyses.history.stack import Stack
 from report_gen.cases import Cases, Scored
 from report_gen.results import FEWEST_SHOWN
 from report_gen.results.figures import group_key
-from report_gen.results.questions.history_sums import Curve, GroupSums, PeriodSums
+from report_gen.results.questions.history_sums import CalibrationCurve, GroupSums, PeriodSums
 from report_gen.stats.arrays import sum_by
 
 
@@ -37,7 +37,7 @@ class Watched:
     _reduced: dict[tuple[str, ...], list[GroupSums]] = field(default_factory=dict)
 
     @cached_property
-    def formulas(self) -> dict[str, Formula]:
+    def formulas(self) -> dict[str, PeriodFormula]:
         return self.watch.usable(self.cases.scoring.kind)
 
     @cached_property
@@ -107,14 +107,14 @@ class Watched:
             found[key] = structs.replace(sums, bins=tuple(counts[i]), bins_design=float(design[i]))
         return list(found.values())
 
-    def _curve(self, overall: GroupSums) -> Curve | None:
+    def _curve(self, overall: GroupSums) -> CalibrationCurve | None:
         if not isinstance(self.cases, Cases):
             return None
         errors = overall.of("calibration_gap") or overall.of("recall")
         return curve_of(self.cases, errors.get("design_effect", 1.0))
 
 
-def group_sums(tallies: Tallies[Any], formulas: dict[str, Formula]) -> list[GroupSums]:
+def group_sums(tallies: Tallies[Any], formulas: dict[str, PeriodFormula]) -> list[GroupSums]:
     stored = {
         metric: {name: values.tolist() for name, values in formula.sums(tallies).items()}
         for metric, formula in formulas.items()

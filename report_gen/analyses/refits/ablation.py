@@ -9,7 +9,7 @@ from report_gen.analyses.main_metric import compare_models, sizes_that_matter
 from report_gen.cases import Scored
 from report_gen.declarations import METRICS
 from report_gen.results import At, Figure
-from report_gen.results.questions.refits import Effect, Removal
+from report_gen.results.questions.refits import AblationEffect, Removal
 from report_gen.settings import Sizes
 from report_gen.stats.arrays import divide
 from report_gen.stats.ranges import Z
@@ -52,7 +52,7 @@ def _within(overall: Paired, by_group: Paired) -> Values:
     return Values(change, overall.change.n, ends, "too-few-of-a-class")
 
 
-def _effect(overall: Paired, within: Values | None, sizes: Sizes) -> Effect:
+def _effect(overall: Paired, within: Values | None, sizes: Sizes) -> AblationEffect:
     gain, low, high = (each[0] for each in overall.gain())
     if not _is_established(overall):
         return "little" if max(-low, high) < sizes_that_matter(overall, sizes)[0] else "unclear"

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from report_gen.analyses.core.split_half import AnyCases
-from report_gen.analyses.remedies.choosing import Paired, Trial, paired
+from report_gen.analyses.remedies.choosing import PairedGain, Trial, paired
 from report_gen.analyses.remedies.dealt import Dealt, widens
 from report_gen.analyses.remedies.folds import Folds
 from report_gen.declarations import METRICS
@@ -35,7 +35,7 @@ class LossBench(Dealt[AnyCases]):
         super().__init__(audited, folds, audit)
         self._loss, self.today = loss, loss.today.take(folds.rows).astype(float)
 
-    def gain(self, loss: Floats) -> Paired:
+    def gain(self, loss: Floats) -> PairedGain:
         return paired(self.cases, self._loss.currency, self.today - loss, total=self._loss.total)
 
     def trial(self, remedy: Remedy, loss: Floats, columns: Iterable[str] = ()) -> Trial:

@@ -23,7 +23,7 @@ _SHARED_FITS = 1.1
 by about this factor in simulations."""
 
 
-class Paired(NamedTuple):
+class PairedGain(NamedTuple):
     """A mean or a total of each case's gain, with its standard error."""
 
     metric: str
@@ -46,7 +46,7 @@ class Paired(NamedTuple):
         return Gain(self.metric, self.value, self.value - margin, self.value + margin)
 
 
-def paired(cases: Rows, metric: str, gains: Floats, *, total: bool = False) -> Paired:
+def paired(cases: Rows, metric: str, gains: Floats, *, total: bool = False) -> PairedGain:
     """The mean or total of each row's gain over today. Only cases that change are evidence."""
     mean = Tallies(cases, whole(cases)).mean_of(gains)
     scale = float(mean.mass[0]) if total else 1.0
@@ -56,14 +56,14 @@ def paired(cases: Rows, metric: str, gains: Floats, *, total: bool = False) -> P
     if cases.cluster is not None:
         units = int(np.count_nonzero(np.bincount(cases.cluster.codes.take(changed))))
     value = float(f"{scale * mean.value[0]:.12g}")
-    return Paired(metric, value, scale * error, units - 1)
+    return PairedGain(metric, value, scale * error, units - 1)
 
 
 class Trial(NamedTuple):
     """A remedy before the choice. One that already has a `reason` cannot be recommended."""
 
     remedy: Remedy
-    gain: Paired | None = None
+    gain: PairedGain | None = None
     best_of: int = 1
     """It was picked from this many of its kind, on the same cases."""
 

@@ -24,7 +24,7 @@ def formula_of(correction: Correction, score: str, sign: int, ledger: Ledger) ->
     return Formula(sql, f"={sheet}")
 
 
-class Dialect(ABC):
+class Syntax(ABC):
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
 
@@ -104,7 +104,7 @@ class Dialect(ABC):
         return self.is_among(column, spellings, typed=typed or bool(edges))
 
 
-class Sql(Dialect):
+class Sql(Syntax):
     """Standard SQL, as PostgreSQL, DuckDB, Snowflake and SQLite read it."""
 
     def column(self, name: str) -> str:
@@ -135,7 +135,7 @@ class Sql(Dialect):
         )
 
 
-class Spreadsheet(Dialect):
+class Spreadsheet(Syntax):
     """For a column of an Excel table, with the functions' English names."""
 
     def column(self, name: str) -> str:

@@ -23,7 +23,7 @@ DETECTABLE_Z = 6
 _PRICE_OF_CHOICE = 1.5
 """A slice's z² must pay this for each unit of log(slices like it), so plain conditions win."""
 
-Evidence = Callable[[Floats, Floats], Mapping[Fault, Floats]]
+FaultTests = Callable[[Floats, Floats], Mapping[Fault, Floats]]
 """From the sums of every slice and those of all cases: each fault's z, or 0 where it is absent."""
 
 
@@ -41,7 +41,7 @@ class _Best(NamedTuple):
 class Scan:
     """Each call of `best` looks again only at the columns and pairs that showed something."""
 
-    def __init__(self, searched: list[Binned], named: list[Binned], evidence: Evidence) -> None:
+    def __init__(self, searched: list[Binned], named: list[Binned], evidence: FaultTests) -> None:
         self._evidence = evidence
         pairs = [*combinations(searched, 2), *((a, b) for a in searched for b in named)]
         self._alike = {1: len(searched), 2: len(pairs)}

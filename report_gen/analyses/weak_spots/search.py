@@ -29,7 +29,7 @@ class Half(Protocol):
         """What `Scan.best` adds up, against an expectation that is fitted to the rows left."""
 
     def evidence(self, sums: Floats, totals: Floats) -> Mapping[Fault, Floats]:
-        """See `scan.Evidence`."""
+        """See `scan.FaultTests`."""
 
     def confirm(
         self, candidate: Candidate, size: int, members: Flags, left: Ints

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from report_gen.cases import Binary, Rows, values_of
+from report_gen.cases import Binary, Rows, array_of
 from report_gen.errors import DataError
 from report_gen.inputs.parse.text import quoted
 from report_gen.results import Group
@@ -82,7 +82,7 @@ def refuse_unauditable(rows: Rows, ledger: Ledger, title: str, *, must_vary: boo
         raise DataError(f"{title} has no row that can be used.{account}{advice}")
     if not must_vary or rows.outcome is None:
         return
-    values = values_of(rows.outcome)
+    values = array_of(rows.outcome)
     if values.min() != values.max():
         return
     which = "every one has the same outcome. An audit needs outcomes that differ"

@@ -12,7 +12,7 @@ from report_gen.errors import DataError
 from report_gen.inputs.clean import accounting, period, unknown
 from report_gen.inputs.clean.parsing import Labelled, read_labels, read_values
 from report_gen.inputs.clean.period import Calendar, Span
-from report_gen.inputs.outcomes.reading import Reading
+from report_gen.inputs.outcomes.reading import ParsedOutcome
 from report_gen.inputs.parse.dates import Days, read_days
 from report_gen.inputs.roles import Request
 from report_gen.inputs.table import RawTable
@@ -137,7 +137,7 @@ def _cut_to_span(table: RawTable, days: Days | None, span: Span | None) -> tuple
     return table, _Timing(current, later, position, days, span)
 
 
-def _read(table: RawTable, request: Request, timing: _Timing) -> Reading:
+def _read(table: RawTable, request: Request, timing: _Timing) -> ParsedOutcome:
     settings, days = request.settings, timing.days
     if outcomes := table.peek("outcome"):
         # Those of later periods are unripe, and may hold any word for that.
@@ -153,7 +153,7 @@ def _read(table: RawTable, request: Request, timing: _Timing) -> Reading:
     return reading
 
 
-def _has_outcomes(reading: Reading, timing: _Timing, request: Request) -> bool:
+def _has_outcomes(reading: ParsedOutcome, timing: _Timing, request: Request) -> bool:
     """Where the table may lack the column, an empty one is the same."""
     if reading.columns["outcome"] is None:
         return False

@@ -180,7 +180,12 @@ def _is_open(found: Distinct, known: GroupIdentity | None) -> bool:
 
 
 def _are_amounts(
-    cells: Cells, found: Distinct, reading: numbers.Reading, settings: Settings, *, asked: bool
+    cells: Cells,
+    found: Distinct,
+    reading: numbers.ParsedNumbers,
+    settings: Settings,
+    *,
+    asked: bool,
 ) -> bool:
     is_word = reading.is_text & ~reading.other_mark
     values = reading.values[np.isfinite(reading.values)]

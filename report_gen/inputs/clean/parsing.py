@@ -8,14 +8,14 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from report_gen.cases import Column, Rows, values_of
+from report_gen.cases import Column, Rows, array_of
 from report_gen.declarations import Task
 from report_gen.errors import DataError
 from report_gen.inputs import limits
 from report_gen.inputs.clean import accounting, amounts, bands, keys, unknown
 from report_gen.inputs.clean.groups import Grouped, Presence, read_groups, read_searched
 from report_gen.inputs.outcomes import binary, multiclass, regression
-from report_gen.inputs.outcomes.reading import Reading
+from report_gen.inputs.outcomes.reading import ParsedOutcome
 from report_gen.inputs.outcomes.task import settle_task
 from report_gen.inputs.parse.cells import Cells
 from report_gen.inputs.parse.dates import Days
@@ -25,7 +25,7 @@ from report_gen.inputs.table import RawTable
 from report_gen.settings import Settings
 from report_gen.stats.arrays import Flags
 
-_TASKS: dict[Task, Callable[[RawTable, Request, Column | None], Reading]] = {
+_TASKS: dict[Task, Callable[[RawTable, Request, Column | None], ParsedOutcome]] = {
     "binary": binary.read,
     "multiclass": multiclass.read,
     "regression": regression.read,
@@ -40,7 +40,7 @@ _PARSERS: dict[str, Callable[[list[Cells], Settings], Any]] = {
 }
 
 
-def read_values(table: RawTable, request: Request, month: Column | None) -> Reading:
+def read_values(table: RawTable, request: Request, month: Column | None) -> ParsedOutcome:
     """Parses all but the columns of labels. Identifiers stay in `table`, for messages to quote."""
     task = settle_task(table, request)
     reading = _TASKS[task](table, request, month)
@@ -132,7 +132,7 @@ def _contents(
     """What each row says, with the name of the column that says it."""
     parts: dict[str, list[NDArray[Any]]] = {}
     for field, part in rows.parts():
-        values = values_of(part)
+        values = array_of(part)
         parts.setdefault(field, []).extend(values.T if values.ndim == 2 else [values])
     if days is not None:
         parts["month"] = [days]

@@ -12,7 +12,7 @@ from report_gen.cases import Column
 from report_gen.errors import DataError, LateDataError
 from report_gen.inputs.parse.dates import Days
 from report_gen.results.ledger import BLANK
-from report_gen.results.period import Period, Unit
+from report_gen.results.period import Period, PeriodUnit
 from report_gen.results.questions.history import MONTHS_SHOWN
 from report_gen.settings import Settings
 from report_gen.stats.arrays import Flags, Ints, code_type
@@ -28,7 +28,9 @@ def chosen_period(settings: Settings, today: datetime.date) -> Period | None:
         return None
     unripe = first_unripe_day(settings, today)
     if settings.period.startswith("last-"):
-        return Period.containing(unripe, cast("Unit", settings.period.removeprefix("last-"))) - 1
+        return (
+            Period.containing(unripe, cast("PeriodUnit", settings.period.removeprefix("last-"))) - 1
+        )
     period = Period.parse(settings.period)
     latest_ripe = Period.containing(unripe, period.unit) - 1
     if settings.outcome_lag and period > latest_ripe:
@@ -85,7 +87,7 @@ class Calendar:
     def cases_in(self, period: Period) -> int:
         return int(self.cases[within(self.days, period)].sum())
 
-    def periods(self, unit: Unit) -> list[Period]:
+    def periods(self, unit: PeriodUnit) -> list[Period]:
         months = np.unique(self.days.astype("datetime64[M]")).astype(np.int64) + 12 * 1970
         in_calendar = months[(months >= 12) & (months < 12 * 9999)]
         return sorted({Period(month).within(unit) for month in in_calendar.tolist()})

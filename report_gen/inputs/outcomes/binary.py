@@ -6,7 +6,7 @@ from report_gen.cases import Binary, Column
 from report_gen.errors import DataError, SettingsError
 from report_gen.inputs.clean import unknown
 from report_gen.inputs.clean.amounts import read_scores
-from report_gen.inputs.outcomes.reading import Reading
+from report_gen.inputs.outcomes.reading import ParsedOutcome
 from report_gen.inputs.parse.cells import Cells
 from report_gen.inputs.parse.outcomes import Answers, answer_key, class_key, read_answers
 from report_gen.inputs.parse.text import listed, quoted
@@ -18,8 +18,8 @@ from report_gen.stats.arrays import Ints
 _YES_NO = {"0": 0, "1": 1}
 
 
-def read(table: RawTable, request: Request, month: Column | None) -> Reading:
-    settings, reading, outcomes = request.settings, Reading(), None
+def read(table: RawTable, request: Request, month: Column | None) -> ParsedOutcome:
+    settings, reading, outcomes = request.settings, ParsedOutcome(), None
     reading.facts["positive"] = settings.positive or "1"
     if cells := table.pop("outcome"):
         outcomes, positive = _answers(cells, settings)

@@ -13,7 +13,7 @@ from report_gen.inputs.clean import unknown
 from report_gen.inputs.clean.amounts import read_amounts, without_overshoot
 from report_gen.inputs.clean.free_text import private_values
 from report_gen.inputs.clean.groups import in_reading_order
-from report_gen.inputs.outcomes.reading import Reading
+from report_gen.inputs.outcomes.reading import ParsedOutcome
 from report_gen.inputs.parse.cells import Cells
 from report_gen.inputs.parse.names import loose
 from report_gen.inputs.parse.outcomes import UNKNOWN, Answers, class_key, read_answers
@@ -31,8 +31,8 @@ _ROUNDING = 0.005
 """Of each probability, where they are written with two decimals."""
 
 
-def read(table: RawTable, request: Request, month: Column | None) -> Reading:
-    settings, reading = request.settings, Reading()
+def read(table: RawTable, request: Request, month: Column | None) -> ParsedOutcome:
+    settings, reading = request.settings, ParsedOutcome()
     scores = table.columns.pop("class_score", [])
     settled = {class_key(label): label for label in (request.like.classes if request.like else ())}
     answers = _answers(table, settings, [*settled, *classes_named(settings.class_scores, ())])

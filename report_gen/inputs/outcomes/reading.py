@@ -8,7 +8,7 @@ from report_gen.stats.arrays import Flags, Ints
 
 
 @dataclass
-class Reading:
+class ParsedOutcome:
     columns: dict[str, Any] = field(default_factory=lambda: {"outcome": None})
     """By their field of `Rows`."""
     faults: dict[str, Flags] = field(default_factory=dict)

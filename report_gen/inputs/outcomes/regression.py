@@ -6,7 +6,7 @@ from report_gen import arrow
 from report_gen.cases import Column, Numeric
 from report_gen.errors import SettingsError
 from report_gen.inputs.clean.amounts import read_bounded
-from report_gen.inputs.outcomes.reading import Reading
+from report_gen.inputs.outcomes.reading import ParsedOutcome
 from report_gen.inputs.parse.cells import Cells
 from report_gen.inputs.parse.outcomes import EMPTY, UNKNOWN
 from report_gen.inputs.parse.text import NULL_MARKS, quoted
@@ -19,8 +19,8 @@ _FEWEST_TO_TOTAL = 10
 _ROUNDING = 1e-3
 
 
-def read(table: RawTable, request: Request, month: Column | None) -> Reading:
-    settings, reading = request.settings, Reading()
+def read(table: RawTable, request: Request, month: Column | None) -> ParsedOutcome:
+    settings, reading = request.settings, ParsedOutcome()
     if cells := table.pop("outcome"):
         actual = read_bounded(cells, settings)
         reading.columns["outcome"] = Numeric(actual)

@@ -5,14 +5,14 @@ from collections.abc import Callable, Collection, Sequence
 
 from report_gen.inputs.parse.text import fold
 
-Row = Sequence[str]
+HeaderLine = Sequence[str]
 
 
 def loose(name: str) -> str:
     return re.sub(r"[\s_-]+", "", fold(name))
 
 
-def positions_of(name: str, header: Row) -> list[int]:
+def positions_of(name: str, header: HeaderLine) -> list[int]:
     """The closest matches only: `prob` does not find `Prob` where there is a `prob`."""
     spellings: tuple[Callable[[str], str], ...] = (str.strip, fold, loose)
     for spell in spellings:
@@ -22,7 +22,7 @@ def positions_of(name: str, header: Row) -> list[int]:
     return []
 
 
-def find_header(rows: Sequence[Row], wanted: Collection[str]) -> tuple[int, int]:
+def find_header(rows: Sequence[HeaderLine], wanted: Collection[str]) -> tuple[int, int]:
     """The header's place, and how many of the wanted names it holds.
 
     Where no row holds any, it is the first that is about as full as the fullest.

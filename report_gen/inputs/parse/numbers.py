@@ -27,7 +27,7 @@ _RESPELLINGS = (
 
 
 @dataclass(frozen=True)
-class Reading:
+class ParsedNumbers:
     """What each distinct text of a column is as a number."""
 
     values: Floats
@@ -103,7 +103,7 @@ def _cast(texts: pa.ChunkedArray, mark: str) -> Floats | None:
     return numbers
 
 
-def parse(texts: pa.Array, decimal: str | None) -> Reading:
+def parse(texts: pa.Array, decimal: str | None) -> ParsedNumbers:
     """Reads each text as a number. `decimal` settles only what the column leaves open."""
     texts = pc.utf8_trim_whitespace(texts)
     blank = arrow.is_among(texts, ["", *NULL_MARKS])
@@ -117,7 +117,7 @@ def parse(texts: pa.Array, decimal: str | None) -> Reading:
     other = _THOUSANDS[mark]
     values = _converted(texts, fits[mark], mark)
     is_open = decimal is None and np.array_equal(fits[mark], fits[other])
-    return Reading(
+    return ParsedNumbers(
         values,
         is_text=~blank & ~fits[mark],
         other_values=_converted(texts, fits[other], other) if is_open else values,
@@ -125,7 +125,9 @@ def parse(texts: pa.Array, decimal: str | None) -> Reading:
     )
 
 
-def settled(cells: Cells, found: Distinct, reading: Reading, *, whole: bool = False) -> Floats:
+def settled(
+    cells: Cells, found: Distinct, reading: ParsedNumbers, *, whole: bool = False
+) -> Floats:
     """The value of each distinct text, unless the column can be read in two ways."""
     if reading.other_mark.any():
         raise cells.fault(

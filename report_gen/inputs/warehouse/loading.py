@@ -36,7 +36,7 @@ from report_gen.inputs.warehouse.query import (
     presence_key,
     weight_presence_key,
 )
-from report_gen.inputs.warehouse.tables import Columns, to_table
+from report_gen.inputs.warehouse.tables import NamedColumns, to_table
 from report_gen.results import GroupIdentity, Ledger
 from report_gen.results.ledger import Spike
 from report_gen.scoring import DEFAULT_THRESHOLD
@@ -66,7 +66,7 @@ def load_tallied(
 @dataclass(frozen=True)
 class _Job:
     source: Engine
-    columns: Columns
+    columns: NamedColumns
     request: Request
     span: Span | None = None
 

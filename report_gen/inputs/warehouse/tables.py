@@ -13,11 +13,11 @@ from report_gen.inputs.parse.cells import Cells
 from report_gen.inputs.sources import Source
 from report_gen.inputs.table import RawTable, RowCounts
 
-Columns = Mapping[str, tuple[str, str]]
+NamedColumns = Mapping[str, tuple[str, str]]
 """By its name in the queries: the option that names a column, and the user's name for it."""
 
 
-def to_table(tallies: pa.Table, columns: Columns, source: Source) -> RawTable:
+def to_table(tallies: pa.Table, columns: NamedColumns, source: Source) -> RawTable:
     if not len(tallies):
         raise DataError(f"{source.title} has no rows.")
     row_counts = RowCounts(

@@ -26,7 +26,7 @@ WORTH_PROCESSES = 5.0
 """Seconds of fitting. Each process must first import scikit-learn."""
 
 
-class Fit(NamedTuple):
+class FitPlan(NamedTuple):
     """Row numbers to train on and to score, and the features to hold constant in both."""
 
     train: Ints
@@ -34,7 +34,7 @@ class Fit(NamedTuple):
     without: tuple[str, ...] = ()
 
 
-class Failure(NamedTuple):
+class FailedFit(NamedTuple):
     kind: str
 
 
@@ -46,12 +46,12 @@ class _Examples(NamedTuple):
     weight: Floats | None
 
 
-def fit_all(model: Model, rows: Rows, fits: list[Fit]) -> Iterator[Output | Failure]:
+def fit_all(model: Model, rows: Rows, fits: list[FitPlan]) -> Iterator[Output | FailedFit]:
     """Each fit's output, in order. They are the same in one process as in several."""
     examples = _Examples(features_of(rows), model.target_of(rows), rows.weight)
     threads = ThreadpoolController()
 
-    def here(fit: Fit) -> Output | Failure:
+    def here(fit: FitPlan) -> Output | FailedFit:
         with threads.limit(limits=1):
             return _attempt(model, examples, fit)
 
@@ -77,7 +77,9 @@ def held_constant(table: pd.DataFrame, names: Iterable[str], like: pd.DataFrame)
     return table
 
 
-def _in_processes(model: Model, examples: _Examples, fits: list[Fit]) -> Iterator[Output | Failure]:
+def _in_processes(
+    model: Model, examples: _Examples, fits: list[FitPlan]
+) -> Iterator[Output | FailedFit]:
     """Stops early where the model cannot travel to another process."""
     done = 0
     try:
@@ -90,12 +92,12 @@ def _in_processes(model: Model, examples: _Examples, fits: list[Fit]) -> Iterato
                 yield result
     except TerminatedWorkerError as error:
         # What killed a worker, such as too little memory, would kill the audit too.
-        yield from [Failure(type(error).__name__)] * (len(fits) - done)
+        yield from [FailedFit(type(error).__name__)] * (len(fits) - done)
     except Exception:  # the fits themselves raise nothing
         return
 
 
-def _attempt(model: Model, examples: _Examples, fit: Fit) -> Output | Failure:
+def _attempt(model: Model, examples: _Examples, fit: FitPlan) -> Output | FailedFit:
     try:
         # Boosting libraries print as they learn.
         with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
@@ -107,4 +109,4 @@ def _attempt(model: Model, examples: _Examples, fit: Fit) -> Output | Failure:
             )
             return fitted.unguarded_output(held_constant(test, fit.without, train))
     except Exception as error:  # a failed fit costs its own figures, not the report
-        return Failure(type(error).__name__)
+        return FailedFit(type(error).__name__)

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from report_gen.cases import Binary, Classes, Column, Keys, Numeric, Outcome, Rows, values_of
+from report_gen.cases import Binary, Classes, Column, Keys, Numeric, Outcome, Rows, array_of
 from report_gen.stats.arrays import Ints
 
 MOST_REPEATED = 5_000_000
@@ -24,7 +24,7 @@ def features_of(rows: Rows) -> pd.DataFrame:
 def outcomes_of(rows: Rows) -> Any:
     """The rows' outcomes, as flags, amounts or the codes of classes."""
     assert rows.outcome is not None
-    return values_of(rows.outcome)
+    return array_of(rows.outcome)
 
 
 def can_expand(*parts: Rows) -> bool:

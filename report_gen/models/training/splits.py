@@ -5,7 +5,7 @@ import math
 import numpy as np
 from sklearn.model_selection import train_test_split
 
-from report_gen.cases import Binary, Numeric, Rows, values_of
+from report_gen.cases import Binary, Numeric, Rows, array_of
 from report_gen.models.training.pooling import features_of, outcomes_of, value_codes
 from report_gen.stats.arrays import Flags, Ints, compact
 
@@ -67,5 +67,5 @@ def unseen_earlier(earlier: Rows, train: Rows, audited: Rows) -> Flags:
 def _content_order(rows: Rows) -> Ints:
     """By each feature in turn, then the outcome, then whatever else tells rows apart."""
     keys = [value_codes(values) for _, values in features_of(rows).items()]
-    columns = [values_of(part) for _, part in rows.parts()]
+    columns = [array_of(part) for _, part in rows.parts()]
     return np.lexsort([*keys, *(column for column in columns if column.ndim == 1)][::-1])

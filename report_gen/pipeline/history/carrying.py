@@ -27,7 +27,7 @@ from report_gen.results.ledger import BLANK
 from report_gen.results.questions.history import Followed
 from report_gen.results.questions.history_sums import GroupSums, PeriodSums
 
-Grouped = TypeVar("Grouped", Figure, Finding, Followed, GroupSums)
+AnyGrouped = TypeVar("AnyGrouped", Figure, Finding, Followed, GroupSums)
 
 _MOST_COMBINATIONS = 200
 _NOWHERE: At = {}
@@ -153,7 +153,7 @@ class Relabelling:
             for old, (new, labels) in self._columns.items()
         )
 
-    def of(self, entries: Iterable[Grouped]) -> list[Grouped]:
+    def of(self, entries: Iterable[AnyGrouped]) -> list[AnyGrouped]:
         return [
             entry
             if self._same

@@ -40,7 +40,7 @@ from report_gen.results.questions.history import (
     InputShift,
     LaterMonth,
 )
-from report_gen.results.questions.history_sums import Curve, PeriodSums
+from report_gen.results.questions.history_sums import CalibrationCurve, PeriodSums
 from report_gen.settings import Settings
 
 LARGEST_GROUPS_KEPT = 30
@@ -168,7 +168,7 @@ class Comparing:
                 shift = InputShift(mix.column, "label", mix.share, mix.earlier_share, mix.label)
             self._shifts.append(replace(shift, period=at.get("period")))
 
-    def _add_estimates(self, rows: Scored, curves: Sequence[Curve], at: At) -> None:
+    def _add_estimates(self, rows: Scored, curves: Sequence[CalibrationCurve], at: At) -> None:
         if curves and isinstance(rows, Decided):
             self.measured.figures += estimated(rows, curves, at)
 
@@ -241,5 +241,5 @@ class Comparing:
         return None
 
 
-def _curves(periods: Sequence[PeriodSums]) -> list[Curve]:
+def _curves(periods: Sequence[PeriodSums]) -> list[CalibrationCurve]:
     return [period.curve for period in periods if period.curve]

@@ -5,7 +5,12 @@ from msgspec.structs import replace
 
 from report_gen.results import Audit, FigureIndex, Group
 from report_gen.results.figures import BINS
-from report_gen.results.questions.history_sums import Curve, GroupSums, NamedSums, PeriodSums
+from report_gen.results.questions.history_sums import (
+    CalibrationCurve,
+    GroupSums,
+    NamedSums,
+    PeriodSums,
+)
 from report_gen.stats.ranges import auc_variance
 
 
@@ -50,7 +55,7 @@ def _group(index: FigureIndex, group: Group, cases: int) -> GroupSums:
     return GroupSums(group, cases, {**sums})
 
 
-def _curve(run: Audit, index: FigureIndex) -> Curve | None:
+def _curve(run: Audit, index: FigureIndex) -> CalibrationCurve | None:
     """The calibration curve, from the ten bins of the run's calibration analysis."""
     points = []
     for number in range(1, BINS + 1):
@@ -60,4 +65,4 @@ def _curve(run: Audit, index: FigureIndex) -> Curve | None:
         )
         if score and rate:
             points.append((run.scoring.sign * score.value, rate.value, rate.n))
-    return Curve(*zip(*sorted(points), strict=True)) if points else None
+    return CalibrationCurve(*zip(*sorted(points), strict=True)) if points else None

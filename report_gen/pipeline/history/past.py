@@ -25,7 +25,7 @@ from report_gen.results.questions.history import (
 from report_gen.results.questions.history_sums import PeriodSums
 from report_gen.settings import Settings
 
-Side = Literal["yes", "no"] | None
+KnownSide = Literal["yes", "no"] | None
 
 _DIFFERENCES = {
     "outcome": "another outcome or positive value",
@@ -38,7 +38,7 @@ _FEWEST_OF_THE_USUAL = 0.1
 
 
 @dataclass(frozen=True)
-class Baseline:
+class ReferenceSample:
     """The reference, ready to compare with."""
 
     record: Reference
@@ -95,7 +95,7 @@ class Past:
         return {name: s for name, s in self.earlier.items() if name >= (self.version_since or "")}
 
     @cached_property
-    def baseline(self) -> Baseline | None:
+    def baseline(self) -> ReferenceSample | None:
         scored, name = self._scored, PurePath(self._settings.reference or "").name
         side = scored.ledger.outcomes_only_for
         if run := self._stored.reference:
@@ -124,7 +124,7 @@ class Past:
     def _reference_size(self) -> int:
         return max(REFERENCE_MONTHS // self.period.months, 1) if self.period else 0
 
-    def _frozen(self) -> Baseline | None:
+    def _frozen(self) -> ReferenceSample | None:
         """The whole reference that the latest comparable run of this version carries."""
         for name, chosen in reversed(self.runs.items()):
             run = chosen.run
@@ -138,10 +138,10 @@ class Past:
                 sums = tuple(relabelled.of_sums(period, self._inputs) for period in stored.sums)
                 record = Reference("periods", "", stored.periods, sums, stored.has_outcomes)
                 figures = relabelled.of(f for f in run.estimates if f.analysis == "reference")
-                return Baseline(record, sums, figures)
+                return ReferenceSample(record, sums, figures)
         return None
 
-    def _lacks_a_column(self, frozen: Baseline) -> bool:
+    def _lacks_a_column(self, frozen: ReferenceSample) -> bool:
         """A column that was added since is filled in, if the table has those very periods."""
         had = {column.column for period in frozen.sums for column in period.inputs}
         return not had >= set(self._inputs) and all(map(self._table.get, frozen.record.periods))
@@ -196,11 +196,13 @@ class Past:
 
 
 def _baseline(
-    record: Reference, snapshots: Sequence[Snapshot], side: Side = None, now: Side = None
-) -> Baseline:
+    record: Reference, snapshots: Sequence[Snapshot], side: KnownSide = None, now: KnownSide = None
+) -> ReferenceSample:
     sums = [snapshot.sums for snapshot in snapshots]
     figures = [[f for f in snapshot.figures if len(f.group) < 2] for snapshot in snapshots]
     has_outcomes = all(period.has_outcomes for period in sums)
     record = Reference(record.source, record.name, record.periods, record.sums, has_outcomes)
     pooled = pooled_figures(figures, "reference")
-    return Baseline(record, sums, one_sided_figures(pooled, side) if side else pooled, side != now)
+    return ReferenceSample(
+        record, sums, one_sided_figures(pooled, side) if side else pooled, side != now
+    )

@@ -19,7 +19,7 @@ from report_gen.pipeline.history.watches import watched
 from report_gen.pipeline.scored import AuditInput
 from report_gen.results import FEWEST_SHOWN, Audit, Figure, Finding, Ledger
 from report_gen.results.figures import group_key
-from report_gen.results.period import Period, Unit
+from report_gen.results.period import Period, PeriodUnit
 from report_gen.results.questions.history import Followed
 from report_gen.results.questions.history_sums import PeriodSums
 from report_gen.settings import Settings, Sizes
@@ -79,7 +79,7 @@ class TablePeriods:
         self, scored: AuditInput, stored: StoredRuns, settings: Settings, period: Period | None
     ) -> None:
         self._scored, self._stored, self._sizes = scored, stored, settings.sizes
-        unit: Unit = period.unit if period else "month"
+        unit: PeriodUnit = period.unit if period else "month"
         self._cases = rows_by_period(scored.earlier, unit)
         self._everyone = self._cases
         if scored.earlier_population is not scored.earlier:
@@ -100,7 +100,7 @@ class TablePeriods:
         return of_rows(cases, population, self._sizes, name not in self._scored.incomplete)
 
 
-def rows_by_period(rows: Scored | None, unit: Unit) -> dict[str, Callable[[], Scored]]:
+def rows_by_period(rows: Scored | None, unit: PeriodUnit) -> dict[str, Callable[[], Scored]]:
     """Each period's rows are copied only when they are called for."""
     periods = rows.periods(unit) if rows is not None else None
     if rows is None or periods is None:

@@ -17,7 +17,7 @@ from report_gen.pipeline.history.carrying import known_identity, slimmed
 from report_gen.pipeline.scored import AuditInput
 from report_gen.results import Audit, GroupIdentity, Scoring
 from report_gen.results.period import Period
-from report_gen.results.questions.history import MONTHS_SHOWN, Difference
+from report_gen.results.questions.history import MONTHS_SHOWN, Mismatch
 from report_gen.settings import Settings
 
 log = logging.getLogger("report_gen")
@@ -34,7 +34,7 @@ class Revision(Protocol):
 @dataclass(frozen=True)
 class Chosen:
     run: Audit
-    difference: Difference | None
+    difference: Mismatch | None
     """Why no revision of its period can be compared, if none can."""
 
 
@@ -130,7 +130,7 @@ def names_a_run(source: Any) -> bool:
         return b"".join(file.read(64).split()).startswith(b'{"format":')
 
 
-def difference_of(run: Audit, scored: AuditInput, settings: Settings) -> Difference | None:
+def difference_of(run: Audit, scored: AuditInput, settings: Settings) -> Mismatch | None:
     then, now = run.settings, scored.ledger
     # Left to the default, 1, true and yes are one answer, however an export spells it.
     both_default = then.positive is None and settings.positive is None
@@ -149,7 +149,7 @@ def difference_of(run: Audit, scored: AuditInput, settings: Settings) -> Differe
     return None if (then.weight is None) == (settings.weight is None) else "weight"
 
 
-def _other_side(run: Audit, scored: AuditInput) -> Difference | None:
+def _other_side(run: Audit, scored: AuditInput) -> Mismatch | None:
     """`outcome` where the two know outcomes on different sides of the threshold."""
     both_known = run.data.has_outcomes and scored.ledger.has_outcomes
     differ = run.data.outcomes_only_for != scored.ledger.outcomes_only_for

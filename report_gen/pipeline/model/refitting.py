@@ -10,7 +10,7 @@ from report_gen.analyses.refits.stability import Stability
 from report_gen.cases import Rows, Scored
 from report_gen.models.model import Model, Output
 from report_gen.models.training import cloning, pooling
-from report_gen.models.training.fitting import Failure, Fit, fit_all
+from report_gen.models.training.fitting import FailedFit, FitPlan, fit_all
 from report_gen.models.training.splits import HELD_OUT, Splitter
 from report_gen.pipeline.model.scoring import Modelled
 from report_gen.pipeline.sources import Progress
@@ -40,7 +40,7 @@ def without_refits(facts: ModelFacts, reason: str) -> ModelFacts:
 
 
 def run_fits(
-    model: Model, pool: Rows, fits: list[Fit], task: str, progress: Progress, failures: set[str]
+    model: Model, pool: Rows, fits: list[FitPlan], task: str, progress: Progress, failures: set[str]
 ) -> Iterator[Output | None]:
     """Each fit's output, in order.
 
@@ -49,9 +49,9 @@ def run_fits(
     progress(task, 0, len(fits))
     for done, result in enumerate(fit_all(model, pool, fits), 1):
         progress(task, done, len(fits))
-        if isinstance(result, Failure):
+        if isinstance(result, FailedFit):
             failures.add(result.kind)
-        yield None if isinstance(result, Failure) else result
+        yield None if isinstance(result, FailedFit) else result
 
 
 def repeat_splits(
@@ -76,7 +76,7 @@ def repeat_splits(
 
     own_split = facts.baseline and not settings.train
     splitter = Splitter(pool, HELD_OUT if own_split else len(audited) / len(pool))
-    fits = [Fit(*splitter.split(seed)) for seed in range(1, settings.splits + 1)]
+    fits = [FitPlan(*splitter.split(seed)) for seed in range(1, settings.splits + 1)]
     scoring, failures = modelled.scoring, set(facts.failures)
     # A decision that came with the data cannot be made again, nor a budget by training month.
     decides = not settings.prediction and not (scoring.top and cases.month)

@@ -17,7 +17,7 @@ from report_gen.errors import DataError
 from report_gen.inputs.parse.names import loose
 from report_gen.models.model import Output
 from report_gen.models.training import pooling
-from report_gen.models.training.fitting import Fit, held_constant
+from report_gen.models.training.fitting import FitPlan, held_constant
 from report_gen.models.training.pooling import features_of
 from report_gen.pipeline.model.refitting import run_fits
 from report_gen.pipeline.model.scoring import Modelled
@@ -79,7 +79,7 @@ class _Plan:
         self.pool, self.trained = pooling.pooled(train, self.audited), len(train)
         # Figures are of these groups, in which a few cases may be counted with another.
         self._shown = folded(self.audited).rows.groups
-        self._as_audited = Fit(np.arange(self.trained), np.arange(self.trained, len(self.pool)))
+        self._as_audited = FitPlan(np.arange(self.trained), np.arange(self.trained, len(self.pool)))
         self._removals = dict(self._plan_removals(train))
         self._groups = [g for column in self.pool.groups for g in self._plan_groups(column)]
         compares = not modelled.facts.baseline and (self._removals or self._groups)
@@ -139,7 +139,7 @@ class _Plan:
         rows = replace(self.audited, challenger=answers, features=None, groups=self._shown)
         return to_scored(rows.take(~np.isnan(answers)), self.scoring)
 
-    def _plan_removals(self, train: Rows) -> Iterator[tuple[str, Fit]]:
+    def _plan_removals(self, train: Rows) -> Iterator[tuple[str, FitPlan]]:
         """Only of the columns that move the model's scores: a pipeline may take one and drop it."""
         table, known = features_of(self.audited), features_of(train)
         for column in self.audited.groups:
@@ -159,11 +159,11 @@ class _Plan:
         except DataError:
             return True
 
-    def _plan_groups(self, column: Column) -> Iterator[tuple[Specialist, Fit | None]]:
+    def _plan_groups(self, column: Column) -> Iterator[tuple[Specialist, FitPlan | None]]:
         found = candidates(self.pool, column, self.trained)
         for code, specialist in found.items() if len(found) > 1 else ():
             if specialist.reason:
                 yield specialist, None
             else:
                 rows = np.flatnonzero(column.codes == code)
-                yield specialist, Fit(rows[rows < self.trained], rows[rows >= self.trained])
+                yield specialist, FitPlan(rows[rows < self.trained], rows[rows >= self.trained])

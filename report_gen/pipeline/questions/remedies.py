@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from report_gen.analyses.challenger.second import second_model
 from report_gen.analyses.remedies.folds import Folds
 from report_gen.analyses.remedies.marks import as_column, marks
-from report_gen.analyses.tasks.binary.remedies.trials import Trials
+from report_gen.analyses.tasks.binary.remedies.trials import BinaryTrials
 from report_gen.analyses.tasks.multiclass.remedies import ClassTrials
 from report_gen.analyses.tasks.regression.remedies import AmountTrials
 from report_gen.cases import Amounts, ClassCases, Column
@@ -21,7 +21,7 @@ from report_gen.stats.arrays import Floats
 
 def measure(study: Study) -> Answer:
     def try_remedies(audit: Audit) -> Audit:
-        trials, challenge = Trials(study.cases, audit), audit.challenger
+        trials, challenge = BinaryTrials(study.cases, audit), audit.challenger
         is_usable = challenge and challenge.threshold is not None and not challenge.too_good
         second = None
         if challenge and is_usable and challenge.overall.standing != "reversed":
@@ -50,7 +50,7 @@ def measure_by_loss(study: Study) -> Answer:
     return Answer(conclude=try_remedies)
 
 
-def _mistakes(study: Study, trials: Trials) -> tuple[Mark, ...] | None:
+def _mistakes(study: Study, trials: BinaryTrials) -> tuple[Mark, ...] | None:
     if not study.cases.search and study.cases.features is None:
         return None
     folds = trials.bench.folds

@@ -15,11 +15,11 @@ from report_gen.settings.mail import ascii_domain
 
 log = logging.getLogger("report_gen")
 
-Letter = tuple[str, str, str]
+LetterParts = tuple[str, str, str]
 """The subject, the plain text and its HTML twin."""
 
 
-def deliver(parcel: Parcel, mail: Mail, write: Callable[[bool], Letter]) -> None:
+def deliver(parcel: Parcel, mail: Mail, write: Callable[[bool], LetterParts]) -> None:
     """Mail the parcel to each recipient who lacks it, and keep the receipts.
 
     `write` gives the words, and is told whether they correct an earlier mail.
@@ -76,7 +76,7 @@ def _send(
     return refused
 
 
-def _message(letter: Letter, parcel: Parcel, mail: Mail, due: list[Receipt]) -> EmailMessage:
+def _message(letter: LetterParts, parcel: Parcel, mail: Mail, due: list[Receipt]) -> EmailMessage:
     sender, recipients = _mailbox(mail.sender), {receipt.recipient for receipt in due}
     subject, body, html = letter
     attachments = {pdf.name: pdf.read_bytes() for pdf in parcel.pdfs}

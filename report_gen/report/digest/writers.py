@@ -106,12 +106,14 @@ def _values(digest: Digest) -> dict[str, Any]:
 
 
 def _workbook(digest: Digest) -> bytes:
-    from report_gen.report.writers.sheet import Column, Sheet, Value
+    from report_gen.report.writers.sheet import Sheet, SheetColumn, Value
     from report_gen.report.writers.workbook import write_sheets
 
     w = Words(digest.settings)
     widths = (26, 20, 20, 60, 45, 20, 16)
-    columns = [Column(*column, True) for column in zip(_heads(w).values(), widths, strict=True)]
+    columns = [
+        SheetColumn(*column, True) for column in zip(_heads(w).values(), widths, strict=True)
+    ]
     rows: list[list[Value]] = []
     for row in digest.models:
         why = " ".join(filter(None, [row.headline, row.rules, _reason(w, row)]))

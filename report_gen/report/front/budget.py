@@ -17,7 +17,7 @@ def length(text: str) -> tuple[int, int]:
 
 
 @dataclass
-class Budget:
+class PageRoom:
     words: int = MOST_WORDS
     numbers: int = MOST_NUMBERS
     _shown: dict[Text, Text] = field(default_factory=dict)
@@ -37,7 +37,7 @@ class Budget:
     def swap(self, spent: str, longer: str) -> bool:
         """Takes a text in place of one that was spent on, if it fits."""
         words, numbers = length(spent)
-        trial = Budget(self.words + words, self.numbers + numbers)
+        trial = PageRoom(self.words + words, self.numbers + numbers)
         if fits := trial.take(longer):
             self.words, self.numbers = trial.words, trial.numbers
         return fits

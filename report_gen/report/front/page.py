@@ -19,7 +19,7 @@ from report_gen.report.blocks import (
 from report_gen.report.charts.canvas import Chart
 from report_gen.report.charts.months import sparkline
 from report_gen.report.front import stories as telling
-from report_gen.report.front.budget import Budget
+from report_gen.report.front.budget import PageRoom
 from report_gen.report.front.content import Content, content
 from report_gen.report.front.rule_chart import rule_chart
 from report_gen.report.view import FOLDED, View
@@ -95,7 +95,7 @@ def front_page(view: View, parts: Sequence[Part], masthead: str, most: int = _MO
     `masthead` is the text above the scope, which counts towards the page's length. `most` is the
     number of causes to tell. The others are only named.
     """
-    w, budget = view.words, Budget()
+    w, budget = view.words, PageRoom()
     overview = next((part.overview for part in parts if part.overview), None) or _bare(view)
     said = content(view, parts, overview.sound)
     told, asides = _divided(view, said, most)

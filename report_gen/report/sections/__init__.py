@@ -21,9 +21,9 @@ from report_gen.report.sections.selection import selection_part
 from report_gen.report.sections.validation import validation_part
 from report_gen.report.sections.weak_spots import weak_spots_part
 
-__all__ = ["QUESTIONS", "appendix_sections"]
+__all__ = ["PARTS", "appendix_sections"]
 
-QUESTIONS = (
+PARTS = (
     approval_part,
     sample_part,
     causes_part,

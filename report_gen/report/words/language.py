@@ -45,7 +45,7 @@ _SCORE = re.compile(
 
 
 @dataclass(frozen=True)
-class Term:
+class GenderedNoun:
     """A noun in a message. A translation picks by its gender with `{positives:los|las}`."""
 
     text: str
@@ -78,7 +78,7 @@ class Words:
         self.labels = settings.labels | self.own.labels
         self.nouns = self.own.nouns if self.own.nouns != Nouns() else settings.nouns
         self.happened = plain(self.nouns.happened or "")
-        self.terms: dict[str, Term] = {}
+        self.terms: dict[str, GenderedNoun] = {}
         self._name("case", "cases", self.nouns.cases, Noun(self.say("cases"), self.say("case")))
         self.labels.setdefault(ANSWERS, self.say("predicted class"))
         positives, negatives = self._by_outcome(settings.outcome, positive)
@@ -91,17 +91,19 @@ class Words:
         neutral = replace(self._bare(wrong[0]), one=wrong[1])
         self._name("false_alarm", "false_alarms", self.nouns.false_alarms, neutral)
         acted = plain(self.nouns.action or acted)
-        self.terms["acted"] = Term(acted)
+        self.terms["acted"] = GenderedNoun(acted)
         for noun in ("cases", "positives", "negatives"):
-            self.terms[f"acted_{noun}"] = Term(self._agreeing(acted, self.terms[noun].feminine))
+            self.terms[f"acted_{noun}"] = GenderedNoun(
+                self._agreeing(acted, self.terms[noun].feminine)
+            )
 
     def _name(self, one: str, many: str, own: str | Noun | None, neutral: Noun) -> None:
         """Adds a noun's four terms. The neutral singular stands in where the user gave none."""
         noun = own if isinstance(own, Noun) else self._bare(own) if own else neutral
         singular = noun if noun.one else neutral
         for name, text, form in ((one, singular.one or "", singular), (many, noun.many, noun)):
-            self.terms[name] = Term(plain(text), form.feminine)
-            self.terms[name.capitalize()] = Term(capitalised(plain(text)), form.feminine)
+            self.terms[name] = GenderedNoun(plain(text), form.feminine)
+            self.terms[name.capitalize()] = GenderedNoun(capitalised(plain(text)), form.feminine)
 
     def _by_outcome(self, column: str | None, positive: str | None) -> tuple[Noun, Noun]:
         """Nouns for the positives and the negatives: cases with “churn”, or “Poor” cases."""
@@ -113,7 +115,7 @@ class Words:
         if value.lower() not in YES_WORDS:
             name = spoken(value) if is_word else f"{name} = {value}"
 
-        def both(noun: Term) -> tuple[str, str]:
+        def both(noun: GenderedNoun) -> tuple[str, str]:
             words = {"name": shortened(plain(name)), "noun": noun.text}
             if is_word:
                 return self.say("“{name}” {noun}", **words), self.say(

@@ -9,7 +9,7 @@ from report_gen.report.front import stories
 from report_gen.report.sections.remedies.phrases import IN_COUNTS, advice, remedy_name
 from report_gen.report.view import View
 from report_gen.report.words.vocabulary import check_name, metric_name, nature_name
-from report_gen.report.writers.sheet import Column, Number, Sheet, Value
+from report_gen.report.writers.sheet import Number, Sheet, SheetColumn, Value
 from report_gen.results import Finding
 from report_gen.results.questions.remedies import Remedy
 
@@ -36,7 +36,7 @@ def findings_sheet(document: Document) -> Sheet:
     heads |= {w.say("Kind"): 14, w.say("Flagged checks that it explains"): 60}
     return Sheet(
         w.say("Findings"),
-        [Column(head, width, wraps=True) for head, width in heads.items()],
+        [SheetColumn(head, width, wraps=True) for head, width in heads.items()],
         rows or [[w.say("No check is flagged.")]],
         note=w.say("Each cause in words, with the flagged checks that it explains."),
     )
@@ -68,4 +68,6 @@ def remedies_sheet(view: View) -> Iterator[Sheet]:
         heads = {w.say("Remedy"): 50, w.say("Result"): 30, w.say("Code"): 14, w.say("Measure"): 24}
         heads |= dict.fromkeys((w.say("Gain"), w.say("Low"), w.say("High")), 12)
         note = w.say("What each remedy would improve, on {cases} that it was not fitted on.")
-        yield Sheet(w.say("Remedies"), [Column(*head) for head in heads.items()], rows, note=note)
+        yield Sheet(
+            w.say("Remedies"), [SheetColumn(*head) for head in heads.items()], rows, note=note
+        )

@@ -12,7 +12,7 @@ from report_gen.report.blocks import Table
 from report_gen.report.charts.canvas import Chart
 from report_gen.report.colours import for_marks, legible
 from report_gen.report.document import Document
-from report_gen.report.front.budget import Budget
+from report_gen.report.front.budget import PageRoom
 from report_gen.report.words.language import Words, plain
 from report_gen.resources import ASSETS, TEMPLATES
 from report_gen.settings import Settings
@@ -102,7 +102,7 @@ def _contents(document: Document) -> dict[str, Any]:
     for section in document.sections:
         contents.setdefault(section.question, section.key)
     lines = (f"{question} 1" for question in contents)
-    has_room = Budget(*document.front.room).take(document.view.words.say("Contents"), *lines)
+    has_room = PageRoom(*document.front.room).take(document.view.words.say("Contents"), *lines)
     is_short = len(contents) <= _MOST_CONTENTS_ON_PAGE_ONE and not document.front.attention
     is_calm = has_room and is_short and not any(s.new_page for s in document.sections[:1])
     following = (section for section in document.sections if is_calm or not section.new_page)

@@ -11,7 +11,7 @@ class Number(NamedTuple):
 Value = str | int | Number | None
 
 
-class Column(NamedTuple):
+class SheetColumn(NamedTuple):
     head: str
     width: int = 12
     wraps: bool = False
@@ -19,7 +19,7 @@ class Column(NamedTuple):
 
 class Sheet(NamedTuple):
     name: str
-    columns: list[Column]
+    columns: list[SheetColumn]
     rows: list[list[Value]]
     frozen_columns: int = 0
     note: str = ""

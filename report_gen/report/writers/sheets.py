@@ -16,7 +16,7 @@ from report_gen.report.words.vocabulary import (
     status_name,
 )
 from report_gen.report.writers.cause_sheets import findings_sheet, remedies_sheet
-from report_gen.report.writers.sheet import Column, Number, Sheet, Value
+from report_gen.report.writers.sheet import Number, Sheet, SheetColumn, Value
 from report_gen.results import Figure, Finding, Group, Unavailable
 from report_gen.results.findings import check_key
 from report_gen.results.ledger import BLANK
@@ -61,7 +61,7 @@ def sheets(document: Document) -> list[Sheet]:
         [w.say("Ranges"), w.say("“Low” and “high” bound the likely range (about 95%).")],
         *([sheet.name, sheet.note] for sheet in tables),
     ]
-    columns = [Column(w.say("Model audit"), 22), Column(document.when, 100, wraps=True)]
+    columns = [SheetColumn(w.say("Model audit"), 22), SheetColumn(document.when, 100, wraps=True)]
     return [Sheet(w.say("Summary"), columns, [[*line] for line in lines if line[1]]), *tables]
 
 
@@ -86,10 +86,10 @@ def _rules(view: View) -> Iterator[Sheet]:
         for verdict in result.verdicts
     ]
     figures = w.say("{Cases}"), w.say("Figure"), w.say("Low"), w.say("High")
-    columns = [Column(w.say("Rule"), 50, wraps=True), *_group_columns(view)]
-    columns += map(Column, (w.say("Result"), *figures, w.say("{Cases} to settle it")))
+    columns = [SheetColumn(w.say("Rule"), 50, wraps=True), *_group_columns(view)]
+    columns += map(SheetColumn, (w.say("Result"), *figures, w.say("{Cases} to settle it")))
     note = w.say("Each approval rule in each group.")
-    yield Sheet(w.say("Rules"), [*columns, Column(w.say("Notes"), 24)], rows, note=note)
+    yield Sheet(w.say("Rules"), [*columns, SheetColumn(w.say("Notes"), 24)], rows, note=note)
 
 
 def _checks(view: View) -> Sheet:
@@ -117,17 +117,19 @@ def _checks(view: View) -> Sheet:
 
     columns = [
         *_group_columns(view),
-        Column(w.say("Check"), 28),
-        Column(w.say("Result"), 16),
-        Column(w.say("Measure"), 24),
-        Column(w.say("Class or level") if w.task == "multiclass" else place_name(w, "bin")),
-        *map(Column, (w.say("Figure"), w.say("Compared with"), w.say("Gap"))),
-        *map(Column, (w.say("Low"), w.say("High"), w.say("Gap that could hide"))),
-        Column(w.say("{Cases} to settle it")),
-        Column(w.say("Notes"), 20),
-        Column(w.say("Code"), 20),
-        *map(Column, (w.say("Splits where it held"), w.say("Splits tested")) if repeats else ()),
-        *map(Column, (w.say("Flagged since"),) if since else ()),
+        SheetColumn(w.say("Check"), 28),
+        SheetColumn(w.say("Result"), 16),
+        SheetColumn(w.say("Measure"), 24),
+        SheetColumn(w.say("Class or level") if w.task == "multiclass" else place_name(w, "bin")),
+        *map(SheetColumn, (w.say("Figure"), w.say("Compared with"), w.say("Gap"))),
+        *map(SheetColumn, (w.say("Low"), w.say("High"), w.say("Gap that could hide"))),
+        SheetColumn(w.say("{Cases} to settle it")),
+        SheetColumn(w.say("Notes"), 20),
+        SheetColumn(w.say("Code"), 20),
+        *map(
+            SheetColumn, (w.say("Splits where it held"), w.say("Splits tested")) if repeats else ()
+        ),
+        *map(SheetColumn, (w.say("Flagged since"),) if since else ()),
     ]
     findings = sorted(view.audit.findings, key=lambda finding: _ORDER.index(finding.status))
     note = w.say("Every check and its outcome") + "."
@@ -146,7 +148,11 @@ def _cleaning(view: View) -> Iterator[Sheet]:
         for spelling in merge.spellings
     ]
     if rows:
-        columns = [*_group_columns(view), Column(w.say("Notes"), 60), Column(w.say("Rows"))]
+        columns = [
+            *_group_columns(view),
+            SheetColumn(w.say("Notes"), 60),
+            SheetColumn(w.say("Rows")),
+        ]
         note = w.say("The rows that were left out, and the spellings that were merged.")
         yield Sheet(w.say("Cleaning"), columns, rows, note=note)
 
@@ -171,7 +177,7 @@ def _figures(view: View, figures: Sequence[Figure], name: str, note: str) -> She
     w, wide = view.words, wide_rows(figures)
     names = {m: metric_name(w, m).plain for m in {f.metric for f in figures}}
     places = list(dict.fromkeys(key for row in wide for key in row.at))
-    columns = [*_group_columns(view), *(Column(place_name(w, key), 20) for key in places)]
+    columns = [*_group_columns(view), *(SheetColumn(place_name(w, key), 20) for key in places)]
     frozen, formats = len(columns), []
     for key in wide[0].values:
         metric, end = (key, "") if key in names else key.rsplit("_", 1)
@@ -180,7 +186,7 @@ def _figures(view: View, figures: Sequence[Figure], name: str, note: str) -> She
             "low": w.say("{figure}: low", figure=names[metric]),
             "high": w.say("{figure}: high", figure=names[metric]),
         }
-        columns.append(Column(head[end], max(12, len(key) + 3 if not end else 0)))
+        columns.append(SheetColumn(head[end], max(12, len(key) + 3 if not end else 0)))
         formats.append(_format(metric))
 
     def cells(row: WideRow) -> list[Value]:
@@ -189,7 +195,7 @@ def _figures(view: View, figures: Sequence[Figure], name: str, note: str) -> She
         numbers = map(Number, row.values.values(), formats)
         return [*_group_cells(view, row.group), *at, *numbers, notes]
 
-    columns.append(Column(w.say("Notes"), 60))
+    columns.append(SheetColumn(w.say("Notes"), 60))
     return Sheet(name, columns, list(map(cells, wide)), frozen, note)
 
 
@@ -211,8 +217,8 @@ def _notes(view: View, row: WideRow, analysis: str, names: dict[str, str]) -> st
     return " ".join(notes)
 
 
-def _group_columns(view: View) -> list[Column]:
-    return [Column(view.words.say("Column"), 18), Column(view.words.say("Group"), 24)]
+def _group_columns(view: View) -> list[SheetColumn]:
+    return [SheetColumn(view.words.say("Column"), 18), SheetColumn(view.words.say("Group"), 24)]
 
 
 def _group_cells(view: View, group: Group) -> list[Value]:

@@ -12,7 +12,7 @@ from report_gen.settings import Settings
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-Counts = TypeVar("Counts", float, "NDArray[Any]")
+AnyCounts = TypeVar("AnyCounts", float, "NDArray[Any]")
 CutOffRule = Literal[
     "current",
     "observed",
@@ -69,9 +69,9 @@ def flagged_labels(findings: Iterable[Finding], column: str) -> set[str]:
     }
 
 
-def net_value(found: Counts, yeses: Counts, settings: Settings) -> Counts:
+def net_value(found: AnyCounts, yeses: AnyCounts, settings: Settings) -> AnyCounts:
     value, cost = settings.value_per_positive or 0.0, settings.cost_per_yes or 0.0
-    net: Counts = value * found - cost * yeses
+    net: AnyCounts = value * found - cost * yeses
     return net
 
 

@@ -17,7 +17,7 @@ POOLED = "months"
 """The key of `at` that says how many periods a finding takes together."""
 
 Change = Literal["new", "continuing", "no-longer-seen", "resolved"]
-Difference = Literal["outcome", "threshold", "cluster", "weight", "scale", "features"]
+Mismatch = Literal["outcome", "threshold", "cluster", "weight", "scale", "features"]
 
 
 class EarlierMonth(msgspec.Struct, frozen=True):
@@ -31,7 +31,7 @@ class UnlikeMonth(msgspec.Struct, frozen=True):
     """
 
     period: str
-    differs_in: Difference
+    differs_in: Mismatch
 
 
 class LaterMonth(msgspec.Struct, frozen=True):

@@ -47,7 +47,7 @@ class InputSums(msgspec.Struct, frozen=True, omit_defaults=True):
     """It has so many values that they share a few buckets."""
 
 
-class Curve(msgspec.Struct, frozen=True):
+class CalibrationCurve(msgspec.Struct, frozen=True):
     """The share of positives in fine bins of the score, where higher means yes."""
 
     scores: tuple[float, ...]
@@ -66,7 +66,7 @@ class PeriodSums(msgspec.Struct, frozen=True, omit_defaults=True):
     cluster_size: float = 1.0
     """The design effect of a value that is the same throughout a cluster, weights included."""
     inputs: tuple[InputSums, ...] = ()
-    curve: Curve | None = None
+    curve: CalibrationCurve | None = None
 
     @property
     def cases(self) -> int:

@@ -8,7 +8,7 @@ from report_gen.results.figures import At, Group
 
 RefitStep = Literal["stability", "ablation", "specialists"]
 Unused = Literal["identifier", "cluster", "date", "constant", "not-in-training"]
-Effect = Literal["between", "helps", "hurts", "little", "unclear"]
+AblationEffect = Literal["between", "helps", "hurts", "little", "unclear"]
 BetterModel = Literal["own", "shared", "no-gain", "unclear"]
 
 
@@ -46,7 +46,7 @@ class Removal(msgspec.Struct, frozen=True, omit_defaults=True):
     """What a group column does for the model; or `reason`, why that is not known."""
 
     column: str
-    effect: Effect | None = None
+    effect: AblationEffect | None = None
     reason: str | None = None
 
 

@@ -7,7 +7,7 @@ from operator import methodcaller
 import numpy as np
 
 from report_gen.analyses.core.comparisons import Gaps
-from report_gen.analyses.history.formulas import Formula, growth_of_miss, of_mean
+from report_gen.analyses.history.formulas import PeriodFormula, growth_of_miss, of_mean
 from report_gen.analyses.history.stack import Stack, sums_of_mean
 from report_gen.analyses.tasks.binary.gaps import Aucs, aucs_of, calibration_test, ranking_gaps
 from report_gen.stats.arrays import Floats, divide
@@ -63,15 +63,15 @@ def _calibration_change(now: Stack, before: Stack) -> Gaps:
     return growth_of_miss(*misses, partial(_calibration, now))
 
 
-def _rate(metric: str, code: str) -> Formula:
+def _rate(metric: str, code: str) -> PeriodFormula:
     return of_mean(metric, methodcaller("mean", metric), code=code)
 
 
 FORMULAS = {
     "recall": _rate("recall", "recall-gap"),
     "false_positive_rate": _rate("false_positive_rate", "false-positive-gap"),
-    "auc": Formula(lambda t: aucs_of(t)._asdict(), _auc_change, _auc_gap, "ranking-gap"),
-    "calibration_gap": Formula(
+    "auc": PeriodFormula(lambda t: aucs_of(t)._asdict(), _auc_change, _auc_gap, "ranking-gap"),
+    "calibration_gap": PeriodFormula(
         lambda t: sums_of_mean(t.mean("calibration_gap")),
         _calibration_change,
         lambda pooled: _calibration(pooled, pooled.rest("calibration_gap")),

@@ -8,7 +8,7 @@ import numpy as np
 
 from report_gen.analyses.core.comparisons import Gaps, rate_gaps
 from report_gen.analyses.core.measured import Measured
-from report_gen.analyses.history.formulas import Formula, Watch, growth_of_miss, of_mean
+from report_gen.analyses.history.formulas import PeriodFormula, Watch, growth_of_miss, of_mean
 from report_gen.analyses.history.stack import Stack, sums_of_mean
 from report_gen.analyses.tasks.binary.gaps import calibration_test
 from report_gen.analyses.tasks.multiclass.causes.faults import find_faults
@@ -55,9 +55,9 @@ _ACCURACY = of_mean("accuracy", attrgetter("accuracy"))
 
 FORMULAS = {
     "accuracy": _ACCURACY._replace(gap=_accuracy_gap, code=ACCURACY_GAP),
-    "expected_accuracy": Formula(_expected),
+    "expected_accuracy": PeriodFormula(_expected),
     "macro_recall": of_mean("macro_recall", macro_recall),
-    "calibration_gap": Formula(
+    "calibration_gap": PeriodFormula(
         lambda tallies: sums_of_mean(tallies.top.mean("calibration_gap")),
         _confidence_change,
         lambda pooled: _confidence(pooled, pooled.rest("calibration_gap")),

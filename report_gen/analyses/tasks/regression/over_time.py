@@ -7,7 +7,7 @@ import numpy as np
 
 from report_gen.analyses.core.comparisons import Gaps
 from report_gen.analyses.core.measured import Measured
-from report_gen.analyses.history.formulas import Formula, Watch, growth_of_miss, mean_gaps
+from report_gen.analyses.history.formulas import PeriodFormula, Watch, growth_of_miss, mean_gaps
 from report_gen.analyses.history.stack import Stack, sums_of_mean
 from report_gen.analyses.tasks.regression.causes.faults import find_faults
 from report_gen.analyses.tasks.regression.gaps import bias_test, unlike_the_rest
@@ -89,10 +89,10 @@ def _measure(cases: Amounts, sizes: Sizes) -> Measured:
 WATCH = Watch(
     AmountTallies,
     {
-        "mae": Formula(_error_sums, _error_change),
-        "bias": Formula(_bias_sums, _bias_change, _bias_gap, BIAS_GAP, _bias),
-        "relative_bias": Formula(lambda tallies: sums_of_mean(tallies.mean("scaled"))),
-        "scaled_error": Formula(
+        "mae": PeriodFormula(_error_sums, _error_change),
+        "bias": PeriodFormula(_bias_sums, _bias_change, _bias_gap, BIAS_GAP, _bias),
+        "relative_bias": PeriodFormula(lambda tallies: sums_of_mean(tallies.mean("scaled"))),
+        "scaled_error": PeriodFormula(
             lambda tallies: sums_of_mean(tallies.mean("scaled_absolute")),
             gap=lambda pooled: mean_gaps(pooled.mean("scaled_error"), pooled.rest("scaled_error")),
             code=ERROR_GAP,

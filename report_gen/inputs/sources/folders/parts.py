@@ -24,7 +24,7 @@ _BLOCK_ROWS = 1 << 20
 
 
 @dataclass(frozen=True)
-class Part:
+class PartFile:
     path: Path
     schema: pa.Schema
     rows: int
@@ -81,12 +81,12 @@ class Parts(Stored):
         is_whole = arrow.matches(texts, r"0|-?[1-9]\d{0,17}")
         return texts.cast(pa.int64()) if (is_whole | blank).all() else texts
 
-    def _part(self, path: Path) -> Part:
+    def _part(self, path: Path) -> PartFile:
         with self._opened(path) as file:
             schema, rows = file.schema_arrow, file.metadata.num_rows
         folders = (_decoded(name) for name in path.relative_to(self._root).parts[:-1])
         partition = {key: value for key, value in folders if key and key not in schema.names}
-        return Part(path, schema, rows, partition)
+        return PartFile(path, schema, rows, partition)
 
     def _placed(self, names: Sequence[str]) -> dict[int, str]:
         """A part's own name for each place in the header, which grows by those that are new."""
@@ -115,7 +115,7 @@ class Parts(Stored):
             kinds = {kind for part, name, kind in holders if self._has_values(part, name)}
         return common_type((kinds | {self.partition_values(place).type}) - {pa.null()})
 
-    def _has_values(self, part: Part, name: str) -> bool:
+    def _has_values(self, part: PartFile, name: str) -> bool:
         with self._opened(part.path) as file:
             batches = file.iter_batches(columns=[name])
             return any(batch[name].null_count < len(batch) for batch in batches)

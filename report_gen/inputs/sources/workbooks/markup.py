@@ -13,14 +13,14 @@ from xml.parsers import expat
 
 from report_gen.inputs.sources.files import File
 
-Merge = tuple[tuple[int, int], tuple[int, int]]
+MergedRange = tuple[tuple[int, int], tuple[int, int]]
 """The row and column of the first cell, and of the last."""
 
 _ANY_FORMULA = re.compile(rb"[</:]f>")
 _FORMULA_WITHOUT_RESULT = re.compile(rb"(?:[/:]f>|<f [^>]*/>)(?!<v>[^<])")
 
 
-class Cell(NamedTuple):
+class CellElement(NamedTuple):
     """In OpenDocument, one element can stand for any number of equal rows and columns."""
 
     sheet: str
@@ -40,7 +40,7 @@ class Markup:
         self._file = file
 
     @cached_property
-    def merges(self) -> dict[str, list[Merge]]:
+    def merges(self) -> dict[str, list[MergedRange]]:
         found = defaultdict(list)
         for cell in self._open_document(b"table:number-rows-spanned"):
             if (height := _count(cell.attributes, "table:number-rows-spanned")) > 1:
@@ -80,7 +80,7 @@ class Markup:
         with self._file.raw() as stream, zipfile.ZipFile(stream) as archive:
             return archive.read(name) if name in archive.namelist() else b""
 
-    def _open_document(self, attribute: bytes) -> Iterable[Cell]:
+    def _open_document(self, attribute: bytes) -> Iterable[CellElement]:
         content = self._part("content.xml")
         return open_document_cells(io.BytesIO(content)) if attribute in content else ()
 
@@ -121,20 +121,20 @@ class Markup:
         return posixpath.normpath(posixpath.join("/xl", target)).lstrip("/")
 
 
-def open_document_cells(content: IO[bytes]) -> Iterator[Cell]:
+def open_document_cells(content: IO[bytes]) -> Iterator[CellElement]:
     """The cell elements of an OpenDocument workbook.
 
     A cell that has a paragraph, even an empty one, gains the attribute `text:p`.
     """
     sheet, rows, columns = "", range(0), range(0)
-    cells: list[Cell] = []
+    cells: list[CellElement] = []
 
     def element(name: str, attributes: dict[str, str]) -> None:
         nonlocal sheet, rows, columns
         if name.endswith("table-cell") and rows:
             repeats = _count(attributes, "table:number-columns-repeated")
             columns = range(columns.stop, columns.stop + repeats)
-            cells.append(Cell(sheet, rows, columns, attributes))
+            cells.append(CellElement(sheet, rows, columns, attributes))
         elif name == "text:p" and cells:
             cells[-1].attributes[name] = ""
         elif name == "table:table-row":

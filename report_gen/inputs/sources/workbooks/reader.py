@@ -24,7 +24,7 @@ from report_gen.inputs.parse.names import find_header, positions_of
 from report_gen.inputs.parse.text import listed, quoted
 from report_gen.inputs.sources.base import Source, from_objects
 from report_gen.inputs.sources.files import File
-from report_gen.inputs.sources.workbooks.markup import Markup, Merge
+from report_gen.inputs.sources.workbooks.markup import Markup, MergedRange
 from report_gen.inputs.sources.workbooks.size import refuse_oversized
 
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, ExpatError, ParseError)
@@ -126,7 +126,7 @@ def _merit(sheet: _Sheet, wanted: Collection[str]) -> tuple[int, bool, int]:
 
 
 def _rows(book: CalamineWorkbook, markup: Markup, name: str) -> list[list[Any]]:
-    merges: Sequence[Merge]
+    merges: Sequence[MergedRange]
     try:
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
         merges = sheet.merged_cell_ranges

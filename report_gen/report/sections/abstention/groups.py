@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from report_gen.report.blocks import Block, Cell, Table, Text
 from report_gen.report.tables import count_cell, figure_cell, table_note
 from report_gen.report.view import THIN_FIGURE, View
-from report_gen.report.words.language import Term, capitalised
+from report_gen.report.words.language import GenderedNoun, capitalised
 from report_gen.results import At, Estimate, Figure, Group, Unavailable
 from report_gen.results.questions.abstention import CLASSES, ENOUGH_PER_GROUP, Abstention
 from report_gen.results.tasks.binary import CloseCalls
@@ -31,7 +31,7 @@ def promise(view: View) -> str:
     return view.words.score(100 * view.settings.coverage, 8)
 
 
-def class_name(view: View, name: str) -> Term:
+def class_name(view: View, name: str) -> GenderedNoun:
     return view.words.terms["positives" if name == "positive" else "negatives"]
 
 

@@ -11,7 +11,7 @@ from report_gen.report.view import View
 from report_gen.results import Estimate, Figure
 from report_gen.results.questions.cutoffs import Budget
 
-Row = Mapping[str, Figure]
+FiguresByMetric = Mapping[str, Figure]
 
 
 def budget_part(view: View) -> Part:
@@ -52,12 +52,12 @@ def budget_part(view: View) -> Part:
     )
 
 
-def _rows(view: View, analysis: str) -> dict[str, Row]:
+def _rows(view: View, analysis: str) -> dict[str, FiguresByMetric]:
     budgets = (str(f.at["budget"]) for f in view.audit.estimates if f.analysis == analysis)
     return {b: view.figures.row({}, analysis, {"budget": b}) for b in dict.fromkeys(budgets)}
 
 
-def _value(row: Row, metric: str) -> float:
+def _value(row: FiguresByMetric, metric: str) -> float:
     return figure.value if isinstance(figure := row.get(metric), Estimate) else 0
 
 
@@ -66,7 +66,7 @@ def _name(view: View, top: str) -> str:
     return view.words.percent(share) if share else view.words.number(cases or 0)
 
 
-def _against_today(view: View, near: dict[str, Row]) -> list[str]:
+def _against_today(view: View, near: dict[str, FiguresByMetric]) -> list[str]:
     """The smallest budget of the table and the largest, against today's."""
     w, sentences = view.words, []
     for budget in dict.fromkeys((next(reversed(near)), next(iter(near)))):
@@ -80,7 +80,7 @@ def _against_today(view: View, near: dict[str, Row]) -> list[str]:
     return sentences
 
 
-def _table(view: View, rows: dict[str, Row], top: str) -> Table:
+def _table(view: View, rows: dict[str, FiguresByMetric], top: str) -> Table:
     w, has_money = view.words, view.settings.cost_per_yes is not None
     head = [
         Cell(w.say("Budget")),

@@ -5,7 +5,14 @@ from collections.abc import Sequence
 from report_gen.report.charts.canvas import FULL_WIDTH, Chart, Plot, Point, round_ticks
 from report_gen.report.charts.dots import Panel, dot_chart
 from report_gen.report.sections.cutoffs import options
-from report_gen.report.sections.cutoffs.options import AUDITED, BEST, Option, earned, money, price
+from report_gen.report.sections.cutoffs.options import (
+    AUDITED,
+    BEST,
+    CutOffOption,
+    earned,
+    money,
+    price,
+)
 from report_gen.report.tables import share_ticks, to_dot
 from report_gen.report.view import View
 from report_gen.results import Estimate, Group
@@ -13,7 +20,7 @@ from report_gen.results import Estimate, Group
 _HEIGHT = 150
 
 
-def trade_off_chart(view: View, own: Option, groups: Sequence[Group]) -> Chart:
+def trade_off_chart(view: View, own: CutOffOption, groups: Sequence[Group]) -> Chart:
     """The chart of the groups' own cut-offs.
 
     A group with no cut-off of its own has neither a dot nor a ring.

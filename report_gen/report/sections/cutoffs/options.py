@@ -14,7 +14,7 @@ KEY = "cutoffs"
 ALL_DIGITS = 17
 
 
-class Option(NamedTuple):
+class CutOffOption(NamedTuple):
     """With a column, `observed` and `assured` are a cut-off for each group, as is `even`."""
 
     rule: CutOffRule
@@ -26,10 +26,10 @@ class Price(NamedTuple):
     wrong: float
 
 
-AUDITED, BEST = Option("current"), Option("earns_most")
+AUDITED, BEST = CutOffOption("current"), CutOffOption("earns_most")
 
 
-def figures(view: View, option: Option, group: Group | None = None) -> Mapping[str, Figure]:
+def figures(view: View, option: CutOffOption, group: Group | None = None) -> Mapping[str, Figure]:
     if group and option == AUDITED:
         return view.figures.row(group)
     is_own = group and option.rule != "as_many_yeses"
@@ -37,20 +37,20 @@ def figures(view: View, option: Option, group: Group | None = None) -> Mapping[s
     return view.figures.row(group, "thresholds", at)
 
 
-def cutoff(view: View, option: Option, group: Group | None = None) -> str:
+def cutoff(view: View, option: CutOffOption, group: Group | None = None) -> str:
     """With the digits that give the counts beside it. A run of format 1 has only the exact one."""
     row = figures(view, option, group)
     figure = row.get("printed_threshold") or row.get("threshold")
     return view.words.score(figure.value, ALL_DIGITS) if isinstance(figure, Estimate) else ""
 
 
-def price(view: View, option: Option, group: Group | None = None) -> Price:
+def price(view: View, option: CutOffOption, group: Group | None = None) -> Price:
     """That of a group too small to show is taken as none."""
     counts = map(figures(view, option, group).get, ("true_positives", "false_positives"))
     return Price(*(count.value if isinstance(count, Estimate) else 0 for count in counts))
 
 
-def change(view: View, option: Option, group: Group | None = None) -> Price:
+def change(view: View, option: CutOffOption, group: Group | None = None) -> Price:
     before, after = price(view, AUDITED, group), price(view, option, group)
     return Price(after.found - before.found, after.wrong - before.wrong)
 
@@ -79,7 +79,7 @@ def explained(view: View, causes: Iterable[Cause]) -> list[Finding]:
     return [finding for cause in causes for finding in view.findings_of(cause)]
 
 
-def option_name(view: View, option: Option) -> str:
+def option_name(view: View, option: CutOffOption) -> str:
     w, column, at = view.words, option.column and view.column(option.column), cutoff(view, option)
     if option == AUDITED:
         if view.audit.scoring.threshold is None:
@@ -99,7 +99,7 @@ def option_name(view: View, option: Option) -> str:
     return w.say("One cut-off, moved to {cutoff}", cutoff=at)
 
 
-def totals_table(view: View, options: Sequence[Option]) -> Table:
+def totals_table(view: View, options: Sequence[CutOffOption]) -> Table:
     w, has_money = view.words, view.settings.cost_per_yes is not None
     head = [Cell(w.say("Numbers of {cases}")), *map(Cell, count_names(view))]
     head += [Cell(w.say("Earns"), after=view.settings.currency or "")] * has_money
@@ -117,7 +117,7 @@ def count_names(view: View) -> tuple[str, str, str]:
     return w.say("{Yeses}"), w.say("{Positives} found"), w.say("{False_alarms}")
 
 
-def groups_table(view: View, own: Option, groups: Sequence[Group], note: str) -> Table:
+def groups_table(view: View, own: CutOffOption, groups: Sequence[Group], note: str) -> Table:
     """Each group's own cut-off and what it changes. For a target, also the one with a margin."""
     w = view.words
     head = [Cell(""), Cell(w.say("{Cases}")), Cell(w.say("Own cut-off"), w.say("finds, in 100"))]
@@ -131,8 +131,8 @@ def groups_table(view: View, own: Option, groups: Sequence[Group], note: str) ->
 
 def _group_row(view: View, rule: CutOffRule, group: Group) -> list[Cell]:
     w, row = view.words, [Cell(view.full_name(group)), size_cell(view, group)]
-    own, has_target = Option(rule), rule == "observed"
-    for option in (own, Option("assured"))[: 1 + has_target]:
+    own, has_target = CutOffOption(rule), rule == "observed"
+    for option in (own, CutOffOption("assured"))[: 1 + has_target]:
         recall = figures(view, option, group).get("recall")
         if isinstance(recall, Estimate):
             finds = f"{figure_cell(view, recall).text} ({view.span(recall)})"
@@ -141,7 +141,7 @@ def _group_row(view: View, rule: CutOffRule, group: Group) -> list[Cell]:
             row.append(figure_cell(view, recall))
     if not isinstance(figures(view, own, group).get("yeses"), Estimate):
         return row + [figure_cell(view, None)] * 3
-    ways = AUDITED, own, Option("as_many_yeses", next(iter(group)))
+    ways = AUDITED, own, CutOffOption("as_many_yeses", next(iter(group)))
     prices = [price(view, option, group) for option in ways]
     for counts in (map(sum, prices), *zip(*prices, strict=True)):
         before, after, shared = map(w.number, counts)
@@ -151,11 +151,11 @@ def _group_row(view: View, rule: CutOffRule, group: Group) -> list[Cell]:
     return row
 
 
-def with_cutoff(view: View, option: Option) -> list[Group]:
+def with_cutoff(view: View, option: CutOffOption) -> list[Group]:
     return [group for group in view.groups(option.column) if cutoff(view, option, group)]
 
 
-def against_today(view: View, option: Option) -> str:
+def against_today(view: View, option: CutOffOption) -> str:
     w, after, before = view.words, price(view, option), price(view, AUDITED)
     if after == before:
         return w.say("That would leave the totals as they are.")

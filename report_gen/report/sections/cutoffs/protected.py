@@ -5,7 +5,14 @@ from collections.abc import Sequence
 from report_gen.declarations.kinds import gap_in_rate
 from report_gen.report.blocks import Action, Block, Cell, Table, Text
 from report_gen.report.sections.cutoffs import options
-from report_gen.report.sections.cutoffs.options import AUDITED, KEY, Option, change, cutoff, price
+from report_gen.report.sections.cutoffs.options import (
+    AUDITED,
+    KEY,
+    CutOffOption,
+    change,
+    cutoff,
+    price,
+)
 from report_gen.report.view import View
 from report_gen.results import Finding
 from report_gen.results.questions.cutoffs import HALVING
@@ -41,7 +48,7 @@ def protected_blocks(view: View, gap: Finding) -> list[Block]:
     )
     if not _moves(view, gap):
         return [Text(law)]
-    moved = Option(HALVING[gap.code])
+    moved = CutOffOption(HALVING[gap.code])
     text = w.say(
         "One cut-off of {cutoff} for everyone is an illustration, not advice.",
         cutoff=cutoff(view, moved),
@@ -65,7 +72,7 @@ def protected_blocks(view: View, gap: Finding) -> list[Block]:
 
 
 def _moves(view: View, gap: Finding) -> bool:
-    moved = Option(HALVING[gap.code])
+    moved = CutOffOption(HALVING[gap.code])
     is_priced = cutoff(view, moved) and options.figures(view, moved, gap.group)
     return bool(is_priced and any(map(round, change(view, moved))))
 
@@ -77,7 +84,7 @@ def _unit(view: View, gap: Finding) -> str:
     return w.say("{false_alarms}, in {scale}", scale=view.out_of(gap.metric))
 
 
-def _rates(view: View, gap: Finding, option: Option) -> tuple[float, float]:
+def _rates(view: View, gap: Finding, option: CutOffOption) -> tuple[float, float]:
     """The gap's rate in its group, and among everyone else."""
     side = int(gap.code != "recall-gap")
     return _shares(view, gap, price(view, option, gap.group)[side], price(view, option)[side])
@@ -96,7 +103,7 @@ def _shares(view: View, gap: Finding, own: float, in_all: float) -> tuple[float,
 
 
 def _would_stay(view: View, gap: Finding) -> bool:
-    own, rest = _rates(view, gap, Option(HALVING[gap.code]))
+    own, rest = _rates(view, gap, CutOffOption(HALVING[gap.code]))
     harm = rest - own if gap.code == "recall-gap" else own - rest
     return harm > 0 and harm >= gap_in_rate(view.settings.sizes, own, rest)
 
@@ -116,7 +123,7 @@ def _under_best(view: View, gap: Finding) -> str:
 
 
 def _in_brief(view: View, gap: Finding) -> str:
-    w, moved = view.words, Option(HALVING[gap.code])
+    w, moved = view.words, CutOffOption(HALVING[gap.code])
     text = w.say(
         "A cut-off of {cutoff} would {effect}.",
         cutoff=cutoff(view, moved),

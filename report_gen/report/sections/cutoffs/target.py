@@ -4,7 +4,13 @@ from collections.abc import Sequence
 
 from report_gen.report.blocks import Block, Section, Text
 from report_gen.report.sections.cutoffs import options
-from report_gen.report.sections.cutoffs.options import AUDITED, Option, cutoff, price, with_cutoff
+from report_gen.report.sections.cutoffs.options import (
+    AUDITED,
+    CutOffOption,
+    cutoff,
+    price,
+    with_cutoff,
+)
 from report_gen.report.view import View
 from report_gen.results import Finding
 from report_gen.results.questions.cutoffs import FEWEST_TO_SET, CutOffs
@@ -14,14 +20,14 @@ _MOST_GROUPS, _MOST_COLUMNS = 12, 2
 
 def target_section(view: View, facts: CutOffs, gaps: Sequence[Finding]) -> list[Section]:
     """By the columns with gaps, or else by the first; never by a protected one."""
-    w, shared = view.words, Option("observed")
+    w, shared = view.words, CutOffOption("observed")
     if not cutoff(view, shared):
         return []
     possible = [
         column
         for column in dict.fromkeys((*(c for gap in gaps for c in gap.group), *view.columns))
         if column not in view.audit.protected
-        and len(with_cutoff(view, Option("observed", column))) > 1
+        and len(with_cutoff(view, CutOffOption("observed", column))) > 1
     ]
     flagged = [column for column in possible if any(column in gap.group for gap in gaps)]
     columns = flagged[:_MOST_COLUMNS] or possible[:1]
@@ -30,10 +36,12 @@ def target_section(view: View, facts: CutOffs, gaps: Sequence[Finding]) -> list[
         text.append(w.say("Nobody set this aim, so it is only an illustration."))
     ways, tables = [AUDITED, shared], []
     for column in columns[:1]:
-        each, moved, assured = (Option(r, column) for r in ("observed", "as_many_yeses", "assured"))
+        each, moved, assured = (
+            CutOffOption(r, column) for r in ("observed", "as_many_yeses", "assured")
+        )
         text.append(_against_shared(view, each, moved))
         ways += [each, moved, *[assured] * (with_cutoff(view, assured) == with_cutoff(view, each))]
-        ways += [Option("observed", other) for other in columns[1:]]
+        ways += [CutOffOption("observed", other) for other in columns[1:]]
         tables = _by_group(view, facts, columns, gaps)
     heading = w.say(
         "To find {n} of every 100 {positives}, one cut-off for everyone would be {cutoff}",
@@ -44,7 +52,7 @@ def target_section(view: View, facts: CutOffs, gaps: Sequence[Finding]) -> list[
     return [Section("target", w.say("Which cut-offs would reach a target?"), heading, blocks)]
 
 
-def _against_shared(view: View, each: Option, shared: Option) -> str:
+def _against_shared(view: View, each: CutOffOption, shared: CutOffOption) -> str:
     w, own, moved = view.words, price(view, each), price(view, shared)
     if round(sum(own)) != round(sum(moved)):
         return w.say("No shared cut-off gives just as many {yeses} as one per group does.")
@@ -78,4 +86,4 @@ def _by_group(
     if len(first) < len(every):
         note += " " + w.say("Only the flagged and the largest groups are shown.")
     groups = [*first, *view.shown(others, _MOST_GROUPS // 3)]
-    return [options.groups_table(view, Option("observed"), groups, note)]
+    return [options.groups_table(view, CutOffOption("observed"), groups, note)]

@@ -5,7 +5,14 @@ from collections.abc import Sequence
 from report_gen.report.blocks import Action, Block, Text
 from report_gen.report.sections.cutoffs import options
 from report_gen.report.sections.cutoffs.charts import trade_off_chart
-from report_gen.report.sections.cutoffs.options import AUDITED, KEY, Option, change, names, price
+from report_gen.report.sections.cutoffs.options import (
+    AUDITED,
+    KEY,
+    CutOffOption,
+    change,
+    names,
+    price,
+)
 from report_gen.report.sections.remedies import phrases
 from report_gen.report.view import View
 from report_gen.results import Finding, Group
@@ -22,7 +29,7 @@ class Offer:
     def __init__(self, view: View, remedy: Remedy, gaps: Sequence[Finding]) -> None:
         assert remedy.column is not None
         self.view, self.remedy, self.column = view, remedy, view.column(remedy.column)
-        self.option = Option(own_rule(view.settings), remedy.column)
+        self.option = CutOffOption(own_rule(view.settings), remedy.column)
         self.groups = options.with_cutoff(view, self.option)
         self._gaps = [gap for gap in gaps if gap.group in self.groups]
         self.in_all = change(view, self.option)

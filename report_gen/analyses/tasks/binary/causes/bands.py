@@ -8,7 +8,7 @@ from scipy.special import expit
 from report_gen.analyses.calibration import by_score_bin
 from report_gen.analyses.causes.stepwise import ALL, Place
 from report_gen.analyses.tasks.binary.causes.correction import corrected_logit
-from report_gen.analyses.tasks.binary.causes.score_tests import ScoreTests
+from report_gen.analyses.tasks.binary.causes.score_tests import BinaryTests
 from report_gen.analyses.tasks.binary.causes.strata import Strata
 from report_gen.results.questions.causes import Band
 from report_gen.stats import ranges
@@ -19,7 +19,7 @@ MOST_BANDS = 5
 FEWEST_PER_BAND = 25
 
 
-def bands_of(tests: ScoreTests, place: Place) -> tuple[Band, ...]:
+def bands_of(tests: BinaryTests, place: Place) -> tuple[Band, ...]:
     """The expected and the observed rate of a fault's cases, in bands of the score.
 
     A ranking's `expected` is the rate of the other cases at the same scores.
@@ -42,7 +42,7 @@ def bands_of(tests: ScoreTests, place: Place) -> tuple[Band, ...]:
     return ()
 
 
-def _of_all_cases(tests: ScoreTests, strata: Strata) -> Iterator[Floats]:
+def _of_all_cases(tests: BinaryTests, strata: Strata) -> Iterator[Floats]:
     """The mass of each band in each stratum, with bands made of whole calibration bins.
 
     Edges a few cases apart would give those cases away.

@@ -15,7 +15,7 @@ _MOST_CELLS = 1 << 22
 
 
 @dataclass(frozen=True)
-class Cells:
+class StratumCells:
     rows: Rows
     """A row for each cell, with its groups, grade and count."""
     weighted: Rows

@@ -22,7 +22,7 @@ _LEAST_RISE = 1e-4
 _MOST_ITERATIONS = 50
 
 
-class Fit(NamedTuple):
+class LogisticFit(NamedTuple):
     correction: Correction
     chance: Floats
     design: Floats
@@ -75,7 +75,7 @@ def fit(
     members: Sequence[Flags],
     positives: Floats,
     total: Floats,
-) -> Fit:
+) -> LogisticFit:
     """Penalised maximum likelihood, by Newton's method with step halving."""
     x, has_slopes = covariate(correction, score), correction.floor is not None
     knots = len(correction.knots)
@@ -112,4 +112,4 @@ def fit(
         for t, own in zip(correction.terms, values, strict=True)
     )
     fitted = replace(correction, heights=tuple(beta[:knots].tolist()), terms=terms)
-    return Fit(fitted, chance, design, information, best)
+    return LogisticFit(fitted, chance, design, information, best)

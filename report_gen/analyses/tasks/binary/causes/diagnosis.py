@@ -20,7 +20,7 @@ from report_gen.analyses.core.grouping import Grouping, by_column, by_pair, memb
 from report_gen.analyses.tasks.binary.causes.bands import bands_of
 from report_gen.analyses.tasks.binary.causes.correction import keeping_the_order
 from report_gen.analyses.tasks.binary.causes.counterfactuals import Counterfactual
-from report_gen.analyses.tasks.binary.causes.faults import Faults
+from report_gen.analyses.tasks.binary.causes.faults import BinaryFaults
 from report_gen.analyses.tasks.binary.causes.strata import Strata
 from report_gen.analyses.weak_spots.conditions import members
 from report_gen.declarations import CHECKS
@@ -43,7 +43,7 @@ _UNDER_IMPLIED_Z = 3.5
 
 
 def diagnose(
-    faults: Faults, findings: Iterable[Finding], spots: Sequence[Spot] = ()
+    faults: BinaryFaults, findings: Iterable[Finding], spots: Sequence[Spot] = ()
 ) -> tuple[Diagnosis, Correction | None]:
     """The faults as causes, and their correction: None where no fitted fault is a cause."""
     flagged = explainable(findings)
@@ -75,7 +75,7 @@ def diagnose(
 
 
 class _Attribution:
-    def __init__(self, faults: Faults, flagged: list[Finding], spots: Sequence[Spot]) -> None:
+    def __init__(self, faults: BinaryFaults, flagged: list[Finding], spots: Sequence[Spot]) -> None:
         self._faults, self._flagged, self._cases = faults, flagged, faults.tests.cases
         self._strata, model = faults.tests.fit(faults.fitted)
         self.correction = keeping_the_order(model.correction)

@@ -7,7 +7,7 @@ import numpy as np
 
 from report_gen.analyses.core.grouping import Grouping
 from report_gen.analyses.core.tallies import Tallies
-from report_gen.analyses.tasks.binary.causes.cells import Cells
+from report_gen.analyses.tasks.binary.causes.cells import StratumCells
 from report_gen.cases import Rows
 from report_gen.stats.arrays import Floats, divide, sum_by
 from report_gen.stats.grouped.means import Mean
@@ -24,14 +24,14 @@ class Evidence(NamedTuple):
     fewest_clusters: Floats
 
 
-class Clustering(NamedTuple):
+class ClusterEffect(NamedTuple):
     """For each group: the design effect of its clusters, and their number."""
 
     effect: Floats
     clusters: Floats
 
 
-def independent(cells: Cells, grouping: Grouping, residual: Floats) -> Evidence:
+def independent(cells: StratumCells, grouping: Grouping, residual: Floats) -> Evidence:
     """Each group's variance inflation from weights alone. `residual` is per cell."""
     cases = sum_by(grouping.codes, cells.rows.count, len(grouping))
     fewest = np.minimum(cases, cases.sum() - cases) if grouping.parents else cases
@@ -46,27 +46,29 @@ def independent(cells: Cells, grouping: Grouping, residual: Floats) -> Evidence:
     return Evidence(inside, outside, cases, fewest, fewest)
 
 
-def clustering(cases: Rows, grouping: Grouping, residual: Floats, alone: Evidence) -> Clustering:
+def clustering(cases: Rows, grouping: Grouping, residual: Floats, alone: Evidence) -> ClusterEffect:
     """Each group's design effect from clusters, and its number of clusters.
 
     `grouping` and `residual` are per row; `alone` is the evidence without clusters.
     """
     mean = Tallies(cases, grouping).mean_of(residual)
     inflation = _inflation(mean) * mean.n.sum() / mean.mass.sum()
-    return Clustering(np.maximum(divide(inflation, alone.inside, 1), 1), mean.clusters)
+    return ClusterEffect(np.maximum(divide(inflation, alone.inside, 1), 1), mean.clusters)
 
 
-def of_combinations(cases: Floats, parents: Sequence[tuple[Clustering, Floats]]) -> Clustering:
+def of_combinations(
+    cases: Floats, parents: Sequence[tuple[ClusterEffect, Floats]]
+) -> ClusterEffect:
     """The clustering of combinations, from each parent's clustering and cases.
 
     A part has no larger clusters than the whole.
     """
     effect = np.max([parent.effect for parent, _ in parents], axis=0)
     clusters = np.min([parent.clusters * cases / size for parent, size in parents], axis=0)
-    return Clustering(effect, clusters)
+    return ClusterEffect(effect, clusters)
 
 
-def clustered(alone: Evidence, own: Clustering, whole: Clustering) -> Evidence:
+def clustered(alone: Evidence, own: ClusterEffect, whole: ClusterEffect) -> Evidence:
     """The evidence with the design effect of clusters multiplied in.
 
     The others are taken to be as clustered as all cases, or as the group if that is more.

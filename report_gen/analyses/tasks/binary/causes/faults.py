@@ -16,7 +16,7 @@ from report_gen.analyses.causes.stepwise import (
     one_at_a_time,
 )
 from report_gen.analyses.core.comparisons import FEWEST_TESTED
-from report_gen.analyses.tasks.binary.causes.score_tests import Effects, ScoreTests
+from report_gen.analyses.tasks.binary.causes.score_tests import BinaryEffects, BinaryTests
 from report_gen.cases import Cases
 from report_gen.declarations import CHECKS, METRICS
 from report_gen.declarations.causes import CALIBRATION, SAME_SCORE, SLOPE
@@ -31,8 +31,8 @@ _SHARES_OF_A_RANKING = {"level": 0.98, "pair level": 0.02}
 
 
 @dataclass(frozen=True)
-class Faults:
-    tests: ScoreTests
+class BinaryFaults:
+    tests: BinaryTests
     fitted: tuple[Place, ...]
     established: dict[Place, list[Comparison]]
     """The fitted places that are at fault, each with its larger part first."""
@@ -44,9 +44,9 @@ class Faults:
         return [*_same_score_gaps(self.tests), *found]
 
 
-def find_faults(cases: Cases, sizes: Sizes) -> Faults:
+def find_faults(cases: Cases, sizes: Sizes) -> BinaryFaults:
     """Select and fit the faults of the scores. The cases must have a score."""
-    tests = ScoreTests(cases, sizes)
+    tests = BinaryTests(cases, sizes)
     shares = _SHARES_OF_A_RANKING if tests.is_ranking else _SHARES
     columns = range(1, 1 + len(cases.groups))
     zs = [[part.z for part in tests.effects((), number).values()] for number in columns]
@@ -64,10 +64,10 @@ def find_faults(cases: Cases, sizes: Sizes) -> Faults:
         for place, own in found.items()
         if own
     }
-    return Faults(tests, fitted, by_harm)
+    return BinaryFaults(tests, fitted, by_harm)
 
 
-def _of_group(tests: ScoreTests, fitted: tuple[Place, ...], step: Step) -> list[Comparison]:
+def _of_group(tests: BinaryTests, fitted: tuple[Place, ...], step: Step) -> list[Comparison]:
     """The comparisons that state a fitted group's fault.
 
     A group that only lacks the fault of all the others gets a term, but is not at fault.
@@ -83,7 +83,7 @@ def _of_group(tests: ScoreTests, fitted: tuple[Place, ...], step: Step) -> list[
     return found
 
 
-def _of_all_cases(tests: ScoreTests, fitted: tuple[Place, ...]) -> list[Comparison]:
+def _of_all_cases(tests: BinaryTests, fitted: tuple[Place, ...]) -> list[Comparison]:
     return [
         comparison
         for part, own in tests.effects(groups_among(fitted), ALL.grouping).items()
@@ -93,7 +93,12 @@ def _of_all_cases(tests: ScoreTests, fitted: tuple[Place, ...]) -> list[Comparis
 
 
 def _established(
-    tests: ScoreTests, fitted: tuple[Place, ...], place: Place, part: str, own: Effects, p: float
+    tests: BinaryTests,
+    fitted: tuple[Place, ...],
+    place: Place,
+    part: str,
+    own: BinaryEffects,
+    p: float,
 ) -> Iterator[Comparison]:
     """The comparison that states one fitted term, unless it is too small to matter."""
     number, code = place
@@ -118,14 +123,14 @@ def _established(
         )
 
 
-def _level_gap(effects: Effects, code: int, p: float, n: int, is_ranking: bool) -> Gap:
+def _level_gap(effects: BinaryEffects, code: int, p: float, n: int, is_ranking: bool) -> Gap:
     observed, implied = float(effects.observed[code]), float(effects.implied[code])
     value, reference = (observed, implied) if is_ranking else (implied, observed)
     size, margin = value - reference, Z * float(effects.error[code] * effects.reach[code])
     return Gap(value, reference, size, max(size - margin, -1), min(size + margin, 1), p, n)
 
 
-def _same_score_gaps(tests: ScoreTests) -> Iterator[Comparison]:
+def _same_score_gaps(tests: BinaryTests) -> Iterator[Comparison]:
     """Each group's rate, against that of the other groups at this group's scores."""
     for number in range(1, 1 + len(tests.cases.groups)) if tests.is_ranking else ():
         effects, evidence = tests.effects((), number)["level"], tests.evidence(number, "level")

@@ -14,10 +14,10 @@ from report_gen.analyses.core.comparisons import FEWEST_TESTED
 from report_gen.analyses.core.grouping import Grouping, by_column, whole
 from report_gen.analyses.rounded_scores import end_steps
 from report_gen.analyses.tasks.binary.causes import evidence as design
-from report_gen.analyses.tasks.binary.causes.cells import Cells
-from report_gen.analyses.tasks.binary.causes.correction import Fit, covariate, fit
-from report_gen.analyses.tasks.binary.causes.evidence import Clustering, Evidence
-from report_gen.analyses.tasks.binary.causes.strata import Strata, Table
+from report_gen.analyses.tasks.binary.causes.cells import StratumCells
+from report_gen.analyses.tasks.binary.causes.correction import LogisticFit, covariate, fit
+from report_gen.analyses.tasks.binary.causes.evidence import ClusterEffect, Evidence
+from report_gen.analyses.tasks.binary.causes.strata import MassMatrix, Strata
 from report_gen.cases import Cases, Rows
 from report_gen.results import At
 from report_gen.results.ledger import BLANK
@@ -37,7 +37,7 @@ _MEAN_OVER_RMS = 0.8
 """The mean absolute deviation of a normal variable, over its standard deviation."""
 
 
-class Effects(NamedTuple):
+class BinaryEffects(NamedTuple):
     """The level or the slope of every group of a grouping, by one Newton step from the fit."""
 
     z: Floats
@@ -55,13 +55,13 @@ class Effects(NamedTuple):
         return np.clip(self.observed - self.coefficient * self.reach, 0, 1)
 
 
-class ScoreTests:
+class BinaryTests:
     """Probabilities start from themselves; a ranking from a smooth curve of outcome on score."""
 
     def __init__(self, cases: Cases, sizes: Sizes) -> None:
         assert cases.score is not None
         self.cases, self.sizes = cases, sizes
-        self.cells = Cells.of(cases)
+        self.cells = StratumCells.of(cases)
         self.is_ranking = cases.scoring.kind != "probability"
         self.groupings = _groupings(self.cells.rows, with_grades=not self.is_ranking)
         """Of the cells."""
@@ -87,7 +87,7 @@ class ScoreTests:
                 tested.append(Tests(number, f"pair {part}" if is_pair else part, z, matters))
         return tested if self.is_ranking else [*tested, self._shape(fitted)]
 
-    def size_that_matters(self, effects: Effects) -> Floats:
+    def size_that_matters(self, effects: BinaryEffects) -> Floats:
         """The least mean change to a group's chances that counts."""
         rate = effects.implied if self.is_ranking else effects.expected
         return np.minimum(self.sizes.rate, self.sizes.relative * np.minimum(rate, 1 - rate))
@@ -109,7 +109,7 @@ class ScoreTests:
         *earlier, (number, code) = groups
         return self.strata(tuple(earlier)).split(self.groupings[number].codes == code)
 
-    def _fit(self, fitted: tuple[Place, ...]) -> tuple[Strata, Fit]:
+    def _fit(self, fitted: tuple[Place, ...]) -> tuple[Strata, LogisticFit]:
         """The groups' terms come in the order of `fitted`, and the overall one last."""
         groups = groups_among(fitted)
         strata = self.strata(groups)
@@ -122,7 +122,7 @@ class ScoreTests:
         form = replace(self._blank, knots=knots, terms=tuple(terms))
         return strata, fit(form, strata.score, members, strata.mass * strata.positive, strata.mass)
 
-    def _effects(self, fitted: tuple[Place, ...], number: int) -> dict[str, Effects]:
+    def _effects(self, fitted: tuple[Place, ...], number: int) -> dict[str, BinaryEffects]:
         (strata, model), grouping = self.fit(fitted), self.groupings[number]
         table = strata.table(grouping.codes, len(grouping))
         effects = {}
@@ -148,7 +148,7 @@ class ScoreTests:
     def _independent_evidence(self, number: int, part: str) -> Evidence:
         return design.independent(self.cells, self.groupings[number], self._residual(number, part))
 
-    def _clustering_of(self, number: int, part: str) -> Clustering:
+    def _clustering_of(self, number: int, part: str) -> ClusterEffect:
         grouping, alone = self.groupings[number], self._independent(number, part)
         if len(grouping.parents) < 2:
             of_rows = dataclasses.replace(grouping, codes=self.cells.per_row(grouping.codes))
@@ -159,7 +159,7 @@ class ScoreTests:
             column = 1 + [column.name for column in self.cases.groups].index(name)
             place = np.zeros(len(grouping), int)
             place[grouping.codes] = self.groupings[column].codes
-            own = Clustering(*(each[place] for each in self._clustering(column, part)))
+            own = ClusterEffect(*(each[place] for each in self._clustering(column, part)))
             parents.append((own, self.sizes_of(column)[place]))
         return design.of_combinations(alone.cases, parents)
 
@@ -205,7 +205,9 @@ class ScoreTests:
         return Tests(SHAPE.grouping, "shape", np.array([z]), np.zeros(1, bool))
 
 
-def _effects(table: Table, strata: Strata, model: Fit, part: str, evidence: Evidence) -> Effects:
+def _effects(
+    table: MassMatrix, strata: Strata, model: LogisticFit, part: str, evidence: Evidence
+) -> BinaryEffects:
     """A level's covariate is 1, and a slope's is x less its mean in the group."""
     chance, ones = model.chance, np.ones(len(strata))
     variance, residual = chance * (1 - chance), strata.positive - chance
@@ -242,7 +244,7 @@ def _effects(table: Table, strata: Strata, model: Fit, part: str, evidence: Evid
         row, stratum = own.nonzero()
         cases, factor = own[row, stratum] * scale[far][row], x[stratum] - centre[far][row]
         z[far] = tail_z(corrected[far], row, cases, chance[stratum], factor)
-    return Effects(
+    return BinaryEffects(
         np.where(is_testable, z, np.nan),
         divide(excess, whole * left, 0),
         np.sqrt(divide(inflation, whole * left, 0)),

@@ -18,7 +18,7 @@ _EDGES = ndtr(np.linspace(-4, 4, 200))
 _LARGE_TIE = 0.01
 _MOST_DENSE_CELLS = 1 << 20
 
-Table = Any
+MassMatrix = Any
 """A NumPy array or, with many groups, a SciPy sparse one."""
 
 
@@ -66,7 +66,7 @@ class Strata:
             (*(old[before] for old in self.members), inside == 1),
         )
 
-    def table(self, codes: Ints, groups: int) -> Table:
+    def table(self, codes: Ints, groups: int) -> MassMatrix:
         """The mass of each group in each stratum, a row a group."""
         if groups == 1:
             return self.mass[np.newaxis]

@@ -6,7 +6,7 @@ from functools import partial
 import msgspec
 import numpy as np
 
-from report_gen.analyses.remedies.choosing import Paired, Trial, paired
+from report_gen.analyses.remedies.choosing import PairedGain, Trial, paired
 from report_gen.analyses.remedies.dealt import Dealt, widens
 from report_gen.analyses.remedies.folds import Folds
 from report_gen.cases import Cases
@@ -56,7 +56,7 @@ class Bench(Dealt[Cases]):
         remedy = msgspec.structs.replace(remedy, effects=effects + remedy.effects, widens=wider)
         return Trial(remedy, self.gain(yes))
 
-    def gain(self, yes: Flags) -> Paired:
+    def gain(self, yes: Flags) -> PairedGain:
         """The paired gain of these decisions over today's.
 
         Without money, a yes costs what those that change find on average. So where ties or a target

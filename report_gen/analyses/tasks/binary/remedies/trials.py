@@ -24,7 +24,7 @@ from report_gen.results.tasks.binary import review_is_advised
 from report_gen.stats.arrays import Floats
 
 
-class Trials:
+class BinaryTrials:
     """Nothing is dealt or fitted unless there is something to try."""
 
     def __init__(self, cases: Cases, audit: Audit) -> None:

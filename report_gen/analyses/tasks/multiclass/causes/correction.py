@@ -47,7 +47,7 @@ class Sample(NamedTuple):
         )
 
 
-class Fit(NamedTuple):
+class MultinomialFit(NamedTuple):
     coefficients: Floats
     """By term and feature."""
     information: Floats
@@ -117,7 +117,7 @@ def refit(
 
 def fit(
     sample: Sample, members: Sequence[Flags], free: Flags | None = None, start: Floats | None = None
-) -> Fit:
+) -> MultinomialFit:
     """Penalised maximum likelihood, by Newton's method with step halving.
 
     Only the coefficients that are `free`, by term and feature, move from 0.
@@ -148,11 +148,11 @@ def fit(
         step = np.zeros(beta.size)
         step[moving] = np.linalg.solve(information[np.ix_(moving, moving)], gradient[moving])
         if gradient @ step < _CLOSE_ENOUGH:
-            return Fit(beta + step.reshape(shape), information)
+            return MultinomialFit(beta + step.reshape(shape), information)
         while (tried := at(beta + step.reshape(shape)))[0] < best - 1e-12 * abs(best):
             step /= 2
         beta, (best, gradient, information) = beta + step.reshape(shape), tried
-    return Fit(beta, information)
+    return MultinomialFit(beta, information)
 
 
 def patterns(members: Sequence[Flags], rows: int) -> tuple[Ints, Floats]:

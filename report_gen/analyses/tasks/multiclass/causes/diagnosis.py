@@ -22,7 +22,7 @@ from report_gen.analyses.tasks.multiclass.causes.correction import (
     chances,
     refit,
 )
-from report_gen.analyses.tasks.multiclass.causes.faults import Faults
+from report_gen.analyses.tasks.multiclass.causes.faults import ClassFaults
 from report_gen.analyses.tasks.multiclass.tallies import ClassTallies
 from report_gen.analyses.weak_spots.conditions import members
 from report_gen.declarations import CHECKS
@@ -39,7 +39,7 @@ from report_gen.stats.arrays import Flags, Floats, divide
 _OF_CONFIDENCE: dict[Direction | None, Direction] = {"too_high": "too_sure", "too_low": "too_timid"}
 
 
-def diagnose(faults: Faults, audit: Audit) -> tuple[Diagnosis, Correction | None]:
+def diagnose(faults: ClassFaults, audit: Audit) -> tuple[Diagnosis, Correction | None]:
     """The faults as causes, and their correction: None where no fitted fault is a cause."""
     flagged = explainable(audit.findings)
     if not flagged:
@@ -78,7 +78,7 @@ def of_confidence(cause: Cause) -> Cause:
     return replace(cause, direction=_OF_CONFIDENCE.get(cause.direction, cause.direction))
 
 
-def _correction(faults: Faults) -> Correction:
+def _correction(faults: ClassFaults) -> Correction:
     """The correction, refitted with only the coefficients that are needed.
 
     Any fault of confidence gets a temperature.
@@ -98,7 +98,7 @@ def _correction(faults: Faults) -> Correction:
 
 
 class _Attribution:
-    def __init__(self, faults: Faults, audit: Audit, flagged: list[Finding]) -> None:
+    def __init__(self, faults: ClassFaults, audit: Audit, flagged: list[Finding]) -> None:
         self._faults, self._audit, self._flagged = faults, audit, flagged
         self._cases = faults.tests.cases
         self._promised = cache(self._promised_by)

@@ -9,7 +9,11 @@ from scipy.special import ndtr
 from report_gen.analyses.causes.pairs import hinted_pairs
 from report_gen.analyses.causes.stepwise import ALL, Place, groups_among, one_at_a_time
 from report_gen.analyses.tasks.multiclass.causes.correction import FIRST_CLASS, SLOPE, TOP
-from report_gen.analyses.tasks.multiclass.causes.score_tests import CONFIDENCE, ClassTests, Effects
+from report_gen.analyses.tasks.multiclass.causes.score_tests import (
+    CONFIDENCE,
+    ClassEffects,
+    ClassTests,
+)
 from report_gen.cases import ClassCases
 from report_gen.declarations.causes import CALIBRATION
 from report_gen.results import At, Comparison
@@ -34,7 +38,7 @@ _MOST_STATED = 6
 
 
 @dataclass(frozen=True)
-class Faults:
+class ClassFaults:
     tests: ClassTests
     fitted: tuple[Place, ...]
     needed: dict[Place, list[int]]
@@ -47,7 +51,7 @@ class Faults:
         return [c for comparisons in self.established.values() for c in comparisons]
 
 
-def find_faults(cases: ClassCases, sizes: Sizes) -> Faults:
+def find_faults(cases: ClassCases, sizes: Sizes) -> ClassFaults:
     """Select and fit the faults of the class probabilities, which the cases must have."""
     tests = ClassTests(cases, sizes)
     zs = [[tests.effects((), number).z * _HINT] for number in range(1, 1 + len(cases.groups))]
@@ -55,7 +59,7 @@ def find_faults(cases: ClassCases, sizes: Sizes) -> Faults:
     fitted = tuple(step.place for step in one_at_a_time(tests.tests, _SHARES))
     needed = {place: _needed(tests, fitted, place) for place in fitted}
     found = {place: list(_established(tests, fitted, place, needed[place])) for place in fitted}
-    return Faults(tests, fitted, needed, {place: own for place, own in found.items() if own})
+    return ClassFaults(tests, fitted, needed, {place: own for place, own in found.items() if own})
 
 
 def _needed(tests: ClassTests, fitted: tuple[Place, ...], place: Place) -> list[int]:
@@ -91,7 +95,7 @@ def _established(
     number, code = place
     others = tuple(other for other in fitted if other != place)
     plain, own, beyond = (
-        Effects(*(table[code] for table in tests.effects(given, number)))
+        ClassEffects(*(table[code] for table in tests.effects(given, number)))
         for given in ((), groups_among(others), others)
     )
     cases, labels = int(tests.tallies(number).size[code]), tests.cases.outcome.labels
@@ -115,13 +119,13 @@ def _view_of(feature: int) -> int:
     return CONFIDENCE if feature in (SLOPE, TOP) else feature - FIRST_CLASS + 1
 
 
-def _shows(tests: ClassTests, effects: Effects, view: int, side: float) -> bool:
+def _shows(tests: ClassTests, effects: ClassEffects, view: int, side: float) -> bool:
     size = side * (effects.observed - effects.expected)[view]
     matters = size >= tests.size_that_matters(effects.expected)[view] * effects.left[view]
     return bool(matters and side * effects.z[view] > _SHOWN_Z)
 
 
-def _gap(effects: Effects, view: int, p: float, cases: int) -> Gap:
+def _gap(effects: ClassEffects, view: int, p: float, cases: int) -> Gap:
     """One view's calibration gap, with the part that faults fitted earlier took added back."""
     observed, left = float(effects.observed[view]), float(effects.left[view])
     expected = float(np.clip(observed + (effects.expected[view] - observed) / left, 0, 1))

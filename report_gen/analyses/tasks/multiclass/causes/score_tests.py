@@ -17,7 +17,7 @@ from report_gen.analyses.core.comparisons import FEWEST_TESTED
 from report_gen.analyses.core.grouping import Grouping, atoms_of, whole_and_columns
 from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.tasks.multiclass.causes.correction import (
-    Fit,
+    MultinomialFit,
     Sample,
     chances,
     fit,
@@ -35,7 +35,7 @@ _LEAST_LEFT = 0.02
 _VISIBLE = 2.0
 
 
-class Effects(NamedTuple):
+class ClassEffects(NamedTuple):
     """Tables with a row for each group, and a column for each view."""
 
     z: Floats
@@ -58,7 +58,7 @@ class ClassTests:
         self.floor, self._rounding = floor_of(cases.class_scores), rounding_error(cases)
         self._mass = cases.scaled_mass()
         self._known: dict[Place, Floats] = {}
-        self._fits: dict[frozenset[Place], Fit] = {}
+        self._fits: dict[frozenset[Place], MultinomialFit] = {}
         self.sample = cache(lambda: Sample.of(cases, self.floor))
         self.chances, self.effects = lru_cache(2)(self._chances), cache(self._effects)
         self._atoms = atoms_of(cases.groups, len(cases))
@@ -90,7 +90,7 @@ class ClassTests:
     def members(self, places: Sequence[Place]) -> list[Flags]:
         return [self.groupings[number].codes == code for number, code in places]
 
-    def fit(self, places: tuple[Place, ...]) -> Fit:
+    def fit(self, places: tuple[Place, ...]) -> MultinomialFit:
         """The terms come in the sorted order of `places`. Each starts from its last fit."""
         if (key := frozenset(places)) not in self._fits:
             ordered, blank = sorted(places), np.zeros(2 + len(self.cases.outcome.labels))
@@ -130,7 +130,7 @@ class ClassTests:
         right = sum_by(grouping.codes, times(self._mass, self.cases.correct), len(grouping))
         return np.column_stack([right, classes.reshape(len(grouping), -1)])
 
-    def _effects(self, fitted: tuple[Place, ...], number: int) -> Effects:
+    def _effects(self, fitted: tuple[Place, ...], number: int) -> ClassEffects:
         grouping, observed = self.groupings[number], self._observed(number)
         cell, applies, views = self._expectations(fitted)
         codes = grouping.codes[self._atoms.rows] * np.intp(len(applies)) + cell
@@ -150,7 +150,7 @@ class ClassTests:
         z = _poisson_z((observed - expected) * scale, variance * scale)
         error = np.sqrt(divide(variance, scale, 0)) / mass
         z = np.where((left > _LEAST_LEFT) & (scale > 0), z, np.nan)
-        return Effects(z, expected / mass, observed / mass, error, left)
+        return ClassEffects(z, expected / mass, observed / mass, error, left)
 
     def _inflation(self, number: int) -> Floats:
         """What weights and clusters multiply each variance by. 0 where there are too few cases."""

@@ -19,7 +19,7 @@ from report_gen.analyses.causes.attribution import (
 from report_gen.analyses.causes.stepwise import ALL, Place
 from report_gen.analyses.core.grouping import Grouping, by_column, by_pair, members_of, whole
 from report_gen.analyses.tasks.regression.causes.correction import corrected
-from report_gen.analyses.tasks.regression.causes.faults import Faults
+from report_gen.analyses.tasks.regression.causes.faults import AmountFaults
 from report_gen.analyses.tasks.regression.gaps import bias_gaps
 from report_gen.analyses.tasks.regression.scale import glance, scaled_sizes
 from report_gen.analyses.tasks.regression.tallies import AmountTallies
@@ -42,7 +42,11 @@ _CASES_PER_BAND, _MOST_BANDS = 40, 5
 
 
 def diagnose(
-    faults: Faults, findings: Iterable[Finding], spots: Sequence[Spot] = (), *, own: bool = False
+    faults: AmountFaults,
+    findings: Iterable[Finding],
+    spots: Sequence[Spot] = (),
+    *,
+    own: bool = False,
 ) -> tuple[Diagnosis, Correction | None]:
     """The faults as causes, and their correction.
 
@@ -101,7 +105,7 @@ def _measure(finding: Finding) -> _Measure:
 
 
 class _Attribution:
-    def __init__(self, faults: Faults, flagged: list[Finding], spots: Sequence[Spot]) -> None:
+    def __init__(self, faults: AmountFaults, flagged: list[Finding], spots: Sequence[Spot]) -> None:
         self._faults, self._flagged = faults, flagged
         self._cases, self._errors = faults.tests.cases, faults.tests.errors
         self._spots = {group_key(spot.group): spot for spot in spots}

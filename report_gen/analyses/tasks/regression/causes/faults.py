@@ -17,7 +17,7 @@ from report_gen.analyses.causes.stepwise import (
     one_at_a_time,
 )
 from report_gen.analyses.tasks.regression.causes.correction import corrected, refit
-from report_gen.analyses.tasks.regression.causes.score_tests import CURVE, ScoreTests
+from report_gen.analyses.tasks.regression.causes.score_tests import CURVE, AmountTests
 from report_gen.analyses.tasks.regression.gaps import bias_gaps
 from report_gen.cases import Amounts
 from report_gen.declarations.causes import SLOPE
@@ -37,8 +37,8 @@ _ONE_WAY = 0.7
 
 
 @dataclass(frozen=True)
-class Faults:
-    tests: ScoreTests
+class AmountFaults:
+    tests: AmountTests
     places: tuple[Place, ...]
     """Of the correction's terms. `ALL` also has its curve."""
     correction: Correction
@@ -50,8 +50,8 @@ class Faults:
         return list(self.established.values())
 
 
-def find_faults(cases: Amounts, sizes: Sizes) -> Faults:
-    tests = ScoreTests(cases, sizes)
+def find_faults(cases: Amounts, sizes: Sizes) -> AmountFaults:
+    tests = AmountTests(cases, sizes)
     zs = [[e.z for e in tests.effects((), n).values()] for n in range(1, len(tests.groupings))]
     tests.groupings += hinted_pairs(cases, zs)
     steps = one_at_a_time(tests.tests, _SHARES)
@@ -62,10 +62,10 @@ def find_faults(cases: Amounts, sizes: Sizes) -> Faults:
     if ALL in places:
         found[ALL] = _of_all_cases(tests, groups, is_bent=CURVE in fitted)
     correction = _simplest(tests, places, tests.knots if CURVE in fitted else ())
-    return Faults(tests, places, correction, {place: c for place, c in found.items() if c})
+    return AmountFaults(tests, places, correction, {place: c for place, c in found.items() if c})
 
 
-def _of_group(tests: ScoreTests, groups: tuple[Place, ...], step: Step) -> Comparison | None:
+def _of_group(tests: AmountTests, groups: tuple[Place, ...], step: Step) -> Comparison | None:
     """A group that only lacks the fault of all the others gets a term, but is not at fault."""
     others = tuple(place for place in groups if place != step.place)
     z = [
@@ -77,7 +77,7 @@ def _of_group(tests: ScoreTests, groups: tuple[Place, ...], step: Step) -> Compa
 
 
 def _of_all_cases(
-    tests: ScoreTests, groups: tuple[Place, ...], *, is_bent: bool
+    tests: AmountTests, groups: tuple[Place, ...], *, is_bent: bool
 ) -> Comparison | None:
     """A bend has no one slope: the bins that it puts furthest off tell it."""
     z = np.nan_to_num([abs(effect.z[0]) for effect in tests.effects(groups, 0).values()]).max()
@@ -86,7 +86,7 @@ def _of_all_cases(
 
 
 def _established(
-    tests: ScoreTests, others: tuple[Place, ...], place: Place, p: float
+    tests: AmountTests, others: tuple[Place, ...], place: Place, p: float
 ) -> Comparison | None:
     """What is left of a group's errors once the `others` are corrected. None if that is little."""
     (number, code), members = place, tests.members(place)
@@ -119,7 +119,7 @@ def _established(
     return Comparison(BIAS_GAP, group, SLOPE, "calibration_slope", n, (gap,), None, True, harmed)
 
 
-def _simplest(tests: ScoreTests, places: Sequence[Place], knots: tuple[float, ...]) -> Correction:
+def _simplest(tests: AmountTests, places: Sequence[Place], knots: tuple[float, ...]) -> Correction:
     """Each term becomes a shift or a factor, where one of them fits about as well as both."""
     estimate, shortfall, weight, *_ = tests.points
     members = [tests.members(place) for place in places]

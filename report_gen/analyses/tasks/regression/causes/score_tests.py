@@ -45,7 +45,7 @@ class Points(NamedTuple):
     """One of the cell's rows, to read its groups from."""
 
 
-class Effect(NamedTuple):
+class AmountEffects(NamedTuple):
     """One kind of term, fitted in each group of a grouping in turn."""
 
     z: Floats
@@ -64,7 +64,7 @@ class _Divided(NamedTuple):
     """The variance of each group's score, over its information."""
 
 
-class ScoreTests:
+class AmountTests:
     def __init__(self, cases: Amounts, sizes: Sizes) -> None:
         self.cases, self.sizes, self.errors = cases, sizes, errors_of(cases)
         self.groupings: list[Grouping] = whole_and_columns(cases)
@@ -117,7 +117,7 @@ class ScoreTests:
         """Which points are in this place."""
         return np.asarray(self.divided(max(place.grouping, 0)).codes == place.code)
 
-    def _effects(self, fitted: tuple[Place, ...], number: int) -> dict[str, Effect]:
+    def _effects(self, fitted: tuple[Place, ...], number: int) -> dict[str, AmountEffects]:
         tallies, codes, terms, dispersions = self.divided(number)
         fewest = np.minimum(tallies.size, tallies.mean("error").clusters)
         found = {}
@@ -136,7 +136,7 @@ class ScoreTests:
 
     def _effect(
         self, fitted: tuple[Place, ...], codes: Ints, term: Floats, dispersion: Floats
-    ) -> Effect:
+    ) -> AmountEffects:
         design, information, residual = self._fit(fitted)
         size, mass = len(dispersion), self.points.mass
         weighted = self.points.weight * term
@@ -151,7 +151,9 @@ class ScoreTests:
         coefficient = sum_by(codes, weighted * residual, size) / left
         error = np.sqrt(dispersion / left)
         reach = divide(sum_by(codes, mass * np.abs(term), size), sum_by(codes, mass, size))
-        return Effect(divide(coefficient, error), coefficient, error, np.abs(coefficient) * reach)
+        return AmountEffects(
+            divide(coefficient, error), coefficient, error, np.abs(coefficient) * reach
+        )
 
     def _shape(self, fitted: tuple[Place, ...]) -> Tests:
         """The strongest bend at any one knot, corrected for their number."""
