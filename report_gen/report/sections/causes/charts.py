@@ -121,7 +121,7 @@ def _measure(view: View, metric: str) -> str:
         "base_rate": w.say("{Positives} in {scale}", scale=scale),
         "recall": w.say("{Positives} {acted}, in 100"),
         "false_positive_rate": w.say("{False_alarms} in {scale} {negatives}", scale=scale),
-        "auc": w.say("Ranking, out of 100"),
+        "auc": w.say("How well it tells them apart, out of 100"),
     }[metric]
 
 

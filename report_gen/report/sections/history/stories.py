@@ -199,7 +199,9 @@ def _chart(view: View, past: History, lead: Finding) -> Chart | None:
     known = [(name, figure) for name, figure in rows if figure]
     if len(known) < 2:
         return None
-    title = w.say("Ranking") if metric == "auc" else metric_name(w, metric).plain
+    title = (
+        w.say("How well it tells them apart") if metric == "auc" else metric_name(w, metric).plain
+    )
     title = f"{view.name(group)}: {lowered(title)}" if group else title
     if METRICS[metric].unit in ("share", "points"):
         title = w.say("{figure}, in {scale}", figure=title, scale=view.out_of(metric))
