@@ -16,7 +16,7 @@ AnyResult = TypeVar("AnyResult")
 
 _FEWEST_ROWS = 50_000
 """With fewer, most of the time goes to Python itself, which runs in one thread at a time."""
-_MOST_ROWS_AT_ONCE = 4_000_000
+_MOST_THREADS, _MOST_ROWS_AT_ONCE = 4, 20_000_000
 """Over all threads, as each has working arrays of its own."""
 _SPARE: ContextVar[Executor | None] = ContextVar("spare", default=None)
 
@@ -29,7 +29,7 @@ def in_threads(
     work: Callable[[AnyItem], AnyResult], items: Iterable[AnyItem], *, rows: int
 ) -> Iterator[AnyResult]:
     """`map`, in as many threads as pay for work on this many rows."""
-    threads = min(count(), _MOST_ROWS_AT_ONCE // rows) if rows >= _FEWEST_ROWS else 1
+    threads = min(count(), _MOST_THREADS, _MOST_ROWS_AT_ONCE // rows) if rows >= _FEWEST_ROWS else 1
     if threads < 2:
         yield from map(work, items)
         return

@@ -51,7 +51,10 @@ def answers(study: Study) -> Iterator[tuple[str, Answer]]:
     """The key and the answer of each question that applies, in order."""
     asked = [question for question in QUESTIONS if all(map(study.offers, question.needs))]
     at_once = [question for question in asked if not question.waits]
-    found = in_threads(lambda q: q.measure(study), at_once, rows=len(study.scored.population))
+    # A row in a cluster, or with a weight, takes about twice the working memory.
+    cases = study.scored.population
+    rows = len(cases) * (1 if cases.cluster is None and cases.weight is None else 2)
+    found = in_threads(lambda question: question.measure(study), at_once, rows=rows)
     ready = dict(zip(at_once, found, strict=True))
     for question in asked:
         yield question.key, question.measure(study) if question.waits else ready[question]
