@@ -14,6 +14,8 @@ from report_gen.stats.arrays import Floats
 
 _COARSEST = 0.1
 """Scores whose steps are wider than this were not rounded: they are that sure."""
+_NOISE = 1e-12
+"""A mean of equal scores lies exactly on a step, but for the order in which they were added."""
 _REACH = 2
 """Steps from 0 or 1. Further in, half a step is under the relative gap that matters."""
 
@@ -39,9 +41,9 @@ def beyond_rounding(comparisons: Sequence[Comparison], cases: Scored) -> list[Co
     def allowed(gap: Gap) -> Gap:
         is_low = gap.size < 0
         step, distance = (step_up, gap.value) if is_low else (step_down, 1 - gap.value)
-        if distance >= _REACH * step:
+        if distance >= _REACH * step - _NOISE:
             return gap
-        if abs(gap.size) <= step / 2:
+        if abs(gap.size) <= step / 2 + _NOISE:
             return replace(gap, p=1.0)
         promised = gap.value + (step if is_low else -step) / 2
         test = np.array([[gap.reference * gap.n], [gap.n], [promised]])

@@ -11,8 +11,8 @@ import openpyxl
 import pytest
 
 import report_gen
-from report_gen import SettingsError
-from report_gen.pipeline.digest import publishing, workers
+from report_gen import SettingsError, cores
+from report_gen.pipeline.digest import publishing
 from report_gen.publish import disk
 from tests.publish.monthly import snapshot
 from tests.support import command, healthy, pdf_pages
@@ -56,7 +56,7 @@ class Team:
 @pytest.fixture
 def team(job, monkeypatch):
     """Its models are audited in this process, which is far quicker."""
-    monkeypatch.setattr(workers, "_pool", lambda size, fork: ThreadPoolExecutor(1))
+    monkeypatch.setattr(cores, "process_pool", lambda size, fork: ThreadPoolExecutor(1))
     return Team(job)
 
 

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from report_gen.analyses.core.grouping import atoms_of
 from report_gen.cases import Rows
 from report_gen.results import FEWEST_SHOWN
-from report_gen.stats.arrays import Flags, Floats, Ints, code_type, compact, sum_by
+from report_gen.stats.arrays import Flags, Floats, Ints, compact, sum_by
 from report_gen.stats.spans import Sets
 
 Crossing = tuple[int, ...]
@@ -17,8 +18,9 @@ Crossing = tuple[int, ...]
 _ALWAYS_KEPT = 20_000
 
 
-class Atoms(NamedTuple):
+class CrossTable(NamedTuple):
     of_row: Ints
+    """Each row's atom."""
     codes: Ints
     """By column and atom."""
     cases: Floats
@@ -31,17 +33,10 @@ class Secrets(NamedTuple):
     """For each partition of `sets`, the columns that define it."""
 
 
-def atoms_of(rows: Rows) -> Atoms:
-    of_row: Ints = np.zeros(len(rows), np.int8)
-    atoms = 1
-    for column in rows.groups:
-        room = atoms * (width := len(column.labels))
-        used, of_row = compact(of_row.astype(code_type(room + 1)) * width + column.codes, room)
-        atoms = len(used)
-    codes = np.empty((len(rows.groups), atoms), np.int64)
-    for of_atom, column in zip(codes, rows.groups, strict=True):
-        of_atom[of_row] = column.codes
-    return Atoms(of_row, codes, sum_by(of_row, rows.count, atoms))
+def cross_table(rows: Rows) -> CrossTable:
+    of_row, examples = atoms_of(rows.groups, len(rows))
+    codes = np.array([column.codes[examples] for column in rows.groups], np.int64)
+    return CrossTable(of_row, codes, sum_by(of_row, rows.count, len(examples)))
 
 
 def crossings_of(columns: int, most: int) -> list[Crossing]:

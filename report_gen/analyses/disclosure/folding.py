@@ -7,9 +7,9 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from report_gen.analyses.disclosure.atoms import (
-    Atoms,
     Crossing,
-    atoms_of,
+    CrossTable,
+    cross_table,
     crossings_of,
     partition,
     sampled,
@@ -31,7 +31,7 @@ _GENTLE_ROUNDS, _ROUNDS = 4, 8
 class Folded(NamedTuple, Generic[AnyRows]):
     rows: AnyRows
     folds: tuple[Fold, ...] = ()
-    atoms: Atoms | None = None
+    atoms: CrossTable | None = None
     """As they were before folding. None where no cell is tiny."""
     codes: Ints | None = None
     """The atoms' groups after folding."""
@@ -41,7 +41,7 @@ def folded(rows: AnyRows) -> Folded[AnyRows]:
     """The same rows, in groups whose figures can all be published together."""
     if not (rows.groups and len(rows)):
         return Folded(rows)
-    atoms = atoms_of(rows)
+    atoms = cross_table(rows)
     if secrets_in([atoms.codes], atoms.cases) is None:
         return Folded(rows)
     codes, kept = atoms.codes.copy(), sampled(atoms.codes)
@@ -69,7 +69,7 @@ def folded(rows: AnyRows) -> Folded[AnyRows]:
     return Folded(safe, _folds(rows, atoms, codes), atoms, codes)
 
 
-def _exposed(atoms: Atoms, codes: Ints, kept: Ints) -> list[tuple[Flags, Crossing]]:
+def _exposed(atoms: CrossTable, codes: Ints, kept: Ints) -> list[tuple[Flags, Crossing]]:
     """The atoms and columns of each secret that follows from the groups. Groups come first."""
     layouts = [atoms.codes] if np.array_equal(codes, atoms.codes) else [atoms.codes, codes]
     secrets = secrets_in(layouts, atoms.cases)
@@ -96,7 +96,7 @@ def _host(codes: Ints, cases: Floats, members: Flags, crossing: Crossing) -> lis
     return host
 
 
-def _folds(rows: Rows, atoms: Atoms, codes: Ints) -> tuple[Fold, ...]:
+def _folds(rows: Rows, atoms: CrossTable, codes: Ints) -> tuple[Fold, ...]:
     moved: Counter[tuple[str, str, str]] = Counter()
     for place, atom in np.argwhere(codes != atoms.codes).tolist():
         column = rows.groups[place]
