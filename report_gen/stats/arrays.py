@@ -23,14 +23,18 @@ def divide(top: ArrayLike, bottom: ArrayLike, otherwise: float = np.nan) -> Floa
 
 
 def sum_by(codes: Ints, values: ArrayLike, size: int) -> Floats:
-    values = np.asarray(values)
-    if len(codes) > BLOCK:  # bincount would make a wide copy of both
-        totals = np.zeros(max(size, int(codes.max()) + 1))
-        for start in range(0, len(codes), BLOCK):
-            rows = slice(start, start + BLOCK)
-            np.add.at(totals, codes[rows].astype(np.intp), values[rows].astype(float, copy=False))
-        return totals
-    return np.bincount(codes, values, size).astype(float, copy=False)
+    """A long column is summed in parts, as NumPy would make a wide copy of all of it."""
+    values, step = np.asarray(values), 4 * BLOCK
+    totals = np.zeros(max(size, int(codes.max()) + 1) if len(codes) else size)
+    for start in range(0, len(codes), step):
+        own, part = codes[start : start + step], values[start : start + step]
+        if len(codes) > step and len(totals) > BLOCK:  # no table for each part, but holds the GIL
+            np.add.at(totals, own.astype(np.intp), part.astype(float, copy=False))
+        elif _is_repeated(part):
+            totals += np.bincount(own, minlength=len(totals)) * np.float64(part[0])
+        else:
+            totals += np.bincount(own, part, len(totals))
+    return totals
 
 
 def pick(values: Array, rows: Ints) -> Array:
