@@ -130,6 +130,14 @@ def test_what_a_changed_method_covers_is_listed_as_not_compared(output):
     assert "not compared" in done.stdout and "how findings are judged" in done.stdout
 
 
+def test_a_released_run_whose_earlier_month_has_a_tiny_group_verifies(tmp_path):
+    with tarfile.open(STORED / "tiny-group-in-november.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    done = command("verify", tmp_path / "output" / "m-2026-12", tmp_path / "rows.csv")
+    assert (done.exit_code, done.stderr) == (0, "")
+    assert "counted with a tiny one" in done.stdout
+
+
 def test_released_runs_serve_as_history(output):
     flags = "--outcome y --score p --group plan --group age --name monthly --period 2026-12"
     data = output.parent / "2026-12.csv"

@@ -34,6 +34,12 @@ class Runs:
     def in_folded_column(self, difference: Difference) -> bool:
         return any(fold.column in difference.columns for fold in self.now.folds)
 
+    def in_group_folded_earlier(self, difference: Difference) -> bool:
+        """In an earlier month, where it now has a tiny group's cases besides its own."""
+        place = "cases", difference.group, "history", difference.at
+        then, now = (index.estimate(*place) for index in self._indexes)
+        return bool(difference.group and then and now and now.value > then.value)
+
     def in_combination(self, difference: Difference) -> bool:
         """Of an audit with a tiny group or combination, which others could give away."""
         return len(difference.group) > 1 and self._has_tiny_group
@@ -64,6 +70,10 @@ class Runs:
         return ruled and any(entry.reason in NO_OUTCOME for entry in self.then.data.left_out)
 
     @cached_property
+    def _indexes(self) -> tuple[FigureIndex, FigureIndex]:
+        return FigureIndex(self.then.estimates), FigureIndex(self.now.estimates)
+
+    @cached_property
     def _sizes(self) -> list[tuple[Group, float]]:
         cases = (
             f for f in self.then.estimates if (f.analysis, f.metric) == ("performance", "cases")
@@ -76,7 +86,7 @@ class Runs:
 
     @cached_property
     def _few_positives(self) -> list[Group]:
-        figures = FigureIndex(self.then.estimates)
+        figures, _ = self._indexes
         recalls = ((group, figures.estimate("recall", group)) for group, _ in self._sizes)
         return [g for g, found in recalls if not found or found.n < _FEWEST_FOR_A_CUT_OFF]
 
@@ -117,6 +127,7 @@ CHANGES = [
     MethodChange(1, "the curve of earnings", "cutoffs.earnings"),
     MethodChange(1, "own cut-offs", "estimates.thresholds.*", Runs.in_column_with_few_positives),
     MethodChange(1, _FOLDING, "*", Runs.in_folded_group),
+    MethodChange(1, _FOLDING, "estimates.history.*", Runs.in_group_folded_earlier),
     MethodChange(1, _FOLDING, _ACROSS_GROUPS, Runs.in_folded_column),
     MethodChange(1, "withheld combinations", "*.absent *.gap *.reason", Runs.in_combination),
     MethodChange(1, "own bars", "estimates.abstention.*", Runs.in_bars_of_small_groups),
