@@ -55,6 +55,19 @@ class Runs:
     def with_folds(self, difference: Difference) -> bool:
         return bool(self.now.folds)
 
+    def with_labels_of_other_months(self, difference: Difference) -> bool:
+        """The run listed labels that only other months had, and no other label differs."""
+        audited = {part for group, _ in self._sizes for part in group.items()}
+        return all(
+            now.labels
+            == tuple(
+                label
+                for label in then.labels
+                if label in now.labels or (then.column, label) in audited
+            )
+            for then, now in zip(self.then.data.groups, self.now.data.groups, strict=False)
+        )
+
     def with_tiny_bin(self, difference: Difference) -> bool:
         bins = (
             f for f in self.then.estimates if (f.analysis, f.metric) == ("calibration", "cases")
@@ -111,6 +124,7 @@ class MethodChange(NamedTuple):
 _JUDGING, _FOLDING = "how findings are judged", "groups that are counted with a tiny one"
 _JUDGED = "status reason size_that_matters cases_harmed could_hide cases_to_settle"
 _ACROSS_GROUPS = "estimates.ranking.* estimates.thresholds.* findings.ranking-gap.*"
+_LABELS = "data.groups.labels data.groups.keys"
 _PAIRED = "*_difference.low *_difference.high model.removals.effect model.specialists.verdict"
 _SET_AT_A_SCORE = "estimates.thresholds.* estimates.abstention.* findings.coverage-gap.*"
 _UNMEASURABLE = "*.absent *.gap *.reason cutoffs* abstention* search* challenger* approval.*"
@@ -130,6 +144,7 @@ CHANGES = [
     MethodChange(1, _FOLDING, "estimates.history.*", Runs.in_group_folded_earlier),
     MethodChange(1, _FOLDING, _ACROSS_GROUPS, Runs.in_folded_column),
     MethodChange(1, "withheld combinations", "*.absent *.gap *.reason", Runs.in_combination),
+    MethodChange(1, "labels of other months", _LABELS, Runs.with_labels_of_other_months),
     MethodChange(1, "own bars", "estimates.abstention.*", Runs.in_bars_of_small_groups),
     MethodChange(1, "scores of a tiny group", _SET_AT_A_SCORE, Runs.with_folds),
     MethodChange(1, "what needs all outcomes", _UNMEASURABLE, Runs.with_outcomes_on_one_side),
