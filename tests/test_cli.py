@@ -2,9 +2,11 @@ import json
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+from report_gen import cores
 from report_gen.errors import MailError
 from tests.support import SALES, SALES_FLAGS, command, pdf_pages, published, stored
 
@@ -155,3 +157,13 @@ def test_the_first_screen_of_help_is_what_a_newcomer_needs():
     assert len(first.splitlines()) <= 26
     assert all(f"--{flag} " in first for flag in ("outcome", "score", "group", "config"))
     assert "--weight" in later
+
+
+def test_a_pdf_is_the_same_from_the_spare_process_as_from_this_one(tmp_path):
+    arguments = ["run", str(SALES), *SALES_FLAGS, "--out"]
+    here = command(*arguments, tmp_path / "here")
+    loaded = modules_after(*arguments, tmp_path / "there")
+    (there,) = tmp_path.glob("there/*/*.pdf")
+    assert there.read_bytes() == Path(here.stdout.splitlines()[0]).read_bytes()
+    if sys.platform == "linux" and cores.count() > 1:
+        assert not loaded & {"weasyprint", "matplotlib"}

@@ -41,7 +41,7 @@ def own_process() -> Iterator[None]:
 
 @contextmanager
 def libraries_for(settings: Settings) -> Iterator[None]:
-    """Around a run. WeasyPrint loads on another core, while this one reads and audits."""
+    """Around a run. What draws a PDF loads on another core, while this one reads and audits."""
     has_pdf = "pdf" in settings.format or settings.send
     with spare_process(_warm_up_printing) if has_pdf else nullcontext():
         defer_numpy_tools()

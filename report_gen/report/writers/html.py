@@ -1,12 +1,14 @@
 """The report as a page, which is also what the PDF is printed from."""
 
 import base64
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import jinja2
 from jinja2.sandbox import SandboxedEnvironment
 
+from report_gen.cores import in_spare_process
 from report_gen.errors import SettingsError
 from report_gen.report.blocks import Table
 from report_gen.report.charts.canvas import Chart
@@ -14,6 +16,7 @@ from report_gen.report.colours import for_marks, legible
 from report_gen.report.document import Document
 from report_gen.report.front.budget import PageRoom
 from report_gen.report.words.language import Words, plain
+from report_gen.report.writers.printing import draw_chart
 from report_gen.resources import ASSETS, TEMPLATES
 from report_gen.settings import Settings
 
@@ -144,9 +147,7 @@ def _range_widths(table: Table) -> list[float]:
 
 
 def _image(chart: Chart, ink: str) -> str:
-    from report_gen.report.charts.svg import to_svg
-
-    return _data_uri("image/svg+xml", to_svg(chart, ink))
+    return _data_uri("image/svg+xml", in_spare_process(partial(draw_chart, chart, ink)))
 
 
 def _web_font(*, bold: bool) -> str:

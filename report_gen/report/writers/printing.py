@@ -1,8 +1,17 @@
-"""The step from HTML to PDF, which another process can take. Only that one loads WeasyPrint."""
+"""The steps that another process can take, so that only it loads matplotlib and WeasyPrint."""
 
 import datetime
 import re
+from importlib import import_module
 from typing import Any
+
+from report_gen.report.charts.canvas import Chart
+
+
+def draw_chart(chart: Chart, ink: str) -> bytes:
+    from report_gen.report.charts.svg import to_svg
+
+    return to_svg(chart, ink)
 
 
 def print_html(
@@ -20,7 +29,8 @@ def print_html(
 
 
 def warm_up() -> None:
-    """Loads WeasyPrint, and what it loads only on its first page."""
+    """Loads both libraries, and what WeasyPrint loads only on its first page."""
+    import_module("report_gen.report.charts.svg")
     print_html("<table><td>.</table>", None, must_fit=False)
 
 
