@@ -134,9 +134,8 @@ def _gain_cell(view: View, remedy: Remedy) -> Cell:
     unit = (view.settings.currency or "") if gain.metric == "net_value" else w.say("found")
     if gain.metric not in ("net_value", "true_positives"):
         name = metric_name(w, gain.metric)
-        unit = (
-            w.say("{cases}") if gain.metric in phrases.IN_COUNTS else name.technical or name.plain
-        )
+        cases = w.terms["case" if round(abs(gain.value)) == 1 else "cases"].text
+        unit = cases if gain.metric in phrases.IN_COUNTS else name.technical or name.plain
     span = w.say("{low} to {high}", low=low, high=high)
     return Cell(value, span, unit, style="strong" if remedy.recommended else "plain")
 
