@@ -108,7 +108,7 @@ def main() -> None:
     parser.add_argument("--task", choices=TASKS, default="binary")
     parser.add_argument("--part", choices=PARTS, default="whole", help="which columns to keep")
     given = parser.parse_args()
-    unfinished = given.file.with_stem("unfinished")
+    unfinished = given.file.with_stem(f"unfinished-{given.file.stem}")
     table = draw(given.rows, given.groups, given.seed, given.wide, given.task)
     write(PARTS[given.part](table), unfinished)
     unfinished.replace(given.file)

@@ -164,7 +164,7 @@ class _Attribution:
     def _responsible(self, finding: Finding) -> Place | None:
         if not self._terms:
             return None
-        closed = closing(self._terms, partial(self._harm, finding))
+        closed = closing(self._terms, partial(self._harm, finding), len(self._cases))
         if finding.metric == "bias":
             return responsible(max(closed.before, 0), closed, finding)
         if closed.after < min(closed.before, finding.size_that_matters or 0):
