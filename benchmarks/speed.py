@@ -194,7 +194,7 @@ def startup(given: argparse.Namespace) -> Iterator[Target]:
     mistakes = {
         "A misspelt option": audit(data, "--treshold=0.3"),
         "A wrong value": audit(data, "--coverage=80"),
-        "A missing column": [COMMAND, "run", data, "--outcome=bought", "--score=score"],
+        "No `--score`": [COMMAND, "run", data, "--outcome=outcome"],
     }
     timings = medians(helps, given.repeats) | medians(mistakes, given.repeats, exits=[2])
     show("Answers at once", timings)

@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from typing import TypeVar
@@ -66,9 +66,17 @@ def spare_process(prepare: Callable[[], object]) -> Iterator[None]:
             if can_fork() and count() > 1:
                 pool = stack.enter_context(process_pool(1, fork=True))
                 pool.submit(signal.signal, signal.SIGINT, signal.SIG_IGN)  # the parent answers it
-                pool.submit(prepare)
+                stack.callback(_stop_unless_done, pool.submit(prepare))
                 stack.callback(_SPARE.reset, _SPARE.set(pool))
         yield
+
+
+def _stop_unless_done(preparing: Future[object]) -> None:
+    """A run that ends early does not wait for the spare process, which is then the only child."""
+    import multiprocessing
+
+    for child in [] if preparing.done() else multiprocessing.active_children():
+        child.kill()
 
 
 def in_spare_process(work: Callable[[], AnyResult]) -> AnyResult:
