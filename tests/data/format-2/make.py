@@ -42,7 +42,7 @@ rows = pd.DataFrame(
     }
 )
 with tempfile.TemporaryDirectory() as folder:
-    rows.to_csv(Path(folder, "rows.csv"), index=False, float_format="%.3f")
+    rows.to_csv(Path(folder, "rows.csv"), index=False, float_format="%.4f")
     for name, flags in RUNS.items():
         command = [sys.executable, "-m", "report_gen", "run", "rows.csv", "--name", name]
         subprocess.run([*command, *f"{SHARED} {flags}".split()], cwd=folder, check=True)
