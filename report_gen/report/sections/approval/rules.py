@@ -31,6 +31,8 @@ def _subject(view: View, rule: Rule) -> str:
         return w.say("Second model’s gain in pairs in order")
     if rule.metric == "selection_rate":
         return w.say("Share of {cases} {acted}")
+    if rule.metric == "stability_index":
+        return w.say("Stability index of {column}", column=w.say("the scores"))
     return metric_name(w, rule.metric).plain
 
 
