@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from typing import TypeVar
@@ -58,6 +58,18 @@ def process_pool(size: int, *, fork: bool) -> Executor:
     return pool
 
 
+def kill(pool: Executor) -> None:
+    """Ends the processes of a `process_pool`, whatever they are doing."""
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
+    if isinstance(pool, ProcessPoolExecutor):  # only the command forks, for one pool at a time
+        for child in multiprocessing.active_children():
+            child.kill()
+    else:
+        pool.shutdown(kill_workers=True)  # type: ignore[call-arg]
+
+
 @contextmanager
 def spare_process(prepare: Callable[[], object]) -> Iterator[None]:
     """Forks a process for `in_spare_process`, which prepares itself while this one works on."""
@@ -66,17 +78,11 @@ def spare_process(prepare: Callable[[], object]) -> Iterator[None]:
             if can_fork() and count() > 1:
                 pool = stack.enter_context(process_pool(1, fork=True))
                 pool.submit(signal.signal, signal.SIGINT, signal.SIG_IGN)  # the parent answers it
-                stack.callback(_stop_unless_done, pool.submit(prepare))
+                preparing = pool.submit(prepare)
+                # A run that ends early does not wait for it.
+                stack.callback(lambda: None if preparing.done() else kill(pool))
                 stack.callback(_SPARE.reset, _SPARE.set(pool))
         yield
-
-
-def _stop_unless_done(preparing: Future[object]) -> None:
-    """A run that ends early does not wait for the spare process, which is then the only child."""
-    import multiprocessing
-
-    for child in [] if preparing.done() else multiprocessing.active_children():
-        child.kill()
 
 
 def in_spare_process(work: Callable[[], AnyResult]) -> AnyResult:

@@ -9,7 +9,7 @@ from report_gen.settings import Settings
 
 RowVerdict = Literal["fault", "failed", "unsure", "uneven", "sound"]
 """A model's verdict, or that it has none. Worst first."""
-Failure = Literal["late", "data", "settings", "changed", "locked", "program"]
+Failure = Literal["late", "data", "settings", "changed", "locked", "stopped", "program"]
 
 
 class ModelRow(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):

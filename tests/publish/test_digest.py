@@ -281,6 +281,31 @@ class Stuck:
         return time.sleep, (30,)
 
 
+@pytest.mark.parametrize("door", ["command", "Python"])
+def test_a_model_that_hangs_is_stopped_and_costs_only_itself(job, door):
+    team = Team(job)
+    os.mkfifo(team.add("stuck") / "scored.csv")  # opening it waits for a writer
+    for name in "abc":
+        team.add(name, healthy())
+    if door == "command":
+        arguments = team.arguments("--format", "json", "--time-limit", "0.15")
+        done = subprocess.run([sys.executable, "-m", "report_gen", *arguments], capture_output=True)
+        exit_code = done.returncode
+    else:
+        options = {"out": team.out, "period": "2026-12", "format": "json", "time_limit": 0.15}
+        exit_code = report_gen.digest(team.items, **options).exit_code
+    assert [row.get("failure") for row in team.rows()] == ["stopped", None, None, None]
+    with disk.locked(team.out, "stuck"):
+        assert (exit_code, "0.15 minutes" in team.rows()[0]["reason"]) == (1, True)
+
+
+@pytest.mark.parametrize("minutes", ["0", "-1", "nan", "inf"])
+def test_a_time_limit_is_a_number_of_minutes(team, minutes):
+    team.add("good", healthy())
+    done = team.digest("--time-limit", minutes)
+    assert (done.exit_code, "--time-limit takes minutes" in done.stderr) == (2, True)
+
+
 def test_a_killed_digest_leaves_no_folder_no_process_and_no_lock(job):
     team = Team(job)
     folder = team.add("stuck", healthy(), score='model = "model.pkl"')

@@ -38,6 +38,10 @@ from report_gen.settings import Settings, today
 _LONGEST_REASON = 240
 
 
+class TimeLimitError(ReportGenError):
+    """A model's audit was stopped, so that the others could be reported."""
+
+
 @dataclass(frozen=True)
 class Entry:
     row: ModelRow
@@ -126,6 +130,8 @@ def _failure(item: Item, error: BaseException) -> Failure:
     match error:
         case LateDataError():
             return "late"
+        case TimeLimitError():
+            return "stopped"
         case AlreadyRunningError():
             return "locked"
         case DataError() | SettingsError() if item.stored:

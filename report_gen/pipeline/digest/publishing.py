@@ -2,16 +2,16 @@
 
 import datetime
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, count
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from report_gen.errors import DataError, ReportGenError, first_exit_code
+from report_gen.errors import DataError, ReportGenError, SettingsError, first_exit_code
 from report_gen.pipeline import mailing
-from report_gen.pipeline.digest import workers
+from report_gen.pipeline.digest import LONGEST_TIME_LIMIT, workers
 from report_gen.pipeline.digest.entries import Entry, drawn_formats
 from report_gen.pipeline.digest.items import USUAL_NAME, Item
 from report_gen.pipeline.restyle import read_logo
@@ -54,16 +54,24 @@ class DigestResult:
 
 
 def publish(
-    items: Sequence[Item], settings: Settings, progress: Progress = no_progress, *, fork: bool
+    items: Sequence[Item],
+    settings: Settings,
+    progress: Progress = no_progress,
+    *,
+    time_limit: float,
+    fork: bool,
 ) -> DigestResult:
     """Audits the items, then writes and mails the digest.
 
     `fork` is safe only in a process that has started no threads, as the command's own.
     """
+    if not 0 < time_limit <= LONGEST_TIME_LIMIT:
+        raise SettingsError(f"--time-limit takes minutes: over 0, and up to {LONGEST_TIME_LIMIT}.")
     out, name, logo = Path(settings.out), settings.name or USUAL_NAME, read_logo(settings)
     refuse_run_folder(out)
     with disk.locked(out, stem_of(name)):
-        entries = _worst_first(items, settings, progress, fork)
+        finishing = workers.entries(items, settings, time_limit, fork=fork)
+        entries = _worst_first(finishing, len(items), progress)
         period = _period([entry.row for entry in entries], settings)
         digest = Digest(
             version=__version__,
@@ -84,12 +92,12 @@ def publish(
 
 
 def _worst_first(
-    items: Sequence[Item], settings: Settings, progress: Progress, fork: bool
+    finishing: Iterable[tuple[int, Entry]], total: int, progress: Progress
 ) -> list[Entry]:
     entries: dict[int, Entry] = {}
-    for index, entry in workers.entries(items, settings, fork=fork):
+    for index, entry in finishing:
         entries[index] = entry
-        progress("Auditing the models", len(entries), len(items))
+        progress("Auditing the models", len(entries), total)
         for warning in dict.fromkeys(entry.warnings):
             log.warning("%s: %s", entry.row.name, warning)
     # By name, not as typed, so that the same models give the same digest.

@@ -57,6 +57,7 @@ def failed_row(name: str, own: Settings, language: str, failure: Failure) -> Mod
             w.say("Another audit of it was running."),
             w.say("Model team: run the digest again when that one ends."),
         ),
+        "stopped": (w.say("The audit took too long, and was stopped."), mend),
         "program": (w.say("The audit broke off."), mend),
     }[failure]
     return ModelRow(
