@@ -54,7 +54,12 @@ def test_the_ranges_of_one_column_take_the_same_width(page):
     table = next(table for table in page.split("<table") if 'class="range"' in table)
     rows = table.partition("<tbody>")[2].partition("</tbody>")[0].split("</tr>")[:-1]
     assert len(rows) > 1
-    assert len({tuple(re.findall(r"min-width: ([\d.]+)em", row)) for row in rows}) == 1
+    ranges = r'<small class="range"(?: style="padding-right: ([\d.]+)em")?>([^<]*)'
+
+    def width(padding, text):
+        return float(padding or 0) + sum(0.25 if c in " .,\u00a0" else 0.5 for c in text)
+
+    assert len({tuple(width(*found) for found in re.findall(ranges, row)) for row in rows}) == 1
 
 
 def test_a_notebook_shows_page_one_apart_from_its_own_styles(result):

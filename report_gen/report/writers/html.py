@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+from jinja2.bccache import Bucket
 from jinja2.sandbox import SandboxedEnvironment
 
 from report_gen.cores import in_spare_process
@@ -21,6 +22,22 @@ from report_gen.resources import ASSETS, TEMPLATES
 from report_gen.settings import Settings
 
 _SHORT_LINES, _MOST_CONTENTS_ON_PAGE_ONE = 18, 8
+
+
+class _Compiled(jinja2.BytecodeCache):
+    """Compiling our templates takes longer than filling them, and a digest fills them often."""
+
+    def __init__(self) -> None:
+        self._code: dict[str, bytes] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.bytecode_from_string(self._code.get(bucket.key, b""))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._code[bucket.key] = bucket.bytecode_to_string()
+
+
+_COMPILED = _Compiled()
 _OPTIONS: dict[str, Any] = {
     "autoescape": True,
     "undefined": jinja2.StrictUndefined,
@@ -56,13 +73,14 @@ def _environment(templates: Path | None) -> jinja2.Environment:
     """A user's templates come first, reach ours as `default/…`, and run in a sandbox."""
     ours = jinja2.FileSystemLoader([TEMPLATES, ASSETS])
     if templates is None:
-        environment = jinja2.Environment(loader=ours, **_OPTIONS)
+        environment = jinja2.Environment(loader=ours, bytecode_cache=_COMPILED, **_OPTIONS)
     elif templates.is_dir():
         loaders = [jinja2.FileSystemLoader(templates), ours, jinja2.PrefixLoader({"default": ours})]
         environment = SandboxedEnvironment(loader=jinja2.ChoiceLoader(loaders), **_OPTIONS)
     else:
         raise SettingsError(f"The folder of templates, {templates}, does not exist.")
     environment.filters |= {
+        "ems": _ems,
         "image": _image,
         "is_short": _is_short,
         "kind": lambda block: type(block).__name__.lower(),
@@ -135,15 +153,16 @@ def _is_short(table: Table) -> bool:
 
 def _range_widths(table: Table) -> list[float]:
     """For each column, the ems that its longest inline range takes, so that figures line up."""
-
-    def ems(text: str) -> float:
-        return sum(0.25 if character in " .,\u00a0" else 0.5 for character in text)
-
     widths = [0.0] * max(map(len, table.rows), default=0)
     for row in [] if table.words else table.rows:
         for column, cell in enumerate(row[1:], 1):
-            widths[column] = max(widths[column], ems(cell.after))
+            widths[column] = max(widths[column], _ems(cell.after))
     return widths
+
+
+def _ems(text: str) -> float:
+    """The width of a range, whose digits are all as wide."""
+    return sum(0.25 if character in " .,\u00a0" else 0.5 for character in text)
 
 
 def _image(chart: Chart, ink: str) -> str:
