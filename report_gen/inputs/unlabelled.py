@@ -11,14 +11,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from report_gen import arrow
-from report_gen.cases import Classes, Column
+from report_gen.cases import Classes, Column, Rows
 from report_gen.declarations import Task
 from report_gen.inputs.clean.amounts import read_bounded, read_scores
 from report_gen.inputs.clean.groups import Presence, read_groups
 from report_gen.inputs.outcomes import multiclass
 from report_gen.inputs.parse.names import positions_of
 from report_gen.inputs.roles import Request
-from report_gen.inputs.sources import Dialect
+from report_gen.inputs.sources import Source
 from report_gen.inputs.table import Features, RawTable, open_for, read_table
 from report_gen.results import GroupIdentity, Ledger
 from report_gen.settings import Settings, today
@@ -30,12 +30,11 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Unlabelled:
-    """Every array has one entry for each row of `table`."""
+    """Every array has one entry for each row of `source`."""
 
-    table: pa.Table
-    """All columns and rows, in order. From a delimited file every column is text, as written."""
-    dialect: Dialect | None
-    """None unless the source is a delimited file."""
+    source: Source
+    """From a delimited file every column is text, as written."""
+    rows: int
     score: Floats | None
     """NaN where blank; None where a model is to give the scores."""
     groups: tuple[Column, ...]
@@ -45,6 +44,13 @@ class Unlabelled:
     predicted: Classes | None = None
     """For several classes. The code is -1 where the model said nothing."""
     class_scores: Floats | None = None
+
+    def as_rows(self) -> Rows:
+        """Each row as one case."""
+        once = np.broadcast_to(np.int64(1), self.rows)
+        return Rows(
+            outcome=None, count=once, score=self.score, prediction=self.decision, groups=self.groups
+        )
 
 
 def load_unlabelled(
@@ -76,24 +82,23 @@ def load_unlabelled(
             if is_amount
             else read_scores(cells, settings, settings.threshold)
         )
-    presence = Presence(np.ones(table.rows), is_beside=True)
+    presence = Presence(table.user_rows, is_beside=True)
     identities = {identity.column: identity for identity in known}
     columns = tuple(
         read_groups(cells, presence, settings, identities.get(cells.name)).column
         for cells in table.columns.get("group", [])
     )
-    frame, cells = table.features, None
-    del table  # its text makes room for that of the whole table
-    pa.default_memory_pool().release_unused()
-    return Unlabelled(
-        table=opened.whole(),
-        dialect=opened.dialect,
+    new = Unlabelled(
+        source=opened,
+        rows=table.rows,
         score=score,
         predicted=predicted,
         class_scores=class_scores,
         groups=columns,
-        features=frame,
+        features=table.features,
     )
+    pa.default_memory_pool().release_unused()  # what parsing took is not otherwise given back
+    return new
 
 
 def _said_in(settings: Settings, task: Task) -> list[tuple[str, str]]:
@@ -120,14 +125,19 @@ def _classes(table: RawTable, request: Request) -> tuple[Floats | None, Classes,
 
 def with_numbers(rows: Unlabelled, settings: Settings) -> pa.Table:
     """A text file's score and plain whole numbers become numbers. 007 and 1.10 stay as written."""
-    table = rows.table
-    if rows.dialect is None:
+    table = rows.source.whole()
+    if rows.source.dialect is None:
         return table
     score = positions_of(settings.score, table.column_names) if settings.score else []
     for place, name in enumerate(table.column_names):
         column = table.column(place)
         if place in score and rows.score is not None:
             table = table.set_column(place, name, arrow.with_nulls(rows.score))
-        elif pc.all(pc.match_substring_regex(column, r"^(0|-?[1-9]\d{0,14})$")).as_py():
+        elif _are_whole_numbers(column):
             table = table.set_column(place, name, column.cast(pa.int64()))
     return table
+
+
+def _are_whole_numbers(texts: pa.ChunkedArray) -> bool:
+    matches = (pc.match_substring_regex(part, r"^(0|-?[1-9]\d{0,14})$") for part in texts.chunks)
+    return texts.null_count < len(texts) and not any(each.false_count for each in matches)

@@ -66,11 +66,11 @@ def test_unlabelled_rows_are_handed_back_whole(read, tmp_path):
     path = tmp_path / "new.csv"
     path.write_bytes("\ufeffk;g;P\r\n007;LIMA;0,50\r\n;;\r\n1.0;Puno;\r\n".encode())
     new = inputs.load_unlabelled(path, Settings(score="p"), known=known, groups=["g"])
-    assert new.table.to_pydict() == {
+    assert new.source.whole().to_pydict() == {
         "k": ["007", "1.0"],
         "g": ["LIMA", "Puno"],
         "P": ["0,50", None],
     }
-    assert new.dialect == inputs.Dialect(";", "utf-8-sig", "\r\n")
+    assert new.source.dialect == inputs.Dialect(";", "utf-8-sig", "\r\n")
     np.testing.assert_array_equal(new.score, [0.5, np.nan])
     assert [new.groups[0].labels[code] for code in new.groups[0].codes] == ["Lima", "Puno"]

@@ -292,3 +292,18 @@ def test_a_correction_is_applied_from_audit_json_alone(tmp_path):
     found = pd.read_csv(tmp_path / "out.csv")
     assert found.corrected_score[:3].tolist() == pytest.approx([0.75, 0.45, 0.45], abs=0.05)
     assert found.recommendation.fillna("").tolist() == ["yes", "no", "no", ""]
+
+
+@pytest.mark.parametrize("spare", ["", ","], ids=["regular", "a-spare-cell"])
+def test_a_long_file_is_handed_back_in_parts_with_each_answer_on_its_row(run, tmp_path, spare):
+    scores = [("0.01", "no"), ("", ""), ("0.990", "yes")] * 7000
+    lines = [f'{row:06},{score},"{"x" * 100}, y"' for row, (score, _) in enumerate(scores)]
+    data, to = tmp_path / "long.csv", tmp_path / "out.csv"
+    data.write_text("\n".join(["code,prob,note", *lines[:9], ",,", *lines[9:]]) + f"{spare}\n,,\n")
+    for _ in range(2):  # the same result may be written twice
+        assert command("decide", run, data, "--to", to).exit_code == 0
+    assert to.read_text().splitlines()[1:] == [
+        f"{line},{answer}" for line, (_, answer) in zip(lines, scores, strict=True)
+    ]
+    to.write_bytes(to.read_bytes() + b"more")
+    assert "already exists" in command("decide", run, data, "--to", to).stderr

@@ -44,7 +44,7 @@ def read_scores(
     if (ranks := _ranks(cells)) is not None:
         return ranks
     values = read_amounts(cells, settings)
-    if not (np.fmin.reduce(values) < 0 or np.fmax.reduce(values) > 1) or settings.rank_only:
+    if _within_one(values) or settings.rank_only:
         return values
     values = without_overshoot(values)
     if threshold is None or 0 <= threshold <= 1:
@@ -53,7 +53,13 @@ def read_scores(
 
 
 def without_overshoot(values: Floats) -> Floats:
+    if _within_one(values):
+        return values
     return np.where(np.abs(values - 0.5) <= 0.5 + OVERSHOOT, values.clip(0, 1), values)
+
+
+def _within_one(values: Floats) -> bool:
+    return not ((values < 0).any() or (values > 1).any())
 
 
 def read_counts(cells: Cells, settings: Settings) -> Ints:

@@ -22,7 +22,7 @@ from report_gen.inputs.roles import Request
 from report_gen.inputs.table import RawTable
 from report_gen.results.ledger import RARE
 from report_gen.settings import Settings
-from report_gen.stats.arrays import Floats
+from report_gen.stats.arrays import Flags, Floats, Ints
 
 NOT_YET = {"pending", "pendiente", "tbd", "?", "n/a", "#n/a", "-"}
 """Outcomes that are no class, unless the model predicts them."""
@@ -53,11 +53,11 @@ def read(table: RawTable, request: Request, month: Column | None) -> ParsedOutco
         reading.note_missing_outcomes(codes)
     if scores:
         matrix = np.zeros((table.rows, len(names)))
-        matrix[:, [places[key] for key in scored]] = _probabilities(scores, settings)
+        is_blank, likeliest = _fill(matrix, [places[key] for key in scored], scores, settings)
         _refuse_unscored(answers, scored, settings)
-        reading.faults["blank-score"] = np.isnan(matrix.sum(axis=1))
+        reading.faults["blank-score"] = is_blank
         reading.columns["class_scores"] = matrix
-        reading.columns["predicted"] = Classes(matrix.argmax(axis=1).astype(np.int16), names)
+        reading.columns["predicted"] = Classes(likeliest, names)
     if predictions := answers.get("prediction"):
         codes = predictions.coded(places)
         reading.columns["predicted"] = Classes(codes.clip(0), names)
@@ -152,19 +152,30 @@ def _check_outcomes(
             )
 
 
-def _probabilities(columns: Sequence[Cells], settings: Settings) -> Floats:
-    matrix = np.column_stack([without_overshoot(read_amounts(c, settings)) for c in columns])
-    for cells, values in zip(columns, matrix.T, strict=True):
+def _fill(
+    matrix: Floats, places: Sequence[int], columns: Sequence[Cells], settings: Settings
+) -> tuple[Flags, Ints]:
+    """Reads the probabilities into their places. Gives the blank rows, and the likeliest classes.
+
+    It goes column by column, as NumPy is slow along the short rows of a tall matrix.
+    """
+    totals, highest = np.zeros((2, len(matrix)))
+    likeliest = np.zeros(len(matrix), np.int16)
+    for place, cells in sorted(zip(places, columns, strict=True), key=lambda pair: pair[0]):
+        values = without_overshoot(read_amounts(cells, settings))
         if (outside := (values < 0) | (values > 1)).any():
             raise cells.fault(outside, "is not a probability, from 0 to 1, as --class-score needs.")
-    totals = matrix.sum(axis=1)
+        matrix[:, place] = values
+        totals += values
+        np.maximum(likeliest, (values > highest) * np.int16(place), out=likeliest)
+        np.maximum(highest, values, out=highest)
     if (wrong := np.abs(totals - 1) > _ROUNDING * (len(columns) + 2)).any():
         raise columns[0].fault(
             wrong,
             f"and the row's other probabilities add up to {totals[wrong.argmax()]:.3g}, not 1. "
             "Give one --class-score for each class.",
         )
-    return matrix
+    return np.isnan(totals), likeliest
 
 
 def _refuse_unscored(

@@ -41,6 +41,8 @@ def open_source(data: Any, settings: Settings, wanted: Collection[str] = ()) -> 
     `wanted` are the names by which the header, the separator and the sheet are found.
     """
     data = file_of(data)
+    if isinstance(data, Source):
+        return data
     if isinstance(data, File):
         source = _open_file(data, settings, wanted)
     elif isinstance(data, Address):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -58,9 +58,11 @@ class Source(ABC):
 
     def whole(self) -> pa.Table:
         every = range(len(self.header))
-        table = pa.table(self.read(every, every), list(self.header))
-        pa.default_memory_pool().release_unused()  # what parsing took is not otherwise given back
-        return table
+        return pa.table(self.read(every, every), list(self.header))
+
+    def parts(self) -> Iterator[pa.Table]:
+        """The whole table in order, a few rows at a time where the source can be read so."""
+        yield self.whole()
 
     def sample(self, rows: int) -> list[pa.ChunkedArray]:
         return [column.slice(0, rows) for column in self.read(range(len(self.header)))]

@@ -51,7 +51,7 @@ class Delimited(Source):
         if not layouts:
             raise DataError(f"{self.name} has no table in its first lines. Export it again.")
         self._layout = max(layouts, key=lambda layout: layout.merit)
-        self.header = self._layout.header
+        self.header, self._by_arrow = self._layout.header, False
         separator = self._layout.separator
         # In `a, "b, c"` Arrow would take the quotes for text.
         self._spaced_quotes = separator != "\t" and any(
@@ -67,11 +67,16 @@ class Delimited(Source):
         columns = self._parsed(positions, varied)
         empty = _empty_rows(columns)
         if empty.any() and len(positions) < len(self.header):
-            others = sorted(set(range(len(self.header))) - set(positions))
-            empty &= _empty_rows(self._parsed(others, others))
+            empty = np.concatenate([_empty_rows(part) for part in self._parsed_in_parts()])
         if empty.any():
             columns = [column.filter(arrow.from_numpy(~empty)) for column in columns]
         return columns
+
+    def parts(self) -> Iterator[pa.Table]:
+        """To be called after `read`, which checks the file."""
+        for columns in self._parsed_in_parts():
+            part, empty = pa.table(columns, self.header), _empty_rows(columns)
+            yield part.filter(arrow.from_numpy(~empty)) if empty.any() else part
 
     def sample(self, rows: int) -> list[pa.ChunkedArray]:
         return self._columns_of(islice(self._records(), rows), range(len(self.header)))
@@ -84,12 +89,28 @@ class Delimited(Source):
         columns = None
         if not self._spaced_quotes:
             # Arrow takes no row with spare empty cells, and cannot say on which line a fault is.
-            with suppress(pa.ArrowInvalid, UnicodeError):
-                columns = self._read_with_arrow(positions, varied, quoted=quotes > 0).columns
+            with suppress(pa.ArrowInvalid, UnicodeError), self._file.unpacked() as stream:
+                columns = pyarrow.csv.read_csv(stream, *self._options(positions, varied)).columns
+        self._by_arrow = columns is not None
         line_for_row = columns and len(columns[0]) + self._layout.header_end == lines
         if quotes % 2 or (quotes and not line_for_row):
             self._refuse_open_quote()
         return columns or self._columns_of(self._records(), positions)
+
+    def _parsed_in_parts(self) -> Iterator[list[pa.ChunkedArray]]:
+        """Every column, by the reader that `_parsed` chose."""
+        every = range(len(self.header))
+        if not self._by_arrow:
+            records = self._records()
+            while len((columns := self._columns_of(islice(records, 1 << 14), every))[0]):
+                yield columns
+            return
+        try:
+            with self._file.unpacked() as stream:
+                for batch in pyarrow.csv.open_csv(stream, *self._options(every, every)):
+                    yield [pa.chunked_array([column]) for column in batch.columns]
+        except pa.ArrowInvalid:  # all else was checked as the first columns were read
+            raise self._file.undecodable(self._encoding) from None
 
     @cached_property
     def _quotes_and_lines(self) -> tuple[int, int]:
@@ -101,30 +122,26 @@ class Delimited(Source):
             self.refuse_too_long(lines - self._layout.header_end)
         return quotes, lines + (not block.endswith(b"\n"))
 
-    def _read_with_arrow(
-        self, positions: Sequence[int], varied: Collection[int], *, quoted: bool
-    ) -> pa.Table:
+    def _options(self, positions: Sequence[int], varied: Collection[int]) -> tuple[Any, ...]:
         varied = {*varied, *self._layout.varied}
         types = {str(place): pa.string() if place in varied else _REPETITIVE for place in positions}
-        with self._file.unpacked() as stream:
-            return pyarrow.csv.read_csv(
-                stream,
-                pyarrow.csv.ReadOptions(
-                    column_names=[str(place) for place in range(len(self.header))],
-                    skip_rows=self._layout.header_end,
-                    encoding=self._encoding,
-                    block_size=limits.LINE_BYTES,
-                ),
-                pyarrow.csv.ParseOptions(
-                    delimiter=self._layout.separator, newlines_in_values=quoted
-                ),
-                pyarrow.csv.ConvertOptions(
-                    column_types=types,
-                    include_columns=list(types),
-                    null_values=[""],
-                    strings_can_be_null=True,
-                ),
-            )
+        return (
+            pyarrow.csv.ReadOptions(
+                column_names=[str(place) for place in range(len(self.header))],
+                skip_rows=self._layout.header_end,
+                encoding=self._encoding,
+                block_size=limits.LINE_BYTES,
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=self._layout.separator, newlines_in_values=self._quotes_and_lines[0] > 0
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types=types,
+                include_columns=list(types),
+                null_values=[""],
+                strings_can_be_null=True,
+            ),
+        )
 
     @contextmanager
     def _reader(self, *, strict: bool) -> Iterator[Any]:

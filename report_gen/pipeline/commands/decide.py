@@ -1,11 +1,11 @@
 """Apply a finished run to new rows, and hand them back with its answers."""
 
+import dataclasses
 import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from msgspec.structs import replace
 
 from report_gen import arrow
@@ -104,23 +104,20 @@ DECIDERS: dict[Task, Callable[[Audit, Any, Settings, Choice, Any], Annotated]] =
 
 def _as_rows(new: Unlabelled, settings: Settings) -> Rows:
     """A budget goes by the run's --count and --date, where the new rows have those columns."""
+    source = new.source
 
     def cells(name: str | None) -> Cells | None:
-        places = positions_of(name, new.table.column_names) if name and settings.top else []
+        places = positions_of(name, source.header) if name and settings.top else []
         if not (name and places):
             return None
-        return Cells(name, new.table.column(places[0]), "The new rows", lambda i: f"row {i + 1:,}")
+        return Cells(name, source.read(places[:1])[0], source.title, source.place)
 
-    counts, days = cells(settings.count), cells(settings.date)
-    once = np.broadcast_to(np.int64(1), new.table.num_rows)
-    return Rows(
-        outcome=None,
-        count=once if counts is None else read_counts(counts, settings),
-        score=new.score,
-        prediction=new.decision,
-        groups=new.groups,
-        month=None if days is None else month_column(days.name, read_days(days, settings)),
-    )
+    rows = new.as_rows()
+    if counts := cells(settings.count):
+        rows = dataclasses.replace(rows, count=read_counts(counts, settings))
+    if days := cells(settings.date):
+        rows = dataclasses.replace(rows, month=month_column(days.name, read_days(days, settings)))
+    return rows
 
 
 def check_model(run: Path, model: Any) -> None:

@@ -13,7 +13,6 @@ from report_gen.analyses.core.grouping import members_of
 from report_gen.analyses.deciding.request import Choice, chosen_remedy
 from report_gen.analyses.tasks.multiclass.causes.correction import corrected, reclassified
 from report_gen.analyses.tasks.multiclass.sets import is_sure
-from report_gen.cases import Rows
 from report_gen.errors import SettingsError
 from report_gen.inputs.unlabelled import Unlabelled
 from report_gen.pipeline.commands.handing_back import COLUMN, CORRECTED, Annotated
@@ -23,7 +22,7 @@ from report_gen.results.questions.causes import Correction
 from report_gen.results.tasks.multiclass import review_is_advised, single_bar
 from report_gen.settings import Settings
 from report_gen.stats import conformal
-from report_gen.stats.arrays import Flags, Floats
+from report_gen.stats.arrays import BLOCK, Flags, Floats, Ints
 
 POSSIBLE, SEPARATOR = "possible_classes", " | "
 
@@ -43,15 +42,13 @@ def classes(audit: Audit, data: Any, settings: Settings, choice: Choice, model: 
     if blank := int(is_blank.sum()):
         notices.append(f"Rows without a predicted class got no recommendation: {blank:,}.")
     if correction:
-        today, chances = _corrected(new, correction)
-        answers = np.where(is_blank, -1, reclassified(answers, today, chances))
-        chances[is_blank] = np.nan
+        answers, chances = _corrected(new, correction)
         added[CORRECTED] = arrow.with_nulls(chances[np.arange(len(answers)), answers])
         for label, own in zip(labels, chances.T, strict=True):
-            added[f"corrected_p_{label}"] = arrow.with_nulls(own.copy())
+            added[f"corrected_p_{label}"] = arrow.with_nulls(own)
     is_asked, sets = choice.hold_close_calls or key == "review", {}
     if bar is not None and chances is not None:
-        held = conformal.reaches(chances, bar) & ~is_blank[:, np.newaxis]
+        held = np.column_stack([conformal.reaches(own, bar) & ~is_blank for own in chances.T])
         sets[POSSIBLE] = _listed(held, labels)
         # A remedy was priced on every case, and the advice on close calls is about today's model.
         if is_asked or (remedy is None and review_is_advised(audit)):
@@ -88,14 +85,20 @@ def _of_challenger(audit: Audit, settings: Settings, choice: Choice) -> Settings
     return replace(settings, prediction=name, class_scores=())
 
 
-def _corrected(new: Unlabelled, correction: Correction) -> tuple[Floats, Floats]:
-    """The probabilities before and after."""
+def _corrected(new: Unlabelled, correction: Correction) -> tuple[Ints, Floats]:
+    """The classes and the probabilities after the correction. In blocks, to save memory."""
     if new.class_scores is None or new.predicted is None:
         raise SettingsError("A correction needs the probabilities. Name them with --class-score.")
-    today = np.nan_to_num(new.class_scores)
-    rows = Rows(outcome=None, count=np.ones(len(today), np.int8), groups=new.groups)
-    members = [members_of(rows, term.group) for term in correction.terms]
-    return today, corrected(correction, new.predicted.labels, today, members)
+    members = [members_of(new.as_rows(), term.group) for term in correction.terms]
+    answers, chances = new.predicted.codes.copy(), np.empty_like(new.class_scores, order="F")
+    for start in range(0, new.rows, BLOCK):
+        block = slice(start, start + BLOCK)
+        today, among = np.nan_to_num(new.class_scores[block]), [own[block] for own in members]
+        chances[block] = after = corrected(correction, new.predicted.labels, today, among)
+        answers[block] = reclassified(answers[block], today, after)
+    is_blank = new.predicted.codes < 0
+    answers[is_blank], chances[is_blank] = -1, np.nan
+    return answers, chances
 
 
 def _listed(held: Flags, labels: Sequence[str]) -> pa.Array:

@@ -10,7 +10,6 @@ from report_gen.analyses.core.grouping import members_of
 from report_gen.analyses.deciding.request import Choice, chosen_remedy
 from report_gen.analyses.tasks.regression.causes.correction import corrected
 from report_gen.analyses.tasks.regression.intervals import bounds
-from report_gen.cases import Rows
 from report_gen.errors import SettingsError
 from report_gen.pipeline.commands.handing_back import COLUMN, CORRECTED, Annotated
 from report_gen.pipeline.scored import load_new_rows
@@ -38,8 +37,7 @@ def estimates(audit: Audit, data: Any, settings: Settings, choice: Choice, model
     assert new.score is not None
     estimate, added = new.score, {}
     if correction:
-        rows = Rows(outcome=None, count=np.ones(len(estimate), np.int8), groups=new.groups)
-        members = [members_of(rows, term.group) for term in correction.terms]
+        members = [members_of(new.as_rows(), term.group) for term in correction.terms]
         added[CORRECTED] = estimate = corrected(correction, estimate, members)
     if blank := int(np.isnan(estimate).sum()):
         notices.append(f"Rows without an estimate got no recommendation: {blank:,}.")

@@ -11,6 +11,8 @@ from msgspec.structs import replace
 from report_gen import arrow, inputs
 from report_gen.analyses.remedies.rows_at_fault import rows_at_fault
 from report_gen.errors import SettingsError
+from report_gen.inputs.roles import named_in
+from report_gen.inputs.sources import file_of, open_source
 from report_gen.pipeline.commands import handing_back
 from report_gen.pipeline.commands.decide import check_model
 from report_gen.pipeline.commands.handing_back import Annotated
@@ -51,6 +53,7 @@ def _errors(audit: Audit, sources: Sources, options: Mapping[str, Any]) -> Annot
     settings = replace(
         load_settings(options, base=audit.settings), calibration=None, reference=None
     )
+    sources = dataclasses.replace(sources, data=file_of(sources.data))  # a pipe is read once
     whole, as_read = _whole(sources, settings)
     cases = load_scored(sources, settings, audit.data.groups, no_progress, audit.date).cases
     if cases.outcome is None:
@@ -75,7 +78,8 @@ def _errors(audit: Audit, sources: Sources, options: Mapping[str, Any]) -> Annot
 def _whole(sources: Sources, settings: Settings) -> tuple[inputs.Unlabelled, Settings]:
     """Every column. The score becomes a number, unless it comes from a model or a joined file."""
     unscored = replace(settings, score=None)
-    whole = inputs.load_unlabelled(sources.data, unscored if sources.joins else settings)
+    source = open_source(sources.data, settings, named_in(settings))
+    whole = inputs.load_unlabelled(source, unscored if sources.joins else settings)
     return whole, unscored if whole.score is None else settings
 
 

@@ -2,11 +2,12 @@
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from report_gen import arrow
@@ -32,16 +33,49 @@ class Annotated:
     """The rows to keep, in their new order. `columns` have an entry for each of these."""
 
     def __post_init__(self) -> None:
-        if taken := [name for name in self.columns if name in self.rows.table.column_names]:
+        if taken := [name for name in self.columns if name in self.rows.source.header]:
             raise DataError(f"The rows already have a column {taken[0]!r}. Rename or remove it.")
 
+    def parts(self, *, typed: bool) -> Iterator[pa.Table]:
+        """The rows with their new columns, in order. Untyped, a text file is never held whole."""
+        source, start = self.rows.source, 0
+        parts = [with_numbers(self.rows, self.settings)] if typed else source.parts()
+        parts = _counted(parts, self.rows)
+        for part in parts if self.places is None else [_taken(parts, self.places)]:
+            for name, values in self.columns.items():
+                part = part.append_column(name, values.slice(start, len(part)))
+            start += len(part)
+            yield part
+
     def table(self, *, typed: bool) -> pa.Table:
-        table = with_numbers(self.rows, self.settings) if typed else self.rows.table
-        if self.places is not None:
-            table = table.take(arrow.from_numpy(self.places))
-        for name, values in self.columns.items():
-            table = table.append_column(name, values)
-        return table
+        return pa.concat_tables(self.parts(typed=typed))
+
+
+def _counted(parts: Iterable[pa.Table], rows: Unlabelled) -> Iterator[pa.Table]:
+    """The source is read a second time, and its rows must still be those that were answered."""
+    left = rows.rows
+    for part in parts:
+        if (left := left - len(part)) < 0:
+            break
+        yield part
+    if left:
+        raise DataError(f"{rows.source.title} changed while it was being read. Try again.")
+
+
+def _taken(parts: Iterable[pa.Table], places: Ints) -> pa.Table:
+    """The rows at these places of the whole table. Only they are held in memory."""
+    ordered, ranks = np.unique(places, return_inverse=True)
+    kept, start = [], 0
+    for part in parts:
+        first, last = np.searchsorted(ordered, [start, start + len(part)])
+        kept.append(part.take(arrow.from_numpy(ordered[first:last] - start)))
+        start += len(part)
+    table = pa.concat_tables(kept)
+    del kept
+    for place, kind in enumerate(table.schema):  # one column is held twice, not all
+        pa.default_memory_pool().release_unused()
+        table = table.set_column(place, kind, table.column(place).take(arrow.from_numpy(ranks)))
+    return table
 
 
 def check_target(data: Path, to: Path) -> None:
@@ -56,12 +90,17 @@ def check_target(data: Path, to: Path) -> None:
 
 def write_file(annotated: Annotated, to: Path) -> None:
     suffix = tables.suffix_of(to.name)
-    dialect = (d.separator, d.encoding, d.line_end) if (d := annotated.rows.dialect) else ()
-    content = tables.encode(annotated.table(typed=suffix in tables.TYPED), suffix, *dialect)
+    dialect = (d.separator, d.encoding, d.line_end) if (d := annotated.rows.source.dialect) else ()
+    content = tables.encode(annotated.parts(typed=suffix in tables.TYPED), suffix, *dialect)
     if not os.path.lexists(to):
         disk.replace_file(to, content)
-    elif not (to.is_file() and to.read_bytes() == b"".join(content)):
+    elif not (to.is_file() and _holds(to, content)):
         raise SettingsError(f"{to} already exists. Remove it, or give --to another name.")
+
+
+def _holds(path: Path, content: Iterable[bytes]) -> bool:
+    with path.open("rb") as file:
+        return all(file.read(len(piece)) == piece for piece in content) and not file.read(1)
 
 
 def collected(data: Any) -> Any:
