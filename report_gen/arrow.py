@@ -33,9 +33,9 @@ def from_numpy(values: NDArray[Any]) -> pa.Array:
 
 
 def with_nulls(values: NDArray[np.float64]) -> pa.Array:
-    """NaN becomes null."""
-    nulls = pa.nulls(len(values), pa.float64())
-    return pc.if_else(from_numpy(np.isnan(values)), nulls, from_numpy(values))
+    """NaN becomes null. The array shares the memory of `values`."""
+    buffers = [from_numpy(~np.isnan(values)).buffers()[1], from_numpy(values).buffers()[1]]
+    return pa.Array.from_buffers(pa.float64(), len(values), buffers)
 
 
 def from_texts(texts: Sequence[str]) -> pa.Array:

@@ -1,8 +1,8 @@
 """A user's table, written back in the format that the file's name asks for."""
 
 import codecs
-import gzip
 import io
+import zlib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -29,38 +29,49 @@ def suffix_of(name: str) -> str:
 
 
 def encode(
-    table: pa.Table,
+    parts: Iterable[pa.Table],
     suffix: str,
     separator: str = ",",
     encoding: str = "utf-8",
     line_end: str = "\n",
 ) -> Iterable[bytes]:
-    """The file's content, in pieces where the format allows, so that it is never all in memory."""
+    """The file's content, in pieces where the format allows, so that it is never all in memory.
+
+    `parts` are the table's rows in order. There is at least one, which may be empty.
+    """
     if suffix == ".jsonl":
-        return _json_lines(table)
+        return (piece for part in parts for piece in _json_lines(part))
     if suffix in TYPED:
-        return [{".xlsx": _workbook, ".parquet": _parquet}[suffix](table)]
+        return [{".xlsx": _workbook, ".parquet": _parquet}[suffix](pa.concat_tables(parts))]
     if suffix == ".tsv":
         separator = "\t"
     elif separator == "\t" and suffix != ".txt":
         separator = ","
-    pieces = codecs.iterencode(_delimited(table, separator, line_end), encoding)
-    return [gzip.compress(b"".join(pieces), mtime=0)] if suffix.endswith(".gz") else pieces
+    pieces = codecs.iterencode(_delimited(parts, separator, line_end), encoding)
+    return _gzipped(pieces) if suffix.endswith(".gz") else pieces
 
 
-def _delimited(table: pa.Table, separator: str, line_end: str) -> Iterator[str]:
+def _gzipped(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    compressor = zlib.compressobj(wbits=31)  # gzip, without a time in its header
+    yield from map(compressor.compress, pieces)
+    yield compressor.flush()
+
+
+def _delimited(parts: Iterable[pa.Table], separator: str, line_end: str) -> Iterator[str]:
     """The table as delimited text, in pieces.
 
     Arrow's own writer would put every text in quotes, and so change every line.
     """
-    header = _quoted(arrow.from_texts(table.column_names), separator)
-    yield _joined(header, separator) + line_end
-    shortest = [_without_idle_zeros(column) for column in table.columns]
-    for start in range(0, table.num_rows, _ROWS_AT_ONCE):
-        columns = [column.slice(start, _ROWS_AT_ONCE) for column in shortest]
-        cells = [_quoted(_as_text(column), separator) for column in columns]
-        lines = pc.binary_join_element_wise(*cells, arrow.scalar(separator))
-        yield _joined(lines, line_end) + line_end
+    for number, table in enumerate(parts):
+        if not number:
+            header = _quoted(arrow.from_texts(table.column_names), separator)
+            yield _joined(header, separator) + line_end
+        shortest = [_without_idle_zeros(column) for column in table.columns]
+        for start in range(0, table.num_rows, _ROWS_AT_ONCE):
+            columns = [column.slice(start, _ROWS_AT_ONCE) for column in shortest]
+            cells = [_quoted(_as_text(column), separator) for column in columns]
+            lines = pc.binary_join_element_wise(*cells, arrow.scalar(separator))
+            yield _joined(lines, line_end) + line_end
 
 
 def _without_idle_zeros(column: pa.ChunkedArray) -> pa.ChunkedArray:
