@@ -14,6 +14,7 @@ from report_gen import arrow
 from report_gen.cases import Column, Keys
 from report_gen.errors import DataError
 from report_gen.inputs.parse.cells import Cells, Distinct
+from report_gen.inputs.parse.ranking import ranked
 from report_gen.inputs.parse.text import NULL_MARKS, quoted
 from report_gen.stats.arrays import Ints, code_type, compact
 
@@ -33,12 +34,11 @@ def read_keys(parts: Sequence[Cells]) -> Keys:
     found = _identifiers(parts[0])
     for part in parts[1:]:
         found = _joined(found, _identifiers(part))
-    blank = arrow.is_among(found.texts, [_JOINT * (len(parts) - 1)])
-    order = arrow.to_numpy(pc.sort_indices(found.texts), np.int64)
-    order = order[~blank[order]]
-    codes = np.full(len(blank), -1, code_type(len(blank)))
-    codes[order] = np.arange(len(order))
-    return Keys(codes[found.codes], found.texts.take(arrow.from_numpy(order)))
+    blank = pc.index(found.texts, arrow.scalar(_JOINT * (len(parts) - 1))).as_py()
+    if blank < 0:
+        return Keys(found.codes, found.texts)
+    codes = np.where(found.codes == blank, -1, found.codes - (found.codes > blank))
+    return Keys(codes, pa.concat_arrays([found.texts[:blank], found.texts[blank + 1 :]]))
 
 
 def name_blanks(keys: Keys, contents: Sequence[NDArray[Any]], table: str) -> Keys:
@@ -98,14 +98,19 @@ def feature_contents(features: pd.DataFrame | None) -> list[tuple[str, NDArray[A
 
 
 def _identifiers(cells: Cells) -> Distinct:
-    found = cells.distinct()
+    found = ranked(cells.texts())
     texts = pc.utf8_trim_whitespace(found.texts)
-    is_null = arrow.from_numpy(arrow.is_among(texts, NULL_MARKS))
-    texts = pc.if_else(is_null, arrow.scalar(""), texts)
+    if (is_null := arrow.is_among(texts, NULL_MARKS)).any():
+        texts = pc.if_else(arrow.from_numpy(is_null), arrow.scalar(""), texts)
     # pandas writes 17 as 17.0 once a column has a blank.
-    if arrow.matches(texts, r"(\d+\.0)?").all():
+    if all(arrow.matches(some, r"(\d+\.0)?").all() for some in (texts[:2], texts)):
         texts = pc.utf8_slice_codeunits(texts, 0, -2)
-    return found if texts.equals(found.texts) else found.rewritten(texts)
+    return found if texts.equals(found.texts) else _ranked_again(found.codes, texts)
+
+
+def _ranked_again(codes: Ints, texts: pa.Array) -> Distinct:
+    found = ranked(pa.chunked_array([texts]))
+    return Distinct(found.codes.take(codes), found.texts)
 
 
 def _joined(left: Distinct, right: Distinct) -> Distinct:
@@ -117,4 +122,4 @@ def _joined(left: Distinct, right: Distinct) -> Distinct:
         left.texts.take(arrow.from_numpy(pairs // width)),
         right.texts.take(arrow.from_numpy(pairs % width)),
     )
-    return Distinct(codes, pc.binary_join_element_wise(*halves, arrow.scalar(_JOINT)))
+    return _ranked_again(codes, pc.binary_join_element_wise(*halves, arrow.scalar(_JOINT)))

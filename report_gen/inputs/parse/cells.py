@@ -1,6 +1,7 @@
 """One column as it was read, and where each of its cells came from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -86,20 +87,29 @@ class Cells:
             self, values=values, place=lambda i: self.place(int(rows[i])), rows=row_counts
         )
 
+    def texts(self) -> pa.ChunkedArray:
+        with self._one_value_each():
+            return pa.chunked_array(map(as_text, self.values.chunks), pa.string())
+
     def distinct(self) -> Distinct:
-        try:
+        with self._one_value_each():
             encoded = _encoded(self.values)
             dictionary = as_text(encoded.chunk(0).dictionary)
-        except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
-            raise DataError(
-                f"{self.title} holds {self.values.type}. It needs one text or number in each row."
-            ) from None
         size = len(dictionary)
         indices = pa.chunked_array([chunk.indices for chunk in encoded.chunks])
         used, codes = compact(arrow.to_numpy(indices, code_type(size + 1), size), size + 1)
         texts = pa.concat_arrays([dictionary, arrow.from_texts([""])]).take(arrow.from_numpy(used))
         found = Distinct(codes, texts)
         return found.rewritten(texts) if arrow.is_among(texts, [""]).sum() > 1 else found
+
+    @contextmanager
+    def _one_value_each(self) -> Iterator[None]:
+        try:
+            yield
+        except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+            raise DataError(
+                f"{self.title} holds {self.values.type}. It needs one text or number in each row."
+            ) from None
 
 
 def _encoded(values: pa.ChunkedArray) -> pa.ChunkedArray:
