@@ -93,15 +93,15 @@ def _heads(w: Words) -> dict[str, str]:
 
 def _values(digest: Digest) -> dict[str, Any]:
     w = Words(digest.settings)
-    words = {"audit": w.say("Model audit"), "page": w.say("Page"), "logo": w.say("Logo")}
+    look = html.look_values(digest.settings, w)
     links = {"first_page": w.say("Summary"), "full": w.say("Full report")}
-    return html.look_values(digest.settings, w) | {
+    return look | {
         "digest": digest,
         "audit": digest,  # for the style sheets, which read its settings
         "summary": summary(w, digest),
         "trend": lambda row: short_trend(w, row),
         "reason": lambda row: _reason(w, row),
-        "words": words | _heads(w) | links,
+        "words": look["words"] | _heads(w) | links,
     }
 
 

@@ -51,7 +51,7 @@ def to_markdown(document: Document) -> str:
         [f"### {w.say('Rules')}"],
         [line for rule in result.rules for line in _rule_lines(view, rule)],
         *([[f"### {w.say('Waivers')}"], waivers] if waivers else []),
-        *([f"**{_text(extra.lead)}** {_text(extra.text)}".rstrip()] for extra in extras),
+        *([_with_lead(extra)] for extra in extras),
         [_limits(view, result)],
     ]
     return "\n\n".join("\n".join(lines) for lines in parts) + "\n"
@@ -63,7 +63,13 @@ def _page_one(document: Document) -> list[str]:
     lines = [f"**{front.label}.** {_text(front.verdicts[0].headline)}", ""]
     told = (*front.warnings, *front.attention, *front.decision.blocks)
     texts = (block for block in told if isinstance(block, Text))
-    return lines + [f"- **{_text(text.lead)}** {_text(text.text)}".rstrip() for text in texts]
+    return lines + [f"- {_with_lead(text)}" for text in texts]
+
+
+def _with_lead(text: Text) -> str:
+    if not text.lead:
+        return f"\u200b{_text(text.text)}"  # or a name at its start could open a list or a heading
+    return f"**{_text(text.lead)}** {_text(text.text)}".rstrip()
 
 
 def _rule_lines(view: View, result: RuleResult) -> list[str]:
