@@ -4,10 +4,10 @@ from inspect import Parameter, Signature
 from pathlib import Path
 from typing import Any, Unpack
 
-from report_gen import inputs
 from report_gen.api.keywords import Keywords
 from report_gen.api.result import Result
 from report_gen.errors import SettingsError
+from report_gen.inputs.arrays import threshold_among, with_arrays
 from report_gen.pipeline.audit import run_audit
 from report_gen.pipeline.sources import Sources
 from report_gen.publish.archive import open_run
@@ -37,14 +37,10 @@ def audit(
     positive = options.get("positive", reading.positive)
     alone = not any(options.get(k) is not None or getattr(reading, k) for k in SIDE_INPUTS)
     alone = alone and fitted is None
-    data, names = inputs.with_arrays(
-        data, columns, positive=positive, settings=reading, only_table=alone
-    )
+    data, names = with_arrays(data, columns, positive=positive, settings=reading, only_table=alone)
     options |= names | ({} if fitted is None else {"challenger": type(fitted).__name__})
     options["data"] = data
-    options["threshold"] = inputs.threshold_among(
-        data, names.get("score"), options.get("threshold")
-    )
+    options["threshold"] = threshold_among(data, names.get("score"), options.get("threshold"))
     joins = options.get("joins")
     joins = joins if isinstance(joins, list | tuple) else [] if joins is None else [joins]
     options["joins"] = [each if _is_name(each) else type(each).__name__ for each in joins] or None
@@ -114,7 +110,7 @@ def _as_one_frame(parts: tuple[Any, ...], settings: Settings) -> Any:
     if len(parts) not in (2, 3):
         raise SettingsError("Pass these rows as a frame, as (X, y), or as (X, y, scores).")
     arrays = dict(zip(("outcome", "score"), parts[1:], strict=False))
-    frame, names = inputs.with_arrays(parts[0], arrays, positive=settings.positive)
+    frame, names = with_arrays(parts[0], arrays, positive=settings.positive)
     wanted = {names[key]: getattr(settings, key) for key in arrays}
     replaced = [name for name in wanted.values() if name not in wanted]
     return frame.drop(columns=replaced, errors="ignore").rename(columns=wanted)

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from report_gen import inputs, report
+from report_gen import report
 from report_gen.errors import SettingsError
+from report_gen.inputs.arrays import with_arrays
 from report_gen.pipeline.restyle import LOOK, restyled
 from report_gen.pipeline.sources import Sources
 from report_gen.publish import disk
@@ -118,7 +119,7 @@ class Result:
 
         _only(options, _FOR_NEW_ROWS, "decide")
         stored = self.audit.settings.for_new_rows()
-        data, names = inputs.with_arrays(
+        data, names = with_arrays(
             data, {"score": options.get("score")}, positive=self.audit.data.positive
         )
         settings = load_settings(options | names, base=stored)

@@ -253,7 +253,9 @@ def _filled(cells: Cells, absent: Flags, settings: Settings) -> Cells:
     number = unknown.as_numbers([settings.absent], settings)
     if cells.is_numeric and len(number):
         values = np.where(absent, number[0], read_numbers(cells, settings))
-        return replace(cells, values=pa.chunked_array([arrow.from_numpy(values)]))
+        return replace(
+            cells, values=pa.chunked_array([arrow.from_numpy(values)]), written=lambda row: None
+        )
     found = cells.distinct()
     texts = pa.concat_arrays([found.texts, arrow.from_texts([settings.absent])])
     codes = np.where(absent, len(found.texts), found.codes.astype(np.int64))

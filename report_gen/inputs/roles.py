@@ -48,6 +48,13 @@ class Role(NamedTuple):
         """Nearly every row has a value of its own, so a dictionary would not pay."""
         return self.in_engine in ("rounded", "monthly", "identifier")
 
+    def is_number(self, settings: Settings) -> bool:
+        """Whether the options alone say that its column holds numbers, and not labels."""
+        if self.setting == "challenger":
+            return bool(settings.score or settings.task == "regression")
+        is_amount = self.parsed_as == "task" and settings.task == "regression"
+        return is_amount or self.in_engine == "rounded"
+
     def columns(self, settings: Settings) -> tuple[str, ...]:
         named = getattr(settings, self.setting)
         return named if isinstance(named, tuple) else (named,) * bool(named)

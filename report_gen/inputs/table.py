@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -15,6 +16,7 @@ from report_gen.inputs.parse.names import positions_of
 from report_gen.inputs.parse.text import quoted
 from report_gen.inputs.roles import ROLES, Wanted, named_in
 from report_gen.inputs.sources import Source, open_source
+from report_gen.inputs.sources.base import Hints
 from report_gen.inputs.suggest.guessing import hint
 from report_gen.results.ledger import Join
 from report_gen.settings import Settings
@@ -110,14 +112,20 @@ def read_table(
     if frame is None:
         positions.update(feature_places.values())
     order = sorted(positions) or [0]
-    varied = {place for option, _, place in places if ROLES[option].is_varied}
-    values = dict(zip(order, source.read(order, varied), strict=True))
+    as_written = {place for option, _, place in places if not ROLES[option].is_number(settings)}
+    hints = Hints(
+        varied={place for option, _, place in places if ROLES[option].is_varied},
+        numbers=positions - as_written - {*feature_places.values()},
+    )
+    values = dict(zip(order, source.read(order, hints), strict=True))
     rows = len(values[order[0]])
     if not rows:
         raise DataError(f"{source.title} has a header but no rows. Export it again.")
 
     def cells(name: str, place: int) -> Cells:
-        return Cells(name, values[place], source.title, source.place)
+        column = Cells(name, values[place], source.title, source.place)
+        is_parsed = place in hints.numbers and column.is_numeric
+        return replace(column, written=partial(source.written, place)) if is_parsed else column
 
     columns: dict[str, list[Cells]] = {}
     for option, name, place in places:

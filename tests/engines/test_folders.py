@@ -9,9 +9,9 @@ import pyarrow.parquet as pq
 import pytest
 
 import report_gen
-from report_gen import inputs
 from report_gen.errors import DataError, SettingsError
 from report_gen.inputs import limits
+from report_gen.inputs.arrays import with_arrays
 from tests.support import HEALTHY_OPTIONS, command, healthy
 
 FLAGS = ["--outcome=outcome", "--score=score", "--group=region", "--format=json"]
@@ -63,7 +63,7 @@ def test_a_frame_that_answers_to_any_attribute_is_no_sparse_matrix():
             return object()
 
     frame = Lazy()
-    assert inputs.with_arrays(frame, {"outcome": "y"})[0] is frame
+    assert with_arrays(frame, {"outcome": "y"})[0] is frame
 
 
 def test_a_small_folder_loads_no_engine(tmp_path):

@@ -5,7 +5,7 @@ import pytest
 
 import report_gen
 from report_gen import DataError, SettingsError
-from report_gen.inputs import with_arrays
+from report_gen.inputs.arrays import with_arrays
 from tests.support import HEALTHY_OPTIONS, healthy
 
 X = pd.DataFrame({"g": ["a", "b", "a"], "score": [1, 2, 3]}, index=[5, 3, 8])

@@ -3,7 +3,9 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from report_gen import inputs
+from report_gen.inputs.clean.features import tidy_features
+from report_gen.inputs.sources import Dialect
+from report_gen.inputs.unlabelled import load_unlabelled
 from report_gen.settings import Settings
 
 TEXT = (
@@ -49,15 +51,15 @@ def test_tidy_features_agree_between_files():
     frame = pd.DataFrame(
         {"g": ["Líma", " LIMA", ""], "d": ["14/03/2026", "2026-03-01", None], "n": 1}
     )
-    tidied = inputs.tidy_features(frame)
+    tidied = tidy_features(frame)
     assert tidied.g.fillna("blank").tolist() == ["lima", "lima", "blank"]
     assert tidied.d.dt.day.fillna(0).tolist() == [14, 1, 0]
-    assert inputs.tidy_features(frame[1:2]).d.dtype == tidied.d.dtype
+    assert tidy_features(frame[1:2]).d.dtype == tidied.d.dtype
     assert (tidied.n.tolist(), frame.g[0]) == ([1, 1, 1], "Líma")
 
 
 def test_tidy_features_reads_numbers_left_as_text():
-    tidied = inputs.tidy_features(pd.DataFrame({"x": ["12,5", " ", "3"]}))
+    tidied = tidy_features(pd.DataFrame({"x": ["12,5", " ", "3"]}))
     np.testing.assert_array_equal(tidied.x, [12.5, np.nan, 3])
 
 
@@ -65,12 +67,12 @@ def test_unlabelled_rows_are_handed_back_whole(read, tmp_path):
     known = read("y,p,g\n1,0.5,Lima\n0,0.5,Ica\n", groups="g").ledger.groups
     path = tmp_path / "new.csv"
     path.write_bytes("\ufeffk;g;P\r\n007;LIMA;0,50\r\n;;\r\n1.0;Puno;\r\n".encode())
-    new = inputs.load_unlabelled(path, Settings(score="p"), known=known, groups=["g"])
+    new = load_unlabelled(path, Settings(score="p"), known=known, groups=["g"])
     assert new.source.whole().to_pydict() == {
         "k": ["007", "1.0"],
         "g": ["LIMA", "Puno"],
         "P": ["0,50", None],
     }
-    assert new.source.dialect == inputs.Dialect(";", "utf-8-sig", "\r\n")
+    assert new.source.dialect == Dialect(";", "utf-8-sig", "\r\n")
     np.testing.assert_array_equal(new.score, [0.5, np.nan])
     assert [new.groups[0].labels[code] for code in new.groups[0].codes] == ["Lima", "Puno"]

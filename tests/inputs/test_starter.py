@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 
 from report_gen import SettingsError, inputs
+from report_gen.inputs.suggest.guessing import suggestion
+from report_gen.inputs.suggest.starter import propose
 from report_gen.pipeline.commands.init import write_starter
 from report_gen.settings import Settings, load_settings
 
@@ -53,9 +55,9 @@ def test_a_spanish_export(tmp_path, customers, key):
 
 
 def test_suggestions(tmp_path):
-    assert inputs.suggestion(SALES, Settings(), "outcome").endswith("--outcome is 'compro'.")
-    assert inputs.suggestion(SALES, Settings(), "score").endswith("--score is 'prob'.")
-    assert inputs.suggestion(tmp_path / "absent.csv", Settings(), "score") == ""
+    assert suggestion(SALES, Settings(), "outcome").endswith("--outcome is 'compro'.")
+    assert suggestion(SALES, Settings(), "score").endswith("--score is 'prob'.")
+    assert suggestion(tmp_path / "absent.csv", Settings(), "score") == ""
 
 
 @pytest.fixture
@@ -123,7 +125,7 @@ def test_nouns_follow_the_outcome_and_its_language(loans, tmp_path, outcome, lan
 
 
 def proposed(frame):
-    return {guess.key: guess.value for guess in inputs.propose(frame, Settings()) if guess.is_set}
+    return {guess.key: guess.value for guess in propose(frame, Settings()) if guess.is_set}
 
 
 def test_a_regression_is_proposed_with_its_interval():

@@ -7,7 +7,8 @@ import pytest
 import report_gen
 from report_gen import DataError, SettingsError, report
 from report_gen.cases import Amounts, ClassCases, Classified, Estimated
-from report_gen.inputs import load_unlabelled, with_arrays
+from report_gen.inputs.arrays import with_arrays
+from report_gen.inputs.unlabelled import load_unlabelled
 from report_gen.settings import load_settings
 from tests.inputs.scoring import cases, load
 from tests.support import published

@@ -30,7 +30,7 @@ def first_reasons(faults: Mapping[str, Flags], rows: int) -> Ints:
 def count_left_out(rows: Rows, reasons: Ints, left: Flags, user_rows: Ints) -> tuple[LeftOut, ...]:
     return tuple(
         LeftOut(REASONS[code], *counts)
-        for code in np.unique(reasons[left])
+        for code in np.flatnonzero(np.bincount(reasons[left]))
         for counts in count_by_group(rows, left & (reasons == code), user_rows)
     )
 

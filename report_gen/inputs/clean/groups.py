@@ -99,7 +99,7 @@ def read_groups(
     unnamed = {key for key in new if new[key] < FEWEST_SHOWN and current.get(key) == 0}
     named = [key for key in ordered if key not in unnamed]
     return Grouped(
-        Column(cells.name, codes[found.codes], every_label),
+        Column(cells.name, codes.take(found.codes), every_label),
         GroupIdentity(
             cells.name,
             (*banded.labels, *(labels[key] for key in named)),

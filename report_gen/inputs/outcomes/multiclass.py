@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Sequence
 
 import numpy as np
+import pyarrow.compute as pc
 
 from report_gen.cases import Classes, Column
 from report_gen.errors import DataError, SettingsError
@@ -122,7 +123,7 @@ def _remarks(answers: dict[str, Answers], classes: Collection[str], months: int)
 
 
 def _refuse_identifier(cells: Cells) -> None:
-    values = len(cells.distinct().trimmed().texts)
+    values = len(pc.utf8_trim_whitespace(cells.distinct().texts).unique())
     rows = len(cells) if cells.rows is None else int(cells.rows.sum())
     if values > limits.CLASSES or (rows >= _FEWEST_CASES_OF_AN_IDENTIFIER and values > 0.9 * rows):
         raise DataError(

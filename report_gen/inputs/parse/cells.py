@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass
+from functools import cached_property
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -13,7 +12,7 @@ from report_gen import arrow
 from report_gen.errors import DataError
 from report_gen.inputs.parse.text import quoted
 from report_gen.inputs.parse.typed import as_text
-from report_gen.stats.arrays import Flags, Floats, Ints, code_type, compact
+from report_gen.stats.arrays import Flags, Floats, Ints, code_type, compact, sum_by
 
 
 @dataclass(frozen=True)
@@ -27,19 +26,14 @@ class Distinct:
         """With each text replaced by its counterpart. Those that become equal are joined."""
         encoded = texts.dictionary_encode()
         codes = arrow.to_numpy(encoded.indices, code_type(len(encoded.dictionary)))
-        return Distinct(codes[self.codes], encoded.dictionary)
+        return Distinct(codes.take(self.codes), encoded.dictionary)
 
     def trimmed(self) -> "Distinct":
         return self.rewritten(pc.utf8_trim_whitespace(self.texts))
 
     def totals(self, weights: Floats | Ints | Flags) -> Floats:
-        """The weight of each text. In blocks, as `bincount` widens what it is given to 64 bits."""
-        size = len(self.texts)
-        totals, step = np.zeros(size), max(size, 1 << 18)
-        for start in range(0, len(self.codes), step):
-            block = slice(start, start + step)
-            totals += np.bincount(self.codes[block], weights[block], size)
-        return totals
+        """The weight of each text."""
+        return sum_by(self.codes, weights, len(self.texts))
 
 
 @dataclass(frozen=True)
@@ -51,6 +45,8 @@ class Cells:
     """Where a user finds a row: `line 14`."""
     rows: Ints | None = None
     """How many of the user's rows each cell stands for, where an engine has grouped them."""
+    written: Callable[[int], str | None] = lambda row: None
+    """A cell's own text, where the source has text and handed over a number."""
 
     def __len__(self) -> int:
         return len(self.values)
@@ -78,13 +74,18 @@ class Cells:
 
     def shown(self, row: int) -> str:
         text = as_text(self.values.slice(row, 1).combine_chunks())[0].as_py()
-        return quoted(text) if text.strip() else "an empty cell"
+        return quoted(self.written(row) or text) if text.strip() else "an empty cell"
 
-    def take(self, rows: Ints) -> Self:
+    def take(self, rows: Ints) -> "Cells":
         values = self.values.take(arrow.from_numpy(rows))
         row_counts = None if self.rows is None else self.rows[rows]
-        return replace(
-            self, values=values, place=lambda i: self.place(int(rows[i])), rows=row_counts
+        return Cells(
+            self.name,
+            values,
+            self.source,
+            lambda i: self.place(int(rows[i])),
+            row_counts,
+            lambda i: self.written(int(rows[i])),
         )
 
     def texts(self) -> pa.ChunkedArray:
@@ -92,12 +93,17 @@ class Cells:
             return pa.chunked_array(map(as_text, self.values.chunks), pa.string())
 
     def distinct(self) -> Distinct:
+        return self._distinct
+
+    @cached_property
+    def _distinct(self) -> Distinct:
         with self._one_value_each():
             encoded = _encoded(self.values)
             dictionary = as_text(encoded.chunk(0).dictionary)
         size = len(dictionary)
         indices = pa.chunked_array([chunk.indices for chunk in encoded.chunks])
-        used, codes = compact(arrow.to_numpy(indices, code_type(size + 1), size), size + 1)
+        codes = arrow.to_numpy(indices, code_type(size + 1), size)
+        used, codes = compact(codes, size + bool(indices.null_count))
         texts = pa.concat_arrays([dictionary, arrow.from_texts([""])]).take(arrow.from_numpy(used))
         found = Distinct(codes, texts)
         return found.rewritten(texts) if arrow.is_among(texts, [""]).sum() > 1 else found

@@ -81,12 +81,17 @@ def plain_numbers(values: pa.ChunkedArray) -> Floats | None:
         return arrow.to_numpy(as_float(values), float, np.nan)
     if not (pa.types.is_string(kind) or pa.types.is_large_string(kind)):
         return None
-    first = values.slice(0, 1000)
-    marks = [mark for mark in _THOUSANDS if arrow.matches(first, _proof(mark)).any()]
+    mark = proven_mark(values.slice(0, 1000))
     try:
-        return _cast(values, marks[0]) if len(marks) == 1 else None
+        return _cast(values, mark) if mark else None
     except pa.ArrowInvalid:
         return None
+
+
+def proven_mark(texts: pa.Array | pa.ChunkedArray) -> str | None:
+    """The decimal mark, where some of the texts prove one and none the other."""
+    marks = [mark for mark in _THOUSANDS if arrow.matches(texts, _proof(mark)).any()]
+    return marks[0] if len(marks) == 1 else None
 
 
 def _cast(texts: pa.ChunkedArray, mark: str) -> Floats | None:

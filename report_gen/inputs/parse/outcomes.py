@@ -36,7 +36,7 @@ class Answers:
     def coded(self, codes: Mapping[str, int]) -> Ints:
         """Each row's code by its key, or `EMPTY` or `UNKNOWN`."""
         own = [codes[k] if k in self.spellings else UNKNOWN if k else EMPTY for k in self.keys]
-        return np.array(own, np.int16)[self.found.codes]
+        return np.array(own, np.int16).take(self.found.codes)
 
 
 def class_key(text: str) -> str:

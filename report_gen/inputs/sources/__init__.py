@@ -17,9 +17,7 @@ from report_gen.inputs.sources.database import Address, Database
 from report_gen.inputs.sources.delimited import Delimited
 from report_gen.inputs.sources.engine import Engine, Spark
 from report_gen.inputs.sources.files import File, encoding_named
-from report_gen.inputs.sources.folders import open_folder
 from report_gen.inputs.sources.frames import ArrowFrame, PandasFrame, Parquet
-from report_gen.inputs.sources.records import Records
 from report_gen.settings import Settings
 
 __all__ = ["Address", "Dialect", "Engine", "File", "Source", "file_of", "open_source"]
@@ -47,8 +45,12 @@ def open_source(data: Any, settings: Settings, wanted: Collection[str] = ()) -> 
         source = _open_file(data, settings, wanted)
     elif isinstance(data, Address):
         source = Database(data, settings.table)
+    elif isinstance(data, Path):
+        from report_gen.inputs.sources.folders import open_folder
+
+        source = open_folder(data)
     else:
-        source = open_folder(data) if isinstance(data, Path) else _open_frame(data)
+        source = _open_frame(data)
     if len(source.header) > limits.COLUMNS:
         raise DataError(
             f"{source.title} has {len(source.header):,} columns, and the limit is "
@@ -75,6 +77,8 @@ def _open_file(file: File, settings: Settings, wanted: Collection[str]) -> Sourc
         encoding = "utf-8"
     opening = start.decode(encoding, errors="ignore").lstrip("\ufeff \t\r\n")
     if re.match(r'\{\s*["}]|\[\s*[{\]]', opening):
+        from report_gen.inputs.sources.records import Records
+
         return Records(file, encoding, array=opening.startswith("["))
     return Delimited(file, encoding, wanted)
 

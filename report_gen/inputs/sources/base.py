@@ -7,7 +7,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -29,6 +29,18 @@ class Dialect:
     encoding: str = "utf-8"
     """`utf-8-sig` where the file starts with a byte-order mark."""
     line_end: str = "\n"
+
+
+class Hints(NamedTuple):
+    """What is known of the columns at these positions, for a source that can be quicker by it."""
+
+    varied: Collection[int] = ()
+    """The others repeat few values, and may come as dictionaries."""
+    numbers: Collection[int] = ()
+    """Only their values matter, not how they are written, so they may come as floats."""
+
+
+NO_HINTS = Hints()
 
 
 class Source(ABC):
@@ -53,12 +65,12 @@ class Source(ABC):
             )
 
     @abstractmethod
-    def read(self, positions: Sequence[int], varied: Collection[int] = ()) -> list[pa.ChunkedArray]:
-        """Columns other than the `varied` ones repeat few values, and may come as dictionaries."""
+    def read(self, positions: Sequence[int], hints: Hints = NO_HINTS) -> list[pa.ChunkedArray]:
+        """The columns at these positions."""
 
     def whole(self) -> pa.Table:
         every = range(len(self.header))
-        return pa.table(self.read(every, every), list(self.header))
+        return pa.table(self.read(every, Hints(varied=every)), list(self.header))
 
     def parts(self) -> Iterator[pa.Table]:
         """The whole table in order, a few rows at a time where the source can be read so."""
@@ -73,6 +85,10 @@ class Source(ABC):
 
     def place(self, row: int) -> str:
         return f"row {row + 1:,}"
+
+    def written(self, position: int, row: int) -> str | None:
+        """For a message: the text of a cell that `read` may have made a float."""
+        return None
 
 
 def from_objects(values: Sequence[Any]) -> pa.ChunkedArray:

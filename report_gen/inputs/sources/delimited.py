@@ -20,12 +20,13 @@ from report_gen import arrow
 from report_gen.errors import DataError
 from report_gen.inputs import limits
 from report_gen.inputs.parse.names import find_header
-from report_gen.inputs.sources.base import Dialect, Source
+from report_gen.inputs.parse.numbers import proven_mark
+from report_gen.inputs.sources.base import NO_HINTS, Dialect, Hints, Source
 from report_gen.inputs.sources.files import File
 from report_gen.stats.arrays import Flags
 
 _SEPARATORS = ",;\t|"
-_REPETITIVE = pa.dictionary(pa.int32(), pa.string())
+_TEXT, _REPETITIVE = pa.string(), pa.dictionary(pa.int32(), pa.string())
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,8 @@ class _Layout:
     header_end: int
     """The number of the header's last line."""
     merit: tuple[int, bool, float, int]
-    varied: frozenset[int]
-    """The columns whose first rows nearly all differ, so that a dictionary would not pay."""
+    columns: list[tuple[str, ...]]
+    """The cells of the first rows."""
 
 
 class Delimited(Source):
@@ -47,7 +48,10 @@ class Delimited(Source):
         if head.count("\0", 0, 40) > 4:  # UTF-16 without its byte-order mark
             raise file.undecodable(encoding)
         lines = list(islice(io.StringIO(head, newline=""), 2 * limits.TITLE_ROWS))
-        layouts = [found for mark in _SEPARATORS if (found := _layout(lines, mark, wanted))]
+        # Every separator that does not occur gives the same layout, of one column.
+        idle = [mark for mark in _SEPARATORS if not any(mark in line for line in lines)]
+        marks = [mark for mark in _SEPARATORS if mark not in idle[1:]]
+        layouts = [found for mark in marks if (found := _layout(lines, mark, wanted))]
         if not layouts:
             raise DataError(f"{self.name} has no table in its first lines. Export it again.")
         self._layout = max(layouts, key=lambda layout: layout.merit)
@@ -63,8 +67,8 @@ class Delimited(Source):
             "\r\n" if lines[0].endswith("\r\n") else "\n",
         )
 
-    def read(self, positions: Sequence[int], varied: Collection[int] = ()) -> list[pa.ChunkedArray]:
-        columns = self._parsed(positions, varied)
+    def read(self, positions: Sequence[int], hints: Hints = NO_HINTS) -> list[pa.ChunkedArray]:
+        columns = self._parsed(positions, hints)
         empty = _empty_rows(columns)
         if empty.any() and len(positions) < len(self.header):
             empty = np.concatenate([_empty_rows(part) for part in self._parsed_in_parts()])
@@ -84,13 +88,12 @@ class Delimited(Source):
     def place(self, row: int) -> str:
         return f"line {next(islice(self._records(), row, None))[0]:,}"
 
-    def _parsed(self, positions: Sequence[int], varied: Collection[int]) -> list[pa.ChunkedArray]:
+    def written(self, position: int, row: int) -> str:
+        return next(islice(self._records(), row, None))[1][position]
+
+    def _parsed(self, positions: Sequence[int], hints: Hints) -> list[pa.ChunkedArray]:
         quotes, lines = self._quotes_and_lines
-        columns = None
-        if not self._spaced_quotes:
-            # Arrow takes no row with spare empty cells, and cannot say on which line a fault is.
-            with suppress(pa.ArrowInvalid, UnicodeError), self._file.unpacked() as stream:
-                columns = pyarrow.csv.read_csv(stream, *self._options(positions, varied)).columns
+        columns = None if self._spaced_quotes else self._read_with_arrow(positions, hints)
         self._by_arrow = columns is not None
         line_for_row = columns and len(columns[0]) + self._layout.header_end == lines
         if quotes % 2 or (quotes and not line_for_row):
@@ -107,7 +110,9 @@ class Delimited(Source):
             return
         try:
             with self._file.unpacked() as stream:
-                for batch in pyarrow.csv.open_csv(stream, *self._options(every, every)):
+                for batch in pyarrow.csv.open_csv(
+                    stream, *self._options(dict.fromkeys(every, _TEXT))
+                ):
                     yield [pa.chunked_array([column]) for column in batch.columns]
         except pa.ArrowInvalid:  # all else was checked as the first columns were read
             raise self._file.undecodable(self._encoding) from None
@@ -122,9 +127,24 @@ class Delimited(Source):
             self.refuse_too_long(lines - self._layout.header_end)
         return quotes, lines + (not block.endswith(b"\n"))
 
-    def _options(self, positions: Sequence[int], varied: Collection[int]) -> tuple[Any, ...]:
-        varied = {*varied, *self._layout.varied}
-        types = {str(place): pa.string() if place in varied else _REPETITIVE for place in positions}
+    def _read_with_arrow(
+        self, positions: Sequence[int], hints: Hints
+    ) -> list[pa.ChunkedArray] | None:
+        """None where it fails: Arrow takes no spare empty cells, and cannot name a fault's line."""
+        first = dict(enumerate(self._layout.columns))
+        varied = {*hints.varied, *(place for place in first if _nearly_all_differ(first[place]))}
+        types = {place: _TEXT if place in varied else _REPETITIVE for place in positions}
+        marks = {at: proven_mark(arrow.from_texts(first.get(at, ()))) for at in hints.numbers}
+        attempts = [self._options(types)]
+        if mark := next(filter(None, marks.values()), None):
+            floats = {place: pa.float64() for place in marks if marks[place] == mark}
+            attempts.insert(0, self._options(types | floats, mark))
+        for options in attempts:
+            with suppress(pa.ArrowInvalid, UnicodeError), self._file.unpacked() as stream:
+                return list(pyarrow.csv.read_csv(stream, *options).columns)
+        return None
+
+    def _options(self, types: dict[int, pa.DataType], decimal: str = ".") -> tuple[Any, ...]:
         return (
             pyarrow.csv.ReadOptions(
                 column_names=[str(place) for place in range(len(self.header))],
@@ -136,8 +156,9 @@ class Delimited(Source):
                 delimiter=self._layout.separator, newlines_in_values=self._quotes_and_lines[0] > 0
             ),
             pyarrow.csv.ConvertOptions(
-                column_types=types,
-                include_columns=list(types),
+                column_types={str(place): kind for place, kind in types.items()},
+                include_columns=list(map(str, types)),
+                decimal_point=decimal,
                 null_values=[""],
                 strings_can_be_null=True,
             ),
@@ -232,9 +253,12 @@ def _layout(lines: list[str], separator: str, wanted: Collection[str]) -> _Layou
         header = (header + [""] * width)[:width]
     regular = alike / max(len(body), 1) if width == len(header) else 0
     merit = held, len(header) > 1, regular, len(header)
-    values = (len(set(column)) for column in zip(*body, strict=False))
-    varied = frozenset(i for i, count in enumerate(values) if count > 0.9 * max(len(body), 100))
-    return _Layout(separator, header, ends[place], merit, varied)
+    return _Layout(separator, header, ends[place], merit, list(zip(*body, strict=False)))
+
+
+def _nearly_all_differ(cells: Sequence[str]) -> bool:
+    """A dictionary would not pay for such a column."""
+    return len(set(cells)) > 0.9 * max(len(cells), 100)
 
 
 def _splits_differently(line: str, separator: str) -> bool:
@@ -247,8 +271,10 @@ def _splits_differently(line: str, separator: str) -> bool:
 
 def _empty_rows(columns: Sequence[pa.ChunkedArray]) -> Flags:
     empty = np.ones(len(columns[0]), bool)
-    for column in columns:
-        if empty.any():
+    for column in sorted(columns, key=lambda column: column.type != pa.float64()):  # the quickest
+        if column.type == pa.float64():
+            empty &= arrow.to_numpy(column.is_null(), bool)
+        elif empty.any():
             empty &= np.concatenate([_is_blank(chunk) for chunk in column.chunks])
     return empty
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import importlib.util
 from abc import abstractmethod
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import pyarrow as pa
 
 from report_gen.errors import DataError, ReportGenError, SettingsError, first_line
-from report_gen.inputs.sources.base import Source
+from report_gen.inputs.sources.base import NO_HINTS, Hints, Source
 
 
 class Engine(Source):
@@ -46,7 +46,7 @@ class Engine(Source):
             f"{self.name or 'the table'}. Export the rows, or a sample of them, to one file."
         )
 
-    def read(self, positions: Sequence[int], varied: Collection[int] = ()) -> list[pa.ChunkedArray]:
+    def read(self, positions: Sequence[int], hints: Hints = NO_HINTS) -> list[pa.ChunkedArray]:
         self.close()
         raise self.keeps_its_rows("`decide`, like an array in place of a column,")
 

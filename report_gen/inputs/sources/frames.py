@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from report_gen.inputs.sources.base import Source, from_objects
+from report_gen.inputs.sources.base import NO_HINTS, Hints, Source, from_objects
 from report_gen.inputs.sources.files import File
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ class ArrowFrame(Source):
         self._table, self.header = table, table.column_names
         self.not_features = saved_index(table.schema)
 
-    def read(self, positions: Sequence[int], varied: Collection[int] = ()) -> list[pa.ChunkedArray]:
+    def read(self, positions: Sequence[int], hints: Hints = NO_HINTS) -> list[pa.ChunkedArray]:
         return [without_views(self._table.column(place)) for place in positions]
 
     def whole(self) -> pa.Table:
@@ -43,8 +43,8 @@ class Parquet(Source):
         self.not_features = saved_index(opened.schema_arrow)
         self.refuse_too_long(opened.metadata.num_rows)
 
-    def read(self, positions: Sequence[int], varied: Collection[int] = ()) -> list[pa.ChunkedArray]:
-        repetitive = [self.header[place] for place in positions if place not in varied]
+    def read(self, positions: Sequence[int], hints: Hints = NO_HINTS) -> list[pa.ChunkedArray]:
+        repetitive = [self.header[place] for place in positions if place not in hints.varied]
         table = self._read(positions, repetitive)
         return [without_views(table.column(self.header[place])) for place in positions]
 
@@ -87,7 +87,7 @@ class PandasFrame(Source):
         self.header = [str(name) for name in self._frame.columns]
         self.not_features = [*map(str, levels), *frame.attrs.get(ADDED, ())]
 
-    def read(self, positions: Sequence[int], varied: Collection[int] = ()) -> list[pa.ChunkedArray]:
+    def read(self, positions: Sequence[int], hints: Hints = NO_HINTS) -> list[pa.ChunkedArray]:
         return [from_series(self._frame.iloc[:, place]) for place in positions]
 
     def frame(self, positions: Sequence[int]) -> pd.DataFrame:

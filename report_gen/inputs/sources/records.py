@@ -1,7 +1,7 @@
 """JSON Lines, or one JSON array of objects."""
 
 import json
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from report_gen.errors import DataError
 from report_gen.inputs import limits
-from report_gen.inputs.sources.base import Source, from_objects
+from report_gen.inputs.sources.base import NO_HINTS, Hints, Source, from_objects
 from report_gen.inputs.sources.files import File
 
 
@@ -36,7 +36,7 @@ class Records(Source):
             rows += len(batch)
         self.header = list(self._columns)
 
-    def read(self, positions: Sequence[int], varied: Collection[int] = ()) -> list[pa.ChunkedArray]:
+    def read(self, positions: Sequence[int], hints: Hints = NO_HINTS) -> list[pa.ChunkedArray]:
         return [from_objects(self._columns[self.header[place]]) for place in positions]
 
     def place(self, row: int) -> str:

@@ -8,11 +8,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from report_gen import arrow, inputs
+from report_gen import arrow
 from report_gen.analyses.remedies.rows_at_fault import rows_at_fault
 from report_gen.errors import SettingsError
 from report_gen.inputs.roles import named_in
 from report_gen.inputs.sources import file_of, open_source
+from report_gen.inputs.unlabelled import Unlabelled, load_unlabelled
 from report_gen.pipeline.commands import handing_back
 from report_gen.pipeline.commands.decide import check_model
 from report_gen.pipeline.commands.handing_back import Annotated
@@ -75,11 +76,11 @@ def _errors(audit: Audit, sources: Sources, options: Mapping[str, Any]) -> Annot
     return Annotated(whole, as_read, columns, notices, cases.position.take(found.rows))
 
 
-def _whole(sources: Sources, settings: Settings) -> tuple[inputs.Unlabelled, Settings]:
+def _whole(sources: Sources, settings: Settings) -> tuple[Unlabelled, Settings]:
     """Every column. The score becomes a number, unless it comes from a model or a joined file."""
     unscored = replace(settings, score=None)
     source = open_source(sources.data, settings, named_in(settings))
-    whole = inputs.load_unlabelled(source, unscored if sources.joins else settings)
+    whole = load_unlabelled(source, unscored if sources.joins else settings)
     return whole, unscored if whole.score is None else settings
 
 

@@ -6,8 +6,8 @@ import textwrap
 from pathlib import Path
 from typing import Any
 
-from report_gen import inputs
 from report_gen.errors import SettingsError
+from report_gen.inputs.suggest.starter import propose
 from report_gen.settings import Settings
 from report_gen.settings.options import READING
 
@@ -16,7 +16,7 @@ _HOW_TO_READ = (*READING, "date_format")
 
 def write_starter(data: Path, target: Path, settings: Settings) -> list[str]:
     """Gives the lines that say what was guessed. `settings` says how to read the table."""
-    guesses = inputs.propose(data, settings)
+    guesses = propose(data, settings)
     lines = [
         "# Guessed from the table's names and values. Check each line, then:",
         f"#   report-gen run --config {_one_line(target.name)}",

@@ -6,9 +6,9 @@ from dataclasses import replace
 import msgspec
 import numpy as np
 
-from report_gen import inputs
 from report_gen.cases import Binary, Rows
 from report_gen.errors import DataError, SettingsError
+from report_gen.inputs.clean.features import tidy_features
 from report_gen.models.model import Model
 from report_gen.models.training import baseline, pooling
 from report_gen.models.training.pooling import features_of, outcomes_of
@@ -53,7 +53,7 @@ def fit_baseline(tables: Tables, settings: Settings) -> tuple[Model, Tables, dic
 def _encoded(tables: Tables, settings: Settings) -> tuple[Tables, Model, dict[str, Unused]]:
     parts = tables.parts()
     stacked = pooling.stacked([features_of(rows) for rows in parts.values()])
-    table = inputs.tidy_features(stacked[features_of(tables.audited).columns], settings)
+    table = tidy_features(stacked[features_of(tables.audited).columns], settings)
     unused: dict[str, Unused] = {}
     if not settings.features:
         named = tables.roles(settings)

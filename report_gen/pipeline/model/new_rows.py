@@ -6,9 +6,9 @@ from typing import Any
 
 import msgspec
 
-from report_gen import inputs
 from report_gen.errors import SettingsError
 from report_gen.inputs.parse.outcomes import answer_key
+from report_gen.inputs.unlabelled import Unlabelled, load_unlabelled
 from report_gen.models import anatomy, categories
 from report_gen.models.labels import binary_targets, classes_of
 from report_gen.models.model import Model
@@ -21,7 +21,7 @@ from report_gen.settings import Settings
 
 def score_new_rows(
     data: Any, settings: Settings, audit: Audit, groups: Sequence[str], source: Any
-) -> inputs.Unlabelled:
+) -> Unlabelled:
     """Rows without outcomes, scored by `source` with the features and the classes of `audit`."""
     facts = audit.model
     if facts is None or facts.baseline or is_baseline(source):
@@ -33,9 +33,7 @@ def score_new_rows(
     return _scored(data, settings, audit, groups, model)
 
 
-def challenge_new_rows(
-    data: Any, settings: Settings, audit: Audit, source: Any
-) -> inputs.Unlabelled:
+def challenge_new_rows(data: Any, settings: Settings, audit: Audit, source: Any) -> Unlabelled:
     """New rows, scored by the fitted yes/no challenger of `audit`."""
     estimator = estimator_from(source, settings)
     features = anatomy.feature_names(estimator) or audit.settings.features
@@ -50,8 +48,8 @@ def challenge_new_rows(
 
 def _scored(
     data: Any, settings: Settings, audit: Audit, groups: Sequence[str], model: Model
-) -> inputs.Unlabelled:
-    new = inputs.load_unlabelled(
+) -> Unlabelled:
+    new = load_unlabelled(
         data,
         msgspec.structs.replace(settings, model=settings.model or "model"),
         known=audit.data.groups,

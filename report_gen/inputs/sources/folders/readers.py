@@ -6,7 +6,7 @@ import glob
 import os
 import re
 import tempfile
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,7 +16,7 @@ import pyarrow as pa
 
 from report_gen import arrow
 from report_gen.inputs import limits
-from report_gen.inputs.sources.base import Source
+from report_gen.inputs.sources.base import NO_HINTS, Hints, Source
 from report_gen.inputs.sources.engine import Engine, require
 from report_gen.inputs.sources.folders.parts import Parts
 from report_gen.inputs.sources.folders.stored import Stored
@@ -36,7 +36,7 @@ class Folder(Source):
         self._stored = stored
         self._whole: pa.Table | None = None
 
-    def read(self, positions: Sequence[int], varied: Collection[int] = ()) -> list[pa.ChunkedArray]:
+    def read(self, positions: Sequence[int], hints: Hints = NO_HINTS) -> list[pa.ChunkedArray]:
         return self._columns(positions).read(range(len(positions)))
 
     def sample(self, rows: int) -> list[pa.ChunkedArray]:

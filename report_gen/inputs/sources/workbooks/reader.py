@@ -22,7 +22,7 @@ from report_gen.errors import DataError, SettingsError
 from report_gen.inputs import limits
 from report_gen.inputs.parse.names import find_header, positions_of
 from report_gen.inputs.parse.text import listed, quoted
-from report_gen.inputs.sources.base import Source, from_objects
+from report_gen.inputs.sources.base import NO_HINTS, Hints, Source, from_objects
 from report_gen.inputs.sources.files import File
 from report_gen.inputs.sources.workbooks.markup import Markup, MergedRange
 from report_gen.inputs.sources.workbooks.size import refuse_oversized
@@ -60,7 +60,7 @@ class Workbook(Source):
         body = enumerate(rows[start + 1 :], start + 2)
         self._rows = [(number, row) for number, row in body if any(map(_is_filled, row))]
 
-    def read(self, positions: Sequence[int], varied: Collection[int] = ()) -> list[pa.ChunkedArray]:
+    def read(self, positions: Sequence[int], hints: Hints = NO_HINTS) -> list[pa.ChunkedArray]:
         return [from_objects(self._cells(place)) for place in positions]
 
     def whole(self) -> pa.Table:
