@@ -8,10 +8,8 @@ from report_gen.settings.loading import check_for_audit, missing_option
 
 def check_settings(sources: Sources, settings: Settings) -> None:
     if missing := missing_option(settings):
-        from report_gen import inputs
+        from report_gen.inputs.suggest.guessing import suggestion
 
         option, message = missing
-        raise SettingsError(
-            f"{message}\n{inputs.suggestion(sources.data, settings, option)}".strip()
-        )
+        raise SettingsError(f"{message}\n{suggestion(sources.data, settings, option)}".strip())
     check_for_audit(settings)

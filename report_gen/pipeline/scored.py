@@ -14,6 +14,7 @@ from report_gen import inputs
 from report_gen.cases import Loaded, Rows, Scored, positives_in
 from report_gen.errors import DataError, SettingsError
 from report_gen.inputs.clean.unknown import carried_over
+from report_gen.inputs.unlabelled import Unlabelled, load_unlabelled
 from report_gen.pipeline.populations import audited_population, in_grade_order, scored_parts
 from report_gen.pipeline.side_tables import refuse_another_scale, refuse_misread_reference
 from report_gen.pipeline.sources import Progress, Sources
@@ -182,7 +183,7 @@ def _on_another_scale(loaded: Loaded, scoring: Scoring, settings: Settings) -> d
 
 def load_new_rows(
     data: Any, settings: Settings, audit: Audit, *, groups: Sequence[str], model: Any = None
-) -> inputs.Unlabelled:
+) -> Unlabelled:
     """Rows without outcomes, scored by `model` (a path or the object) or by their own column."""
     settings = carried_over(audit.settings, settings)
     if model is not None:
@@ -198,6 +199,4 @@ def load_new_rows(
     # The run settled the scale, whatever the range of these few rows.
     rank_only = audit.scoring.kind == "score"
     settings = msgspec.structs.replace(settings, model=None, rank_only=rank_only)
-    return inputs.load_unlabelled(
-        data, settings, known=audit.data.groups, groups=groups, like=audit.data
-    )
+    return load_unlabelled(data, settings, known=audit.data.groups, groups=groups, like=audit.data)
