@@ -109,8 +109,10 @@ def _as_one_frame(parts: tuple[Any, ...], settings: Settings) -> Any:
     """The outcomes, and any scores, get the names that they have in the audited table."""
     if len(parts) not in (2, 3):
         raise SettingsError("Pass these rows as a frame, as (X, y), or as (X, y, scores).")
-    arrays = dict(zip(("outcome", "score"), parts[1:], strict=False))
+    said = "score" if settings.score else "class_scores" if settings.class_scores else "prediction"
+    arrays = dict(zip(("outcome", said), parts[1:], strict=False))
     frame, names = with_arrays(parts[0], arrays, positive=settings.positive)
-    wanted = {names[key]: getattr(settings, key) for key in arrays}
+    # Each class's probabilities are named after their class already.
+    wanted = {names[key]: getattr(settings, key) for key in arrays if key != "class_scores"}
     replaced = [name for name in wanted.values() if name not in wanted]
     return frame.drop(columns=replaced, errors="ignore").rename(columns=wanted)

@@ -24,7 +24,8 @@ from report_gen.settings.options import READING
 if TYPE_CHECKING:
     import pandas as pd
 
-_FOR_NEW_ROWS = ("score", "prediction", "class_scores", "top", "trust_model", *READING)
+_SAID = "score", "prediction", "class_scores"
+_FOR_NEW_ROWS = (*_SAID, "top", "trust_model", *READING)
 
 
 @dataclass(frozen=True, repr=False)
@@ -119,13 +120,16 @@ class Result:
 
         _only(options, _FOR_NEW_ROWS, "decide")
         stored = self.audit.settings.for_new_rows()
-        data, names = with_arrays(
-            data, {"score": options.get("score")}, positive=self.audit.data.positive
-        )
+        said = {key: options[key] for key in _SAID if options.get(key) is not None}
+        reading = load_settings({key: options.get(key) for key in READING})
+        positive = self.audit.data.positive or None
+        data, names = with_arrays(data, said, positive=positive, settings=reading)
         settings = load_settings(options | names, base=stored)
-        model = self._sources.model if model is None and "score" not in options else model
+        if self.audit.scoring.task == "binary":  # its decisions come beside its scores
+            said.pop("prediction", None)
+        model = self._sources.model if model is None and not said else model
         column = None if per_group is None else str(per_group)
-        second = None if "score" in options else self._sources.challenger
+        second = None if said else self._sources.challenger
         choice = Choice(column, assured, flagged_only, remedy, hold_close_calls, second)
         return decide_frame(self.audit, data, settings, choice, model)
 

@@ -13,10 +13,13 @@ import pyarrow.compute as pc
 from report_gen import arrow
 from report_gen.cases import Classes, Column, Rows
 from report_gen.declarations import Task
-from report_gen.inputs.clean.amounts import read_bounded, read_scores
+from report_gen.errors import SettingsError
+from report_gen.inputs.clean.amounts import read_amounts, read_bounded, read_scores
 from report_gen.inputs.clean.groups import Presence, read_groups
-from report_gen.inputs.outcomes import multiclass
+from report_gen.inputs.outcomes import binary, multiclass
+from report_gen.inputs.parse.cells import Cells
 from report_gen.inputs.parse.names import positions_of
+from report_gen.inputs.parse.text import listed, quoted
 from report_gen.inputs.roles import Request
 from report_gen.inputs.sources import Source
 from report_gen.inputs.table import Features, RawTable, open_for, read_table
@@ -35,12 +38,14 @@ class Unlabelled:
     source: Source
     """From a delimited file every column is text, as written."""
     rows: int
-    score: Floats | None
+    score: Floats | None = None
     """NaN where blank; None where a model is to give the scores."""
-    groups: tuple[Column, ...]
-    features: pd.DataFrame | None
+    groups: tuple[Column, ...] = ()
+    features: pd.DataFrame | None = None
     decision: Flags | None = None
-    """A model's own yes or no, where the run went by that."""
+    """A model's own yes or no, or that of --prediction, where the run went by that."""
+    undecided: Flags | None = None
+    """The rows in which --prediction is blank."""
     predicted: Classes | None = None
     """For several classes. The code is -1 where the model said nothing."""
     class_scores: Floats | None = None
@@ -71,10 +76,12 @@ def load_unlabelled(
     task = like.task if like else "binary"
     wanted = [*(("group", name) for name in groups), *_said_in(settings, task)]
     opened = open_for(source, settings, wanted, features)
+    opened.hold_order()
     table = read_table(opened, settings, wanted, features=features, text_features=text_features)
-    score = predicted = class_scores = None
+    request = Request(settings, today(), like=like)
+    score = decision = undecided = predicted = class_scores = None
     if task == "multiclass" and not settings.model:
-        score, predicted, class_scores = _classes(table, Request(settings, today(), like=like))
+        score, predicted, class_scores = _classes(table, request)
     elif cells := table.pop("score"):
         is_amount = task == "regression"
         score = (
@@ -82,6 +89,9 @@ def load_unlabelled(
             if is_amount
             else read_scores(cells, settings, settings.threshold)
         )
+    if task == "binary" and table.peek("prediction"):
+        reading = binary.read(table, request, None)
+        decision, undecided = reading.columns["prediction"], reading.faults["blank-prediction"]
     presence = Presence(table.user_rows, is_beside=True)
     identities = {identity.column: identity for identity in known}
     columns = tuple(
@@ -92,6 +102,8 @@ def load_unlabelled(
         source=opened,
         rows=table.rows,
         score=score,
+        decision=decision,
+        undecided=undecided,
         predicted=predicted,
         class_scores=class_scores,
         groups=columns,
@@ -103,19 +115,26 @@ def load_unlabelled(
 
 def _said_in(settings: Settings, task: Task) -> list[tuple[str, str]]:
     """The columns that hold what the model said of each row."""
-    if settings.model:
-        return []
-    if task == "multiclass":
-        scores = [("class_score", name) for name in settings.class_scores]
-        return scores + ([("prediction", settings.prediction)] if settings.prediction else [])
-    name = settings.score or (settings.prediction if task == "regression" else None)
-    return [("score", name)] if name else []
+    named: dict[str, Sequence[str | None]] = {"prediction": [settings.prediction]}
+    if task == "regression":
+        named = {} if settings.model else {"score": [settings.score or settings.prediction]}
+    elif task == "multiclass":
+        named = {} if settings.model else {"class_score": settings.class_scores, **named}
+    elif not settings.model:
+        named["score"] = [settings.score]
+    return [(option, name) for option, names in named.items() for name in names if name]
 
 
 def _classes(table: RawTable, request: Request) -> tuple[Floats | None, Classes, Floats | None]:
     """The probability of the predicted class, that class, and the probabilities of all."""
     reading = multiclass.read(table, request, None)
     predicted, matrix = reading.columns["predicted"], reading.columns.get("class_scores")
+    assert request.like is not None
+    if matrix is not None and (new := predicted.labels[len(request.like.classes) :]):
+        raise SettingsError(
+            f"The run has no class {quoted(new[0])}: it has {listed(request.like.classes)}. "
+            "Name each --class-score column after its class, as in p_<class>."
+        )
     blank = np.any(list(reading.faults.values()), axis=0)
     score = None
     if matrix is not None:
@@ -131,8 +150,10 @@ def with_numbers(rows: Unlabelled, settings: Settings) -> pa.Table:
     score = positions_of(settings.score, table.column_names) if settings.score else []
     for place, name in enumerate(table.column_names):
         column = table.column(place)
-        if place in score and rows.score is not None:
-            table = table.set_column(place, name, arrow.with_nulls(rows.score))
+        if place in score:
+            cells = Cells(name, column, rows.source.title, rows.source.place)
+            values = read_amounts(cells, settings) if rows.score is None else rows.score
+            table = table.set_column(place, name, arrow.with_nulls(values))
         elif _are_whole_numbers(column):
             table = table.set_column(place, name, column.cast(pa.int64()))
     return table

@@ -239,3 +239,10 @@ def test_a_group_without_any_outcome_loses_all_its_cases():
     frame = cases(400).assign(y=lambda d: d.y.where(d.seg != "East"))
     result = report_gen.audit(frame, outcome="y", score="p", groups="seg")
     assert "East (seg) loses 100 in 100, against 0 elsewhere" in text_of(result, page_one=True)
+
+
+@pytest.mark.parametrize(("top", "repeats", "warns"), [(9, 6, 0), (9, 30, 1), (9999, 6, 1)])
+def test_the_end_of_a_long_tail_is_no_code(top, repeats, warns):
+    claims = np.where(np.arange(600) < repeats, top, np.arange(600) % 4)
+    found = load(cases(600).assign(claims=claims), search="claims").ledger.spikes
+    assert found == (Spike("claims", top, repeats),) * warns

@@ -1,5 +1,6 @@
 import datetime
 
+import msgspec
 import openpyxl
 import pandas as pd
 import polars as pl
@@ -8,6 +9,8 @@ import pytest
 
 import report_gen
 from report_gen import DataError, SettingsError
+from report_gen.results.questions.remedies import Remedy
+from report_gen.results.tasks.binary import close_calls
 from tests.support import HEALTHY_OPTIONS, SALES, SALES_FLAGS, command, healthy
 
 NEW = 'code,segmento,prob,note\n007,Bodega,0.36,=1+1\n8,Horeca,0.50,"a, ""b"""\n9,Kiosco,0.90,\n'
@@ -158,8 +161,11 @@ def test_bars_per_group_are_used_where_the_report_recommends_them():
 def test_a_run_of_given_decisions_has_no_shared_cutoff():
     frame = healthy(400).assign(taken=lambda f: f.score > 0.6)
     result = report_gen.audit(frame, prediction="taken", **HEALTHY_OPTIONS)
+    with pytest.raises(SettingsError, match=r"no column 'taken' \(--prediction\)"):
+        result.decide(frame.drop(columns="taken"))
+    decisions = report_gen.audit(frame, outcome="outcome", prediction="taken")
     with pytest.raises(SettingsError, match="no shared cut-off"):
-        result.decide(frame)
+        decisions.decide(frame)
     new = pd.DataFrame({"region": ["East", "Moon"], "score": 0.99})
     with pytest.warns(UserWarning, match="got no recommendation: 1"):
         assert answers(result, new, per_group="region") == ["yes", ""]
@@ -307,3 +313,34 @@ def test_a_long_file_is_handed_back_in_parts_with_each_answer_on_its_row(run, tm
     ]
     to.write_bytes(to.read_bytes() + b"more")
     assert "already exists" in command("decide", run, data, "--to", to).stderr
+
+
+@pytest.mark.parametrize("by_model", [False, True])
+def test_given_decisions_are_kept_but_for_the_close_calls(by_model):
+    from sklearn.linear_model import LogisticRegression
+
+    frame = healthy(4000).assign(taken=lambda f: (f.score > 0.5).map({True: "Y", False: "N"}))
+    options = HEALTHY_OPTIONS | {"prediction": "taken"}
+    if by_model:
+        other = healthy(4000, seed=1)
+        options |= {
+            "score": None,
+            "model": LogisticRegression().fit(other[["score"]], other.outcome),
+        }
+    result = report_gen.audit(frame, **options)
+    assert close_calls(result.audit).advised
+    new = pd.DataFrame({"score": [0.01, 0.5, 0.99, 0.99, 0.99], "said": ["N", "Y", "Y", "N", None]})
+    with pytest.warns(UserWarning, match="without a decision got no recommendation: 1"):
+        assert answers(result, new, prediction="said") == ["no", "", "yes", "no", ""]
+    assert answers(result, new[:3].rename(columns={"said": "taken"}), remedy="review")[1] == ""
+
+
+def test_todays_rule_stays_until_a_groups_own_model_is_trained():
+    frame = healthy(400)
+    result = report_gen.audit(frame, **HEALTHY_OPTIONS)
+    own = Remedy(key="own-model", recommended=True, groups=({"region": "East"},))
+    advised = report_gen.Result(msgspec.structs.replace(result.audit, remedies=(own,)))
+    with pytest.warns(UserWarning, match="must train first, so today's rule was kept"):
+        assert answers(advised, frame, remedy="best") == answers(result, frame)
+    with pytest.raises(SettingsError, match="keeps no models"):
+        advised.decide(frame, remedy="own-model")

@@ -76,3 +76,20 @@ def test_no_fault_gives_no_rows_and_says_so():
     with pytest.warns(UserWarning, match="found no fault"):
         found = report_gen.audit(healthy(500), **HEALTHY_OPTIONS).errors()
     assert (len(found), "cause" in found) == (0, True)
+
+
+def test_a_fitted_challenger_is_not_needed_again(frame):
+    from sklearn.linear_model import LogisticRegression
+
+    second = LogisticRegression().fit(frame[["score"]], frame.outcome)
+    result = report_gen.audit(frame, challenger=second, **HEALTHY_OPTIONS)
+    assert result.errors().code.tolist() == behind(frame).code.tolist()
+
+
+def test_the_rows_come_from_the_sheet_that_was_audited(frame, tmp_path):
+    path, rows = tmp_path / "book.xlsx", frame[:1500]
+    with pd.ExcelWriter(path) as book:
+        frame[["code", "score"]][::-1].to_excel(book, sheet_name="All scores", index=False)
+        rows.to_excel(book, sheet_name="Audited", index=False)
+    found = report_gen.audit(path, **HEALTHY_OPTIONS).errors()
+    assert found.code.tolist() == behind(rows).code.tolist()

@@ -124,3 +124,13 @@ def test_the_commands_work_from_a_stored_run(tmp_path):
     assert set(pd.read_csv(tmp_path / "e.csv").cause) == {
         "calibration-gap (too_high): a = a2, class = k01"
     }
+
+
+def test_probabilities_must_be_named_after_the_audited_classes(result):
+    table, options = rows(1)
+    chances = table[options["class_scores"]]
+    given = result.decide(table.drop(columns=chances.columns), class_scores=chances)
+    assert given.recommendation.equals(result.decide(table).recommendation)
+    others = chances.set_axis(["w", "x", "y", "z"], axis=1)
+    with pytest.raises(SettingsError, match="The run has no class 'w'"):
+        result.decide(table.join(others), class_scores=list(others))

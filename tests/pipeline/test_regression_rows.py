@@ -107,3 +107,21 @@ def test_the_commands_take_a_regression_s_run(low, tmp_path):
     wrong = pd.read_csv(tmp_path / "e.csv")
     assert len(wrong) == ((low.a == "a2") & (low.y > low.p)).sum()
     assert wrong.model_error.is_monotonic_decreasing
+
+
+@pytest.mark.parametrize("audited", ["score", "prediction"])
+@pytest.mark.parametrize("named", ["score", "prediction"])
+def test_either_option_names_the_new_estimates(low, audited, named):
+    result = run(low, **{"score": None, "prediction": None, audited: "p"}, unknown="p=-1")
+    new = low[:2].assign(fresh=[7.5, -1])
+    with pytest.warns(UserWarning, match="without an estimate got no recommendation: 1"):
+        decided = result.decide(new, **{named: "fresh"})
+    np.testing.assert_array_equal(decided.recommendation, [7.5, np.nan])
+
+
+def test_calibration_rows_may_be_arrays(low):
+    other = world("log-normal", 1000, 5)
+    arrays = other.drop(columns=["y", "p"]), other.y.to_numpy(), other.p.to_numpy()
+    options = {"score": None, "prediction": "p"}
+    as_arrays, as_frame = (run(low, calibration=rows, **options) for rows in (arrays, other))
+    assert as_arrays.audit.intervals == as_frame.audit.intervals

@@ -34,10 +34,13 @@ class Recommendations:
     notices: list[str]
 
 
-def answer(audit: Audit, rule: DecisionRule, rows: Rows, top: str | None) -> Recommendations:
+def answer(
+    audit: Audit, rule: DecisionRule, rows: Rows, top: str | None, undecided: Flags | None = None
+) -> Recommendations:
     """Applies a decision rule to new rows.
 
-    A blank score is NaN. `rows.prediction` holds a model's own decisions, where it has them.
+    A blank score is NaN. `rows.prediction` holds today's decisions where no threshold gives
+    them, and `undecided` marks the rows that lack one.
     """
     assert rows.score is not None
     score, corrected, notices = rows.score, None, list(rule.notices)
@@ -64,6 +67,9 @@ def answer(audit: Audit, rule: DecisionRule, rows: Rows, top: str | None) -> Rec
         notices.append(f"Rows whose {rule.column} has no cut-off got {got}: {without:,}.")
     if blank := int(np.isnan(score).sum()):
         notices.append(f"Rows without a score got no recommendation: {blank:,}.")
+    if undecided is not None and (blank := int((undecided & answered).sum())):
+        notices.append(f"Rows without a decision got no recommendation: {blank:,}.")
+        answered &= ~undecided
     if rule.holds_close_calls:
         column = rows.column(rule.column) if rule.column and not rule.only_flagged else None
         answered &= _is_sure(audit, rows.score, column)

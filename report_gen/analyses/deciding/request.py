@@ -29,6 +29,10 @@ class Choice(NamedTuple):
     challenger: object = None
     """The fitted model that was audited as the challenger, where it is at hand."""
 
+    @property
+    def chooses_cutoff(self) -> bool:
+        return self.per_group is not None or self.assured or self.flagged_only
+
 
 def chosen_remedy(audit: Audit, choice: Choice) -> tuple[Remedy | None, list[str]]:
     """The remedy to apply, or None for today's rule, and what to tell the user of that."""
@@ -37,7 +41,7 @@ def chosen_remedy(audit: Audit, choice: Choice) -> tuple[Remedy | None, list[str
         return None, []
     if key not in (*get_args(RemedyKey), "best"):
         raise SettingsError(f"--remedy must be best or one of {', '.join(get_args(RemedyKey))}.")
-    if choice.per_group is not None or choice.assured or choice.flagged_only:
+    if choice.chooses_cutoff:
         raise SettingsError(
             "--remedy sets the rule, so it cannot go with --per-group, --assured or --flagged-only."
         )
@@ -50,6 +54,11 @@ def chosen_remedy(audit: Audit, choice: Choice) -> tuple[Remedy | None, list[str
         return None, ["The run recommends no change, so today's rule was kept."]
     if remedy.reason in _CANNOT_APPLY:
         raise SettingsError(f"--remedy {key} cannot be applied: {_CANNOT_APPLY[remedy.reason]}.")
+    if remedy.key == "own-model" and key == "best":
+        return None, [
+            "The run recommends a model of its own for one group, which the model's team must "
+            "train first, so today's rule was kept."
+        ]
     if remedy.key == "own-model":
         raise SettingsError(
             f"--remedy {key} is a model of its own for one group, and a run keeps no models. "

@@ -18,6 +18,8 @@ class DecisionRule:
     sign: int
     is_todays: bool = True
     """The shared part is today's rule, so a model's own decisions stand for it."""
+    by_prediction: bool = False
+    """Today's decisions come with the new rows, as they did with the audited ones."""
     column: str | None = None
     own: dict[str, float] = field(default_factory=dict)
     """The thresholds of that column's groups, by label."""
@@ -46,11 +48,14 @@ def rule_for(audit: Audit, choice: Choice, *, by_model: bool = False) -> Decisio
         rule = _as_asked(rule, audit, choice)
     elif remedy.key != "review":
         rule = _with_remedy(rule, audit, remedy)
-    if rule.threshold is None and not (rule.column or by_model):
-        raise SettingsError(
-            "This run took its decisions from --prediction or from the model, so it has no shared "
-            "cut-off. Audit again with --threshold, or choose --per-group COL or --assured."
-        )
+    if rule.threshold is None and not rule.column:
+        rule = replace(rule, by_prediction=bool(audit.settings.prediction and audit.cutoffs))
+        if not (rule.by_prediction or (by_model and not audit.settings.prediction)):
+            raise SettingsError(
+                "This run took its decisions from --prediction or from the model, so it has no "
+                "shared cut-off. Audit again with --threshold, or choose --per-group COL or "
+                "--assured."
+            )
     if holds and (rule.by_challenger or not (audit.abstention and audit.abstention.bar)):
         raise SettingsError(
             "Close calls cannot be held: this run has no band for the scores that decide. That "

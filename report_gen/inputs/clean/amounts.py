@@ -5,7 +5,7 @@ import pyarrow as pa
 
 from report_gen import arrow
 from report_gen.cases import Column
-from report_gen.errors import DataError
+from report_gen.inputs import limits
 from report_gen.inputs.clean import unknown
 from report_gen.inputs.parse import numbers
 from report_gen.inputs.parse.cells import Cells
@@ -63,17 +63,19 @@ def _within_one(values: Floats) -> bool:
 
 
 def read_counts(cells: Cells, settings: Settings) -> Ints:
-    try:
-        return numbers.read_counts(cells, settings)
-    except DataError:
-        values = numbers.read_numbers(cells, settings, whole=True)
-        if (fractions := (values > 0) & (values % 1 > 0)).any():
-            raise cells.fault(
-                fractions,
-                "is not a whole number of cases, as --count needs. If these are sampling weights, "
-                "give the column as --weight.",
-            ) from None
-        raise
+    values = numbers.read_numbers(cells, settings, whole=True)
+    if (fractions := values > np.floor(values).clip(0)).any():
+        raise cells.fault(
+            fractions,
+            "is not a whole number of cases, as --count needs. If these are sampling weights, "
+            "give the column as --weight.",
+        )
+    if (wrong := ~(values >= 0)).any():
+        raise cells.fault(wrong, "is not a number of cases. --count takes whole numbers from 0 up.")
+    if (values.sum() if cells.rows is None else values @ cells.rows) > limits.CASES:
+        problem = f"brings the cases over the limit of {limits.CASES:,}. Is --count right?"
+        raise cells.fault(values == values.max(), problem)
+    return values.astype(np.int64)
 
 
 def read_weights(cells: Cells, settings: Settings) -> Floats:

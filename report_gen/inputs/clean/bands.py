@@ -9,7 +9,7 @@ from report_gen import arrow
 from report_gen.errors import SettingsError
 from report_gen.inputs.parse.cells import Cells
 from report_gen.inputs.parse.names import positions_of
-from report_gen.inputs.parse.text import quoted, words
+from report_gen.inputs.parse.text import has_word, quoted, words
 from report_gen.results import FEWEST_SHOWN
 from report_gen.settings import Settings
 from report_gen.stats.arrays import Floats
@@ -38,7 +38,7 @@ _MEASURES = (
 
 
 def is_named_as_code(name: str) -> bool:
-    return _has_word(name, _IDENTIFYING)
+    return has_word(name, _IDENTIFYING)
 
 
 def asked_for(name: str, settings: Settings) -> bool | None:
@@ -81,7 +81,7 @@ def refuse_doubt(
     """
     used = ~np.isnan(values) & (cases > 0)
     values, cases = values[used], cases[used]
-    is_settled = asked_for(cells.name, settings) or _has_word(cells.name, _MEASURES)
+    is_settled = asked_for(cells.name, settings) or has_word(cells.name, _MEASURES)
     if is_settled or np.any(values % 1) or cases.sum() <= FEWEST_SHOWN * len(values):
         return
     ruled = [name for rule in settings.require for name in np.ravel(rule.each or ()).tolist()]
@@ -92,10 +92,6 @@ def refuse_doubt(
             f"codes. Give --bands {quoted(cells.name)} to cut them into bands, or --no-bands "
             f"{quoted(cells.name)} to audit each on its own."
         )
-
-
-def _has_word(name: str, among: str) -> bool:
-    return not set(among.split()).isdisjoint(words(name))
 
 
 def choose_edges(values: Floats, weights: Floats) -> tuple[float, ...]:

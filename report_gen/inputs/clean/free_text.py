@@ -27,6 +27,10 @@ def refuse_too_many(cells: Cells, values: int) -> None:
         )
 
 
+def looks_like_identifier(values: int, cases: float) -> bool:
+    return cases >= _FEWEST_CASES_OF_AN_IDENTIFIER and values > 0.9 * cases
+
+
 def refuse_identifier(cells: Cells, cases_of: Mapping[str, float], known: Collection[str]) -> None:
     """Refuses a column that looks like an identifier or free text.
 
@@ -34,7 +38,7 @@ def refuse_identifier(cells: Cells, cases_of: Mapping[str, float], known: Collec
     """
     values = sum(cases > 0 and key not in known for key, cases in cases_of.items())
     cases = sum(cases_of.values())
-    if cases >= _FEWEST_CASES_OF_AN_IDENTIFIER and values > 0.9 * cases:
+    if looks_like_identifier(values, cases):
         raise DataError(
             f"{cells.title} has {values:,} different values in {cases:,.0f} cases. It looks like "
             "an identifier or free text, not a group: leave it out, or give it as --id or "

@@ -24,6 +24,7 @@ from report_gen.stats.arrays import Flags, Floats, Ints
 _USUAL_CODES = np.array(
     [-1, *(sign * (10**n - less) for sign in (1, -1) for n in range(1, 10) for less in (1, 2, 3))]
 )
+_FAIR_SHARE = 0.02
 
 log = logging.getLogger("report_gen")
 
@@ -140,14 +141,19 @@ def without_codes(values: Floats, column: str, settings: Settings) -> Floats:
 
 
 def spikes(column: str, values: Floats, count: Floats | Ints) -> list[Spike]:
-    """Common values at either end that lie far from the rest, as 9999 and -1 often do."""
+    """Common values at either end that lie far from the rest, as 9999 and -1 often do.
+
+    One that does not look like a code must have a fair share of the cases. Otherwise it is the
+    end of a long tail, repeated by one customer or one row's --count.
+    """
     ends = np.array([np.fmin.reduce(values), np.fmax.reduce(values)])
     if not (ends[0] < 0 or ends[1] > 1):
         return []
     found = []
     is_usual = np.isin(ends, _USUAL_CODES)
     for end, usual in zip(ends.tolist(), is_usual.tolist(), strict=True):
-        if (cases := round(count[values == end].sum())) < FEWEST_SHOWN:
+        cases, looks_like_code = round(count[values == end].sum()), usual and not 0 < end < 10
+        if cases < FEWEST_SHOWN or not (looks_like_code or cases >= _FAIR_SHARE * count.sum()):
             continue
         others = values[(values != end) & ~np.isin(values, _USUAL_CODES if usual else ())]
         low, high = np.fmin.reduce(others, initial=np.inf), np.fmax.reduce(others, initial=-np.inf)

@@ -12,7 +12,7 @@ from report_gen.errors import DataError, SettingsError
 from report_gen.inputs import limits
 from report_gen.inputs.clean import unknown
 from report_gen.inputs.clean.amounts import read_amounts, without_overshoot
-from report_gen.inputs.clean.free_text import private_values
+from report_gen.inputs.clean.free_text import looks_like_identifier, private_values
 from report_gen.inputs.clean.groups import in_reading_order
 from report_gen.inputs.outcomes.reading import ParsedOutcome
 from report_gen.inputs.parse.cells import Cells
@@ -27,7 +27,6 @@ from report_gen.stats.arrays import Flags, Floats, Ints
 
 NOT_YET = {"pending", "pendiente", "tbd", "?", "n/a", "#n/a", "-"}
 """Outcomes that are no class, unless the model predicts them."""
-_FEWEST_CASES_OF_AN_IDENTIFIER = 20
 _ROUNDING = 0.005
 """Of each probability, where they are written with two decimals."""
 
@@ -125,7 +124,7 @@ def _remarks(answers: dict[str, Answers], classes: Collection[str], months: int)
 def _refuse_identifier(cells: Cells) -> None:
     values = len(pc.utf8_trim_whitespace(cells.distinct().texts).unique())
     rows = len(cells) if cells.rows is None else int(cells.rows.sum())
-    if values > limits.CLASSES or (rows >= _FEWEST_CASES_OF_AN_IDENTIFIER and values > 0.9 * rows):
+    if values > limits.CLASSES or looks_like_identifier(values, rows):
         raise DataError(
             f"{cells.title} has {values:,} different values in {rows:,} rows. That looks like an "
             f"identifier or an amount, not classes, whose limit is {limits.CLASSES}. "

@@ -36,7 +36,8 @@ _NAMES: dict[Task, str] = {
 }
 _UNDECIDED = NOT_YET | {"unknown", "desconocido", "open", "abierto", "in progress", "undetermined"}
 _MOST_ROWS_SEEN = 20_000
-_MOST_RATINGS = 20
+MOST_RATINGS = 20
+"""More different numbers than this are amounts, and not the steps of a scale."""
 _DEFAULTS = Settings()
 
 log = logging.getLogger("report_gen")
@@ -138,7 +139,7 @@ class _Look:
     @property
     def is_amount(self) -> bool:
         """Too varied for the codes of classes."""
-        return len(self.numbers) > (_MOST_RATINGS if self.has_fractions else limits.CLASSES)
+        return len(self.numbers) > (MOST_RATINGS if self.has_fractions else limits.CLASSES)
 
 
 def _sample(cells: Cells) -> Cells:
@@ -179,7 +180,7 @@ def _of_numbers(
     settings: Settings,
 ) -> Task | None:
     """Three or more numbers are amounts, the codes of classes, or a yes and a no with a stray."""
-    is_varied = outcome.answers > _MOST_RATINGS
+    is_varied = outcome.answers > MOST_RATINGS
     if predictions:
         said = _Look.at(predictions, settings)
         if said.answers <= 2:

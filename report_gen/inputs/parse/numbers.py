@@ -7,12 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from report_gen import arrow
-from report_gen.inputs import limits
 from report_gen.inputs.parse.cells import Cells, Distinct
 from report_gen.inputs.parse.text import NULL_MARKS, fold
 from report_gen.inputs.parse.typed import as_float
 from report_gen.settings import Settings
-from report_gen.stats.arrays import Flags, Floats, Ints
+from report_gen.stats.arrays import Flags, Floats
 
 _THOUSANDS = {".": ",", ",": "."}
 _RESPELLINGS = (
@@ -62,16 +61,6 @@ def read_numbers(cells: Cells, settings: Settings, *, whole: bool = False) -> Fl
     if (infinite := np.isinf(values)).any():
         raise cells.fault(infinite, "is not a finite number. Correct it, or empty the cell.")
     return values
-
-
-def read_counts(cells: Cells, settings: Settings) -> Ints:
-    values = read_numbers(cells, settings, whole=True)
-    if (wrong := ~((values >= 0) & (values == np.floor(values)))).any():
-        raise cells.fault(wrong, "is not a number of cases. --count takes whole numbers from 0 up.")
-    if (values.sum() if cells.rows is None else values @ cells.rows) > limits.CASES:
-        problem = f"brings the cases over the limit of {limits.CASES:,}. Is --count right?"
-        raise cells.fault(values == values.max(), problem)
-    return values.astype(np.int64)
 
 
 def plain_numbers(values: pa.ChunkedArray) -> Floats | None:

@@ -31,6 +31,11 @@ def words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+|\d+", fold(re.sub("(?<=[a-z])(?=[A-Z])", " ", name)))
 
 
+def has_word(name: str, among: str) -> bool:
+    """Whether a column's name has one of these words, which are written with spaces between."""
+    return not set(among.split()).isdisjoint(words(name))
+
+
 def quoted(text: str) -> str:
     return repr(text if len(text) <= 60 else text[:57] + "...")
 

@@ -68,6 +68,10 @@ class Source(ABC):
     def read(self, positions: Sequence[int], hints: Hints = NO_HINTS) -> list[pa.ChunkedArray]:
         """The columns at these positions."""
 
+    def hold_order(self) -> None:
+        """From now on every reading gives the rows in the same order, as most sources always do."""
+        return
+
     def whole(self) -> pa.Table:
         every = range(len(self.header))
         return pa.table(self.read(every, Hints(varied=every)), list(self.header))

@@ -48,7 +48,7 @@ class Engine(Source):
 
     def read(self, positions: Sequence[int], hints: Hints = NO_HINTS) -> list[pa.ChunkedArray]:
         self.close()
-        raise self.keeps_its_rows("`decide`, like an array in place of a column,")
+        raise self.keeps_its_rows("`decide`, like `errors` or an array in place of a column,")
 
     def sample(self, rows: int) -> list[pa.ChunkedArray]:
         return []

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
@@ -38,10 +40,11 @@ class ArrowFrame(Source):
 class Parquet(Source):
     def __init__(self, file: File) -> None:
         self.name, self._file = file.name, file
-        opened = self._open()
-        self.header = opened.schema_arrow.names
-        self.not_features = saved_index(opened.schema_arrow)
-        self.refuse_too_long(opened.metadata.num_rows)
+        with self._opened() as opened:
+            self.header = opened.schema_arrow.names
+            self.not_features = saved_index(opened.schema_arrow)
+            self._leaves = {column.path for column in opened.schema}
+            self.refuse_too_long(opened.metadata.num_rows)
 
     def read(self, positions: Sequence[int], hints: Hints = NO_HINTS) -> list[pa.ChunkedArray]:
         repetitive = [self.header[place] for place in positions if place not in hints.varied]
@@ -52,30 +55,25 @@ class Parquet(Source):
         return self._read(range(len(self.header)), [])
 
     def sample(self, rows: int) -> list[pa.ChunkedArray]:
-        opened = self._open()
-        try:
-            batches = [next(opened.iter_batches(rows))] if opened.metadata.num_rows else []
-        except (OSError, pa.ArrowInvalid) as error:
-            raise self._file.damaged(error) from None
-        table = pa.Table.from_batches(batches, opened.schema_arrow)
+        with self._opened() as opened:
+            first = list(islice(opened.iter_batches(rows), 1))
+            table = pa.Table.from_batches(first, opened.schema_arrow)
         return [without_views(column) for column in table.columns]
 
     def frame(self, positions: Sequence[int]) -> pd.DataFrame:
         return ArrowFrame(self._read(positions, [])).frame(range(len(positions)))
 
     def _read(self, positions: Sequence[int], repetitive: list[str]) -> pa.Table:
-        leaves = {column.path for column in self._open().schema}
-        opened = self._open([name for name in repetitive if name in leaves])
-        try:
+        with self._opened([name for name in repetitive if name in self._leaves]) as opened:
             return opened.read([self.header[place] for place in positions])
-        except (OSError, pa.ArrowInvalid) as error:
-            raise self._file.damaged(error) from None
 
-    def _open(self, repetitive: list[str] | None = None) -> Any:
+    @contextmanager
+    def _opened(self, repetitive: list[str] | None = None) -> Iterator[Any]:
         import pyarrow.parquet
 
         try:
-            return pyarrow.parquet.ParquetFile(self._file.native(), read_dictionary=repetitive)
+            with self._file.native() as stream:
+                yield pyarrow.parquet.ParquetFile(stream, read_dictionary=repetitive)
         except (OSError, pa.ArrowInvalid) as error:
             raise self._file.damaged(error) from None
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-import msgspec
 import pyarrow as pa
 
 from report_gen.errors import DataError
@@ -56,11 +55,6 @@ class Records(Source):
                     yield self._checked(number, self._decoded(line.rstrip(), number))
 
     def _decoded(self, text: str, line: int) -> Any:
-        try:
-            return msgspec.json.decode(text)
-        except (msgspec.DecodeError, RecursionError):
-            pass
-        # Slower, but it takes the NaN that Python writes, and can name the line.
         try:
             return json.loads(text)
         except (ValueError, RecursionError) as error:

@@ -15,7 +15,7 @@ from report_gen.inputs.parse.dates import read_days
 from report_gen.inputs.parse.names import loose, positions_of
 from report_gen.inputs.parse.numbers import read_numbers
 from report_gen.inputs.parse.outcomes import answer_key
-from report_gen.inputs.parse.text import NULL_MARKS, fold, listed, quoted, tidy, words
+from report_gen.inputs.parse.text import NULL_MARKS, fold, has_word, listed, quoted, tidy
 from report_gen.inputs.roles import named_in
 from report_gen.inputs.sources import Source, open_source
 from report_gen.settings import Settings
@@ -73,7 +73,7 @@ class Profile:
         return self.has_word(_NAMES[option]) or (option == "group" and sounds_protected(self.name))
 
     def has_word(self, among: str) -> bool:
-        return not set(among.split()).isdisjoint(words(self.name))
+        return has_word(self.name, among)
 
     @property
     def is_yes_no(self) -> bool:
@@ -115,9 +115,8 @@ def likeliest(option: str, columns: list[Profile], taken: Collection[str] = ()) 
 
 def named_like(option: str, source: Source, settings: Settings) -> list[str]:
     """The columns without a role whose names suggest this one."""
-    taken, wanted = named_in(settings), set(_NAMES[option].split())
-    named = [name for name in source.header if wanted.intersection(words(name))]
-    return [name for name in named if not positions_of(name, taken)]
+    named = [name for name in source.header if has_word(name, _NAMES[option])]
+    return [name for name in named if not positions_of(name, named_in(settings))]
 
 
 def suggestion(source: Any, settings: Settings, option: str) -> str:
@@ -141,7 +140,8 @@ def hint(source: Source, settings: Settings, option: str, name: str | None = Non
     listing = f"The columns are {listed(list(names.values()), 40)}."
     if not near:
         return listing
-    return f"{listing} The likeliest for --{option} is {' or '.join(map(quoted, near))}."
+    flag = option.replace("_", "-")
+    return f"{listing} The likeliest for --{flag} is {' or '.join(map(quoted, near))}."
 
 
 def _attempt(read: Callable[[Any, Settings], T], what: Any, settings: Settings) -> T | None:
@@ -164,7 +164,7 @@ def _profile(cells: Cells, settings: Settings) -> Profile:
     # An ambiguous column is still a number or a date. The audit will ask which.
     lenient = Settings(decimal=settings.decimal or ".", unknown=settings.unknown)
     numbers = by_row = _attempt(read_numbers, cells, lenient)
-    is_named_as_date = not set(_NAMES["date"].split()).isdisjoint(words(cells.name))
+    is_named_as_date = has_word(cells.name, _NAMES["date"])
     # Dates are read one by one, so the first rows rule out a column of scores or identifiers.
     is_date = (numbers is None or is_named_as_date) and all(
         _has_days(part, settings) for part in (cells.take(np.arange(min(len(cells), 100))), cells)

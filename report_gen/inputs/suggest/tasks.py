@@ -5,6 +5,7 @@ import numpy as np
 from report_gen.errors import SettingsError
 from report_gen.inputs import limits
 from report_gen.inputs.outcomes.multiclass import classes_named
+from report_gen.inputs.outcomes.task import MOST_RATINGS
 from report_gen.inputs.parse.outcomes import class_key
 from report_gen.inputs.parse.text import listed
 from report_gen.inputs.suggest.guessing import Guess, Profile
@@ -16,7 +17,7 @@ _ESTIMATES = (
 )
 _OUTCOMES = "outcome target label actual truth true y obs observed real observado objetivo class"
 _ENDS = {"lower": "lower low lo lwr min inferior", "upper": "upper high hi upr max superior"}
-_MOST_RATINGS = 20
+_AMOUNT = Guess("task", "regression", "The outcome is an amount.")
 
 
 def with_predictions(columns: list[Profile]) -> list[Guess]:
@@ -37,22 +38,19 @@ def for_baseline(columns: list[Profile]) -> list[Guess]:
     return []
 
 
-_AMOUNT = Guess("task", "regression", "The outcome is an amount.")
-
-
 def _several_classes(outcome: Profile) -> Guess:
     return Guess("task", "multiclass", f"The classes are {listed(list(outcome.answers.values()))}.")
 
 
 def _is_amount(column: Profile) -> bool:
     is_plain = not (column.is_identifier or column.is_date)
-    return column.numbers is not None and column.distinct > _MOST_RATINGS and is_plain
+    return column.numbers is not None and column.distinct > MOST_RATINGS and is_plain
 
 
 def _is_class(column: Profile) -> bool:
     has_fractions = column.numbers is not None and np.any(column.numbers % 1)
     is_stray = column.is_yes_no and column.numbers is None and len(column.answers) == 3
-    most = min(limits.CLASSES if column.numbers is None else _MOST_RATINGS, column.filled / 3)
+    most = min(limits.CLASSES if column.numbers is None else MOST_RATINGS, column.filled / 3)
     return 3 <= len(column.answers) <= most and not (has_fractions or is_stray)
 
 

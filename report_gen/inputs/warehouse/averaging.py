@@ -21,7 +21,9 @@ from report_gen.inputs.warehouse.query import (
     step_keys,
     weight_presence_key,
 )
+from report_gen.inputs.warehouse.tables import with_values
 from report_gen.results.ledger import Steps
+from report_gen.results.tasks.regression import Tolerance
 from report_gen.stats.arrays import Flags, Floats, Ints, compact, divide, sum_by
 
 _WEIGHT_STEP = 0.25
@@ -78,8 +80,9 @@ def of_amounts(columns: Sequence[str], tolerance: str | None) -> Averaging:
     if {"lower", "upper"} <= set(names):
         keys |= {"is_under": actual < number("lower"), "is_over": actual > number("upper")}
     if tolerance:
-        size = float(tolerance.rstrip("%").replace(",", "."))
-        limit = exactly(size / 100) * actual.abs() if "%" in tolerance else exactly(size)
+        allowed = Tolerance.parse(tolerance)
+        limit = exactly(allowed.around(np.ones(1))[0])
+        limit = limit * actual.abs() if allowed.is_relative else limit
         keys["is_within"] = (number(estimate) - actual).abs() <= limit
     return Averaging(names, keys, dict(sorted(stepped.items())))
 
@@ -123,7 +126,7 @@ def blind_to_outcome(tallies: pa.Table, averaging: Averaging, keys: Sequence[str
         with np.errstate(invalid="ignore"):  # infinity is for the cleaning to refuse
             columns = _with_one_estimate(columns, mean_of)
     for name, values in columns.items():
-        tallies = tallies.drop_columns(name).append_column(name, arrow.from_numpy(values))
+        tallies = with_values(tallies, name, values)
     return tallies
 
 

@@ -14,6 +14,7 @@ from report_gen.inputs.clean.amounts import OVERSHOOT
 from report_gen.inputs.warehouse.averaging import Averaging, blind_to_outcome, of_weights
 from report_gen.inputs.warehouse.query import GroupingKeys, Query, step_keys
 from report_gen.inputs.warehouse.score_grid import middles, position
+from report_gen.inputs.warehouse.tables import with_values
 from report_gen.results.ledger import Steps
 
 _FEWEST_STEPS = 32
@@ -153,5 +154,5 @@ def _rounded(
         finite = np.isfinite(values)
         sides = arrow.to_numpy(tallies[f"{name}_side"], np.int64)
         values[finite] = middles(steps, values[finite], sides[finite])
-        tallies = tallies.drop_columns(name).append_column(name, arrow.from_numpy(values))
+        tallies = with_values(tallies, name, values)
     return Fitted(tallies, rounded, averaging.names)

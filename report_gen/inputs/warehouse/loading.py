@@ -36,7 +36,7 @@ from report_gen.inputs.warehouse.query import (
     presence_key,
     weight_presence_key,
 )
-from report_gen.inputs.warehouse.tables import NamedColumns, to_table
+from report_gen.inputs.warehouse.tables import NamedColumns, to_table, with_values
 from report_gen.results import GroupIdentity, Ledger
 from report_gen.results.ledger import Spike
 from report_gen.scoring import DEFAULT_THRESHOLD
@@ -271,5 +271,5 @@ def _with_amounts(tallies: pa.Table, banded: Mapping[str, GroupIdentity]) -> pa.
         values = arrow.to_numpy(tallies[alias], float, np.nan)
         finite = np.isfinite(values)
         values[finite] = amounts[values[finite].astype(int)]
-        tallies = tallies.drop_columns(alias).append_column(alias, arrow.from_numpy(values))
+        tallies = with_values(tallies, alias, values)
     return tallies

@@ -12,6 +12,7 @@ from report_gen.inputs import limits
 from report_gen.inputs.parse.cells import Cells
 from report_gen.inputs.sources import Source
 from report_gen.inputs.table import RawTable, RowCounts
+from report_gen.stats.arrays import Floats
 
 NamedColumns = Mapping[str, tuple[str, str]]
 """By its name in the queries: the option that names a column, and the user's name for it."""
@@ -31,6 +32,11 @@ def to_table(tallies: pa.Table, columns: NamedColumns, source: Source) -> RawTab
             column = Cells(name, tallies[alias], source.title, source.place, row_counts.rows)
             cells.setdefault(option, []).append(column)
     return RawTable(source.name, source.title, len(tallies), cells, row_counts=row_counts)
+
+
+def with_values(tallies: pa.Table, name: str, values: Floats) -> pa.Table:
+    """The tallies, with these values in place of one column's."""
+    return tallies.drop_columns(name).append_column(name, arrow.from_numpy(values))
 
 
 def _with_clusters(

@@ -15,11 +15,11 @@ from report_gen.analyses.deciding.rule import rule_for
 from report_gen.cases import Rows
 from report_gen.declarations import Task
 from report_gen.errors import DataError, SettingsError
+from report_gen.inputs.clean.amounts import read_counts
 from report_gen.inputs.clean.period import month_column
 from report_gen.inputs.parse.cells import Cells
 from report_gen.inputs.parse.dates import read_days
 from report_gen.inputs.parse.names import positions_of
-from report_gen.inputs.parse.numbers import read_counts
 from report_gen.inputs.unlabelled import Unlabelled
 from report_gen.pipeline.commands import decide_multiclass, decide_regression, handing_back
 from report_gen.pipeline.commands.handing_back import COLUMN, CORRECTED, Annotated
@@ -30,6 +30,8 @@ from report_gen.results import Audit
 from report_gen.settings import Settings
 
 __all__ = ["Choice", "check_model", "decide_file", "decide_frame"]
+
+_ONE_SCORE = "This rule decides by one score. Name its column with --score."
 
 
 def decide_file(
@@ -69,9 +71,15 @@ def _decide(audit: Audit, data: Any, settings: Settings, choice: Choice, model: 
             "--top changes the budget of a run that has one. Audit with --top first."
         )
     task = audit.scoring.task
-    is_named = settings.prediction != audit.settings.prediction
-    if (task == "binary" and is_named) or (task != "multiclass" and settings.class_scores):
-        raise SettingsError("This run decides by one score. Name its column with --score.")
+    if task != "multiclass" and settings.class_scores:
+        raise SettingsError(_ONE_SCORE)
+    if task != "binary" and choice.chooses_cutoff:
+        raise SettingsError(
+            "--per-group, --assured and --flagged-only choose a cut-off, and a model of amounts or "
+            "classes has none. To correct what it says of a group, give --remedy recalibrate."
+        )
+    if task != "binary" and not audit.data.has_outcomes:
+        raise SettingsError("This run had no outcomes, so it has nothing to add to new rows.")
     return DECIDERS[task](audit, data, settings, choice, model)
 
 
@@ -79,6 +87,10 @@ def _yes_or_no(
     audit: Audit, data: Any, settings: Settings, choice: Choice, model: Any
 ) -> Annotated:
     rule = rule_for(audit, choice, by_model=model is not None)
+    if not rule.by_prediction:
+        if settings.prediction != audit.settings.prediction:
+            raise SettingsError(_ONE_SCORE)
+        settings = replace(settings, prediction=None)
     if rule.by_challenger:
         model = None
         if settings.score == audit.settings.score:
@@ -89,7 +101,7 @@ def _yes_or_no(
         new = challenge_new_rows(data, settings, audit, choice.challenger)
     else:
         new = load_new_rows(data, settings, audit, groups=rule.columns, model=model)
-    found = answer(audit, rule, _as_rows(new, settings), settings.top)
+    found = answer(audit, rule, _as_rows(new, settings), settings.top, new.undecided)
     columns = {} if found.corrected is None else {CORRECTED: arrow.with_nulls(found.corrected)}
     columns[COLUMN] = arrow.from_texts(ANSWERS).take(arrow.from_numpy(found.answers))
     return Annotated(new, settings, columns, found.notices)

@@ -28,7 +28,11 @@ POSSIBLE, SEPARATOR = "possible_classes", " | "
 
 
 def classes(audit: Audit, data: Any, settings: Settings, choice: Choice, model: Any) -> Annotated:
-    _check(audit, settings, choice)
+    if settings.score:
+        raise SettingsError(
+            "A model of several classes has no single score. Name its columns with --prediction "
+            "or --class-score."
+        )
     remedy, notices = chosen_remedy(audit, choice)
     key, correction = (remedy.key, remedy.correction) if remedy else (None, None)
     bar = remedy.threshold if remedy and key != "review" else single_bar(audit)
@@ -60,21 +64,6 @@ def classes(audit: Audit, data: Any, settings: Settings, choice: Choice, model: 
         )
     added[COLUMN] = arrow.from_texts(["", *labels]).take(arrow.from_numpy(answers + np.int32(1)))
     return Annotated(new, settings, added | sets, notices)
-
-
-def _check(audit: Audit, settings: Settings, choice: Choice) -> None:
-    if not audit.data.has_outcomes:
-        raise SettingsError("This run had no outcomes, so it has no sets and no correction.")
-    if choice.per_group is not None or choice.assured or choice.flagged_only:
-        raise SettingsError(
-            "--per-group, --assured and --flagged-only choose a cut-off, and a model of several "
-            "classes has none. To correct a group's probabilities, give --remedy recalibrate."
-        )
-    if settings.score:
-        raise SettingsError(
-            "A model of several classes has no single score. Name its columns with --prediction "
-            "or --class-score."
-        )
 
 
 def _of_challenger(audit: Audit, settings: Settings, choice: Choice) -> Settings:

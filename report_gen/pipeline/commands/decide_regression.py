@@ -21,17 +21,22 @@ LOW, HIGH = "interval_low", "interval_high"
 
 
 def estimates(audit: Audit, data: Any, settings: Settings, choice: Choice, model: Any) -> Annotated:
-    _check(audit, settings, choice)
+    if choice.hold_close_calls and not settings.tolerance:
+        raise SettingsError(
+            "--hold-close-calls leaves out the estimates whose interval is wider than the "
+            "tolerance. Audit with --tolerance first."
+        )
     remedy, notices = chosen_remedy(audit, choice)
     widths = remedy.widths if remedy else audit.intervals and audit.intervals.widths
-    correction, named = remedy and remedy.correction, settings.score != audit.settings.score
+    correction = remedy and remedy.correction
     if remedy and remedy.key == "challenger":
-        if choice.challenger is not None and not named:
+        if choice.challenger is not None and not _named(audit.settings, settings):
             raise SettingsError(
                 "Put the challenger's estimates in a column, and give it as score=."
             )
-        name = settings.score if named else audit.settings.challenger
-        settings, model = replace(settings, score=name, prediction=None), None
+        settings, model = _reading(audit.settings, settings, audit.settings.challenger), None
+    else:
+        settings = _reading(audit.settings, settings)
     columns = correction.columns if correction else []
     new = load_new_rows(data, settings, audit, groups=columns, model=model)
     assert new.score is not None
@@ -54,16 +59,18 @@ def estimates(audit: Audit, data: Any, settings: Settings, choice: Choice, model
     return Annotated(new, settings, {n: arrow.with_nulls(v) for n, v in added.items()}, notices)
 
 
-def _check(audit: Audit, settings: Settings, choice: Choice) -> None:
-    if not audit.data.has_outcomes:
-        raise SettingsError("This run had no outcomes, so it has no intervals and no correction.")
-    if choice.per_group is not None or choice.assured or choice.flagged_only:
-        raise SettingsError(
-            "--per-group, --assured and --flagged-only choose a cut-off, and a model of amounts "
-            "has none. To correct a group's estimates, give --remedy recalibrate."
-        )
-    if choice.hold_close_calls and not settings.tolerance:
-        raise SettingsError(
-            "--hold-close-calls leaves out the estimates whose interval is wider than the "
-            "tolerance. Audit with --tolerance first."
-        )
+def _named(then: Settings, now: Settings) -> str | None:
+    """The column of estimates that `decide` was given. Either option will do."""
+    named = {now.score, now.prediction} - {then.score, then.prediction, None}
+    if len(named) > 1:
+        raise SettingsError("A regression has one estimate: give --prediction or --score.")
+    return named.pop() if named else None
+
+
+def _reading(then: Settings, now: Settings, otherwise: str | None = None) -> Settings:
+    """With that column under the option that the run used, so that its --unknown carries over."""
+    if (name := _named(then, now) or otherwise) is None:
+        return now
+    if then.prediction:
+        return replace(now, score=None, prediction=name)
+    return replace(now, score=name, prediction=None)

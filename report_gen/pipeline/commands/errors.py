@@ -11,19 +11,21 @@ from msgspec.structs import replace
 from report_gen import arrow
 from report_gen.analyses.remedies.rows_at_fault import rows_at_fault
 from report_gen.errors import SettingsError
+from report_gen.inputs.parse.names import positions_of
 from report_gen.inputs.roles import named_in
-from report_gen.inputs.sources import file_of, open_source
-from report_gen.inputs.unlabelled import Unlabelled, load_unlabelled
+from report_gen.inputs.sources import open_source
+from report_gen.inputs.unlabelled import Unlabelled
 from report_gen.pipeline.commands import handing_back
 from report_gen.pipeline.commands.decide import check_model
 from report_gen.pipeline.commands.handing_back import Annotated
 from report_gen.pipeline.scored import load_scored
 from report_gen.pipeline.sources import Sources, no_progress
 from report_gen.results import Audit
-from report_gen.settings import Settings, load_settings
+from report_gen.settings import load_settings
 from report_gen.settings.options import BASELINE
 
 CAUSE, ERROR, SCORE, CLASS = "cause", "model_error", "model_score", "model_class"
+_OF_THE_CHALLENGER = "challenger", "challenger_threshold", "challenger_direction"
 
 
 def errors_file(
@@ -54,9 +56,13 @@ def _errors(audit: Audit, sources: Sources, options: Mapping[str, Any]) -> Annot
     settings = replace(
         load_settings(options, base=audit.settings), calibration=None, reference=None
     )
-    sources = dataclasses.replace(sources, data=file_of(sources.data))  # a pipe is read once
-    whole, as_read = _whole(sources, settings)
-    cases = load_scored(sources, settings, audit.data.groups, no_progress, audit.date).cases
+    source = open_source(sources.data, settings, named_in(settings))
+    source.hold_order()
+    sources = dataclasses.replace(sources, data=source)
+    if not (sources.joins or positions_of(settings.challenger or "", source.header)):
+        settings = replace(settings, **dict.fromkeys(_OF_THE_CHALLENGER))  # it was a fitted one
+    scored = load_scored(sources, settings, audit.data.groups, no_progress, audit.date)
+    cases = scored.cases
     if cases.outcome is None:
         raise SettingsError(
             f"These rows have no outcomes in {settings.outcome!r}. Give the audited ones."
@@ -73,15 +79,8 @@ def _errors(audit: Audit, sources: Sources, options: Mapping[str, Any]) -> Annot
         codes = cases.predicted.codes.take(found.rows)
         columns[CLASS] = arrow.from_texts(cases.predicted.labels).take(arrow.from_numpy(codes))
     notices = [] if found.names else ["The run found no fault, so there are no rows to list."]
-    return Annotated(whole, as_read, columns, notices, cases.position.take(found.rows))
-
-
-def _whole(sources: Sources, settings: Settings) -> tuple[Unlabelled, Settings]:
-    """Every column. The score becomes a number, unless it comes from a model or a joined file."""
-    unscored = replace(settings, score=None)
-    source = open_source(sources.data, settings, named_in(settings))
-    whole = load_unlabelled(source, unscored if sources.joins else settings)
-    return whole, unscored if whole.score is None else settings
+    whole = Unlabelled(source, scored.ledger.rows_read)
+    return Annotated(whole, settings, columns, notices, cases.position.take(found.rows))
 
 
 def _completed(sources: Sources, audit: Audit) -> Sources:

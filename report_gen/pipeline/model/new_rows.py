@@ -63,6 +63,7 @@ def _scored(
     model = model.adapted_to(table)
     output = model.output(reader_for(model, [table])(table))
     score, decision, predicted, chances = output
+    decision = new.decision if decision is None else decision
     return replace(new, score=score, decision=decision, predicted=predicted, class_scores=chances)
 
 

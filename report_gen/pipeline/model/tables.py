@@ -37,16 +37,8 @@ class Tables:
     incomplete: frozenset[str] = frozenset()
 
     def parts(self) -> dict[str, Rows]:
-        names: tuple[str, ...] = (
-            "audited",
-            "earlier",
-            "calibration",
-            "train",
-            "everyone",
-            "reference",
-        )
-        names += ("reference_everyone",)
-        return {name: rows for name in names if (rows := getattr(self, name))}
+        """Each table that is there and has rows, by the name of its field."""
+        return {name: rows for name, rows in vars(self).items() if isinstance(rows, Rows) and rows}
 
     def each(self, change: Callable[[str, Rows], Rows]) -> Self:
         changed: dict[str, Any] = {name: change(name, rows) for name, rows in self.parts().items()}

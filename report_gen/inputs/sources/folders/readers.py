@@ -47,16 +47,11 @@ class Folder(Source):
                 break
         return ArrowFrame(pa.concat_tables(blocks)).sample(rows) if blocks else []
 
-    def whole(self) -> pa.Table:
-        self._keep_rows_aligned()
-        return super().whole()
-
     def frame(self, positions: Sequence[int]) -> pd.DataFrame:
-        self._keep_rows_aligned()
+        self.hold_order()  # features are matched by position with the columns read after them
         return self._columns(positions).frame(range(len(positions)))
 
-    def _keep_rows_aligned(self) -> None:
-        """Features are matched by position with the columns that are read after them."""
+    def hold_order(self) -> None:
         if not self._stored.keeps_order and self._whole is None:
             self._whole = self._stored.table(range(len(self.header)))
 
