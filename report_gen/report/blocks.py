@@ -78,7 +78,7 @@ class Section:
     signature: Sequence[str] = ()
     """Names the lines to sign on."""
     quiet: bool = False
-    """Nothing to report: the heading is one line of the body, and the rest goes to the appendix."""
+    """Nothing to report: the heading is a line of the body, and any blocks go to the appendix."""
 
 
 @dataclass(frozen=True)
@@ -131,6 +131,8 @@ class Story:
     """What to do, unless a part's own `actions` answer these findings."""
     protected: bool = False
     """It is about a protected column, so it is never told as an aside."""
+    figures: str = ""
+    """The start of `text`, for a page that has no room for the rest."""
 
 
 @dataclass(frozen=True)
@@ -179,7 +181,7 @@ class Overview:
     figures: Sequence[KeyFigure] = ()
     """Three at most."""
     sound: str = ""
-    """The headline where nothing is wrong, in up to 14 words."""
+    """The headline of a model that has no fault and still disappoints, in up to 14 words."""
     chart: Chart | None = None
     """Drawn where the first story has none."""
     in_practice: Text | None = None

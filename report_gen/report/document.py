@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from report_gen.report.blocks import Block, Part, Section, Text, printed
+from report_gen.report.charts.canvas import Chart
 from report_gen.report.front.page import Front, all_limits, front_page
-from report_gen.report.sections import PARTS, appendix_sections
-from report_gen.report.sections.overview.section import overview_part
+from report_gen.report.sections import parts_of
+from report_gen.report.sections.appendix.section import appended, appendix_sections
 from report_gen.report.view import FOLDED, View
 from report_gen.report.words.language import capitalised, plain
 from report_gen.results import Audit
@@ -24,7 +25,7 @@ class Document:
 
 def compose(audit: Audit) -> Document:
     view = View(audit)
-    parts = [question(view) for question in (overview_part, *PARTS)]
+    parts = parts_of(view)
     w, period = view.words, audit.data.period
     when = w.month(period) if period else w.day(audit.date)
     from_file = capitalised(audit.name.replace("_", " "))
@@ -36,17 +37,23 @@ def compose(audit: Audit) -> Document:
 
 
 def _sections(view: View, parts: Sequence[Part], front: Front) -> list[Section]:
-    w, every = view.words, [section for part in parts for section in part.sections]
+    w, every = view.words, [_without_chart(s, front) for part in parts for s in part.sections]
     body = _as_on_page_one([section for section in every if not section.quiet], front)
     if view.settings.short:
-        further = (section for part in parts for section in part.appendix)
+        further = (section for part in parts for section in appended(part))
         return [section for section in (*body, *further) if section.has_findings]
     question, quiet = w.say("What else was checked?"), [s for s in every if s.quiet]
     if quiet:
         body.append(Section("other-checks", question, w.say("In brief"), _one_line_each(quiet)))
     limits: list[Block] = [Text(limit, style="item") for limit in all_limits(view, parts)]
     body.append(Section("limits", question, w.say("What this audit cannot tell"), limits))
-    return [*body, *appendix_sections(view, parts)]
+    return [*body, *appendix_sections(view, parts, front)]
+
+
+def _without_chart(section: Section, front: Front) -> Section:
+    """Page one's chart is not drawn a second time."""
+    drawn = [block for block in front.attention if isinstance(block, Chart)]
+    return replace(section, blocks=[block for block in section.blocks if block not in drawn])
 
 
 def _explained(view: View, section: Section) -> Section:
@@ -74,7 +81,7 @@ def _one_line_each(sections: Sequence[Section]) -> list[Block]:
             section.question
             if not place or sections[place - 1].question != section.question
             else "",
-            section.key,
+            section.key if section.blocks else "",
         )
         for place, section in enumerate(sections)
     ]

@@ -10,7 +10,7 @@ from report_gen.report.charts.canvas import round_ticks
 from report_gen.report.charts.dots import Dot, Panel
 from report_gen.report.view import FEW_CASES, THIN, THIN_FIGURE, View
 from report_gen.report.words.vocabulary import metric_name, reason_name
-from report_gen.results import FEWEST_SHOWN, Estimate, Figure, Group, Unavailable
+from report_gen.results import FEWEST_SHOWN, At, Estimate, Figure, Group, Unavailable
 
 _LONGEST_IN_TABLE = 80
 _NARROWEST_NAMES = 10
@@ -54,16 +54,15 @@ def count_cell(view: View, cases: float) -> Cell:
     return Cell(view.words.number(cases), badge=view.words.say("few") if cases < FEW_CASES else "")
 
 
-def size_cell(view: View, group: Group) -> Cell:
-    """The cell with a group's number of cases.
-
-    Under sampling weights: the weighted cases, and under them the rows.
-    """
-    w, rows = view.words, view.count("cases", group)
-    if not view.settings.weight:
-        return count_cell(view, rows)
-    under = w.say_n("{n} row", "{n} rows", rows)
-    return replace(count_cell(view, rows), text=w.score(view.mass(group)), under=under)
+def size_cell(
+    view: View, group: Group, analysis: str = "performance", at: At | None = None
+) -> Cell:
+    """A group's number of cases. Under sampling weights: the weighted cases, over the rows."""
+    w, cases = view.words, view.figures.estimate("cases", group, analysis, at)
+    cell = count_cell(view, cases.n if cases else view.count("cases", group))
+    if not (cases and view.settings.weight):
+        return cell
+    return replace(cell, text=w.score(cases.value), under=w.say_n("{n} row", "{n} rows", cases.n))
 
 
 def name_cell(view: View, group: Group) -> Cell:

@@ -14,6 +14,7 @@ from report_gen.report import document
 from report_gen.report.blocks import Part, Section, Text, printed
 from report_gen.report.charts.canvas import Chart
 from report_gen.report.document import compose
+from report_gen.report.sections.overview.section import with_outcomes
 from report_gen.report.writers.pdf import to_pdf
 from tests.support import (
     HEALTHY_OPTIONS,
@@ -165,8 +166,12 @@ def faulty():
     return report_gen.audit(frame, **HEALTHY_OPTIONS).audit
 
 
+def ask_only(monkeypatch, *parts):
+    monkeypatch.setattr(document, "parts_of", lambda view: [with_outcomes(view), *parts])
+
+
 def test_a_cause_that_no_section_words_is_told_by_its_declared_name(faulty, monkeypatch):
-    monkeypatch.setattr(document, "PARTS", ())
+    ask_only(monkeypatch)
     front = compose(faulty).front
     assert front.label == "Fault found"
     assert front.verdicts[0].headline == front.cause == "Scores too high or low: North."
@@ -174,7 +179,7 @@ def test_a_cause_that_no_section_words_is_told_by_its_declared_name(faulty, monk
 
 
 def test_a_flagged_finding_without_a_cause_is_told_too(faulty, monkeypatch):
-    monkeypatch.setattr(document, "PARTS", ())
+    ask_only(monkeypatch)
     front = compose(msgspec.structs.replace(faulty, causes=())).front
     assert front.verdicts[0].tone != "calm"
     assert front.cause
@@ -184,7 +189,7 @@ def test_a_question_with_nothing_to_report_takes_a_line_and_goes_to_the_appendix
     faulty, monkeypatch
 ):
     quiet = Section("extra", "Any more?", "There is no more", [Text("A table.")], quiet=True)
-    monkeypatch.setattr(document, "PARTS", (lambda view: Part([quiet]),))
+    ask_only(monkeypatch, Part([quiet]))
     sections = {section.key: section for section in compose(faulty).sections}
     assert sections["other-checks"].blocks == [Text("There is no more.", "Any more?", "extra")]
     assert (sections["extra"].question, sections["extra"].blocks) == ("Appendix", quiet.blocks)

@@ -21,7 +21,7 @@ class PageRoom:
     words: int = MOST_WORDS
     numbers: int = MOST_NUMBERS
     _shown: dict[Text, Text] = field(default_factory=dict)
-    """Each paragraph that is on the page, and as much of it as is: its lead, or all."""
+    """Each paragraph that is on the page, and as much of it as is."""
 
     def spend(self, *pieces: str | Text | Chart) -> None:
         words, numbers = length(" ".join(map(_printed, pieces)))
@@ -55,9 +55,15 @@ class PageRoom:
 
     def add_texts(self, *paragraphs: Text) -> None:
         """Completes those whose leads are shown."""
-        for each in paragraphs:
-            if self._shown.get(each, each) != each and self.take(each.text):
-                self._shown[each] = each
+        self.add_starts([(each, each.text) for each in paragraphs if each in self._shown])
+
+    def add_starts(self, starts: Sequence[tuple[Text, str]]) -> bool:
+        """Shows that much of each paragraph's text, where it fits. Returns whether all did."""
+        for paragraph, start in starts:
+            shown = self._shown[paragraph].text
+            if len(start) > len(shown) and self.swap(shown, start):
+                self._shown[paragraph] = replace(paragraph, text=start)
+        return all(len(self._shown[paragraph].text) >= len(start) for paragraph, start in starts)
 
     def add_whole(self, *paragraphs: Text) -> None:
         self._shown |= {each: each for each in paragraphs if self.take(each)}

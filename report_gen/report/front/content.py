@@ -19,7 +19,7 @@ from report_gen.results.verdict import DOUBTS, UNUSABLE, VERDICTS, grounds
 
 _SAID_ELSEWHERE = ("few-decide", "too-few", "one-sided", "not-compared", "rows-left-out")
 """Beside a weightier ground, the warnings and limits of the sections cover these."""
-MOST_ACTIONS = 3
+MOST_ACTIONS, _MOST_TO_CHECK = 3, 2
 _CAN_WAIT = ("check-dropped", "no-outcomes")
 """Their actions come last."""
 
@@ -44,7 +44,7 @@ class Content:
 def content(view: View, parts: Sequence[Part], sound: str) -> Content:
     """All that page one has to say, before it is cut to length.
 
-    `sound` is the headline where nothing speaks against the model.
+    `sound` is the headline where nothing speaks against the model, if not the usual one.
     """
     w, held = view.words, grounds(view.audit, view.figures)
     first = held[0] if held else ""
@@ -64,7 +64,7 @@ def content(view: View, parts: Sequence[Part], sound: str) -> Content:
         label = w.say("Cannot tell yet") if is_met else w.say("Rule not met")
         headline, rules = rules.headline, replace(rules, headline="")
     else:
-        label, headline = w.say("No fault found"), sound
+        label, headline = w.say("No fault found"), sound or _works(view)
 
     others = [words for g, words in worded.items() if g != first and g not in _SAID_ELSEWHERE]
     warnings = [Text("", words.headline, words.action.link, "warning") for words in others]
@@ -81,6 +81,12 @@ def content(view: View, parts: Sequence[Part], sound: str) -> Content:
         doubted=first in DOUBTS,
         actions=_actions(view, held, worded, [] if moot else stories, [] if moot else parts),
     )
+
+
+def _works(view: View) -> str:
+    if view.columns:
+        return view.words.say("The model works, and no group is shown to do worse.")
+    return view.words.say("The model works overall.")
 
 
 def _deciding(ground: str, stories: Sequence[Story]) -> Story | None:
@@ -180,7 +186,12 @@ def _meanwhile(view: View, held: Sequence[str], stories: Sequence[Story]) -> str
         return w.say("do not put it to use uncorrected.")
     if VERDICTS[held[0]] == "uneven":
         return w.say("keep using it, and watch the next report.")
-    groups = [cause.group for cause in view.audit.causes if cause.nature == "fault"]
-    if len(groups) == 1 and groups[0] and not any(story.nature == "change" for story in stories):
-        return w.say("meanwhile, use it with care for {name}.", name=view.name(groups[0]))
-    return w.say("meanwhile, use it with care.")
+    faults = [cause for cause in view.audit.causes if cause.nature == "fault"]
+    # Picking cases for review by a protected column would itself treat people differently.
+    is_plain = faults and not any(s.nature == "change" or s.protected for s in stories)
+    if is_plain and not all(fault.group for fault in faults):
+        return w.say("meanwhile, do not take its scores at face value.")
+    if is_plain and len(faults) <= _MOST_TO_CHECK:
+        names = w.listed(list(dict.fromkeys(view.name(fault.group) for fault in faults)))
+        return w.say("meanwhile, have someone check its answers for {names}.", names=names)
+    return w.say("meanwhile, have someone spot-check its answers.")

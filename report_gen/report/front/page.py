@@ -96,7 +96,7 @@ def front_page(view: View, parts: Sequence[Part], masthead: str, most: int = _MO
     number of causes to tell. The others are only named.
     """
     w, budget = view.words, PageRoom()
-    overview = next((part.overview for part in parts if part.overview), None) or _bare(view)
+    overview = next(part.overview for part in parts if part.overview)
     said = content(view, parts, overview.sound)
     told, asides = _divided(view, said, most)
     full = _paragraphs(view, parts, said, overview, told, asides)
@@ -115,15 +115,23 @@ def front_page(view: View, parts: Sequence[Part], masthead: str, most: int = _MO
     budget.require(*[text for action, text in steps if action.is_the_owners][:1])
 
     # From here on, each step takes what still fits, so their order is their priority.
-    budget.add_texts(*full.causes[:1], *full.rules, *full.warnings[:1])
+    causes = [
+        (paragraph, _evidence(view, story, story.figures or story.text))
+        for story, paragraph in zip(told, full.causes, strict=True)
+    ]
+    budget.add_starts(causes[:1])
+    budget.add_texts(*full.rules, *full.warnings[:1])
     budget.add_leads(*full.actions[1 : len(told)][:1])  # a second cause needs its own step
     own_chart = told[0].chart if told else None
     chart = own_chart or rule_chart(view) or overview.chart
-    if chart and not budget.take(chart):
-        if own_chart and len(told) == _MOST_TOLD:  # it says more than a third cause
-            return front_page(view, parts, masthead, most - 1)
+    has_room = not chart or budget.take(chart)
+    budget.add_texts(*full.actions[: said.actions[0].standing == "proven"])
+    has_figures = budget.add_starts(causes[1:])
+    if len(told) == _MOST_TOLD and not (has_figures and (has_room or not own_chart)):
+        return front_page(view, parts, masthead, most - 1)  # two in full say more than three bare
+    if not has_room:
         chart = own_chart = None
-    budget.add_texts(*full.actions[:1])
+    budget.add_texts(*full.causes[:1], *full.actions[:1])
     budget.add_leads(*full.actions[1:2])
     if better_limit and budget.swap(limit.text, better_limit):
         limit = replace(limit, text=better_limit)
@@ -229,10 +237,14 @@ def _divided(view: View, said: Content, most: int) -> tuple[list[Story], list[Te
 
 def _paragraph(view: View, story: Story) -> Text:
     lead = f"{story.lead} {telling.accepted_until(view, story)}".strip()
-    text = story.text
-    if text and view.audit.data.outcomes_only_for == "yes" and story.nature != "change":
-        text += " " + view.words.say("This counts only those {acted}.")
+    text = _evidence(view, story, story.text)
     return Text(text, lead, story.link, "plain" if telling.is_aside(story) else "flagged")
+
+
+def _evidence(view: View, story: Story, text: str) -> str:
+    if text and view.audit.data.outcomes_only_for == "yes" and story.nature != "change":
+        return f"{text} {view.words.say('This counts only those {acted}.')}"
+    return text
 
 
 def _under_headings(
@@ -265,12 +277,6 @@ def _legend(view: View, overview: Overview, parts: Sequence[Part]) -> str:
     if any(course.reference is not None for course in courses):
         return w.say("Lines: since {first}. Dashed: the earlier level.", first=first)
     return w.say("Lines: since {first}.", first=first)
-
-
-def _bare(view: View) -> Overview:
-    w, cases = view.words, view.count()
-    scope = w.say_n("{n} {case} in all.", "{n} {cases} in all.", cases)
-    return Overview(scope, sound=w.say("The model works overall."))
 
 
 def _weighted(view: View) -> str:

@@ -87,7 +87,8 @@ def the_rest(view: View, stories: Sequence[Story]) -> Text:
     briefs = [_brief(view, story.findings, 1) for story in named]
     if more := len(stories) - len(named):
         briefs.append(w.say_n("{n} more", "{n} more", more))
-    return Text(f"{'; '.join(briefs)}.", w.say("Also flagged."), "checks")
+    link = stories[0].link if len(stories) == 1 else ""
+    return Text(f"{'; '.join(briefs)}.", w.say("Also flagged."), link or "checks")
 
 
 def accepted_until(view: View, story: Story) -> str:

@@ -5,17 +5,15 @@ from collections.abc import Sequence
 from report_gen.declarations.grades import GRADE_GAP
 from report_gen.report.blocks import Action, Block, Cell, Part, Section, Story, Table, Text
 from report_gen.report.charts.canvas import Chart
-from report_gen.report.charts.dots import Row, front_chart
-from report_gen.report.tables import count_cell, to_dot
+from report_gen.report.charts.dots import Row
+from report_gen.report.row_charts import MOST_CHART_ROWS, row_chart
+from report_gen.report.tables import size_cell, to_dot
 from report_gen.report.view import FOLDED, View
 from report_gen.report.words.language import plain
 from report_gen.results import Estimate, Finding
-from report_gen.results.findings import check_key
 from report_gen.results.ledger import BLANK
 from report_gen.results.questions.causes import Cause
 from report_gen.results.questions.grades import Grades
-
-_MOST_CHART_ROWS = 6
 
 
 def grades_part(view: View) -> Part:
@@ -98,9 +96,7 @@ def _row(view: View, scale: Grades, grade: str, flagged: bool) -> list[Cell]:
     metrics = "cases", "mean_score", "base_rate", "jeffreys_p"
     cases, score, rate, p = (_figure(view, metric, grade) for metric in metrics)
     assert cases is not None
-    rows = w.say_n("{n} row", "{n} rows", cases.n) if view.settings.weight else ""
-    size = Cell(w.number(cases.value), rows, badge=count_cell(view, cases.n).badge)
-    name = Cell(_name(view, scale, grade))
+    name, size = Cell(_name(view, scale, grade)), size_cell(view, {}, "grades", {"grade": grade})
     if rate is None:
         return [name, size, *[dash] * 5]
     stated = dash
@@ -151,8 +147,7 @@ def _scale_as_a_whole(view: View, scale: Grades) -> list[Text]:
 
 
 def _story(view: View, scale: Grades, cause: Cause) -> Story:
-    w, keys = view.words, set(map(check_key, cause.explains))
-    findings = [finding for finding in view.flagged if check_key(finding) in keys]
+    w, findings = view.words, view.findings_of(cause)
     gaps = [finding for finding in findings if finding.code == GRADE_GAP]
     under = _understated(gaps)
     told = under or gaps
@@ -176,11 +171,11 @@ def _story(view: View, scale: Grades, cause: Cause) -> Story:
         "model-team", w.say("recalibrate these grades."), link="grades", findings=findings
     )
     return Story(
-        "fault", findings, headline, lead, text, "grades", _chart(view, scale, gaps, text), action
+        "fault", findings, headline, lead, text, "grades", _chart(view, scale, gaps), action
     )
 
 
-def _chart(view: View, scale: Grades, gaps: Sequence[Finding], alt: str) -> Chart:
+def _chart(view: View, scale: Grades, gaps: Sequence[Finding]) -> Chart | None:
     """The flagged grades and their nearest neighbours."""
     w, marked = view.words, [scale.order.index(str(finding.at["grade"])) for finding in gaps]
     places = sorted(range(len(scale.order)), key=lambda at: min(abs(at - m) for m in marked))
@@ -188,11 +183,10 @@ def _chart(view: View, scale: Grades, gaps: Sequence[Finding], alt: str) -> Char
         Row(
             _name(view, scale, grade), to_dot(rate, place in marked), view.figure(rate), score.value
         )
-        for place in sorted(places[:_MOST_CHART_ROWS])
+        for place in sorted(places[:MOST_CHART_ROWS])
         for grade in [scale.order[place]]
         if (rate := _figure(view, "base_rate", grade))
         and (score := _figure(view, "mean_score", grade))
     ]
     caption = w.say("{Positives} in {scale}, by grade.", scale=view.out_of("base_rate"))
-    caption += " " + w.say("Bars show the likely range.")
-    return front_chart(rows, alt, caption, (w.say("expected"), w.say("happened")))
+    return row_chart(view, rows, caption, (w.say("expected"), w.say("happened")))

@@ -106,6 +106,7 @@ def _left_out(view: View) -> str:
 
 
 def row_account(view: View) -> list[Block]:
+    """Empty where every row was audited just as it was read."""
     w, data = view.words, view.audit.data
     lines = [
         (w.say("Rows read"), data.rows_read),
@@ -116,9 +117,7 @@ def row_account(view: View) -> list[Block]:
         (w.say("Rows audited"), data.rows_audited),
     ]
     rows = [[Cell(name), Cell(w.number(count))] for name, count in lines if count]
-    blocks: list[Block] = [Table([], rows, (80,))]
-    if data.rows_read == data.rows_audited:
-        blocks = [Text(w.say("All {n} rows were audited.", n=w.number(data.rows_read)))]
+    blocks: list[Block] = [Table([], rows, (80,))] if data.rows_read != data.rows_audited else []
     per_group: Counter[str] = Counter()
     for entry in data.left_out:
         per_group[view.full_name(entry.group)] += entry.rows if entry.group else 0
@@ -186,18 +185,14 @@ def _readings(view: View) -> list[Block]:
 
 def _merges(view: View) -> list[Block]:
     w, merges = view.words, view.audit.data.merges
-    if not merges:
-        return []
-    rows = [
-        [
-            Cell(view.full_name({merge.column: merge.label})),
-            Cell(w.listed([f"“{_visible(spelling)}”" for spelling in merge.spellings], 8)),
-        ]
+    said = [
+        f"{view.full_name({merge.column: merge.label})}: "
+        f"{w.listed([f'“{_visible(spelling)}”' for spelling in merge.spellings], 8)}."
         for merge in merges[:_MOST_MERGES]
     ]
-    note = w.say("All {n} merges are in audit.json.", n=w.number(len(merges)))
-    head = [Cell(w.say("One group")), Cell(w.say("Its spellings"))]
-    return [Table(head, rows, (34,), words=True, note=note * (len(merges) > _MOST_MERGES))]
+    if len(merges) > _MOST_MERGES:
+        said.append(w.say("All {n} merges are in audit.json.", n=w.number(len(merges))))
+    return [Text(" ".join(said), w.say("Spellings counted as one group."))] if merges else []
 
 
 def _visible(spelling: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from report_gen.declarations import METRICS
 from report_gen.report.blocks import Block, Cell, Part, Section, Table, Text
-from report_gen.report.tables import count_cell, figure_cell, head_cell, rest_note, table_note
+from report_gen.report.tables import figure_cell, head_cell, rest_note, size_cell, table_note
 from report_gen.report.view import MOST_APPENDIX_ROWS, View
 from report_gen.report.words.language import capitalised
 from report_gen.results import Estimate, Group
@@ -16,16 +16,17 @@ _MOST_ROWS = 2 * MOST_APPENDIX_ROWS
 
 
 def selection_part(view: View) -> Part:
-    if view.audit.scoring.task != "binary":
-        return Part()
     w, groups = view.words, _groups(view)
     ruled = [r.columns for r in view.settings.require if METRICS[r.metric].ruled_in == "selection"]
     data = view.audit.data
     is_the_subject = not data.has_outcomes or bool(data.outcomes_only_for)
+    matters = is_the_subject or any(ruled)
+    # Pairs take a page, and are asked for where people are selected, as in hiring.
+    most_columns = 2 if matters or view.settings.yes_is == "good" else 1
     shown = [
         columns
         for columns in groups
-        if set(columns) <= set(view.audit.protected)
+        if (set(columns) <= set(view.audit.protected) and len(columns) <= most_columns)
         or any(set(columns) == set(rule) for rule in ruled)
         or (len(columns) == 1 and (is_the_subject or view.settings.yes_is))
     ]
@@ -34,7 +35,6 @@ def selection_part(view: View) -> Part:
     blocks: list[Block] = [Text(_explanation(view))]
     blocks += [_table(view, columns, groups[columns]) for columns in shown]
     heading = _heading(view, [group for columns in shown for group in groups[columns]])
-    matters = is_the_subject or any(ruled)
     section = Section(
         "selection", w.say("Who gets a yes?"), heading, blocks, any(ruled), quiet=not matters
     )
@@ -84,19 +84,14 @@ def _heading(view: View, groups: Sequence[Group]) -> str:
     found = (view.figures.estimate("impact_ratio", group, "selection") for group in groups)
     below: list[Estimate] = [e for e in found if e and e.high is not None and e.high < 1]
     if not below:
-        return w.say("No group's impact ratio is shown to be under 1")
+        return w.say("No group is shown to fare worse than the best-off one")
     lowest = min(below, key=lambda ratio: (len(ratio.group), ratio.high or 0))
-    if view.settings.yes_is is None:
+    values = {"name": capitalised(view.name(lowest.group)), "ratio": view.figure(lowest)}
+    if view.settings.yes_is == "bad":
         return w.say(
-            "{name} gets a yes {ratio} times as often as the highest group",
-            name=capitalised(view.name(lowest.group)),
-            ratio=view.figure(lowest),
+            "{name} is spared a yes {ratio} times as often as the best-off group", **values
         )
-    return w.say(
-        "The impact ratio is {ratio} for {name}",
-        ratio=view.figure(lowest),
-        name=view.name(lowest.group),
-    )
+    return w.say("{name} gets a yes {ratio} times as often as the highest group", **values)
 
 
 def _table(view: View, columns: Sequence[str], every: Sequence[Group]) -> Table:
@@ -106,7 +101,7 @@ def _table(view: View, columns: Sequence[str], every: Sequence[Group]) -> Table:
     rows = [
         [
             Cell(view.label(group, whole=True)),
-            _size_cell(view, group),
+            size_cell(view, group, "selection"),
             *(figure_cell(view, figures.get(metric), inline=True) for metric in metrics),
         ]
         for group in every
@@ -121,15 +116,3 @@ def _table(view: View, columns: Sequence[str], every: Sequence[Group]) -> Table:
         rest_note(view, len(rows), len(every)),
     )
     return Table(head, rows, (26, 10), note=table_note(view, rows, " ".join(notes)))
-
-
-def _size_cell(view: View, group: Group) -> Cell:
-    w, rows = view.words, _size(view, group)
-    cell = count_cell(view, rows)
-    if not view.settings.weight:
-        return cell
-    return Cell(
-        w.number(view.mass(group, "selection")),
-        w.say_n("{n} row", "{n} rows", rows),
-        badge=cell.badge,
-    )

@@ -20,16 +20,15 @@ def weak_spots_part(view: View) -> Part:
         return Part(limits=[w.say("Hidden weak spots: there are too few {cases} to search.")])
     question = w.say("Are there hidden weak spots?")
     method = w.say(
-        "Slices of one or two conditions are sought on a random half of the {cases} and tested on "
-        "the other. Each is held against what its scores and the named groups lead one to expect, "
-        "so a slice that is merely harder to predict is not a fault."
+        "A slice has one or two conditions. It is held against what its scores and the named "
+        "groups lead one to expect, so one that is merely harder to predict is not a fault."
     )
     heading = _heading(view, search).rstrip(".")
     return Part(
-        [Section("weak-spots", question, heading, [Text(_searched(view, search))], quiet=True)],
+        [Section("weak-spots", question, heading, [], quiet=True)],
         limits=[w.say("A search found no hidden weak spot, but could miss one.")]
         * (not search.spots),
-        method=[Text(method, w.say("Hidden weak spots."))],
+        method=[Text(f"{method} {_searched(view, search)}", w.say("Hidden weak spots."))],
     )
 
 

@@ -53,6 +53,11 @@ class Formatting(Lookup):
         digits += extra_digits
         return sign + w.score(float(f"{value:.{digits}g}") if abs(value) >= 1000 else value, digits)
 
+    def money(self, amount: str) -> str:
+        """With the currency, where there is one."""
+        currency = self.settings.currency
+        return self.words.with_currency(amount, currency) if currency else amount
+
     def figure(self, estimate: Estimate) -> str:
         return self.value(estimate.metric, estimate.value)
 

@@ -48,7 +48,7 @@ class Naming(Lookup):
     def row_label(self, group: Group, *, named: bool = False) -> str:
         """A group's name for a chart with no table beside it to warn of a small group."""
         few = self.count("cases", group) < FEW_CASES
-        label = self.name(group) if named else self.label(group)
+        label = self.name(group) if named or self.label(group).isdigit() else self.label(group)
         return f"{label} ({self.words.say('few')})" if few else label
 
     def name(self, group: Group) -> str:
@@ -72,9 +72,11 @@ class Naming(Lookup):
     def full_name(self, group: Group) -> str:
         """A group's name for page one, and other places where groups of several columns meet."""
         if len(group) == 1 and (label := self.label(group))[:1].isalpha():
-            (value,) = group.values()
+            ((column, value),) = group.items()
+            if self._names_its_column(column, value):
+                return label
             if len(value) > 1 and value.lower() not in _MEANINGLESS_ALONE:
-                return f"{label} ({self.column(*group)})"
+                return f"{label} ({self.column(column)})"
         return self.name(group)
 
     def who(self, group: Group) -> str:
@@ -93,6 +95,8 @@ class Naming(Lookup):
             return w.say("{cases} with “{column}”", column=about)
         if answer is not None:
             return w.say("{cases} without “{column}”", column=about)
+        if self._names_its_column(column, value):
+            return w.say("{cases} in {name}", name=label)
         if self._stands_alone(value) and len(value.split()) < 3 and not set(value) & set(digits):
             if w.nouns.cases:
                 return w.say("{label} {cases}", label=label)
@@ -116,6 +120,11 @@ class Naming(Lookup):
         words = {label.lower() for label in self.labels(column)} - {BLANK}
         is_clear = words <= YES_WORDS | NO_WORDS or (len(word) > 1 and word.isalpha())
         return word in YES_WORDS if is_clear else None
+
+    def _names_its_column(self, column: str, value: str) -> bool:
+        """As "Region 2" does, in the column `region`."""
+        first, _, rest = value.casefold().partition(" ")
+        return bool(rest) and first == self.spoken(column).casefold() and self._stands_alone(value)
 
     def _stands_alone(self, value: str) -> bool:
         letters = sum(character.isalpha() for character in value)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 
+from report_gen.declarations.abstention import COVERAGE_GAP
 from report_gen.report.blocks import Block, Cell, Table, Text
 from report_gen.report.tables import count_cell, figure_cell, table_note
 from report_gen.report.view import THIN_FIGURE, View
@@ -11,7 +12,6 @@ from report_gen.results import At, Estimate, Figure, Group, Unavailable
 from report_gen.results.questions.abstention import CLASSES, ENOUGH_PER_GROUP, Abstention
 from report_gen.results.tasks.binary import CloseCalls
 
-CODE = "coverage-gap"
 _MOST_GROUPS = 6
 _WELL_SHORT = 0.05
 
@@ -61,7 +61,7 @@ def measure_name(view: View, calls: CloseCalls) -> str:
 
 def by_outcome_and_group(view: View, facts: Abstention, measure: str) -> list[Block]:
     columns = [column for column in view.columns if len(view.groups(column)) > 1]
-    short = [f.group for f in view.flagged if f.code == CODE and f.group]
+    short = [f.group for f in view.flagged if f.code == COVERAGE_GAP and f.group]
     groups: list[Group] = []
     notes: list[Block] = []
     if columns:
@@ -86,7 +86,7 @@ def _promise_reached(view: View, facts: Abstention, measure: str) -> Text:
             range=view.plausibly(reached),
         )
     ]
-    if (reached.high or 0) < aim and not view.is_flagged(CODE, {}):
+    if (reached.high or 0) < aim and not view.is_flagged(COVERAGE_GAP, {}):
         sentences.append(w.say("It may be falling short."))
     if facts.bar == "per_class":
         sentences.append(
@@ -190,7 +190,7 @@ def _table(view: View, facts: Abstention, groups: Sequence[Group], measure: str)
         rows = [[*row, Cell("")] for row in rows]
     for group in groups:
         shared = figures(view, facts.bar, group)
-        row = _row(view, view.full_name(group), shared, view.is_flagged(CODE, group))
+        row = _row(view, view.full_name(group), shared, view.is_flagged(COVERAGE_GAP, group))
         rows.append([*row, _own_band(view, figures(view, "per_group", group)["bar"])])
     note = ""
     if overall(view, facts, "overruled_rate").value:

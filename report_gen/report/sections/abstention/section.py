@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from report_gen.report.blocks import Block, Part, Section, Text
+from report_gen.declarations.abstention import COVERAGE_GAP
+from report_gen.report.blocks import Block, Part, Text
 from report_gen.report.sections.abstention.groups import (
-    CODE,
     band,
     by_outcome_and_group,
     class_name,
@@ -15,38 +15,42 @@ from report_gen.report.sections.abstention.groups import (
     promise,
     sure_but_weak,
 )
+from report_gen.report.sections.abstention.phrases import (
+    MOST_TO_REVIEW,
+    abstention_line,
+    abstention_section,
+    accuracy_when_unsure,
+    conformal_split,
+    most_by_hand,
+    too_few_line,
+)
 from report_gen.report.sections.cutoffs.options import explained, names
 from report_gen.report.skill import is_useless, skill
-from report_gen.report.view import THIN_FIGURE, View
-from report_gen.results import Estimate, Finding
+from report_gen.report.view import View
+from report_gen.results import Finding
 from report_gen.results.questions.abstention import Abstention, Shortfall
 from report_gen.results.questions.remedies import best_remedy
 from report_gen.results.tasks.binary import FEWEST_CHECKED, CloseCalls, close_calls
 
-KEY = "abstention"
 _MOST_TOLD = 3
 
 
 def abstention_part(view: View) -> Part:
     w, facts = view.words, view.audit.abstention
-    if view.audit.scoring.task != "binary" or not view.audit.data.has_outcomes:
-        return Part()
     if facts is None:
         text = w.say("Telling when the model does not know takes scores that are probabilities.")
         return Part(method=[Text(text, w.say("Close calls."))])
-    lead, method, calls = (
-        w.say("When it does not know."),
-        [_method(view, facts)],
-        close_calls(view.audit),
-    )
+    method, calls = [_method(view, facts)], close_calls(view.audit)
     if facts.shortfall or calls is None:
-        lines = [Text(_refusal(view, facts.shortfall), lead)] if facts.shortfall else []
+        lines = (
+            [abstention_line(view, _refusal(view, facts.shortfall), "")] if facts.shortfall else []
+        )
         return Part(lines=lines, method=method)
-    gaps = [finding for finding in view.flagged if finding.code == CODE]
+    gaps = [finding for finding in view.flagged if finding.code == COVERAGE_GAP]
     if not gaps and is_useless(view):
         return Part()
     if not gaps and (facts.checked_cases < FEWEST_CHECKED or skill(view) == "unproven"):
-        return Part(lines=[Text(w.say("There are too few {cases} to tell."), lead)])
+        return Part(lines=[too_few_line(view)])
     surest = sure_but_weak(view, facts)
     blocks: list[Block] = [
         Text(f"{_how_often(view, calls)} {_how_right(view, calls)}".strip()),
@@ -54,15 +58,9 @@ def abstention_part(view: View) -> Part:
         *surest,
         *by_outcome_and_group(view, facts, measure_name(view, calls)),
     ]
-    section = Section(
-        KEY,
-        w.say("When does the model not know?"),
-        _heading(view, calls, gaps),
-        blocks,
-        bool(gaps),
-        quiet=not (gaps or calls.advised or surest),
-    )
-    line = Text(_line(view, calls), lead, KEY)
+    heading, has_advice = _heading(view, calls, gaps), calls.advised or bool(surest)
+    section = abstention_section(view, heading, blocks, has_gaps=bool(gaps), has_advice=has_advice)
+    line = abstention_line(view, _line(view, calls))
     # Beside a fault, advice against checking by hand would read as advice to trust the model.
     is_told = calls.advised or view.audit.verdict != "fault"
     return Part([section], lines=[line] * is_told, method=method)
@@ -118,38 +116,22 @@ def _how_right(view: View, calls: CloseCalls) -> str:
     w, there, elsewhere = view.words, calls.accuracy, calls.accuracy_elsewhere
     if not (there and elsewhere):
         return ""
-    sentences = [
-        w.say(
-            "On those it is right {there} times in 100 ({range}), against {rest}.",
-            there=view.figure(there),
-            range=view.plausibly(there),
-            rest=f"{_elsewhere(view, elsewhere)} ({view.plausibly(elsewhere)})",
-        )
-    ]
-    if there.n < THIN_FIGURE:
-        sentences.append(
-            w.say_n("That rests on only {n} {case}.", "That rests on only {n} {cases}.", there.n)
-        )
+    sentences = [accuracy_when_unsure(view, there, elsewhere)]
     if calls.advised and best_remedy(view.audit.remedies):
         sentences.append(w.say("While today's rule stays, you could leave them to a person."))
     elif calls.advised:
-        sentences.append(w.say("You could leave them to a person, with no recommendation."))
+        sentences.append(w.say("You could let a person decide those, without the model's answer."))
     elif view.audit.scoring.top:
         sentences.append(w.say("With a budget, the top scores get the {yeses} all the same."))
-    return " ".join(sentences)
-
-
-def _elsewhere(view: View, accuracy: Estimate) -> str:
-    w, n = view.words, view.figure(accuracy)
-    is_overall = accuracy.metric == "accuracy"
-    return w.say("{n} overall", n=n) if is_overall else w.say("{n} on the rest", n=n)
+    return " ".join(sentences + most_by_hand(view, calls.share) * calls.advised)
 
 
 def _line(view: View, calls: CloseCalls) -> str:
     w, n = view.words, view.figure(calls.share)
     if not calls.share.value:
         return w.say("None of the {cases} checked was too close to call.")
-    if calls.advised and not best_remedy(view.audit.remedies):
+    is_feasible = calls.share.value <= MOST_TO_REVIEW
+    if calls.advised and is_feasible and not best_remedy(view.audit.remedies):
         return w.say("{n} in 100 {cases} are borderline; a person could review them.", n=n)
     if calls.advised:
         return w.say("{n} in 100 {cases} are borderline.", n=n)
@@ -183,7 +165,7 @@ def _gaps_told(
         lead = f"{view.full_name(gap.group)}."
         told.append(Text(text, lead, style="flagged"))
     notes = []
-    in_all = view.finding(CODE, {})
+    in_all = view.finding(COVERAGE_GAP, {})
     if gaps and in_all and in_all.status == "clear":
         notes.append(w.say("The promise holds overall, which hides this."))
     if any(gap.group and gap not in of_faults for gap in gaps):
@@ -203,13 +185,8 @@ def _method(view: View, facts: Abstention) -> Text:
         "report-gen decide leaves it empty where that is advised, or with --hold-close-calls. The "
         "promise is --coverage, tested against its beta-binomial law."
     )
-    sizes = {"set": w.number(facts.calibration_cases), "checked": w.number(facts.checked_cases)}
-    rows = (
-        w.say("A random {set} of the {cases} set the band; the other {checked} check it.", **sizes)
-        if facts.halved
-        else w.say("{set} separate {cases} set the band; the {checked} audited check it.", **sizes)
-    )
-    return Text(f"{text} {rows} {_answers(view, facts)}".strip(), w.say("Close calls."))
+    text = f"{text} {conformal_split(view, facts)} {_answers(view, facts)}"
+    return Text(text.strip(), w.say("Close calls."))
 
 
 def _answers(view: View, facts: Abstention) -> str:

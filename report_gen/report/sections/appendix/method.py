@@ -61,17 +61,19 @@ def _bands(view: View) -> list[Text]:
 def record(view: View) -> Table:
     w, audit, settings = view.words, view.audit, view.settings
     days = [w.day(day) for day in (audit.data.first_day, audit.data.last_day) if day]
+    rows = w.say("All {n} rows were audited.", n=w.number(audit.data.rows_read))
     facts = {
         w.say("Model"): " ".join(filter(None, (w.own.name or audit.name, settings.model_version))),
         w.say("Owner"): settings.owner,
         w.say("Data"): audit.data.source,
+        w.say("Rows"): rows if audit.data.rows_read == audit.data.rows_audited else None,
         w.say("Dates"): w.say("{first} to {last}", first=days[0], last=days[-1]) if days else None,
         w.say("Fingerprint (SHA-256)"): audit.data.fingerprint,
         w.say("Settings"): _flags(settings),
         w.say("Written"): f"{w.day(audit.date)}, report-gen {audit.version}",
     }
-    rows = [[Cell(name), Cell(plain(fact))] for name, fact in facts.items() if fact]
-    return Table([], rows, (24,), words=True)
+    cells = [[Cell(name), Cell(plain(fact))] for name, fact in facts.items() if fact]
+    return Table([], cells, (24,), words=True)
 
 
 def _flags(settings: Settings) -> str:

@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import get_args
 
 from report_gen.declarations import CHECKS, METRICS
-from report_gen.report.blocks import Block, Cell, Heading, Part, Section, Table, Text
+from report_gen.report.blocks import Block, Cell, Heading, Part, Section, Table, Text, printed
+from report_gen.report.front.page import Front
 from report_gen.report.front.stories import accepted_until, all_stories
 from report_gen.report.sections.appendix.method import method, record
 from report_gen.report.sections.sample import row_account
@@ -20,16 +21,18 @@ from report_gen.results.findings import is_over_months
 _STATUSES: tuple[Status, ...] = get_args(Status)
 
 
-def appendix_sections(view: View, parts: Sequence[Part]) -> list[Section]:
+def appendix_sections(view: View, parts: Sequence[Part], front: Front) -> list[Section]:
     w, appendix = view.words, view.words.say("Appendix")
     practice = [p.overview.in_practice for p in parts if p.overview and p.overview.in_practice]
-    checks: list[Block] = [*_against_chance(view), *practice[:1]]
+    checks: list[Block] = [*_against_chance(view), *(practice[:1] if not front.in_practice else [])]
+    on_page_one = " ".join(map(printed, (*front.attention, *front.lines)))
     checks += [
         Text(accepted_until(view, story), story.lead, story.link, "flagged")
         for story in all_stories(view, parts)
+        if story.lead not in on_page_one or view.waived_until(story.findings)
     ]
     checks += [_tally(view), *_matrix(view)] if view.audit.findings else []
-    moved = [s for part in parts for s in (*(s for s in part.sections if s.quiet), *part.appendix)]
+    moved = [section for part in parts for section in appended(part)]
     closing: dict[str, tuple[str, Sequence[Block]]] = {
         "data": (w.say("What was read, merged and left out"), row_account(view)),
         "method": (w.say("Method"), [*(t for p in parts for t in p.method), *method(view)]),
@@ -42,6 +45,10 @@ def appendix_sections(view: View, parts: Sequence[Part]) -> list[Section]:
         *(Section(key, appendix, heading, [*blocks]) for key, (heading, blocks) in closing.items()),
     ]
     return [section for section in sections if section.blocks]
+
+
+def appended(part: Part) -> list[Section]:
+    return [*(section for section in part.sections if section.quiet), *part.appendix]
 
 
 def _against_chance(view: View) -> list[Text]:
@@ -91,17 +98,33 @@ def _matrix(view: View) -> list[Block]:
     codes = [code for code, check in CHECKS.items() if code in tested and check.nature != "change"]
     if not codes or is_useless(view):
         return []
+    answers = [(group, [_answer(view, code, group) for code in codes]) for group in groups]
+    clear = [group for group, own in answers if all(f and f.status == "clear" for f in own)]
     rows = [
-        [name_cell(view, group), *(_outcome(view, _answer(view, c, group)) for c in codes)]
-        for group in groups
+        [name_cell(view, group), *(_outcome(view, finding) for finding in own)]
+        for group, own in answers
+        if group not in clear
     ]
-    head = [Cell(""), *(Cell(check_name(w, code)) for code in codes)]
-    legend = w.say(
-        "“Up to”: the check cannot tell, and a gap so large could be hiding. Rates are in 100."
-    )
-    hiding = any(f.could_hide for group in groups for f in view.findings(group))
-    note = f"{legend * hiding} {rest_note(view, len(groups), len(every))}".strip()
-    return [Heading(w.say("Group by group")), Table(head, rows, (28,), words=True, note=note)]
+    blocks: list[Block] = [Heading(w.say("Group by group"))]
+    if rows:
+        head = [Cell(""), *(Cell(check_name(w, code)) for code in codes)]
+        legend = _legend(view, [finding for _, own in answers for finding in own if finding])
+        blocks.append(Table(head, rows, (28,), words=True, note=legend))
+    if clear:
+        names = w.listed([view.full_name(group) for group in clear])
+        blocks.append(Text(f"{names}.", w.say("Clear in every comparison of groups:")))
+    rest = rest_note(view, len(groups), len(every))
+    return [*blocks, Text(rest, style="note")] if rest else blocks
+
+
+def _legend(view: View, findings: Sequence[Finding]) -> str:
+    w, units = view.words, {METRICS[f.metric].unit for f in findings if f.could_hide}
+    said = [
+        w.say("“Up to”: the check cannot tell, and a gap so large could be hiding.") * bool(units),
+        w.say("Rates are in 100.") * bool(units & {"share", "points"}),
+        w.say("A bias is in the outcome's units.") * ("amount" in units),
+    ]
+    return " ".join(filter(None, said))
 
 
 def _answer(view: View, code: str, group: Group) -> Finding | None:
@@ -117,8 +140,9 @@ def _outcome(view: View, finding: Finding | None) -> Cell:
     if finding.reason:
         return Cell(reason_name(w, finding.reason), style="muted")
     if finding.could_hide is not None:
-        is_rate = METRICS[finding.metric].unit in ("share", "points")
-        size = w.share(finding.could_hide) if is_rate else w.score(finding.could_hide)
+        unit, hidden = METRICS[finding.metric].unit, finding.could_hide
+        size = w.share(hidden) if unit in ("share", "points") else w.score(hidden, 2)
+        size = w.percent(round(hidden, 2)) if finding.metric == "scaled_error" else size
         return Cell(w.say("up to {n}", n=size), style="muted")
     flagged = finding.status == "flagged"
     return Cell(status_name(w, finding.status), style="flagged" if flagged else "plain")

@@ -8,7 +8,7 @@ from report_gen.report.sections.calibration.score_bins import bins_chart, bins_t
 from report_gen.report.sections.causes.sentences import expected_and_observed
 from report_gen.report.sections.groups.explanations import is_possible, possible_gaps
 from report_gen.report.skill import is_useless
-from report_gen.report.tables import figure_cell, rest_note, size_cell, table_note
+from report_gen.report.tables import figure_cell, name_cell, rest_note, table_note
 from report_gen.report.view import View
 from report_gen.report.words.vocabulary import reason_name
 from report_gen.results import Finding, Group
@@ -21,8 +21,6 @@ _MOST_ROWS = 16
 
 def calibration_part(view: View) -> Part:
     w, kind = view.words, view.audit.scoring.kind
-    if view.audit.scoring.task != "binary" or not view.audit.data.has_outcomes:
-        return Part()
     if kind == "decision":
         return Part(limits=[w.say("With no scores, it cannot judge ranking or probabilities.")])
     code = CALIBRATION if kind == "probability" else SAME_SCORE
@@ -101,7 +99,7 @@ def _table(view: View, head: list[str], rows: list[list[Cell]]) -> Table:
     w, total = view.words, len(view.single_groups)
     note = w.say("{Positives} out of {scale}, with their range.", scale=view.out_of("base_rate"))
     note = table_note(view, rows, f"{note} {rest_note(view, len(rows), total)}")
-    return Table([Cell(""), *map(Cell, [w.say("{Cases}"), *head])], rows, (34, 12), note=note)
+    return Table([Cell(""), *map(Cell, head)], rows, (34,), note=note)
 
 
 def _same_score_table(view: View, flagged: list[Finding]) -> Table:
@@ -116,7 +114,7 @@ def _same_score_table(view: View, flagged: list[Finding]) -> Table:
         if finding and finding.gap:
             others = Cell(view.value("base_rate", finding.gap.reference))
         actual = figure_cell(view, rate, flagged=view.is_flagged(SAME_SCORE, group), inline=True)
-        rows.append([Cell(view.full_name(group)), size_cell(view, group), actual, others])
+        rows.append([name_cell(view, group), actual, others])
     return _table(view, [w.say("Actual"), w.say("Others with the same scores")], rows)
 
 
@@ -178,15 +176,14 @@ def _by_group(view: View, flagged: list[Finding]) -> list[Block]:
         figures, off = view.figures.row(group), view.is_flagged(CALIBRATION, group)
         rows.append(
             [
-                Cell(view.full_name(group)),
-                size_cell(view, group),
+                name_cell(view, group),
                 figure_cell(view, figures["mean_score"], inline=True),
                 figure_cell(view, figures["base_rate"], inline=True),
                 figure_cell(view, figures["calibration_gap"], flagged=off, inline=True),
             ]
         )
     head = [w.say("Predicted"), w.say("Actual"), w.say("Too high (+) or low (−)")]
-    table = replace(_table(view, head, rows), widths=(34, 12, 13, 19))
+    table = _table(view, head, rows)
     return [Heading(w.say("Group by group")), table, *possible_gaps(view, findings)]
 
 

@@ -51,6 +51,26 @@ def cause_pages(view: View, teller: Teller) -> Part:
     return part
 
 
+def protected_part(view: View) -> Part:
+    """Which columns are taken to be protected, and those of them that are not group columns."""
+    w, columns = view.words, view.audit.protected
+    method = w.say(
+        "Taken to be about who people are: {columns}. A gap there leads the report, and no "
+        "remedy that goes by such a column is proposed. --protected and --not-protected "
+        "change the list.",
+        columns=w.listed([view.column(column) for column in columns]),
+    )
+    unaudited = [view.column(column) for column in columns if column not in view.columns]
+    limit = w.say(
+        "Whether errors differ by {columns}: not audited.",
+        columns=w.listed(unaudited, 3, either=True),
+    )
+    return Part(
+        method=[Text(method, w.say("Protected columns."))] if columns else [],
+        limits=[limit] if unaudited else [],
+    )
+
+
 def _is_told_here(teller: Teller, finding: Finding) -> bool:
     if teller.codes is not None and finding.code not in teller.codes:
         return False
@@ -65,35 +85,50 @@ def _section(
         "fault": w.say("What is wrong?"),
         "limit": w.say("Where does it know less?"),
     }.get(cause.nature) or w.say("Who bears the mistakes?")
-    blocks = teller.blocks(view, cause, findings)
+    blocks = (_fault if cause.nature == "fault" else _gaps)(view, teller, cause, findings)
     heading = teller.told_of(view, cause, findings[0]).headline.removesuffix(".")
-    return Section(key, question, heading, blocks, has_findings=True)
+    return Section(key, question, heading, list(filter(None, blocks)), has_findings=True)
 
 
-def lead_paragraph(view: View, teller: Teller, cause: Cause, lead: Finding) -> Text:
-    """A fault's first paragraph: its evidence, its size, and whether retraining removes it."""
-    size = spot_size(view, lead) if lead.code == WEAK_SPOT else few_warning(view, lead)
-    return flagged_text(*teller.told_of(view, cause, lead)[1:], size, _after_retraining(view, lead))
+def _fault(
+    view: View, teller: Teller, cause: Cause, findings: Sequence[Finding]
+) -> list[Block | None]:
+    lead = findings[0]
+    notes = _size(view, lead), _after_retraining(view, lead)
+    opening = flagged_text(*teller.told_of(view, cause, lead)[1:], *notes)
+    return [opening, *teller.fault(view, cause, findings)]
 
 
-def of_leading_column(findings: Sequence[Finding]) -> tuple[list[Finding], list[Finding]]:
-    """The first few findings in the same columns as the first one, and all the others."""
-    own = [f for f in findings if f.group.keys() == findings[0].group.keys()][:MOST_PARAGRAPHS]
-    return own, [finding for finding in findings if finding not in own]
+def _gaps(
+    view: View, teller: Teller, cause: Cause, findings: Sequence[Finding]
+) -> list[Block | None]:
+    """The section of a cause that is no fault, told through its leading finding's column."""
+    w, lead = view.words, findings[0]
+    own = [f for f in findings if f.group.keys() == lead.group.keys()][:MOST_PARAGRAPHS]
+    standing = teller.standing(view, cause, lead)
+    if cause.protected:
+        standing += " " + w.say(
+            "That does not make the gap acceptable: it falls on people by who they are, and the "
+            "law may bear on it."
+        )
+    blocks: list[Block | None] = [paragraph(view, teller, finding) for finding in own]
+    blocks += [*teller.gap(view, cause, own), Text(standing)]
+    if elsewhere := [finding for finding in findings if finding not in own]:
+        blocks += [Heading(w.say("Where else it shows")), *_listed(view, teller, elsewhere)]
+    return blocks
 
 
-def protected_fault_note(view: View) -> str:
-    return view.words.say(
-        "The column is about who people are, so no correction by it is proposed: the model "
-        "itself needs mending."
-    )
-
-
-def protected_gap_note(view: View) -> str:
-    return view.words.say(
-        "That does not make the gap acceptable: it falls on people by who they are, and the "
-        "law may bear on it."
-    )
+def meaning(view: View, cause: Cause, *sentences: str) -> Text | None:
+    """What a fault means, and whether it lies in a protected column or in all the cases."""
+    w, scope = view.words, ""
+    if is_on_protected(view, cause):
+        scope = w.say(
+            "The column is about who people are, so no correction by it is proposed: the model "
+            "itself needs mending."
+        )
+    elif not cause.group:
+        scope = w.say("This fault is in the scores as a whole, not in any one group's.")
+    return Text(text) if (text := " ".join(filter(None, [*sentences, scope]))) else None
 
 
 def what_it_explains(
@@ -117,14 +152,24 @@ def what_it_explains(
     ]
 
 
-def where_else(view: View, teller: Teller, findings: Sequence[Finding]) -> list[Block]:
-    heading = Heading(view.words.say("Where else it shows"))
-    return [heading, *_listed(view, teller, findings)] if findings else []
-
-
 def paragraph(view: View, teller: Teller, finding: Finding) -> Text:
-    notes = few_warning(view, finding), held_sentence(view, finding)
+    notes = _in_cases(view, finding), _size(view, finding), held_sentence(view, finding)
     return flagged_text(*teller.told(view, finding)[1:], *notes)
+
+
+def _size(view: View, finding: Finding) -> str:
+    return (spot_size if finding.code == WEAK_SPOT else few_warning)(view, finding)
+
+
+def _in_cases(view: View, finding: Finding) -> str:
+    w, gap = view.words, finding.gap
+    if gap is None or view.settings.weight:
+        return ""
+    counts = {"hits": w.number(gap.value * gap.n), "total": w.number(gap.n)}
+    return {
+        "recall-gap": w.say("It found {hits} of {total}.", **counts),
+        "false-positive-gap": w.say("It said yes to {hits} of {total}.", **counts),
+    }.get(finding.code, "")
 
 
 def flagged_text(lead: str, *sentences: str) -> Text:

@@ -8,7 +8,7 @@ from report_gen.declarations.weak_spots import WEAK_SPOT
 from report_gen.report.sections.weak_spots import spot_of, spot_who
 from report_gen.report.view import FEW_CASES, View
 from report_gen.results import Estimate, Finding, Group
-from report_gen.results.questions.causes import Band, Direction
+from report_gen.results.questions.causes import Band, Cause, Direction
 from report_gen.results.sorting_causes import direction_of
 
 
@@ -24,8 +24,35 @@ def told(view: View, finding: Finding, bands: tuple[Band, ...] = ()) -> Told:
     `bands` are those of the finding's own group, where it is a fitted fault.
     """
     if finding.code == CALIBRATION:
-        return of_scores(view, finding.group, direction_of(finding), finding, bands)
+        return _of_scores(view, finding.group, direction_of(finding), finding, bands)
     return _SENTENCES[finding.code](view, finding)
+
+
+def told_of(view: View, cause: Cause, lead: Finding) -> Told:
+    """The cause itself, whose group and direction may be wider than its leading finding's."""
+    if cause.code == CALIBRATION:
+        return _of_scores(view, cause.group, cause.direction, lead, cause.bands)
+    return told(view, lead)
+
+
+def why(view: View, cause: Cause, lead: Finding) -> str:
+    """What is known of the reason for a gap that is no fault, in one sentence."""
+    w = view.words
+    if cause.nature == "unexplained":
+        if view.audit.scoring.kind == "decision":
+            return w.say("Without scores, the reason cannot be told.")
+        return w.say("The scores alone would not give this gap.")
+    if cause.nature == "limit":
+        return w.say("No cut-off mends this.")
+    level = view.finding(CALIBRATION, lead.group), view.finding(SAME_SCORE, lead.group)
+    is_right = any(finding and finding.status == "clear" for finding in level)
+    if cause.protected and is_right:
+        return w.say("Correcting the scores would not close this gap.")
+    if not base_rate_explains(view, lead):
+        return ""
+    if lead.code == "recall-gap":
+        return w.say("{Positives} are rarer there, so fewer scores pass the cut-off.")
+    return w.say("{Positives} are more common there, so more scores pass the cut-off.")
 
 
 def in_brief(view: View, finding: Finding) -> str:
@@ -52,16 +79,18 @@ def few_warning(view: View, finding: Finding) -> str:
     return view.words.say("The group has only {n} {cases}.", n=size)
 
 
-def of_scores(
+def _of_scores(
     view: View, group: Group, direction: Direction | None, lead: Finding, bands: tuple[Band, ...]
 ) -> Told:
     """Probabilities that miss what happens, in a group or over all cases."""
     w, who = view.words, view.who(group)
     if direction in ("too_high", "too_low"):
         own = lead if lead.group == group and not lead.at else None
-        evidence = expected_and_observed(view, group, own)
+        evidence, raw = expected_and_observed(view, group, own), _raw_gap(view, group)
+        if own and own.gap and own.gap.size * raw < 0:
+            return reversed_by_others(view, who, evidence)
         return Told(
-            level_headline(view, who if group else "", direction),
+            _level_headline(view, who if group else "", direction),
             _level_lead(view, who if group else "", direction),
             evidence,
         )
@@ -84,7 +113,22 @@ def of_scores(
     return Told(headline, text, evidence)
 
 
-def level_headline(view: View, who: str, direction: Direction | None) -> str:
+def _raw_gap(view: View, group: Group) -> float:
+    gap = view.estimate("calibration_gap", group)
+    return gap.value if gap else 0
+
+
+def reversed_by_others(view: View, who: str, evidence: str) -> Told:
+    """A fault that other faults outweigh, so that today's scores err the opposite way."""
+    w = view.words
+    return Told(
+        w.say("A further fault lies behind the others for {who}.", who=who),
+        w.say("Among {who}, mending the other faults would overshoot.", who=who),
+        evidence,
+    )
+
+
+def _level_headline(view: View, who: str, direction: Direction | None) -> str:
     """The headline of scores that run too high or low. No `who` means all cases."""
     w = view.words
     if view.settings.yes_is == "bad" and who:
@@ -119,10 +163,6 @@ def expected_and_observed(view: View, group: Group, finding: Finding | None = No
         "{value} ({range}).",
         **values,
     )
-
-
-def band_estimate(band: Band) -> Estimate:
-    return Estimate("causes", {}, {}, "base_rate", band.observed, band.low, band.high, band.cases)
 
 
 def base_rate_explains(view: View, finding: Finding) -> bool:
@@ -174,7 +214,8 @@ def _worst_band(view: View, lead: Finding, bands: tuple[Band, ...]) -> str:
     rate, expected = view.figures.estimate("base_rate", None, "calibration", lead.at), gap.value
     if rate is None and bands:
         worst = max(bands, key=lambda band: abs(band.expected - band.observed))
-        rate, expected = band_estimate(worst), worst.expected
+        ends = worst.observed, worst.low, worst.high
+        rate, expected = Estimate("causes", {}, {}, "base_rate", *ends, worst.cases), worst.expected
     if rate:
         return w.say(
             "Where they predicted {expected} in {scale}, there were {value} ({range}).",
@@ -190,22 +231,24 @@ def _worst_band(view: View, lead: Finding, bands: tuple[Band, ...]) -> str:
 
 
 def _against_the_rest(view: View, finding: Finding, metric: str = "") -> str:
+    estimate = view.estimate(metric or finding.metric, finding.group)
+    assert estimate is not None
+    against = _the_rest(view, finding, estimate.metric)
+    return view.words.say(
+        "{value} in {scale} ({range}), {against}.", against=against, **_of(view, estimate)
+    )
+
+
+def _the_rest(view: View, finding: Finding, metric: str) -> str:
     """A combination is held against the rest of the parent that it differs from least."""
     w, gap = view.words, finding.gap
-    estimate = view.estimate(metric or finding.metric, finding.group)
-    assert gap is not None and estimate is not None
-    values = _of(view, estimate) | {"others": view.value(estimate.metric, gap.reference)}
+    assert gap is not None
+    others = view.value(metric, gap.reference)
     if len(finding.group) == 1 or finding.code == SAME_SCORE:
-        return w.say("{value} in {scale} ({range}), against {others} elsewhere.", **values)
+        return w.say("against {others} elsewhere", others=others)
     if gap.size > 0:
-        return w.say(
-            "{value} in {scale} ({range}), against at most {others} in the rest of either group.",
-            **values,
-        )
-    return w.say(
-        "{value} in {scale} ({range}), against at least {others} in the rest of either group.",
-        **values,
-    )
+        return w.say("against at most {others} in the rest of either group", others=others)
+    return w.say("against at least {others} in the rest of either group", others=others)
 
 
 def _same_score(view: View, finding: Finding) -> Told:
@@ -216,7 +259,7 @@ def _same_score(view: View, finding: Finding) -> Told:
         else w.say("At the same score, {positives} are more common among {who}.", who=who)
     )
     evidence = _against_the_rest(view, finding, "base_rate")
-    return Told(level_headline(view, who, direction), lead, evidence)
+    return Told(_level_headline(view, who, direction), lead, evidence)
 
 
 def _recall(view: View, finding: Finding) -> Told:
@@ -262,12 +305,21 @@ def _false_positives(view: View, finding: Finding) -> Told:
 
 
 def _ranking(view: View, finding: Finding) -> Told:
-    w, who = view.words, view.who(finding.group)
+    w, who, own = view.words, view.who(finding.group), view.estimate("auc", finding.group)
+    assert own is not None
     return Told(
         w.say("It is a weaker guide for {who}.", who=who),
         w.say("Among {who}, it tells {positives} from the rest less well.", who=who),
-        w.say("Its ranking scores {figures}", figures=_against_the_rest(view, finding))
-        + f" {w.say('Guessing scores 50.')}",
+        on_the_auc_scale(view, own, _the_rest(view, finding, "auc")),
+    )
+
+
+def on_the_auc_scale(view: View, auc: Estimate, against: str) -> str:
+    """An AUC is no share of the cases, so it comes with its scale and without "in 100"."""
+    return view.words.say(
+        "Where a coin toss gets 50 and perfection 100, it gets {value} ({range}), {against}.",
+        against=against,
+        **_of(view, auc),
     )
 
 
@@ -298,16 +350,14 @@ def _weak_spot(view: View, finding: Finding) -> Told:
         return Told(
             w.say("It is a weaker guide for {who}.", who=who),
             w.say("Among {who}, it ranks worse than its scores imply.", who=who),
-            w.say(
-                "Its ranking scores {value} in {scale} ({range}), where {expected} was due.",
-                **values,
-            )
-            + f" {w.say('Guessing scores 50.')}",
+            on_the_auc_scale(view, observed, w.say("where {expected} was due", **values)),
         )
     evidence = w.say(
         "They predicted {expected} in {scale}; there were {value} ({range}).", **values
     )
-    return Told(level_headline(view, who, spot.fault), _level_lead(view, who, spot.fault), evidence)
+    return Told(
+        _level_headline(view, who, spot.fault), _level_lead(view, who, spot.fault), evidence
+    )
 
 
 _SENTENCES = {

@@ -1,4 +1,4 @@
-"""A cause as page one tells it."""
+"""A cause as page one tells it, for any kind of outcome."""
 
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
@@ -11,8 +11,6 @@ from report_gen.report.sections.causes.sentences import (
     Told,
     base_rate_explains,
     few_warning,
-    of_scores,
-    told,
 )
 from report_gen.report.view import View
 from report_gen.results import Finding
@@ -29,21 +27,16 @@ class Teller(NamedTuple):
     """A few words that name a gap."""
     why: Callable[[View, Cause, Finding], str]
     """One sentence on the reason for a gap that is no fault."""
-    mend: Callable[[View, Cause, Finding], str]
-    """What the model's team should do about a fault."""
     chart: Callable[[View, Cause, Finding], Chart | None]
     """For page one."""
-    blocks: Callable[[View, Cause, Sequence[Finding]], list[Block]]
-    """The cause's section."""
+    fault: Callable[[View, Cause, Sequence[Finding]], list[Block | None]]
+    """A fault's section, after its first paragraph."""
+    gap: Callable[[View, Cause, Sequence[Finding]], list[Block | None]]
+    """For a cause that is no fault, what follows the paragraphs of its leading column."""
+    standing: Callable[[View, Cause, Finding], str]
+    """What kind of gap that is, and what this does and does not settle."""
     codes: Collection[str] | None = None
     """The checks that it has words for, where not all. Page one tells another by its name."""
-
-
-def told_of(view: View, cause: Cause, lead: Finding) -> Told:
-    """The cause itself, whose group and direction may be wider than its leading finding's."""
-    if cause.code == CALIBRATION:
-        return of_scores(view, cause.group, cause.direction, lead, cause.bands)
-    return told(view, lead)
 
 
 def story_of(
@@ -62,7 +55,7 @@ def story_of(
     if harmed := _protected_symptom(view, cause, findings):
         named.append(harmed)
         gap = teller.told(view, harmed)
-        text = [gap.evidence, w.say("The cause:"), bold]
+        text = [f"{gap.evidence} {w.say('The cause:')} {bold}"]
         headline, bold = f"{gap.headline} {headline}", gap.lead
     elif cause.nature == "fault" or (cause.protected and not is_first):
         text = [evidence]
@@ -81,29 +74,10 @@ def story_of(
         " ".join(filter(None, text)),
         link,
         teller.chart(view, cause, lead),
-        None if is_aside else _action(view, teller, cause, lead, link),
+        None if is_aside else _action(view, cause, lead, link),
         cause.protected,
+        text[0],
     )
-
-
-def why(view: View, cause: Cause, lead: Finding) -> str:
-    """What is known of the reason for a gap that is no fault, in one sentence."""
-    w = view.words
-    if cause.nature == "unexplained":
-        if view.audit.scoring.kind == "decision":
-            return w.say("Without scores, the reason cannot be told.")
-        return w.say("The scores alone would not give this gap.")
-    if cause.nature == "limit":
-        return w.say("No cut-off mends this.")
-    level = view.finding(CALIBRATION, lead.group), view.finding(SAME_SCORE, lead.group)
-    is_right = any(finding and finding.status == "clear" for finding in level)
-    if cause.protected and is_right:
-        return w.say("Correcting the scores would not close this gap.")
-    if not base_rate_explains(view, lead):
-        return ""
-    if lead.code == "recall-gap":
-        return w.say("{Positives} are rarer there, so fewer scores pass the cut-off.")
-    return w.say("{Positives} are more common there, so more scores pass the cut-off.")
 
 
 def is_on_protected(view: View, finding: Finding | Cause) -> bool:
@@ -149,7 +123,7 @@ def _also(view: View, findings: Sequence[Finding], named: list[Finding]) -> str:
     )
 
 
-def _action(view: View, teller: Teller, cause: Cause, lead: Finding, link: str) -> Action:
+def _action(view: View, cause: Cause, lead: Finding, link: str) -> Action:
     w, who = view.words, view.who(cause.group)
     if cause.nature == "limit":
         what = w.say("find what the model lacks for {who}.", who=who)
@@ -167,11 +141,13 @@ def _action(view: View, teller: Teller, cause: Cause, lead: Finding, link: str) 
         return Action(
             "model-team", w.say("find what the model misses in this weak spot."), link=link
         )
-    return Action("model-team", teller.mend(view, cause, lead), link=link)
+    return Action("model-team", _mend(view, cause, lead), link=link)
 
 
-def mend(view: View, cause: Cause, lead: Finding) -> str:
+def _mend(view: View, cause: Cause, lead: Finding) -> str:
     w, who = view.words, view.who(cause.group)
+    if lead.metric == "coverage":  # only a regression's own intervals can be at fault
+        return w.say("widen the intervals, or lower the promise.")
     if is_on_protected(view, cause) or lead.code == "ranking-gap":
         return w.say("find out why the scores are wrong for {who}.", who=who)
     if cause.group:

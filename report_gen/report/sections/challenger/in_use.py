@@ -56,7 +56,7 @@ def headline(view: View, subject: str) -> str:
     }.get(brier, "")
 
 
-def blocks(view: View, shown: Sequence[Group]) -> list[Block]:
+def blocks(view: View) -> list[Block]:
     w, sentences = view.words, summary(view)
     metrics = [m for m in (*_OVERALL, *_CALIBRATION) if isinstance(second(view, m), Estimate)]
     if not metrics:
@@ -66,8 +66,11 @@ def blocks(view: View, shown: Sequence[Group]) -> list[Block]:
     found.append(_overall_table(view, metrics))
     if sentences:
         found += [Heading(w.say("Who would be decided differently")), _switches(view)]
-        found += [_group_table(view, [{}, *shown])] if shown else []
     return found
+
+
+def by_group(view: View, shown: Sequence[Group]) -> list[Block]:
+    return [_group_table(view, shown)] if summary(view) else []
 
 
 def summary(view: View) -> list[str]:
@@ -101,7 +104,8 @@ def summary(view: View) -> list[str]:
             )
         )
     if change := difference(view, "net_value"):
-        value, low, high = _sums(view, change, with_currency=True)
+        value, low, high = _sums(view, change)
+        value = view.money(value)
         span = w.say("likely {low} to {high}", low=low, high=high)
         sentences.append(w.say("In money the change is {sum} ({range}).", sum=value, range=span))
     return sentences
@@ -185,17 +189,15 @@ def _cell(view: View, figure: Figure | None, *, inline: bool = False) -> Cell:
     if figure.metric == "brier_difference":
         value, low, high = (view.words.number(x, 4, signed=True) for x in _ends(figure))
     else:
-        value, low, high = _sums(view, figure, with_currency=False)
+        value, low, high = _sums(view, figure)
     span = view.words.say("{low} to {high}", low=low, high=high)
     return Cell(value, "" if inline else span, span if inline else "", style="strong")
 
 
-def _sums(view: View, figure: Estimate, *, with_currency: bool) -> list[str]:
+def _sums(view: View, figure: Estimate) -> list[str]:
     is_change = figure.metric.endswith("_difference")
     rounded = (round(x) if max(map(abs, _ends(figure))) >= 100 else x for x in _ends(figure))
-    return [
-        "+" * (is_change and x > 0) + money(view, x, with_currency=with_currency) for x in rounded
-    ]
+    return ["+" * (is_change and x > 0) + money(view, x, with_currency=False) for x in rounded]
 
 
 def _ends(figure: Estimate) -> tuple[float, float, float]:

@@ -6,6 +6,7 @@ from report_gen.declarations import METRICS
 from report_gen.report.blocks import Action, Block, Cell, Part, Section, Story, Table, Text
 from report_gen.report.charts.canvas import round_ticks
 from report_gen.report.charts.dots import Panel, dot_chart
+from report_gen.report.sections.causes.sentences import on_the_auc_scale
 from report_gen.report.sections.challenger import in_use
 from report_gen.report.sections.challenger.figures import (
     compared_cases,
@@ -50,10 +51,9 @@ def challenger_part(view: View) -> Part:
     brief = f"{headline(view, result, 1, w.say('It'))} {_left_out(view, result)}"
     line = Text(brief.strip(), w.say("Second model."), KEY)
     shown = _shown(view, result)
-    blocks = [*_comparison(view, result, shown), *in_use.blocks(view, [r.group for r in shown])]
+    blocks = [*_comparison(view, result, shown), *in_use.blocks(view)]
     if not blocks:
         return Part(lines=[Text(line.text, line.lead)])
-    blocks += few_cases_warning(view, [each.group for each in shown])
     differs = in_use.differs(view) or any(
         each.standing in ("better", "worse") for each in (result.overall, *result.groups)
     )
@@ -65,8 +65,22 @@ def challenger_part(view: View) -> Part:
         stories=[_story(view, result, flagged)] if flagged else [],
         lines=[] if flagged or result.too_good else [line],
         warnings=[_too_good(view)] * result.too_good,
+        appendix=_tables(view, result, shown),
         method=[_method(view, result)],
     )
+
+
+def _tables(view: View, result: Challenge, shown: list[ChallengerResult]) -> list[Section]:
+    w, groups, blocks = view.words, [each.group for each in shown], list[Block]()
+    if result.overall.standing != "untested":
+        rest = rest_note(view, len(shown), len(result.groups))
+        blocks.append(_table(view, [result.overall, *shown], rest))
+    blocks += in_use.by_group(view, groups)
+    if not (shown and blocks):
+        return []
+    heading = w.say("The second model, group by group")
+    blocks += few_cases_warning(view, groups)
+    return [Section("challenger-groups", w.say("Appendix"), heading, blocks)]
 
 
 def comparison_in_brief(view: View) -> Text | None:
@@ -144,6 +158,9 @@ def _story(view: View, result: Challenge, flagged: Sequence[Finding]) -> Story:
         old=view.figure(old),
         range=_likely(view, change),
     )
+    if measure.metric == "auc":
+        against = w.say("against {old} for the current one", old=view.figure(old))
+        text = on_the_auc_scale(view, new, against)
     text = f"{text} {_left_out(view, result)}".strip()
     return Story("limit", flagged, headline(view, result, 1), lead, text, KEY, action=action)
 
@@ -166,10 +183,9 @@ def _comparison(view: View, result: Challenge, shown: list[ChallengerResult]) ->
     else:
         sentences += _by_group(view, result)
     blocks: list[Block] = [Text(" ".join(filter(None, sentences)))]
-    rows = [result.overall, *shown]
-    if any(each.standing != "untested" for each in shown):
-        blocks.append(_chart(view, rows))
-    return [*blocks, _table(view, rows, rest_note(view, len(shown), len(result.groups)))]
+    if any(each.standing in ("better", "worse") for each in shown):
+        blocks.append(_chart(view, [result.overall, *shown]))
+    return blocks
 
 
 def _overall(view: View) -> str:

@@ -64,10 +64,9 @@ def target(view: View) -> str:
 
 
 def money(view: View, value: float, *, with_currency: bool = True) -> str:
-    w, currency = view.words, view.settings.currency
-    has_cents = abs(value) < 1000 and round(value, 2) % 1 != 0
+    w, has_cents = view.words, abs(value) < 1000 and round(value, 2) % 1 != 0
     text = w.score(value) if 1e-9 < abs(value) < 0.1 else w.number(value, 2 * has_cents)
-    return w.with_currency(text, currency) if currency and with_currency else text
+    return view.money(text) if with_currency else text
 
 
 def names(view: View, groups: Sequence[Group], most: int = 2) -> str:

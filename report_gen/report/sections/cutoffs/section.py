@@ -66,12 +66,11 @@ def _section(
     if gaps:
         flagged = distinct_groups(gap.group for gap in gaps)
         heading = w.say("The errors fall harder on {names}", names=names(view, flagged))
-        return [Section(KEY, question, heading, [Text(_why_none(view, gaps))], quiet=True)]
+        return [Section(KEY, question, f"{heading}. {_why_none(view, gaps)}", [], quiet=True)]
     if not _could_tell(view):
         return []
     heading = w.say("No gap was found that calls for a cut-off per group")
-    text = w.say("No group is shown to have fewer {positives} found, or more {false_alarms}.")
-    return [Section(KEY, question, heading, [Text(text)], quiet=True)]
+    return [Section(KEY, question, heading, [], quiet=True)]
 
 
 def _why_none(view: View, gaps: Sequence[Finding]) -> str:

@@ -30,7 +30,7 @@ def target_section(view: View, facts: CutOffs, gaps: Sequence[Finding]) -> list[
         and len(with_cutoff(view, CutOffOption("observed", column))) > 1
     ]
     flagged = [column for column in possible if any(column in gap.group for gap in gaps)]
-    columns = flagged[:_MOST_COLUMNS] or possible[:1]
+    columns = flagged[: _MOST_COLUMNS if view.settings.target_recall else 1] or possible[:1]
     text = [options.against_today(view, shared)]
     if view.settings.target_recall is None:
         text.append(w.say("Nobody set this aim, so it is only an illustration."))

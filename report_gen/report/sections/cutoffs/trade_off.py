@@ -114,7 +114,10 @@ class Offer:
                 name=name,
             )
         return w.say_n(
-            "spare {name} {n} {false_alarm}", "spare {name} {n} {false_alarms}", n, name=name
+            "spare {n} {false_alarm} for {name}",
+            "spare {n} {false_alarms} for {name}",
+            n,
+            name=name,
         )
 
     def _is_costly(self) -> bool:
@@ -140,22 +143,23 @@ class Offer:
             )
         loser = min(self.groups, key=lambda group: change(view, self.option, group).found)
         if (lost := -round(change(view, self.option, loser).found)) > 0:
-            name = view.name(loser)
+            name, winner = view.name(loser), self._winner()
+            if winner and winner.group == loser:
+                return w.say("but miss {n} more there", n=w.number(lost))
             return w.say("but miss {n} more for {name}", n=w.number(lost), name=name)
         return w.say("at no cost on these {cases}")
 
     def _held_back(self) -> list[str]:
+        """Only the range, since the heading has the figure that the table's counts add up to."""
         view, w, gain = self.view, self.view.words, self.remedy.gain
         if gain is None or (gain.metric == "true_positives" and view.settings.target_recall):
             return []
-        values = {
-            "change": phrases.amount(view, gain, gain.value, with_currency=True),
-            "range": phrases.likely(view, gain),
-        }
+        low, high = ("+" * (x > 0) + phrases.amount(view, gain, x) for x in (gain.low, gain.high))
+        span = w.say("{low} to {high}", low=low, high=high)
         if gain.metric == "net_value":
-            return [w.say("On other {cases}, earnings changed by {change} ({range}).", **values)]
+            return [w.say("Tested on other {cases}, earnings likely change by {span}.", span=span)]
         return [
-            w.say("On other {cases}, the number found changed by {change} ({range}).", **values)
+            w.say("Tested on other {cases}, the number found likely changes by {span}.", span=span)
         ]
 
     def _nearly_all_yes(self) -> list[Group]:

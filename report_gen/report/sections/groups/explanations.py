@@ -11,8 +11,11 @@ from report_gen.results import Estimate, Finding
 _ODD_BY_LUCK = 0.25
 
 
-def one_cut_off(view: View, findings: Sequence[Finding]) -> list[Block]:
-    """Explains one column's gaps by the cut-off that its groups share."""
+def one_cut_off(view: View, findings: Sequence[Finding], *, in_full: bool) -> list[Block]:
+    """Explains one column's gaps by the cut-off that its groups share.
+
+    A later column's is not `in_full`, since the mechanism has been told.
+    """
     w = view.words
     caused = [finding for finding in findings if base_rate_explains(view, finding)]
     if not caused:
@@ -21,12 +24,14 @@ def one_cut_off(view: View, findings: Sequence[Finding]) -> list[Block]:
     every = filter(None, (view.estimate("base_rate", g) for g in view.groups(*caused[0].group)))
     rates = [e for e in every if e.n >= FEW_CASES or any(f.group == e.group for f in caused)]
     lowest, highest = min(rates, key=_value), max(rates, key=_value)
-    text = w.say(
-        "Where {positives} are rare, fewer scores pass the cut-off and more {positives} are "
-        "missed. Where they are common, more {negatives} get through. That may explain part or all "
-        "of the gap for {names}. It does not make the errors any less real for the group.",
-        names=names,
-    )
+    text = w.say("That may explain part or all of the gap for {names}.", names=names)
+    if in_full or lowest is highest:
+        mechanism = w.say(
+            "Where {positives} are rare, fewer scores pass the cut-off and more {positives} are "
+            "missed. Where they are common, more {negatives} get through."
+        )
+        caveat = w.say("It does not make the errors any less real for the group.")
+        text = f"{mechanism} {text} {caveat}"
     if lowest is not highest:
         spread = w.say(
             "{Positives} are {low} in {scale} for {first}, and {high} for {second}.",
@@ -37,7 +42,7 @@ def one_cut_off(view: View, findings: Sequence[Finding]) -> list[Block]:
             second=view.name(highest.group),
         )
         text = f"{spread} {text}"
-    return [Heading(w.say("Why one cut-off treats groups differently")), Text(text)]
+    return [*[Heading(w.say("Why one cut-off treats groups differently"))] * in_full, Text(text)]
 
 
 def accuracy_beside_ranking(view: View, column: str) -> list[Block]:

@@ -3,14 +3,26 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from report_gen.report.blocks import Block, Part, Section, Text
+from report_gen.declarations import METRICS
+from report_gen.report.blocks import Block, Cell, Part, Section, Table, Text
+from report_gen.report.row_charts import few_note
 from report_gen.report.sections.groups.explanations import possible_gaps
 from report_gen.report.skill import is_useless
-from report_gen.report.tables import few_cases_warning, performance_table, rest_note
-from report_gen.report.view import FEW_CASES, MOST_ROWS, View
+from report_gen.report.tables import (
+    few_cases_warning,
+    figure_cell,
+    head_cell,
+    name_cell,
+    performance_table,
+    rest_note,
+    table_note,
+)
+from report_gen.report.view import FEW_CASES, MOST_APPENDIX_ROWS, MOST_ROWS, THIN_FIGURE, View
 from report_gen.results import Finding, Group
 from report_gen.results.figures import distinct_groups
 
+_OF_ONE_OUTCOME = ("recall", "false_positive_rate", "auc")
+"""Metrics for which even a large group can have too few positives, or negatives."""
 _OF_MANY = 9  # with its chart and notes, the column then fits a page
 
 
@@ -27,18 +39,45 @@ class Layout(NamedTuple):
     no_clear_gap: str
     """Follows "By city:", where some checks cannot tell."""
     no_large_gap: str
+    further: Sequence[str]
+    """The metrics of the table of further figures."""
+    further_units: str
+    notes: Sequence[Text] = ()
+    """Figures of all cases together, which follow that table."""
 
 
 def group_pages(view: View, layout: Layout) -> Part:
-    """The causes tell what is flagged, so these go to the appendix."""
-    part = Part(limits=[] if is_useless(view) else _limits(view, layout))
-    sections = [_column(view, layout, f"column-{n}", c) for n, c in enumerate(view.columns, 1)]
+    """The causes tell what is flagged, so each table has only a line in the body."""
+    w, part = view.words, Part(limits=[] if is_useless(view) else _limits(view, layout))
+    part.sections = [_column(view, layout, n, column) for n, column in enumerate(view.columns, 1)]
     flagged = [f for f in view.flagged if _is_own(layout, f) and len(f.group) == 2]
     if flagged or (view.combinations and view.count() >= FEW_CASES and not is_useless(view)):
-        sections.append(_combinations(view, layout, flagged))
-    for section in sections:
-        (part.sections if section.quiet else part.appendix).append(section)
+        part.sections.append(_combinations(view, layout, flagged))
+    if not view.columns:
+        table = performance_table(view, [{}], layout.metrics, layout.units)
+        heading = w.say("All {cases} together")
+        part.appendix.append(Section("overall", w.say("Appendix"), heading, [table]))
+    part.appendix.append(_further_figures(view, layout))
     return part
+
+
+def _further_figures(view: View, layout: Layout) -> Section:
+    w, every = view.words, view.single_groups
+    is_many = len(every) > MOST_APPENDIX_ROWS
+    telling = (g for g in every if not is_many or view.count("cases", g) >= THIN_FIGURE)
+    shown = view.shown(telling, MOST_APPENDIX_ROWS)
+    metrics = [m for m in layout.further if METRICS[m].applies_to(view.audit.scoring.kind)]
+    rows = [
+        [name_cell(view, group), *(figure_cell(view, figures.get(m)) for m in metrics)]
+        for group in ({}, *shown)
+        for figures in [view.figures.row(group)]
+    ]
+    head = [Cell(""), *(head_cell(view, metric) for metric in metrics)]
+    note = f"{layout.further_units} {rest_note(view, len(shown), len(every))}"
+    counts = sum(METRICS[metric].unit == "count" for metric in metrics)
+    widths = (20, *[9] * counts) if len(metrics) > 5 else (28,)
+    table = Table(head, rows, widths, note=table_note(view, rows, note))
+    return Section("figures", w.say("Appendix"), w.say("Further figures"), [table, *layout.notes])
 
 
 def chart_caption(view: View, shown: Sequence[Group], codes: Sequence[str]) -> str:
@@ -46,9 +85,7 @@ def chart_caption(view: View, shown: Sequence[Group], codes: Sequence[str]) -> s
     caption = w.say("Bars show the likely range. The dashed line is all {cases} together.")
     if any(view.is_flagged(code, group) for code in codes for group in shown):
         caption += " " + w.say("A diamond marks a gap that is too large to be chance.")
-    if any(view.count("cases", group) < FEW_CASES for group in shown):
-        caption += " " + w.say("Few: under {n} {cases}.", n=FEW_CASES)
-    return caption
+    return caption + few_note(view, shown)
 
 
 def shown_of(view: View, column: str) -> list[Group]:
@@ -66,23 +103,23 @@ def _is_own(layout: Layout, finding: Finding) -> bool:
     return finding.code in layout.codes and not finding.at
 
 
-def _column(view: View, layout: Layout, key: str, column: str) -> Section:
-    """In the appendix. Where no cause tells of it, its heading is a line of the body too."""
+def _column(view: View, layout: Layout, number: int, column: str) -> Section:
+    """The tables follow each other, so only the first has the units and the overall row."""
     w, every, shown = view.words, view.groups(column), shown_of(view, column)
     findings = _findings(view, layout, every)
     flagged = [finding for finding in findings if finding.status == "flagged"]
-    note = f"{layout.units} {rest_note(view, len(shown), len(every))}"
-    is_first = column == view.columns[0]
+    is_first = number == 1 or view.settings.short
+    note = f"{layout.units * is_first} {rest_note(view, len(shown), len(every))}"
+    rows = [*shown, {}] if is_first and len(every) > 1 else shown
     blocks: list[Block] = [
-        performance_table(view, [*shown, {}] if len(every) > 1 else shown, layout.metrics, note),
+        performance_table(view, rows, layout.metrics, note),
         *few_cases_warning(view, shown if view.count() >= FEW_CASES or is_first else []),
         *possible_gaps(view, findings, layout.brief),
     ]
     result = _result(view, layout, flagged, findings)
     heading = w.say("By {column}: {result}", column=view.column(column), result=result)
     is_told = bool(flagged) or any(list(cause.group) == [column] for cause in view.audit.causes)
-    question = w.say("Appendix") if is_told else _question(view)
-    return Section(key, question, heading, blocks, has_findings=is_told, quiet=not is_told)
+    return Section(f"column-{number}", _question(view), heading, blocks, is_told, quiet=True)
 
 
 def _result(view: View, layout: Layout, flagged: list[Finding], findings: list[Finding]) -> str:
@@ -118,8 +155,7 @@ def _combinations(view: View, layout: Layout, flagged: list[Finding]) -> Section
     if flagged:
         names = w.listed([view.name(group) for group in shown], 1)
         heading = w.say("Combinations: gaps for {names}", names=names)
-        rest = w.say("The rest are in audit.json, and in the Excel form of this report.")
-        note = f"{layout.units} {rest}"
+        note = w.say("The rest are in audit.json, and in the Excel form of this report.")
         blocks += [
             performance_table(view, shown[:10], layout.metrics, note),
             *few_cases_warning(view, shown[:10]),
@@ -129,8 +165,7 @@ def _combinations(view: View, layout: Layout, flagged: list[Finding]) -> Section
     else:
         heading = w.say("Combinations: too small to compare")
     blocks += possible_gaps(view, tested, layout.brief)
-    question = w.say("Appendix") if flagged else _question(view)
-    return Section("combinations", question, heading, blocks, quiet=not flagged)
+    return Section("combinations", _question(view), heading, blocks, quiet=True)
 
 
 def _limits(view: View, layout: Layout) -> list[str]:
@@ -160,16 +195,12 @@ def _limits(view: View, layout: Layout) -> list[str]:
         columns = dict.fromkeys(view.column(*finding.group) for finding in open_)
         named = w.listed(list(columns), 3, either=True)
         limits.append(w.say("Too few {cases} to rule out a gap by {columns}.", columns=named))
-    if small := dict.fromkeys(
-        view.name(f.group) for f in findings if "too-few" in (f.reason or "")
-    ):
-        names = w.listed(list(small), 3)
+    if untested := [finding for finding in findings if "too-few" in (finding.reason or "")]:
+        names = w.listed(list(dict.fromkeys(view.name(f.group) for f in untested)), 3)
+        is_one_class = all(f.metric in _OF_ONE_OUTCOME for f in untested)
         limits.append(
-            w.say(
-                "There are too few {positives} or {negatives} to check {names} in full.",
-                names=names,
-            )
-            if view.audit.scoring.task == "binary"
+            w.say("There are too few {cases} of one outcome to check {names} in full.", names=names)
+            if is_one_class
             else w.say("There are too few {cases} to check {names} in full.", names=names)
         )
     if skipped := len(view.audit.pairs_skipped):

@@ -1,6 +1,6 @@
 """A yes/no model's groups, and the patterns in their figures that could mislead."""
 
-from report_gen.report.blocks import Part, Section
+from report_gen.report.blocks import Heading, Part, Section
 from report_gen.report.charts.canvas import Chart
 from report_gen.report.charts.dots import dot_chart
 from report_gen.report.sections.calibration.section import errors_that_cancel
@@ -10,29 +10,28 @@ from report_gen.report.sections.groups.pages import Layout, chart_caption, group
 from report_gen.report.tables import (
     describe_spread,
     performance_panel,
-    performance_table,
 )
 from report_gen.report.view import View
 
 CODES = ("recall-gap", "false-positive-gap", "ranking-gap")
+_COUNTS = ("true_positives", "false_positives", "false_negatives", "true_negatives")
 _TABLE = ("base_rate", "selection_rate", "accuracy", "recall", "false_positive_rate", "auc")
 
 
 def groups_part(view: View) -> Part:
-    if view.audit.scoring.task != "binary" or not view.audit.data.has_outcomes:
-        return Part()
     w = view.words
-    calm = (
+    layout = Layout(
+        CODES,
+        _metrics(view),
+        _units(view),
+        in_brief,
         w.say("no clear gap in errors or in ranking"),
         w.say("no large gap in errors or in ranking"),
+        (*_COUNTS, "precision", "ks", "gini", "brier"),
+        w.say("The first four columns count {cases}; the fifth, precision, is out of 100."),
     )
-    part = group_pages(view, Layout(CODES, _metrics(view), _units(view), in_brief, *calm))
+    part = group_pages(view, layout)
     part.sections[:0] = _misleading(view)
-    if not view.columns:
-        metrics = (*_metrics(view)[:-1], "precision", "auc")
-        table = performance_table(view, [{}], metrics, _units(view))
-        heading = w.say("All {cases} together")
-        part.appendix.append(Section("overall", w.say("Appendix"), heading, [table]))
     return part
 
 
@@ -67,6 +66,8 @@ def _misleading(view: View) -> list[Section]:
         w.say("What could mislead?"),
         w.say("Some figures look better than they are"),
     )
+    if len(blocks) == 2 and isinstance(blocks[0], Heading):
+        heading, blocks = blocks[0].text, blocks[1:]
     return [Section("misleading", question, heading, blocks)] if blocks else []
 
 

@@ -7,7 +7,7 @@ from report_gen.declarations.causes import CALIBRATION
 from report_gen.declarations.multiclass import ACCURACY_GAP
 from report_gen.report.blocks import Block, Part, Text
 from report_gen.report.sections.causes import pages
-from report_gen.report.sections.causes.stories import Teller, is_on_protected
+from report_gen.report.sections.causes.stories import Teller
 from report_gen.report.sections.multiclass.charts import cause_chart, recalls_chart
 from report_gen.report.sections.multiclass.confidence import confidence_chart
 from report_gen.report.sections.multiclass.sentences import in_brief, told, told_of
@@ -30,29 +30,15 @@ def _why(view: View, cause: Cause, lead: Finding) -> str:
     return w.say("It is rightly less sure there.") if claim and claim.status == "clear" else ""
 
 
-def _mend(view: View, cause: Cause, lead: Finding) -> str:
-    w, who = view.words, view.who(cause.group)
-    if is_on_protected(view, cause):
-        return w.say("find out why its probabilities are wrong for {who}.", who=who)
-    if cause.group:
-        return w.say("correct its probabilities for {who}.", who=who)
-    return w.say("correct its probabilities.")
-
-
-def _blocks(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block]:
-    return list(filter(None, (_fault if cause.nature == "fault" else _gaps)(view, cause, findings)))
-
-
 def _fault(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block | None]:
     w, (lead, *others) = view.words, findings
     own = [f for f in others if f.group == cause.group and f.code != COVERAGE_GAP]
     parts = [f for f in own if "bin" not in f.at][: pages.MOST_PARAGRAPHS]
     is_overall = not cause.group and "class" not in lead.at
     blocks: list[Block | None] = [
-        pages.lead_paragraph(view, _TELLER, cause, lead),
         *(pages.paragraph(view, _TELLER, finding) for finding in parts),
         confidence_chart(view) if is_overall else cause_chart(view, cause, lead),
-        Text(" ".join(_meaning(view, cause, [lead, *own]))),
+        pages.meaning(view, cause, *_meaning(view, cause, [lead, *own])),
     ]
     symptoms = [f for f in others if f not in parts and "bin" not in f.at]
     # A correction makes the probabilities honest, but need not bring the right answers back.
@@ -79,28 +65,16 @@ def _meaning(view: View, cause: Cause, findings: Sequence[Finding]) -> list[str]
             said.append(
                 w.say("A correction makes it honest there; more right answers take a better model.")
             )
-    if is_on_protected(view, cause):
-        said.append(pages.protected_fault_note(view))
-    elif not cause.group:
-        said.append(w.say("The fault is in the model as a whole, not in any one group."))
     return said
 
 
-def _gaps(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block | None]:
-    """The section of a cause that is no fault, told through its leading finding's column."""
+def _gap(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block | None]:
     lead = findings[0]
-    own, elsewhere = pages.of_leading_column(findings)
-    return [
-        *(pages.paragraph(view, _TELLER, finding) for finding in own),
-        cause_chart(view, cause, lead),
-        Text(" ".join(_standing(view, cause))),
-        recalls_chart(view, lead) if lead.code == ACCURACY_GAP else None,
-        *pages.where_else(view, _TELLER, elsewhere),
-    ]
+    by_class = recalls_chart(view, lead) if lead.code == ACCURACY_GAP else None
+    return [cause_chart(view, cause, lead), by_class]
 
 
-def _standing(view: View, cause: Cause) -> list[str]:
-    """What kind of gap it is, and what that does and does not settle."""
+def _standing(view: View, cause: Cause, lead: Finding) -> str:
     w, said = view.words, []
     if cause.code == ACCURACY_GAP:
         said.append(w.say("The comparison allows for each group's mix of easy and hard classes."))
@@ -117,9 +91,7 @@ def _standing(view: View, cause: Cause) -> list[str]:
         }.get(cause.nature)
         or w.say("Without class probabilities, the reason cannot be told.")
     )
-    if cause.protected:
-        said.append(pages.protected_gap_note(view))
-    return said
+    return " ".join(said)
 
 
-_TELLER = Teller(told, told_of, in_brief, _why, _mend, cause_chart, _blocks)
+_TELLER = Teller(told, told_of, in_brief, _why, cause_chart, _fault, _gap, _standing)

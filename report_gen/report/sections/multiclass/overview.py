@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from report_gen.report.blocks import Action, Cell, KeyFigure, Overview, Part, Section, Table, Text
 from report_gen.report.charts.canvas import Chart
-from report_gen.report.charts.dots import Row, front_chart
+from report_gen.report.charts.dots import Row
+from report_gen.report.row_charts import MOST_CHART_ROWS, row_chart
 from report_gen.report.sections.multiclass.classes import KEY
 from report_gen.report.sections.multiclass.names import (
     class_label,
@@ -17,7 +18,6 @@ from report_gen.report.tables import count_cell, figure_cell, key_figure, table_
 from report_gen.report.view import MOST_APPENDIX_ROWS, THIN, THIN_FIGURE, View
 from report_gen.results import Estimate
 
-_MOST_ROWS = 6
 _MOST_COLUMNS = 6
 
 
@@ -30,8 +30,8 @@ def with_outcomes(view: View) -> Part:
     if usual:
         meaning = w.say("would be right by always answering {name}", name=name_of(view, usual))
         figures.append(_figure(view, usual, meaning))
-    shown = (well_measured(recalls) if len(recalls) > _MOST_ROWS else []) or recalls
-    shown = sorted(sorted(shown, key=lambda e: e.value)[:_MOST_ROWS], key=lambda e: -e.value)
+    shown = (well_measured(recalls) if len(recalls) > MOST_CHART_ROWS else []) or recalls
+    shown = sorted(sorted(shown, key=lambda e: e.value)[:MOST_CHART_ROWS], key=lambda e: -e.value)
     caption = w.say("{Cases} of each class that it recognises, in 100.")
     caption += " " + w.say("Only the weakest classes.") if len(shown) < len(recalls) else ""
     overview = Overview(
@@ -58,11 +58,11 @@ def without_outcomes(view: View) -> Part:
     sure = view.figures.estimate("mean_confidence", analysis="selection")
     figures.append(key_figure(view, sure, w.say("would be right, by its own unchecked claim")))
     caption = w.say("{Cases} put in each class, in 100.")
-    caption += " " + w.say("Only the largest classes.") if len(chosen) > _MOST_ROWS else ""
+    caption += " " + w.say("Only the largest classes.") if len(chosen) > MOST_CHART_ROWS else ""
     overview = Overview(
         _scope(view, view.mass({}, "selection")),
         list(filter(None, figures)),
-        chart=_chart(view, chosen[:_MOST_ROWS], caption),
+        chart=_chart(view, chosen[:MOST_CHART_ROWS], caption),
     )
     return Part([_choices(view, chosen)] if chosen else [], overview=overview)
 
@@ -108,9 +108,7 @@ def _sound(view: View, weakest: Estimate | None, usual: Estimate | None) -> str:
         return w.say(
             "It works overall, but misses most {name} {cases}.", name=name_of(view, weakest)
         )
-    if view.columns:
-        return w.say("The model works, and no group is shown to do worse.")
-    return w.say("The model works overall.")
+    return ""
 
 
 def _in_practice(view: View, usual: Estimate | None) -> Text | None:
@@ -128,16 +126,13 @@ def _in_practice(view: View, usual: Estimate | None) -> Text | None:
 
 
 def _chart(view: View, shown: Sequence[Estimate], caption: str) -> Chart | None:
-    w = view.words
     rows = [
         Row(
             class_label(view, e.at["class"]), to_dot(e), view.figure(e) + THIN * (e.n < THIN_FIGURE)
         )
         for e in shown
     ]
-    alt = " ".join(f"{row.name}: {row.value}." for row in rows)
-    notes = w.say("Bars show the likely range.") + view.thin_note(row.value for row in rows)
-    return front_chart(rows, alt, f"{caption} {notes}") if rows else None
+    return row_chart(view, rows, caption)
 
 
 def _choices(view: View, chosen: Sequence[Estimate]) -> Section:

@@ -4,50 +4,54 @@ from collections.abc import Mapping, Sequence
 
 from report_gen.declarations.abstention import COVERAGE_GAP
 from report_gen.report.blocks import Block, Cell, Part, Section, Table, Text
+from report_gen.report.sections.abstention.phrases import (
+    MOST_TO_REVIEW,
+    abstention_line,
+    abstention_section,
+    accuracy_when_unsure,
+    conformal_split,
+    most_by_hand,
+    too_few_line,
+)
 from report_gen.report.sections.multiclass.names import name_of
 from report_gen.report.skill import is_useless
 from report_gen.report.tables import count_cell, figure_cell, head_cell, rest_note, table_note
-from report_gen.report.view import MOST_APPENDIX_ROWS, MOST_ROWS, THIN_FIGURE, View
-from report_gen.results import Estimate, Group
+from report_gen.report.view import MOST_APPENDIX_ROWS, THIN_FIGURE, View
+from report_gen.results import Estimate, Finding
 from report_gen.results.questions.abstention import Abstention
 from report_gen.results.tasks.binary import FEWEST_CHECKED
 from report_gen.results.tasks.multiclass import SINGLE, of_sets, review_is_advised
 
-KEY = "abstention"
-_COLUMNS = ("coverage", "mean_set_size", "no_answer_rate", "accuracy_sure", "accuracy_no_answer")
+_COLUMNS = ("coverage", "mean_set_size", "no_answer_rate")
 
 
 def sets_part(view: View) -> Part:
     w, facts = view.words, view.audit.abstention
-    lead = w.say("When it does not know.")
     if facts is None:
         limit = w.say("Whether it knows when it is unsure: that takes its class probabilities.")
         return Part(limits=[limit])
     known, gaps = of_sets(view.audit), [f for f in view.flagged if f.code == COVERAGE_GAP]
     if facts.shortfall or "no_answer_rate" not in known or facts.checked_cases < FEWEST_CHECKED:
-        text = w.say("There are too few {cases} to tell.")
-        return Part(lines=[Text(text, lead)], method=[_method(view, facts)])
+        return Part(lines=[too_few_line(view)], method=[_method(view, facts)])
     if is_useless(view) and not gaps:
         return Part()
-    is_advised, unsure = review_is_advised(view.audit), view.figure(known["no_answer_rate"])
+    is_advised, unsure = review_is_advised(view.audit), known["no_answer_rate"]
     heading = w.say("Holding back its least sure {cases} is not shown to help")
-    line = f"{heading}."
+    line, n = f"{heading}.", view.figure(unsure)
     if is_advised:
-        heading = w.say("It is unsure of {n} {cases} in 100", n=unsure)
-        line = w.say("It is unsure of {n} {cases} in 100; a person could review them.", n=unsure)
+        heading = w.say("It is unsure of {n} {cases} in 100", n=n)
+        line = w.say("It is unsure of {n} {cases} in 100; a person could review them.", n=n)
+    if is_advised and unsure.value > MOST_TO_REVIEW:
+        line = w.say("It is unsure of most {cases}: {n} in 100.", n=n)
     blocks: list[Block] = [
         Text(" ".join(_shortlists(view, known))),
         Text(" ".join(_when_unsure(view, known, is_advised))),
-        _table(view, [{}, *(gap.group for gap in gaps[:MOST_ROWS] if gap.group)]),
     ]
-    question = w.say("When does the model not know?")
-    section = Section(KEY, question, heading, blocks, bool(gaps), quiet=not (gaps or is_advised))
-    part = Part([section], lines=[Text(line, lead, KEY)], method=[_method(view, facts)])
-    if every := view.single_groups:
-        groups = view.shown(every, MOST_APPENDIX_ROWS, [gap.group for gap in gaps])
-        table = _table(view, groups, rest_note(view, len(groups), len(every)))
-        heading = w.say("Shortlists, group by group")
-        part.appendix.append(Section("shortlists", w.say("Appendix"), heading, [table]))
+    section = abstention_section(view, heading, blocks, has_gaps=bool(gaps), has_advice=is_advised)
+    part = Part([section], lines=[abstention_line(view, line)], method=[_method(view, facts)])
+    if view.single_groups:
+        heading, table = w.say("Shortlists, group by group"), _table(view, gaps)
+        part.appendix.append(Section("shortlists", w.say("Appendix"), heading, [table], bool(gaps)))
     return part
 
 
@@ -92,20 +96,16 @@ def _when_unsure(view: View, known: Mapping[str, Estimate], is_advised: bool) ->
     ]
     there, elsewhere = known.get("accuracy_no_answer"), known.get("accuracy_sure")
     if there and elsewhere:
-        rest = w.say("{n} on the rest", n=view.figure(elsewhere))
-        said.append(
-            w.say(
-                "On those it is right {there} times in 100 ({range}), against {rest}.",
-                there=view.figure(there),
-                range=view.plausibly(there),
-                rest=f"{rest} ({view.plausibly(elsewhere)})",
-            )
-        )
-    return said + [w.say("You could leave them to a person, with the shortlist.")] * is_advised
+        said.append(accuracy_when_unsure(view, there, elsewhere))
+    if is_advised:
+        said.append(w.say("You could leave them to a person, with the shortlist."))
+        said += most_by_hand(view, unsure)
+    return said
 
 
-def _table(view: View, groups: Sequence[Group], rest: str = "") -> Table:
-    w, rows = view.words, []
+def _table(view: View, gaps: Sequence[Finding]) -> Table:
+    w, rows, every = view.words, [], view.single_groups
+    groups = view.shown(every, MOST_APPENDIX_ROWS, [gap.group for gap in gaps])
     for group in groups:
         figures, is_short = (
             view.figures.row(group, "abstention", SINGLE),
@@ -114,14 +114,14 @@ def _table(view: View, groups: Sequence[Group], rest: str = "") -> Table:
         kept = figures.get("coverage")
         size = count_cell(view, kept.n) if isinstance(kept, Estimate) else Cell("–", style="muted")
         cells = (
-            figure_cell(view, figures.get(m), flagged=is_short and m == "coverage")
+            figure_cell(view, figures.get(m), flagged=is_short and m == "coverage", inline=True)
             for m in _COLUMNS
         )
         rows.append([Cell(view.full_name(group)), size, *cells])
     head = [Cell(""), Cell(w.say("Checked")), *(head_cell(view, m) for m in _COLUMNS)]
     note = w.say("All but the classes in a shortlist are out of 100, with their likely range.")
-    note = f"{note} {rest}"
-    return Table(head, rows, (24, 10), note=table_note(view, rows, note))
+    note = f"{note} {rest_note(view, len(groups), len(every))}"
+    return Table(head, rows, (30, 12), note=table_note(view, rows, note))
 
 
 def _method(view: View, facts: Abstention) -> Text:
@@ -131,12 +131,7 @@ def _method(view: View, facts: Abstention) -> Text:
         "promise is --coverage, tested against its beta-binomial law. report-gen decide gives each "
         "set, and leaves an unsure answer empty where that is advised, or with --hold-close-calls."
     )
-    sizes = {"set": w.number(facts.calibration_cases), "checked": w.number(facts.checked_cases)}
-    rows = (
-        w.say("A random {set} of the {cases} set the bar; the other {checked} check it.", **sizes)
-        if facts.halved
-        else w.say("{set} separate {cases} set the bar; the {checked} audited check it.", **sizes)
-    )
+    rows = conformal_split(view, facts)
     if facts.shortfall:
         rows = w.say(
             "That promise needs {needed} {cases} to set the bar, and there were {present}.",

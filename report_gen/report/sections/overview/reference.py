@@ -1,40 +1,8 @@
-"""The appendix of a yes/no model: its further figures, its methods and its glossary."""
+"""The methods and the glossary of a yes/no model."""
 
-from collections.abc import Sequence
-
-from report_gen.declarations import METRICS
-from report_gen.report.blocks import Cell, Section, Table, Text
-from report_gen.report.tables import figure_cell, name_cell, rest_note, table_note
-from report_gen.report.view import MOST_APPENDIX_ROWS, THIN_FIGURE, View
+from report_gen.report.blocks import Text
+from report_gen.report.view import View
 from report_gen.report.words.language import plain
-from report_gen.report.words.vocabulary import metric_name
-from report_gen.results import Group
-
-_COUNTS = ("true_positives", "false_positives", "false_negatives", "true_negatives")
-_FURTHER = ("precision", "ks", "gini", "brier")
-
-
-def further_figures(view: View) -> Section:
-    w, every = view.words, view.single_groups
-    is_many = len(every) > MOST_APPENDIX_ROWS
-    telling = (g for g in every if not is_many or view.count("cases", g) >= THIN_FIGURE)
-    shown = view.shown(telling, MOST_APPENDIX_ROWS)
-    table = _further(view, [{}, *shown], rest_note(view, len(shown), len(every)))
-    return Section("figures", w.say("Appendix"), w.say("Further figures"), [table])
-
-
-def _further(view: View, groups: Sequence[Group], note: str) -> Table:
-    w, kind = view.words, view.audit.scoring.kind
-    metrics = [m for m in (*_COUNTS, *_FURTHER) if METRICS[m].applies_to(kind)]
-    rows = [
-        [name_cell(view, group), *(figure_cell(view, figures.get(m)) for m in metrics)]
-        for group in groups
-        for figures in [view.figures.row(group)]
-    ]
-    head = [Cell(""), *(Cell(*metric_name(w, metric)) for metric in metrics)]
-    units = w.say("The first four columns count {cases}; the fifth, precision, is out of 100.")
-    widths = (20, 9, 9, 9, 9) if len(metrics) > 6 else (28,)
-    return Table(head, rows, widths, note=table_note(view, rows, f"{units} {note}"))
 
 
 def method(view: View) -> list[Text]:

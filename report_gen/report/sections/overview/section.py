@@ -2,7 +2,7 @@
 
 from report_gen.report.blocks import Action, KeyFigure, Overview, Part, Text
 from report_gen.report.sections.overview.charts import overall_ranges, rate_by_group
-from report_gen.report.sections.overview.reference import further_figures, glossary, method
+from report_gen.report.sections.overview.reference import glossary, method
 from report_gen.report.tables import key_figure, to_dot
 from report_gen.report.view import View
 from report_gen.results.questions.cutoffs import Budget
@@ -11,14 +11,9 @@ _ROUGH_LIFT = 0.25
 """A range wider than this share of the lift is written."""
 
 
-def overview_part(view: View) -> Part:
-    if view.audit.scoring.task != "binary":
-        return Part()
-    if not view.audit.data.has_outcomes:
-        return Part(overview=_before_outcomes(view))
-    part = _one_sided(view) if view.audit.data.outcomes_only_for else _with_outcomes(view)
-    part.appendix, part.method = [further_figures(view)], method(view)
-    part.glossary = glossary(view)
+def with_outcomes(view: View) -> Part:
+    part = _one_sided(view) if view.audit.data.outcomes_only_for else _two_sided(view)
+    part.method, part.glossary = method(view), glossary(view)
     return part
 
 
@@ -37,7 +32,7 @@ def _rule(view: View) -> str:
     return w.say("{Cases} scoring {cut} or more are {acted}.", cut=cut)
 
 
-def _with_outcomes(view: View) -> Part:
+def _two_sided(view: View) -> Part:
     w = view.words
     positives = view.count("true_positives") + view.count("false_negatives")
     total = w.number(view.mass())
@@ -122,9 +117,7 @@ def _sound(view: View) -> str:
         return w.say("It beats chance, but misses most {positives}.")
     if errs:
         return w.say("It beats chance, but most {yeses} are {false_alarms}.")
-    if view.columns:
-        return w.say("The model works, and no group is shown to do worse.")
-    return w.say("The model works overall.")
+    return ""
 
 
 def _in_practice(view: View) -> Text | None:
@@ -160,7 +153,7 @@ def _selected(view: View) -> Overview:
     )
 
 
-def _before_outcomes(view: View) -> Overview:
+def without_outcomes(view: View) -> Part:
     w, selected = view.words, _selected(view)
     meanings = {
         "recall": w.say("{positives} would be {acted} (an estimate)"),
@@ -171,7 +164,7 @@ def _before_outcomes(view: View) -> Overview:
         for metric, meaning in meanings.items()
     )
     figures = [*selected.figures, *filter(None, estimated)]
-    return Overview(selected.scope, figures, chart=selected.chart)
+    return Part(overview=Overview(selected.scope, figures, chart=selected.chart))
 
 
 def _one_sided(view: View) -> Part:

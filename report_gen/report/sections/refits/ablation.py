@@ -90,6 +90,8 @@ def _explanation(view: View, removal: Removal) -> Text | None:
     if removal.reason:
         text = w.say("There are too few {cases} to tell what {column} adds.", column=column)
         return Text(text, style="aside")
+    if removal.effect in ("helps", "hurts"):
+        return _with_and_without(view, removal)
     overall, inside = (
         view.figures.estimate(metric, None, "ablation", {"without": removal.column})
         for metric in ("auc_difference", "auc_within_difference")
@@ -106,3 +108,32 @@ def _explanation(view: View, removal: Removal) -> Text | None:
         range=w.say("likely {low} to {high}", low=low, high=high),
     )
     return Text(text, w.say("What {column} adds.", column=column))
+
+
+def _with_and_without(view: View, removal: Removal) -> Text | None:
+    w, measure, column = view.words, yardstick(view), view.column(removal.column)
+    change = view.figures.estimate(
+        measure.difference, None, "ablation", {"without": removal.column}
+    )
+    if change is None:
+        return None
+    value, low, high = signed(view, change)
+    said = [
+        w.say(
+            "Without it, the model {does} overall: a change of {change} ({range}).",
+            does=measure.better if removal.effect == "hurts" else measure.worse,
+            change=value,
+            range=w.say("likely {low} to {high}", low=low, high=high),
+        )
+    ]
+    if removal.effect == "helps":
+        return Text(said[0], w.say("What {column} adds.", column=column))
+    said.append(
+        w.say("What it learnt about {column} does not hold for these {cases}.", column=column)
+    )
+    faults = [
+        c.group for c in view.audit.causes if c.nature == "fault" and removal.column in c.group
+    ]
+    if faults:
+        said.append(w.say("That fits the fault found for {name}.", name=view.name(faults[0])))
+    return Text(" ".join(said), w.say("{Column} misleads it.", Column=capitalised(column)))

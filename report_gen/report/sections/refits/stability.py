@@ -49,9 +49,8 @@ def stability_section(view: View, facts: ModelFacts) -> Section | None:
         blocks.append(Text(text))
     blocks += _repeats(view)
     question = w.say("Would it hold after retraining?")
-    return Section(
-        "refits", question, _headline(view), blocks, shaky, quiet=not (shaky or facts.unusual)
-    )
+    is_news = shaky or any(not unusual.group for unusual in facts.unusual)
+    return Section("refits", question, _headline(view), blocks, shaky, quiet=not is_news)
 
 
 def stability_lines(view: View, facts: ModelFacts) -> list[Text]:
@@ -203,14 +202,14 @@ def _describe(view: View, metric: str) -> str:
 
 
 def _unusual(view: View, unusual: Sequence[Unusual]) -> list[Block]:
-    w, blocks = view.words, list[Block]()
-    for item in unusual[:_MOST_UNUSUAL]:
+    w, blocks, told = view.words, list[Block](), unusual[:_MOST_UNUSUAL]
+    for item in told:
         audited, spread = (
             view.estimate(item.metric, item.group),
             _spread(view, item.metric, item.group),
         )
         assert audited is not None and spread is not None
-        name = view.full_name(item.group) if item.group else view.label({})
+        name = capitalised(view.full_name(item.group))
         lead = (
             w.say("{name}: unusually good in this report.", name=name)
             if item.better
@@ -224,7 +223,8 @@ def _unusual(view: View, unusual: Sequence[Unusual]) -> list[Block]:
             high=view.value(item.metric, spread.highest),
         )
         blocks.append(Text(text, lead))
-    if rest := [view.name(item.group) for item in unusual[_MOST_UNUSUAL:] if item.group]:
+    named = [{}, *(item.group for item in told)]
+    if rest := [view.name(item.group) for item in unusual if item.group not in named]:
         names = w.listed(list(dict.fromkeys(rest)), 6)
         blocks.append(Text(w.say("Also unusual: {names}.", names=names), style="aside"))
     return blocks
@@ -263,7 +263,7 @@ def _repeat_row(view: View, finding: Finding) -> list[Cell]:
         count = w.say("{held} of {n}", held=w.number(repeat.held), n=w.number(repeat.splits))
         seen = Cell(count, style="strong")
     flagged = finding.status == "flagged"
-    name = view.full_name(finding.group) if finding.group else view.label({})
+    name = view.full_name(finding.group)
     return [
         Cell(capitalised(_subject(view, finding)) if "bin" in finding.at else name),
         Cell(check_name(w, finding.code)),

@@ -35,8 +35,7 @@ def outcome_name(view: View) -> str:
 
 def amount(view: View, value: float, metric: str = "mean_outcome") -> str:
     """An amount for a sentence, with the currency where there is one."""
-    text, currency = view.value(metric, value), view.settings.currency
-    return view.words.with_currency(text, currency) if currency else text
+    return view.money(view.value(metric, value))
 
 
 def size(view: View, metric: str, value: float) -> str:

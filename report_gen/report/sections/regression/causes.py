@@ -2,31 +2,24 @@
 
 from collections.abc import Sequence
 
-from report_gen.declarations.regression import BIAS_GAP
-from report_gen.declarations.weak_spots import WEAK_SPOT
-from report_gen.report.blocks import Block, Text
+from report_gen.declarations.regression import BIAS_GAP, ERROR_GAP
+from report_gen.report.blocks import Block, Part, Text
 from report_gen.report.sections.causes.pages import (
-    lead_paragraph,
-    of_leading_column,
-    paragraph,
-    protected_fault_note,
-    protected_gap_note,
+    cause_pages,
+    meaning,
     what_it_explains,
-    where_else,
 )
-from report_gen.report.sections.causes.stories import Teller, is_on_protected
+from report_gen.report.sections.causes.stories import Teller
 from report_gen.report.sections.regression import charts
 from report_gen.report.sections.regression.amounts import amount
-from report_gen.report.sections.regression.sentences import in_brief, mend, told, told_of, why
-from report_gen.report.sections.weak_spots import spot_size
+from report_gen.report.sections.regression.sentences import in_brief, told, told_of, why
 from report_gen.report.view import View
 from report_gen.results import Finding
 from report_gen.results.questions.causes import Cause
 
 
-def _blocks(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block]:
-    blocks = (_fault if cause.nature == "fault" else _gaps)(view, cause, findings)
-    return [block for block in blocks if block]
+def causes_part(view: View) -> Part:
+    return cause_pages(view, _TELLER)
 
 
 def _fault(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block | None]:
@@ -37,24 +30,18 @@ def _fault(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block 
     elif lead.code == BIAS_GAP and not lead.at and cause == view.audit.causes[0]:
         drawn.append(charts.bands_chart(view, cause))
     others = [finding for finding in symptoms if finding.group]
-    return [
-        lead_paragraph(view, TELLER, cause, lead),
-        *drawn,
-        Text(" ".join(filter(None, _meaning(view, cause, lead)))),
-        *what_it_explains(view, TELLER, lead, others),
-    ]
+    return [*drawn, _meaning(view, cause, lead), *what_it_explains(view, _TELLER, lead, others)]
 
 
-def _meaning(view: View, cause: Cause, lead: Finding) -> list[str]:
+def _meaning(view: View, cause: Cause, lead: Finding) -> Text | None:
     w = view.words
     if lead.metric == "coverage":
-        return [w.say("The promise is that of --coverage. Set it to what the intervals claim.")]
+        text = w.say("The promise is that of --coverage. Set it to what the intervals claim.")
+        return Text(text)
     said = [_in_total(view, cause, lead), _aims_at_the_middle(view, cause)]
-    if is_on_protected(view, cause):
-        return [*said, protected_fault_note(view)]
-    if not cause.group:
-        return [*said, w.say("The fault is in the estimates as a whole, not in any one group's.")]
-    return [*said, w.say("These errors lean one way, so they add up and do not cancel out.")]
+    if cause.group and cause.direction in ("too_high", "too_low"):
+        said.append(w.say("These errors lean one way, so they add up and do not cancel out."))
+    return meaning(view, cause, *said)
 
 
 def _in_total(view: View, cause: Cause, lead: Finding) -> str:
@@ -79,31 +66,21 @@ def _aims_at_the_middle(view: View, cause: Cause) -> str:
     )
 
 
-def _gaps(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block | None]:
-    """The section of a cause that is no fault, told through its leading finding's column."""
-    w, lead = view.words, findings[0]
-    own, elsewhere = of_leading_column(findings)
-    drawn = charts.cause_chart(view, cause, lead)
+def _gap(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block | None]:
+    lead = findings[0]
+    if len(lead.group) == 1 and lead.code == ERROR_GAP:
+        return [charts.column_chart(view, *lead.group)]
+    return [charts.cause_chart(view, cause, lead)]
+
+
+def _standing(view: View, cause: Cause, lead: Finding) -> str:
     if lead.metric == "coverage":
-        text = w.say("No fault in the estimates was found to explain this.")
-    else:
-        text = w.say(
-            "The size of the amounts is allowed for, and no fault in the estimates was found to "
-            "explain this: the model knows less here. Only better information about these {cases} "
-            "would help."
-        )
-        if len(lead.group) == 1 and lead.code != WEAK_SPOT:
-            drawn = charts.column_chart(view, *lead.group)
-    if lead.code == WEAK_SPOT:
-        text = f"{spot_size(view, lead)} {text}"
-    if cause.protected:
-        text += " " + protected_gap_note(view)
-    return [
-        *(paragraph(view, TELLER, finding) for finding in own),
-        drawn,
-        Text(text),
-        *where_else(view, TELLER, elsewhere),
-    ]
+        return view.words.say("No fault in the estimates was found to explain this.")
+    return view.words.say(
+        "The size of the amounts is allowed for, and no fault in the estimates was found to "
+        "explain this: the model knows less here. Only better information about these {cases} "
+        "would help."
+    )
 
 
-TELLER = Teller(told, told_of, in_brief, why, mend, charts.cause_chart, _blocks)
+_TELLER = Teller(told, told_of, in_brief, why, charts.cause_chart, _fault, _gap, _standing)

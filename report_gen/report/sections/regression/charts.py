@@ -1,14 +1,16 @@
 """A regression's charts: groups side by side, and actual amounts against estimates."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
 from report_gen.declarations.regression import BIAS_GAP, ERROR_GAP
 from report_gen.declarations.weak_spots import WEAK_SPOT
 from report_gen.report.charts.canvas import FULL_WIDTH, Chart, Plot, round_ticks
-from report_gen.report.charts.dots import Dot, Panel, Row, dot_chart, front_chart
-from report_gen.report.sections.causes.charts import band_names, peers_caption, peers_of
+from report_gen.report.charts.dots import Dot, Panel, Row, dot_chart
+from report_gen.report.row_charts import peers_chart, row_chart
+from report_gen.report.sections.causes.charts import band_names
 from report_gen.report.sections.groups.pages import chart_caption, shown_of
 from report_gen.report.sections.regression.amounts import (
     bias_metric,
@@ -20,7 +22,7 @@ from report_gen.report.sections.regression.amounts import (
 from report_gen.report.tables import describe, to_dot
 from report_gen.report.view import View
 from report_gen.report.words.vocabulary import metric_name
-from report_gen.results import Estimate, Finding, Group
+from report_gen.results import Estimate, Finding
 from report_gen.results.questions.causes import Cause
 
 
@@ -35,36 +37,30 @@ def cause_chart(view: View, cause: Cause, lead: Finding) -> Chart | None:
 
 
 def groups_chart(view: View, lead: Finding) -> Chart | None:
-    """The finding's group among its peers."""
     w = view.words
-    metric = bias_metric(view) if lead.code == BIAS_GAP else lead.metric
-    if not _estimate(view, metric, lead.group):
-        metric = lead.metric
-    peers = [group for group in peers_of(view, lead.group) if _estimate(view, metric, group)]
-    shown = view.shown(peers, 6, [lead.group])
-    estimates = [e for group in shown if (e := _estimate(view, metric, group))]
-    if lead.code == ERROR_GAP and lead.gap and lead.gap.reference:  # as the headline has it
-        estimates = [_over(estimate, lead.gap.reference) for estimate in estimates]
-    estimates.sort(key=lambda e: (e.group != lead.group, -e.value))
-    what = {
-        BIAS_GAP: w.say("Estimates against actual amounts"),
-        ERROR_GAP: w.say("Size of errors at like amounts, where the rest are 1"),
-    }.get(lead.code) or w.say("Actual amounts inside the interval, in 100")
-    ring = view.settings.coverage if metric == "coverage" else None
-    keys = (w.say("promised"), w.say("inside")) if ring else None
-    zero = w.say("on target") if lead.code == BIAS_GAP else ""
-    at_fault = [cause.group for cause in view.audit.causes if cause.nature == "fault"]
-    marked = [f.group for f in view.flagged if f.code == lead.code]
-    marked = [group for group in marked if group in at_fault or lead.code != BIAS_GAP]
-    rows = [
-        Row(view.row_label(e.group, named=True), to_dot(e, e.group in marked), view.figure(e), ring)
-        for e in estimates
-    ]
-    caption = peers_caption(view, what, lead.group, shown, len(peers))
-    return front_chart(rows, describe(view, estimates), caption, keys, zero) if rows else None
+    if lead.code == BIAS_GAP:
+        metric = bias_metric(view) if view.estimate(bias_metric(view), lead.group) else lead.metric
+        what, zero = w.say("Estimates against actual amounts"), w.say("on target")
+        return peers_chart(
+            view, lead, what, partial(view.estimate, metric), zero=zero, is_fault=True
+        )
+    if lead.code == ERROR_GAP:
+        rest = (lead.gap and lead.gap.reference) or 1  # as the headline has it
+        what = w.say("Size of errors at like amounts, where the rest are 1")
+        return peers_chart(view, lead, what, lambda g: _over(view.estimate(lead.metric, g), rest))
+    return peers_chart(
+        view,
+        lead,
+        w.say("Actual amounts inside the interval, in 100"),
+        lambda group: view.figures.estimate("coverage", group, "abstention", {"bar": "single"}),
+        ring=lambda group: view.settings.coverage,
+        keys=(w.say("promised"), w.say("inside")),
+    )
 
 
-def _over(estimate: Estimate, unit: float) -> Estimate:
+def _over(estimate: Estimate | None, unit: float) -> Estimate | None:
+    if estimate is None:
+        return None
     value, low, high = (x / unit for x in (estimate.value, estimate.low or 0, estimate.high or 0))
     return replace(estimate, value=value, low=low, high=high)
 
@@ -82,7 +78,7 @@ def bands_chart(view: View, cause: Cause) -> Chart | None:
         rows.append(Row(name, Dot(value, low, high, low * high > 0), view.value(metric, value)))
     what = w.say("Estimates against actual amounts")
     about = w.say("{what}, among {who}.", what=what, who=view.who(cause.group))
-    return _chart(view, rows, what, about)
+    return row_chart(view, rows, about, zero=w.say("on target"))
 
 
 def _some_levels(view: View, lead: Finding) -> Chart | None:
@@ -101,7 +97,8 @@ def _some_levels(view: View, lead: Finding) -> Chart | None:
             name = w.say("Around {estimate}", estimate=view.figure(mean))
             rows.append(Row(name, to_dot(bias, mean.at in flagged), view.figure(bias)))
     what = w.say("Estimates against actual amounts")
-    return _chart(view, rows, what, w.say("{what}, at some levels of the estimate.", what=what))
+    about = w.say("{what}, at some levels of the estimate.", what=what)
+    return row_chart(view, rows, about, zero=w.say("on target"))
 
 
 def _spot_chart(view: View, lead: Finding) -> Chart | None:
@@ -116,19 +113,7 @@ def _spot_chart(view: View, lead: Finding) -> Chart | None:
         text = view.value("relative_bias" if relative else "bias", value)
         rows.append(Row(name, Dot(value, low, high, each is gap), text))
     what = w.say("Estimates against actual amounts")
-    return _chart(view, rows, what, f"{what}.")
-
-
-def _chart(view: View, rows: Sequence[Row], what: str, about: str) -> Chart:
-    w, alt = view.words, f"{what}: {'; '.join(f'{row.name} {row.value}' for row in rows)}."
-    caption = f"{about} {w.say('Bars show the likely range.')}"
-    return front_chart(rows, alt, caption, zero=w.say("on target"))
-
-
-def _estimate(view: View, metric: str, group: Group) -> Estimate | None:
-    if metric == "coverage":
-        return view.figures.estimate(metric, group, "abstention", {"bar": "single"})
-    return view.estimate(metric, group)
+    return row_chart(view, rows, f"{what}.", zero=w.say("on target"))
 
 
 def column_chart(view: View, column: str) -> Chart:

@@ -2,7 +2,14 @@
 
 from statistics import mean
 
-from report_gen.report.blocks import Block, Cell, Part, Section, Table, Text
+from report_gen.declarations.abstention import COVERAGE_GAP
+from report_gen.report.blocks import Block, Cell, Part, Table, Text
+from report_gen.report.sections.abstention.phrases import (
+    abstention_line,
+    abstention_section,
+    conformal_split,
+    too_few_line,
+)
 from report_gen.report.sections.groups.pages import shown_of
 from report_gen.report.sections.regression.amounts import amount, is_relative
 from report_gen.report.skill import is_useless
@@ -11,7 +18,6 @@ from report_gen.report.view import MOST_APPENDIX_ROWS, View
 from report_gen.results import At, Estimate, Group
 from report_gen.results.tasks.regression import Intervals, Widths
 
-KEY, CODE = "abstention", "coverage-gap"
 _AT: At = {"bar": "single"}
 _METRICS = "coverage", "below_rate", "above_rate", "mean_width"
 _FEWEST_CHECKED = 30
@@ -23,10 +29,10 @@ def intervals_part(view: View) -> Part:
     w, facts = view.words, view.audit.intervals
     if facts is None or is_useless(view):
         return Part()
-    lead, held = w.say("When it does not know."), _figure(view, "coverage", {})
+    held = _figure(view, "coverage", {})
     if held is None or held.n < _FEWEST_CHECKED:
-        return Part(lines=[Text(w.say("There are too few {cases} to tell."), lead)])
-    gaps = [finding for finding in view.flagged if finding.code == CODE]
+        return Part(lines=[too_few_line(view)])
+    gaps = [finding for finding in view.flagged if finding.code == COVERAGE_GAP]
     said = [*_widths(view, facts), _held(view, held), *_lopsided(view)]
     blocks: list[Block] = [Text(" ".join(said)), _table(view)]
     if groups := [view.name(gap.group) for gap in gaps if gap.group]:
@@ -35,8 +41,8 @@ def intervals_part(view: View) -> Part:
         heading = w.say("The intervals do not keep their promise")
     elif not gaps:
         heading = w.say("The intervals hold {n} in 100 actual amounts", n=view.figure(held))
-    section = Section(KEY, w.say("When does the model not know?"), heading, blocks, bool(gaps))
-    line = Text(_line(view, facts, held), lead, KEY)
+    section = abstention_section(view, heading, blocks, has_gaps=bool(gaps))
+    line = abstention_line(view, _line(view, facts, held))
     return Part([section], lines=[line], method=[_method(view, facts)])
 
 
@@ -45,8 +51,7 @@ def _figure(view: View, metric: str, group: Group) -> Estimate | None:
 
 
 def _room(view: View, half_width: float) -> str:
-    text, currency = "±" + view.value("mae", float(f"{half_width:.2g}")), view.settings.currency
-    return view.words.with_currency(text, currency) if currency else text
+    return view.money("±" + view.value("mae", float(f"{half_width:.2g}")))
 
 
 def _ends(widths: Widths) -> tuple[float, float] | None:
@@ -157,7 +162,7 @@ def _table(view: View) -> Table:
     for group in (*shown, {}):
         figures, is_flagged = (
             view.figures.row(group, "abstention", _AT),
-            view.is_flagged(CODE, group),
+            view.is_flagged(COVERAGE_GAP, group),
         )
         if isinstance(cases := figures.get("cases"), Estimate):
             cells = [
@@ -176,25 +181,15 @@ def _table(view: View) -> Table:
 
 def _method(view: View, facts: Intervals) -> Text:
     w = view.words
-    sizes = {"set": w.number(facts.calibration_cases), "checked": w.number(facts.checked_cases)}
     if facts.own:
         text = w.say(
             "The {checked} {cases} that have both ends are held against the promise of --coverage, "
             "by a binomial test.",
-            **sizes,
+            checked=w.number(facts.checked_cases),
         )
         return Text(text, w.say("Intervals."))
     text = w.say(
         "Split conformal prediction, on each error over the usual error at its estimate. The "
         "promise is --coverage. report-gen decide gives the intervals of new {cases}."
     )
-    rows = (
-        w.say(
-            "A random {set} of the {cases} set the widths; the other {checked} check them.", **sizes
-        )
-        if facts.halved
-        else w.say(
-            "{set} separate {cases} set the widths; the {checked} audited check them.", **sizes
-        )
-    )
-    return Text(f"{text} {rows}", w.say("Intervals."))
+    return Text(f"{text} {conformal_split(view, facts)}", w.say("Intervals."))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from report_gen.declarations.regression import BIAS_GAP, BY_ESTIMATE, BY_OUTCOME
-from report_gen.report.blocks import Block, Cell, Section, Table, Text
+from report_gen.report.blocks import Block, Cell, Part, Section, Table, Text
 from report_gen.report.sections.regression.amounts import (
     bias_metric,
     bins_of,
@@ -23,15 +23,15 @@ _NOTABLE_DIFFERENTIAL = 1.03
 """The top of the range that assessors accept (IAAO)."""
 
 
-def levels_section(view: View) -> list[Section]:
+def levels_part(view: View) -> Part:
     w, chart = view.words, levels_chart(view, 170)
     if chart is None:
-        return []
+        return Part()
     findings = [f for f in view.findings({}) if f.code == BIAS_GAP and "bin" in f.at]
     flagged = sum(finding.status == "flagged" for finding in findings)
     is_drawn = any(c.code == BIAS_GAP and not c.group for c in view.audit.causes)
     if flagged and not is_drawn:
-        heading = w.say("The fault shows at some levels, and is not due to them")
+        heading = w.say("Some levels look off, which a group's fault explains")
     elif flagged:
         heading = w.say_n(
             "The estimates are off at {n} of {total} levels",
@@ -49,10 +49,11 @@ def levels_section(view: View) -> list[Section]:
     table = _table(view, BY_ESTIMATE, metrics, w.say("Estimates, low to high"))
     blocks: list[Block] = [table] if is_drawn else [chart, table]
     question = w.say("Is it right at every level?")
-    return [Section("levels", question, heading, blocks, quiet=True), *_by_outcome(view, question)]
+    section = Section("levels", question, heading, blocks, quiet=True)
+    return Part([section, *_by_outcome(view, question)], lines=_largest_line(view))
 
 
-def largest_line(view: View) -> list[Text]:
+def _largest_line(view: View) -> list[Text]:
     """For page one, where the largest actual amounts fare much worse than the rest."""
     w, top, (overall, wape) = view.words, _top(view), map(view.estimate, ("relative_bias", "wape"))
     if not (top and overall and top.metric == overall.metric and wape and wape.value < _SHARP):
@@ -82,15 +83,10 @@ def _by_outcome(view: View, question: str) -> list[Section]:
         "Even right estimates show some of this, as an amount that turns out large is partly a "
         "surprise. So it is not counted as a fault, though whoever has such an amount may feel it."
     )
-    blocks: list[Block] = [
-        Text(" ".join([_largest(view, top), *_differential(view), text])),
-        _table(
-            view,
-            BY_OUTCOME,
-            ("mean_outcome", "mean_prediction", metric),
-            w.say("Actual, low to high"),
-        ),
-    ]
+    blocks: list[Block] = [Text(" ".join([_largest(view, top), *_differential(view), text]))]
+    if _largest_line(view):  # otherwise the table shows only what every model does
+        metrics = "mean_outcome", "mean_prediction", metric
+        blocks.append(_table(view, BY_OUTCOME, metrics, w.say("Actual, low to high")))
     heading = w.say("The largest actual amounts are estimated relatively low")
     return [Section("largest", question, heading, blocks, quiet=True)]
 

@@ -1,6 +1,6 @@
 """What a regression does, and its three key figures, with or without outcomes."""
 
-from report_gen.report.blocks import KeyFigure, Overview, Text
+from report_gen.report.blocks import KeyFigure, Overview, Part, Text
 from report_gen.report.sections.overview.charts import rate_by_group
 from report_gen.report.sections.regression.amounts import (
     amount,
@@ -25,7 +25,7 @@ _ALIKE = 1.3
 _FAR_OFF_WAPE, _FAR_OFF_R2 = 0.5, 0.3
 
 
-def overview(view: View) -> Overview:
+def with_outcomes(view: View) -> Part:
     w, metric = view.words, error_metric(view)
     error, scope = view.estimate(metric), _scope(view)
     if error and metric == "wape":
@@ -38,23 +38,24 @@ def overview(view: View) -> Overview:
     if sizes and max(sizes) > _ALIKE * min(sizes):  # the larger amounts would look at fault
         metric, caption = "scaled_error", w.say("Size of errors, where 1 is usual for like amounts")
     chart = rate_by_group(view, metric, "performance", caption)
-    return Overview(
+    overview = Overview(
         scope,
         list(filter(None, figures)),
         _sound(view),
         chart or levels_chart(view, 150),
         _in_practice(view),
     )
+    return Part(overview=overview, warnings=_wild_values(view))
 
 
-def before_outcomes(view: View) -> Overview:
+def without_outcomes(view: View) -> Part:
     w, mean = view.words, view.estimate("mean_prediction")
     figures = [_in_units(view, mean, w.say("is the average estimate"))] if mean else []
     chart = rate_by_group(view, "mean_prediction", "performance", w.say("Average estimate"))
-    return Overview(_scope(view), figures, chart=chart)
+    return Part(overview=Overview(_scope(view), figures, chart=chart))
 
 
-def wild_values(view: View) -> list[Text]:
+def _wild_values(view: View) -> list[Text]:
     """Warnings of extreme values, as a few slips in the data can decide every average."""
     w, worst = view.words, view.estimate("worst_five_share")
     if not worst or worst.n < FEW_CASES or worst.value < max(_WILD, _WILD_AMONG / worst.n):
@@ -118,10 +119,7 @@ def _close_enough(view: View) -> KeyFigure | None:
 
 def tolerance(view: View) -> str:
     w, allowed = view.words, Tolerance.parse(view.settings.tolerance or "0")
-    if allowed.is_relative:
-        return w.percent(allowed.size)
-    text, currency = w.score(allowed.size, 15), view.settings.currency
-    return w.with_currency(text, currency) if currency else text
+    return w.percent(allowed.size) if allowed.is_relative else view.money(w.score(allowed.size, 15))
 
 
 def _worth(view: View) -> KeyFigure | None:
@@ -143,9 +141,7 @@ def _sound(view: View) -> str:
     within = view.estimate("within_tolerance")
     if within and within.value < 0.5:
         return w.say("It beats a blind guess, but most estimates are not close enough.")
-    if view.columns:
-        return w.say("The model works, and no group is shown to do worse.")
-    return w.say("The model works overall.")
+    return ""
 
 
 def _in_practice(view: View) -> Text | None:

@@ -1,39 +1,14 @@
-"""The appendix of a regression: its further figures, its methods and its glossary."""
+"""The methods and the glossary of a regression."""
 
-from report_gen.declarations.regression import OVERALL
-from report_gen.report.blocks import Block, Cell, Section, Table, Text
-from report_gen.report.sections.regression.overview import tolerance
-from report_gen.report.tables import figure_cell, head_cell, rest_note, table_note
-from report_gen.report.view import MOST_APPENDIX_ROWS, View
-from report_gen.report.words.vocabulary import metric_name
-
-_FURTHER = "mean_prediction", "bias", "rmse", "r2", "overestimated"
+from report_gen.report.blocks import Part, Text
+from report_gen.report.view import View
 
 
-def further_figures(view: View) -> Section:
-    w, every = view.words, view.single_groups
-    shown = view.shown(every, MOST_APPENDIX_ROWS)
-    metrics = [*_FURTHER, *["within_tolerance"] * bool(view.settings.tolerance)]
-    rows = [
-        [Cell(view.full_name(group)), *(figure_cell(view, figures.get(m)) for m in metrics)]
-        for group in ({}, *shown)
-        for figures in [view.figures.row(group)]
-    ]
-    notes = [w.say("Shares are out of 100, with their likely range.")]
-    if view.settings.tolerance:
-        notes.append(w.say("Close enough: within {tolerance}.", tolerance=tolerance(view)))
-    notes.append(rest_note(view, len(shown), len(every)))
-    head = [Cell(""), *(head_cell(view, metric) for metric in metrics)]
-    blocks: list[Block] = [Table(head, rows, (18,), note=table_note(view, rows, " ".join(notes)))]
-    for figure in filter(None, map(view.estimate, OVERALL)):
-        name = metric_name(w, figure.metric)
-        lead = f"{name.plain} ({name.technical}):" if name.technical else f"{name.plain}:"
-        span = "" if figure.low is None else f" ({view.plausibly(figure)})"
-        blocks.append(Text(f"{view.figure(figure)}{span}.", lead, style="item"))
-    return Section("figures", w.say("Appendix"), w.say("Further figures"), blocks)
+def reference_part(view: View) -> Part:
+    return Part(method=_method(view), glossary=_glossary(view))
 
 
-def method(view: View) -> list[Text]:
+def _method(view: View) -> list[Text]:
     w, sizes = view.words, view.settings.sizes
     ranges = w.say(
         "Each range holds the true figure about 95 times in 100. Means use Student's range; sizes "
@@ -62,7 +37,7 @@ def method(view: View) -> list[Text]:
     ]
 
 
-def glossary(view: View) -> list[Text]:
+def _glossary(view: View) -> list[Text]:
     w = view.words
     entries = {
         w.say("Average error (MAE)."): w.say(

@@ -3,8 +3,7 @@
 from report_gen.declarations.causes import SLOPE
 from report_gen.declarations.regression import BIAS_GAP
 from report_gen.declarations.weak_spots import WEAK_SPOT
-from report_gen.report.sections.causes.sentences import Told
-from report_gen.report.sections.causes.stories import is_on_protected
+from report_gen.report.sections.causes.sentences import Told, reversed_by_others
 from report_gen.report.sections.regression.amounts import (
     amount,
     bins_of,
@@ -39,7 +38,10 @@ def told(view: View, finding: Finding, bands: tuple[Band, ...] = ()) -> Told:
         return _at_a_level(view, int(finding.at["bin"]), gap)
     plain = gap_of(view, finding.group) if finding.code == BIAS_GAP else None
     is_masked = plain is not None and amount(view, plain.value) != amount(view, gap.value)
-    return _bias(view, who, gap, is_masked=is_masked)
+    said = _bias(view, who, gap, is_masked=is_masked)
+    if who and plain and plain.size * gap.size < 0:
+        return reversed_by_others(view, who, said.evidence)
+    return said
 
 
 def told_of(view: View, cause: Cause, lead: Finding) -> Told:
@@ -79,17 +81,6 @@ def why(view: View, cause: Cause, lead: Finding) -> str:
     if lead.metric == "coverage":
         return w.say("Allow more room there.")
     return w.say("No fault in the estimates explains this.")
-
-
-def mend(view: View, cause: Cause, lead: Finding) -> str:
-    w, who = view.words, view.who(cause.group)
-    if lead.metric == "coverage":
-        return w.say("widen the intervals, or lower the promise.")
-    if is_on_protected(view, cause):
-        return w.say("find out why the estimates are wrong for {who}.", who=who)
-    if cause.group:
-        return w.say("correct the estimates for {who}.", who=who)
-    return w.say("correct the estimates.")
 
 
 def _who(view: View, finding: Finding) -> str:
@@ -132,10 +123,10 @@ def _bias(view: View, who: str, gap: Gap, *, is_masked: bool = False) -> Told:
         lead = w.say("Among {who}, actual amounts are higher than estimated.", who=who)
     elif gap.size > 0:
         headline = w.say("Its estimates run {by} high overall.", by=by)
-        lead = w.say("Actual amounts are lower than estimated.")
+        lead = w.say("Overall, actual amounts are lower than estimated.")
     else:
         headline = w.say("Its estimates run {by} low overall.", by=by)
-        lead = w.say("Actual amounts are higher than estimated.")
+        lead = w.say("Overall, actual amounts are higher than estimated.")
     return Told(headline, lead, _estimated_and_actual(view, gap, is_masked=is_masked))
 
 
@@ -190,7 +181,7 @@ def _slope(view: View, who: str, gap: Gap, bands: tuple[Band, ...]) -> Told:
 
 def _larger_errors(view: View, finding: Finding, who: str, gap: Gap) -> Told:
     w = view.words
-    lead = w.say("Among {who}, it misses by more than at like amounts elsewhere.", who=who)
+    lead = w.say("Among {who}, it errs more than on similar amounts elsewhere.", who=who)
     if gap.reference < gap.value / 100:
         return Told(w.say("It errs far more for {who}.", who=who), lead, "")
     times, low, high = (

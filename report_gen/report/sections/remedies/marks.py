@@ -1,6 +1,6 @@
 """What marks the cases that the model gets wrong."""
 
-from report_gen.report.blocks import Cell, Section, Table, Text
+from report_gen.report.blocks import Cell, Section, Table
 from report_gen.report.sections.weak_spots import condition_name
 from report_gen.report.view import View
 from report_gen.results.questions.remedies import Mark
@@ -18,8 +18,7 @@ def marks_section(view: View) -> list[Section]:
         "where to look for a better input, and is no fault in itself."
     )
     if not marks:
-        heading = w.say("Its mistakes are not shown to have a trait in common")
-        return [Section(KEY, question, heading, [Text(how)], quiet=True)]
+        return [Section(KEY, question, w.say("No common trait was found"), [], quiet=True)]
     first = max(marks, key=lambda mark: mark.share - mark.share_of_right)
     heading = w.say(
         "{mistakes} are more common with {condition}",

@@ -40,8 +40,8 @@ def threshold(view: View, remedy: Remedy) -> str:
 def amount(view: View, gain: Gain, value: float, *, with_currency: bool = False) -> str:
     """One of a gain's three numbers. Large ones keep three digits, as the range is far wider."""
     if gain.metric == "mae":
-        text, currency = view.value("mae", float(f"{value:.2g}")), view.settings.currency
-        return view.words.with_currency(text, currency) if currency and with_currency else text
+        text = view.value("mae", float(f"{value:.2g}"))
+        return view.money(text) if with_currency else text
     if gain.metric == "squared_error_cut":
         return view.value(gain.metric, value)
     if gain.metric not in IN_COUNTS:
@@ -72,7 +72,7 @@ def would(view: View, gain: Gain) -> str:
     if gain.metric == "squared_error_cut":
         return w.say("cut the squared error by about {size}", size=size)
     if w.task == "multiclass":
-        return w.say("make them match how often it is right")
+        return w.say("make its confidence match its results")
     return w.say("bring them closer to what happened")
 
 
@@ -94,7 +94,7 @@ def worth(view: View, remedy: Remedy) -> str:
         error, bias = remedy.effect("mae"), remedy.effect("bias")
         if gain.metric != "mae" and bias and abs(bias.after) < abs(bias.before) / 2:
             text = w.say(
-                "On other {cases}, it would remove most of the lean, and {gain} ({range}).",
+                "On other {cases}, it would remove most of the bias, and {gain} ({range}).",
                 **values,
             )
         has_risen = error and error.after >= error.before

@@ -55,7 +55,8 @@ def _section(view: View, tried: Sequence[Remedy]) -> Section:
     w, best = view.words, best_remedy(tried)
     priced = [remedy for remedy in tried if remedy.gain]
     # The table says enough of those that were merely beaten, or not shown to help.
-    told = [r for r in tried if r.key == "recalibrate" or r.reason not in ("not-shown", "beaten")]
+    told = [r for r in tried if not r.gain or r.reason not in ("not-shown", "beaten")]
+    told.sort(key=lambda remedy: remedy != best)
     blocks: list[Block] = [_told(view, remedy) for remedy in told]
     blocks += [_table(view, priced)] if priced else []
     for remedy in tried:
@@ -94,7 +95,7 @@ def _told(view: View, remedy: Remedy) -> Text:
         text += " " + w.say("On all the {cases}, the best is {cutoff}.", cutoff=cutoff)
     if remedy.key != "own-model":
         text += " " + w.say("To apply it: report-gen decide --remedy {key}.", key=remedy.key)
-    return Text(text, lead)
+    return Text(text)  # the heading names it
 
 
 def _table(view: View, priced: Sequence[Remedy]) -> Table:
@@ -124,6 +125,8 @@ def _table(view: View, priced: Sequence[Remedy]) -> Table:
         Cell(w.say("Gain"), w.say("likely range")),
     ]
     note = w.say("Each was priced on {cases} that it was not fitted on.")
+    if len(priced) > 1:
+        note += " " + w.say("The ranges are widened, as several were tried.")
     return Table(head, rows[0 if shown else 1 :], (34,), note=note)
 
 

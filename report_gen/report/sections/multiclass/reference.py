@@ -1,57 +1,31 @@
-"""All that the report says only of a model of several classes."""
+"""The appendix of a model of several classes: its groups, its methods and its glossary."""
 
 from report_gen.declarations.multiclass import ACCURACY_GAP
-from report_gen.report.blocks import Cell, Part, Section, Text
+from report_gen.report.blocks import Part, Text
 from report_gen.report.sections.groups.pages import Layout, group_pages
-from report_gen.report.sections.multiclass import overview
-from report_gen.report.sections.multiclass.causes import causes_part
-from report_gen.report.sections.multiclass.classes import classes_part
-from report_gen.report.sections.multiclass.confidence import confidence_part
 from report_gen.report.sections.multiclass.sentences import in_brief
-from report_gen.report.sections.multiclass.sets import sets_part
-from report_gen.report.tables import performance_table, rest_note
-from report_gen.report.view import MOST_APPENDIX_ROWS, View
+from report_gen.report.view import View
 
 _OF_GROUPS = ("accuracy", "expected_accuracy", "macro_recall", "mean_confidence", "calibration_gap")
-_FURTHER = ("accuracy", "macro_recall", "macro_precision", "log_loss")
 
 
-def multiclass_part(view: View) -> Part:
-    if view.audit.scoring.task != "multiclass":
-        return Part()
-    if not view.audit.data.has_outcomes:
-        return overview.without_outcomes(view)
-    part = overview.with_outcomes(view)
-    part.method, part.glossary = _method(view), _glossary(view)
-    for question in (causes_part, sets_part, classes_part, _groups, confidence_part, _further):
-        answer = question(view)
-        for field in ("sections", "stories", "lines", "limits", "appendix", "method"):
-            getattr(part, field).extend(getattr(answer, field))
-    return part
+def reference_part(view: View) -> Part:
+    return Part(method=_method(view), glossary=_glossary(view))
 
 
-def _groups(view: View) -> Part:
+def groups_part(view: View) -> Part:
     w = view.words
     layout = Layout(
         (ACCURACY_GAP,),
-        _OF_GROUPS,
+        [metric for metric in _OF_GROUPS if view.columns or metric != "expected_accuracy"],
         w.say("Figures are out of 100, with their likely range (about 95%) underneath."),
         in_brief,
         w.say("no clear gap in right answers"),
         w.say("no large gap in right answers"),
+        ("macro_precision", "log_loss"),
+        w.say("Shares are out of 100, with their likely range."),
     )
     return group_pages(view, layout)
-
-
-def _further(view: View) -> Part:
-    w, every = view.words, view.single_groups
-    shown = view.shown(every, MOST_APPENDIX_ROWS)
-    note = f"{w.say('Shares are out of 100.')} {rest_note(view, len(shown), len(every))}"
-    table = performance_table(view, [{}, *shown], _FURTHER, note)
-    for row, group in zip(table.rows, [{}, *shown], strict=True):
-        row[0] = Cell(view.full_name(group))
-    further = Section("figures", w.say("Appendix"), w.say("Further figures"), [table])
-    return Part(appendix=[further])
 
 
 def _method(view: View) -> list[Text]:
