@@ -5,8 +5,10 @@ import json
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from msgspec.structs import replace
+from scipy.special import expit
 
 import report_gen
 from report_gen import report
@@ -107,6 +109,30 @@ def test_an_outcome_that_is_the_decision_column_is_too_good():
         frame.assign(said=frame.outcome), outcome="outcome", prediction="said"
     )
     assert (result.verdict, grounds(result.audit)[0]) == ("unsure", "too-good")
+
+
+@pytest.mark.parametrize(
+    ("mean", "overrides"), [(0, "anywhere"), (-1.3, "anywhere"), (0, "borderline")]
+)
+def test_an_outcome_that_is_the_decision_but_for_a_few_overrides_is_too_good(mean, overrides):
+    rng = np.random.default_rng(0)
+    logit = rng.normal(mean, 1.2, 3000)
+    chance = 0.03 if overrides == "anywhere" else 0.1 * (abs(logit) < 0.5)
+    outcome = (logit >= 0) ^ (rng.random(3000) < chance)
+    result = audit(pd.DataFrame({"score": expit(logit), "outcome": outcome * 1}), groups=[])
+    assert (result.verdict, grounds(result.audit)[0]) == ("unsure", "too-good")
+    assert "too cautious" not in compose(result.audit).front.verdicts[0].headline
+
+
+@pytest.mark.parametrize(("caution", "mislabelled"), [(1, 0), (8, 0), (1, 0.02)])
+@pytest.mark.parametrize("separation", [3, 4.3])
+def test_a_model_that_is_really_that_good_is_not_doubted(separation, caution, mislabelled):
+    rng = np.random.default_rng(0)
+    truth = rng.random(3000) < 0.5
+    logit = separation * (rng.normal(separation * truth) - separation / 2)
+    outcome = truth ^ (rng.random(3000) < mislabelled)
+    frame = pd.DataFrame({"score": expit(logit / caution), "outcome": outcome * 1})
+    assert "too-good" not in grounds(audit(frame, groups=[]).audit)
 
 
 def test_a_handful_of_cases_can_be_perfect_by_luck():
