@@ -20,6 +20,7 @@ from report_gen.declarations.kinds import Message
 from report_gen.pipeline.questions import QUESTIONS
 from report_gen.pipeline.questions.study import Study
 from report_gen.report import sections
+from report_gen.report.blocks import Part
 from report_gen.report.document import compose
 from report_gen.report.view import View
 from report_gen.report.words.language import Words
@@ -105,6 +106,7 @@ AUDITS = {
         {"outcome": "kind", "prediction": "guess", "class_scores": list("abc")}
         | {"challenger": "second_guess"}
     ),
+    "classes without outcomes": lambda: {"prediction": "guess", "task": "multiclass"},
     "a class alone": lambda: {"outcome": "kind", "prediction": "guess"},
     "refits of classes": lambda: {"outcome": "kind", "task": "multiclass", **REFITS},
 }
@@ -212,6 +214,10 @@ def test_the_report_is_drawn_whatever_is_absent(name):
 
 def test_every_section_has_an_audit_that_needs_it_and_one_that_does_not():
     views = [View(result_of(name).audit) for name in AUDITS]
-    for part in sections.PARTS:
-        filled = {bool(part(view).sections or part(view).appendix) for view in views}
-        assert filled == {True, False} or part.__name__ in ("rounding_part", "sample_part"), part
+    filled = {part: set() for parts in sections.PARTS.values() for part in parts}
+    for view in views:
+        asked = sections.PARTS[view.audit.scoring.task, view.audit.data.has_outcomes]
+        for part, seen in filled.items():
+            seen.add(part in asked and part(view) != Part())
+    for part, seen in filled.items():
+        assert seen == {True, False} or part.__name__ in ("rounding_part", "sample_part"), part
