@@ -357,3 +357,10 @@ def test_the_fingerprint_of_a_frame_covers_every_audited_column(read, options, o
         for x in (one, one, other)
     )
     assert first == again != changed
+
+
+def test_a_stray_line_above_json_lines_is_named(read, refused, tmp_path):
+    path = tmp_path / "cases.jsonl"
+    path.write_text('# exported on Monday\n{"y": 1, "p": 0.5}\n{"y": 0, "p": 0.5}\n')
+    with refused(DataError, "line 1: not valid JSON"):
+        read(path)

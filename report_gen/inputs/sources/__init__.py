@@ -76,7 +76,8 @@ def _open_file(file: File, settings: Settings, wanted: Collection[str]) -> Sourc
     if start.startswith(codecs.BOM_UTF8):  # one --encoding serves all the files of a run
         encoding = "utf-8"
     opening = start.decode(encoding, errors="ignore").lstrip("\ufeff \t\r\n")
-    if re.match(r'\{\s*["}]|\[\s*[{\]]', opening):
+    has_stray_line = file.path.suffix.lower() in (".jsonl", ".ndjson") and '\n{"' in opening
+    if has_stray_line or re.match(r'\{\s*["}]|\[\s*[{\]]', opening):
         from report_gen.inputs.sources.records import Records
 
         return Records(file, encoding, array=opening.startswith("["))
