@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+import threading
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import TYPE_CHECKING, Any, Self
+from functools import wraps
+from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from report_gen.results import Ledger, Scoring
 from report_gen.results.period import Period, PeriodUnit
-from report_gen.stats.arrays import Flags, Floats, Ints, pick
+from report_gen.stats.arrays import Flags, Floats, Ints, pick, times
+from report_gen.stats.grouped.clusters import ClusterSample
 
 if TYPE_CHECKING:
     import pandas as pd
     import pyarrow as pa
+
+AnyRows = TypeVar("AnyRows", bound="Rows")
+AnyResult = TypeVar("AnyResult")
 
 
 @dataclass(frozen=True)
@@ -36,9 +42,11 @@ class Keys:
 
     codes: Ints
     values: pa.Array
+    sample: ClusterSample | None = None
+    """Of a large table's clusters, those that its design effects are measured on."""
 
     def __getitem__(self, rows: Ints) -> Self:
-        return replace(self, codes=self.codes.take(rows))
+        return replace(self, codes=self.codes.take(rows), sample=None)
 
 
 @dataclass(frozen=True)
@@ -131,7 +139,7 @@ class Rows:
     @property
     def mass(self) -> Floats | Ints:
         """What each row stands for in an estimate: its count, times its weight."""
-        return self.count if self.weight is None else self.count * self.weight
+        return self.count if self.weight is None else times(self.count, self.weight)
 
     def scaled_mass(self, count: Ints | None = None) -> Floats | Ints:
         """`mass` with the weights scaled to a mean of 1. `count` replaces the rows' own counts."""
@@ -247,6 +255,24 @@ class Loaded:
     """The earlier and later periods that the table covers only in part."""
 
 
+def once_per_table(work: Callable[[AnyRows], AnyResult]) -> Callable[[AnyRows], AnyResult]:
+    """Keeps a function's result with the rows that it was asked about, for every later caller.
+
+    The result must not refer to the rows, or only the garbage collector could free either.
+    """
+    name, lock = f"{work.__module__}.{work.__qualname__}", threading.Lock()
+
+    @wraps(work)
+    def remembered(rows: AnyRows) -> AnyResult:
+        if name not in (kept := vars(rows)):
+            with lock:
+                if name not in kept:
+                    kept[name] = work(rows)
+        return cast(AnyResult, kept[name])
+
+    return remembered
+
+
 def positives_in(rows: Rows) -> Flags:
     """Which rows are positives, for a step that is only reached with a yes/no outcome."""
     assert isinstance(rows.outcome, Binary)
@@ -263,5 +289,5 @@ def _take(column: Any, rows: Ints) -> Any:
     if isinstance(column, Column | Keys | Outcome):
         return column[rows]
     if isinstance(column, np.ndarray):
-        return pick(column, rows) if column.ndim == 1 else column[rows]
+        return pick(column, rows)
     return column.iloc[rows]

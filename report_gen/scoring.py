@@ -22,7 +22,7 @@ from report_gen.declarations import ScoreKind
 from report_gen.errors import SettingsError
 from report_gen.results import Scoring
 from report_gen.settings import Settings
-from report_gen.stats.arrays import Flags, Floats
+from report_gen.stats.arrays import Flags, Floats, in_columns, sum_where
 
 DEFAULT_THRESHOLD = 0.5
 _NEARLY_ALL = 0.95
@@ -92,7 +92,7 @@ def to_scored(rows: Rows, scoring: Scoring) -> Scored:
     elif scoring.task == "multiclass":
         kind = ClassCases if rows.outcome else Classified
         if rows.class_scores is not None and rows.predicted:
-            columns["score"] = rows.class_scores[np.arange(len(rows)), rows.predicted.codes]
+            columns["score"] = in_columns(rows.class_scores, rows.predicted.codes)
     else:
         kind = Cases if rows.outcome else Decided
         columns["decision"] = decisions(rows, scoring)
@@ -128,8 +128,8 @@ def _check_threshold(rows: Rows, kind: ScoreKind, threshold: float, settings: Se
 def _default_threshold(rows: Rows, population: Rows, kind: ScoreKind, lower: bool) -> float:
     outcome, score, mass = rows.outcome, population.score, population.mass
     assert score is not None
-    positives = float(rows.mass[outcome.positive].sum()) if isinstance(outcome, Binary) else 0
-    yeses = float(mass[score >= DEFAULT_THRESHOLD].sum())
+    positives = sum_where(rows.mass, outcome.positive) if isinstance(outcome, Binary) else 0
+    yeses = sum_where(mass, score >= DEFAULT_THRESHOLD)
     if kind == "decision" or (kind == "probability" and yeses * 10 >= positives):
         return DEFAULT_THRESHOLD
     if kind == "probability":

@@ -7,7 +7,7 @@ from report_gen.analyses.core.measured import Measured
 from report_gen.analyses.tasks.binary.gaps import compare
 from report_gen.analyses.tasks.binary.performance import performance
 from report_gen.analyses.tasks.binary.tallies import BinaryTallies
-from report_gen.cases import Cases, Scored
+from report_gen.cases import Cases, Scored, once_per_table
 from report_gen.results.figures import BINS, FEWEST_SHOWN
 from report_gen.stats.arrays import Ints, compact, sum_by
 from report_gen.stats.grouped.ranks import equal_bins
@@ -23,6 +23,7 @@ def calibration(cases: Cases) -> Measured:
     return Measured(figures, compare(tallies, "calibration-gap", "calibration_gap"))
 
 
+@once_per_table
 def by_score_bin(cases: Scored) -> Grouping:
     """Bins of equal weight, numbered from the lowest score as the user wrote it."""
     assert cases.score is not None

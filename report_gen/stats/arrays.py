@@ -10,6 +10,9 @@ Array = TypeVar("Array", bound=NDArray[Any])
 
 _GLANCE = 1 << 14
 """Most columns show all their codes within this many rows."""
+_RUN = 64
+"""Codes that hardly change within this many rows are taken to come in runs."""
+_FEW_CODES = 16
 BLOCK = 1 << 15
 """The rows whose working arrays fit in the processor's cache."""
 
@@ -17,35 +20,66 @@ BLOCK = 1 << 15
 def divide(top: ArrayLike, bottom: ArrayLike, otherwise: float = np.nan) -> Floats:
     """`top / bottom`, and `otherwise` where `bottom` is zero."""
     top, bottom = np.asarray(top, float), np.asarray(bottom, float)
+    if bottom.all():
+        return np.asarray(top / bottom)
     result: Floats = np.full(np.broadcast(top, bottom).shape, otherwise, float)
     np.divide(top, bottom, out=result, where=bottom != 0)
     return result
 
 
 def sum_by(codes: Ints, values: ArrayLike, size: int) -> Floats:
-    """A long column is summed in parts, as NumPy would make a wide copy of all of it."""
+    """The sum of the values for each code, of which there are at least `size`."""
     values, step = np.asarray(values), 4 * BLOCK
-    totals = np.zeros(max(size, int(codes.max()) + 1) if len(codes) else size)
-    for start in range(0, len(codes), step):
+    size = max(size, int(codes.max()) + 1) if len(codes) else size
+    if len(codes) < _GLANCE:
+        return np.bincount(codes, values, size).astype(float, copy=False)
+    totals = np.zeros(size)
+    for start in range(0, len(codes), step):  # NumPy would make a wide copy of a whole column
         own, part = codes[start : start + step], values[start : start + step]
-        if len(codes) > step and len(totals) > BLOCK:  # no table for each part, but holds the GIL
+        if len(codes) > step and size > BLOCK:  # no table for each part, but holds the GIL
             np.add.at(totals, own.astype(np.intp), part.astype(float, copy=False))
-        elif _is_repeated(part):
-            totals += np.bincount(own, minlength=len(totals)) * np.float64(part[0])
         else:
-            totals += np.bincount(own, part, len(totals))
+            totals += _sum_of_part(own, part, size)
     return totals
 
 
+def _sum_of_part(codes: Ints, values: NDArray[Any], size: int) -> NDArray[Any]:
+    """`bincount` is slowest where a code keeps recurring, as each sum then waits for the last."""
+    if np.count_nonzero(np.diff(codes[:_RUN])) < 2:
+        starts = np.flatnonzero(np.append(True, codes[1:] != codes[:-1]))
+        return np.bincount(codes.take(starts), np.add.reduceat(values, starts, dtype=float), size)
+    if not _is_repeated(values):
+        return np.bincount(codes, values, size)
+    if size * codes.itemsize > _FEW_CODES:
+        return np.bincount(codes, minlength=size) * float(values[0])
+    return np.array([np.count_nonzero(codes == code) for code in range(size)]) * float(values[0])
+
+
 def pick(values: Array, rows: Ints) -> Array:
-    """`values[rows]`, at no cost where it is one value repeated."""
+    """`values[rows]`, at no cost where it is one value repeated. A table comes column by column."""
+    if values.ndim > 1:
+        return cast(Array, np.ascontiguousarray(values.T).take(rows, axis=1).T)
     picked = np.broadcast_to(values[0], len(rows)) if _is_repeated(values) else values.take(rows)
     return cast(Array, picked)
+
+
+def in_columns(table: Array, columns: Ints) -> Array:
+    """Each row's entry in its own column. Several times as fast as an index for each axis."""
+    if not table.flags.f_contiguous:
+        return cast(Array, table.take(np.arange(0, table.size, table.shape[1]) + columns))
+    return cast(Array, table.T.take(columns * np.intp(len(table)) + np.arange(len(table))))
 
 
 def times(count: Floats | Ints, values: Floats | Flags) -> Floats:
     """`count * values`, at no cost where every count is the same 1."""
     return np.asarray(values if is_all_ones(count) else count * values)
+
+
+def sum_where(values: Floats | Ints, rows: Flags) -> float:
+    """`values[rows].sum()`, many times as fast."""
+    if _is_repeated(values):
+        return float(values[0]) * np.count_nonzero(rows)
+    return float((values * rows).sum(dtype=float))
 
 
 def is_all_ones(count: Floats | Ints) -> bool:
@@ -58,13 +92,25 @@ def _is_repeated(values: NDArray[Any]) -> bool:
     return values.strides == (0,) and len(values) > 0
 
 
+def bins_of(values: Floats, edges: Floats) -> Ints:
+    """How many of a few edges lie below each value. On unsorted values, this beats a search."""
+    bins = np.zeros(len(values), code_type(len(edges) + 1))
+    for start in range(0, len(values), BLOCK):
+        own, part = bins[start : start + BLOCK], values[start : start + BLOCK]
+        for edge in edges.tolist():
+            own += (part > edge).view(np.int8)
+    return bins
+
+
 def compact(codes: Ints, size: int) -> tuple[Ints, Ints]:
     """Renumber codes below `size` without holes. Gives the codes in use, and the new ones."""
     if size > max(len(codes), 1 << 16):
         return _compact_by_sorting(codes, size)
     present = np.zeros(size, bool)
     present[codes[:_GLANCE]] = True
-    if not present.all():
+    if len(unseen := np.flatnonzero(~present).tolist()) * codes.itemsize <= _FEW_CODES:
+        present[unseen] = [(codes == code).any() for code in unseen]
+    else:
         present[codes[_GLANCE:]] = True
     used = np.flatnonzero(present)
     if len(used) == size:

@@ -12,7 +12,7 @@ _ROUNDING = 1e-15
 
 def surprise(probability: Floats, outcome: Flags) -> Floats:
     """One less the probability that was given to what happened."""
-    return 1 - np.where(outcome, probability, 1 - probability)
+    return np.asarray(1 - np.abs(~outcome - probability))
 
 
 def rank_for(sizes: Ints, coverage: float) -> Ints:

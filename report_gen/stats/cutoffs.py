@@ -4,7 +4,7 @@ from decimal import ROUND_FLOOR, Decimal
 
 import numpy as np
 
-from report_gen.stats.arrays import Flags, Floats, Ints
+from report_gen.stats.arrays import Flags, Floats, Ints, sum_where
 
 _FEWEST_DIGITS, _MOST_DIGITS = 2, 17
 _SLACK = 1 + 1e-9
@@ -36,7 +36,7 @@ def nearest_cutoff(score: Floats, mass: Floats | Ints, yeses: float) -> float:
 
 def matching_cutoff(score: Floats, mass: Floats | Ints, today: Flags) -> float:
     """A short threshold on `score` that gives about as many yeses as `today` does."""
-    return shortened(score, nearest_cutoff(score, mass, float(mass.sum(where=today))))
+    return shortened(score, nearest_cutoff(score, mass, sum_where(mass, today)))
 
 
 def shortened(score: Floats, cutoff: float) -> float:

@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 from scipy.special import betainc
 
-from report_gen.stats.arrays import Floats, Ints, divide, pick, sum_by
+from report_gen.stats.arrays import Array, Floats, Ints, divide, is_all_ones, pick, sum_by, times
 
 DOUBT = 0.05
 _SLACK = 1e-6
@@ -23,25 +23,36 @@ class Ordered:
         self, values: Floats, count: Ints, codes: Ints, size: int, weight: Floats | None = None
     ) -> None:
         self._values, self.is_weighted = values, weight is not None
-        self._order = np.argsort(codes, kind="stable")
+        self._order = None if size == 1 else np.argsort(codes, kind="stable")
         self.sizes: Ints = sum_by(codes, count, size).astype(np.int64)
         self.effective_sizes: Floats = self.sizes.astype(float)
         """Kish's: the equally weighted cases that would be as much evidence."""
-        self._through: Floats | Ints = np.cumsum(pick(count, self._order), dtype=np.int64)
+        self._through: Floats | Ints | None = None
+        """The running count, unless each value is one case."""
         if weight is not None:
-            mass = count * weight
+            mass = times(count, weight)
             total = sum_by(codes, mass, size)
             self.effective_sizes = divide(total**2, sum_by(codes, mass * weight, size), 0)
-            self._through = np.cumsum((mass * divide(self.sizes, total, 0)[codes])[self._order])
+            self._through = np.cumsum(
+                self._by_group(mass * divide(self.sizes, total, 0).take(codes))
+            )
+        elif not is_all_ones(count):
+            self._through = np.cumsum(self._by_group(count), dtype=np.int64)
+
+    def _by_group(self, values: Array) -> Array:
+        return values if self._order is None else pick(values, self._order)
 
     def lowest(self, rank: Ints | Floats) -> Floats:
         """Each group's `rank`-th lowest value, counted from 1; NaN where it has none."""
         slack = _SLACK if self.is_weighted else 0
         exists = (rank > slack) & (rank - slack <= self.sizes) & (self.sizes > 0)
         place = (np.cumsum(self.sizes) - self.sizes + rank - slack)[exists]
-        rows = np.minimum(np.searchsorted(self._through, place), len(self._order) - 1)
+        rows = (
+            np.ceil(place) - 1 if self._through is None else np.searchsorted(self._through, place)
+        )
+        rows = np.minimum(rows.astype(np.intp), len(self._values) - 1)
         found = np.full(len(rank), np.nan)
-        found[exists] = self._values[self._order[rows]]
+        found[exists] = self._values[rows if self._order is None else self._order[rows]]
         return found
 
     def keeping(self, share: float) -> Floats:

@@ -25,21 +25,23 @@ class Block(NamedTuple):
 
     def repeat(self, per_group: Floats) -> Floats:
         """Each item's group's value. That of a single group is left to broadcast."""
-        values = per_group[self.groups]
-        return values if len(values) == 1 else np.repeat(values, self.lengths)
+        values = per_group.take(self.groups, axis=-1)
+        return values if len(self.groups) == 1 else np.repeat(values, self.lengths, axis=-1)
 
 
 class Segments:
     """Group g has the items from `edges[g]` up to `edges[g + 1]`, and may have none."""
 
-    def __init__(self, edges: Ints) -> None:
+    def __init__(self, edges: Ints, most: int | None = None) -> None:
+        """A block has at `most` so many items."""
+        most = most or BLOCK
         self.lengths, end = np.diff(edges), int(edges[-1])
         self.blocks = []
-        for start in range(0, end, BLOCK) or [0]:
-            inside = np.clip(edges - start, 0, BLOCK)
+        for start in range(0, end, most) or [0]:
+            inside = np.clip(edges - start, 0, most)
             lengths = np.diff(inside)
             groups = np.flatnonzero(lengths)
-            items = slice(start, min(start + BLOCK, end))
+            items = slice(start, min(start + most, end))
             self.blocks.append(Block(items, groups, inside[groups], lengths[groups]))
 
     def sums(self, terms: Callable[[Block], Sequence[Floats | Flags]]) -> list[Floats]:

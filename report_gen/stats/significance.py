@@ -36,11 +36,13 @@ def fisher(hits: Floats, n: Floats, other_hits: Floats, other_n: Floats) -> Floa
     hits, n, other_hits, other_n = map(np.rint, (hits, n, other_hits, other_n))
     total, drawn = n + other_n, hits + other_hits
     mean = divide(n * drawn, total, 0)
-    # Sum the tail that leads away from the mean. Past ten deviations its terms no longer count.
+    # Sum the tail that leads away from the mean. Its terms count until they have fallen as far
+    # as they would in ten deviations from the mean.
     step = np.where(hits >= mean, 1, -1)
     room = np.where(step > 0, np.minimum(n, drawn) - hits, hits - np.maximum(drawn - other_n, 0))
     deviation = np.sqrt(mean * divide(other_n, total, 0) * divide(total - drawn, total, 0))
-    terms = (np.minimum(room, 10 * deviation + 20) + 1).astype(int)
+    away = np.abs(hits - mean) / 2  # halved, as a skewed tail falls more slowly than a normal one
+    terms = (np.minimum(room, np.hypot(away, 10 * deviation) - away + 60) + 1).astype(int)
     test = np.repeat(np.arange(len(hits)), terms)
     first = np.cumsum(terms) - terms
     x = hits[test] + step[test] * (np.arange(len(test)) - first[test])

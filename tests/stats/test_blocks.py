@@ -8,7 +8,6 @@ import report_gen
 from report_gen import cores
 from report_gen.stats import arrays, segments
 from report_gen.stats.arrays import compact
-from report_gen.stats.grouped.clusters import ClusterPartition
 from report_gen.stats.grouped.ranks import Ties
 
 
@@ -48,13 +47,6 @@ def test_the_first_of_equally_wide_gaps_is_the_ks_in_any_block(monkeypatch):
     monkeypatch.setattr(segments, "BLOCK", 7)
     ranks = Ties(*arguments).ranks()
     assert (ranks.positives_above_ks[0], ranks.negatives_above_ks[0]) == (20, 19)
-
-
-@pytest.mark.parametrize("rows", [255, 256, 512])
-def test_a_cluster_too_large_for_a_byte_is_counted_whole(rows):
-    cells = ClusterPartition(np.zeros(rows, np.int8), 1, np.zeros(rows, np.int8))
-    table = cells.table(np.arange(rows) % 4, 4, np.broadcast_to(np.int64(1), rows))
-    assert sum(table[state] for state in range(4)).tolist() == [rows]
 
 
 @pytest.mark.parametrize("size", [1 << 20, 1 << 62])

@@ -68,14 +68,16 @@ class _Calibration:
     def __init__(self, cases: Cases, coverage: float, tiny: Flags | None) -> None:
         assert cases.score is not None
         surprise = conformal.surprise(cases.score, cases.positive)
-        self._order = np.argsort(surprise, kind="stable")
-        self._surprise, self._count = surprise[self._order], pick(cases.count, self._order)
+        # Each class is in order already, and a stable sort then only has to merge the two.
+        runs = np.append(np.flatnonzero(~cases.positive), np.flatnonzero(cases.positive)[::-1])
+        self._order = runs.take(np.argsort(surprise.take(runs), kind="stable"))
+        self._surprise, self._count = surprise.take(self._order), pick(cases.count, self._order)
         self._weight = None if cases.weight is None else cases.weight[self._order]
         self._tiny = None if tiny is None else tiny[self._order][::-1]
         self.cases, self._coverage = cases, coverage
 
     def bars(self, codes: Ints, size: int) -> Values:
-        ordered = Ordered(self._surprise, self._count, codes[self._order], size, self._weight)
+        ordered = Ordered(self._surprise, self._count, codes.take(self._order), size, self._weight)
         why = np.where(ordered.sizes, TOO_FEW, "no-calibration-cases")
         bars = conformal.bars(ordered, self._coverage)
         if size > 1:

@@ -8,7 +8,6 @@ import numpy as np
 from scipy.special import ndtri
 
 from report_gen.analyses.causes.stepwise import ALL, Place
-from report_gen.cores import in_threads
 from report_gen.declarations import CHECKS
 from report_gen.declarations.causes import EXPLAINED_QUESTIONS
 from report_gen.results import Comparison, Finding
@@ -55,16 +54,11 @@ class Closing(NamedTuple):
     """Ranks the faults by their part: the sum of correcting each first and correcting it last."""
 
 
-def closing(
-    places: Collection[Place], harm: Callable[[frozenset[Place]], float], rows: int = 0
-) -> Closing:
-    """The harm under each choice of corrections. `harm` takes the faults to correct.
-
-    Where it reads many `rows`, the choices are tried side by side.
-    """
+def closing(places: Collection[Place], harm: Callable[[frozenset[Place]], float]) -> Closing:
+    """The harm under each choice of corrections. `harm` takes the faults to correct."""
     none, every = frozenset[Place](), frozenset(places)
     choices = {none, every, *(c for p in places for c in (every - {p}, frozenset([p])))}
-    left = dict(zip(choices, in_threads(harm, choices, rows=rows), strict=True))
+    left = {choice: harm(choice) for choice in choices}
     shares = {p: left[every - {p}] - left[frozenset([p])] for p in places}
     return Closing(left[none], left[every], shares)
 

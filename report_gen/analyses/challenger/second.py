@@ -9,7 +9,7 @@ from report_gen.cases import Decided
 from report_gen.errors import SettingsError
 from report_gen.results.questions.cutoffs import Budget
 from report_gen.settings import Settings
-from report_gen.stats.arrays import Flags, Floats, Ints
+from report_gen.stats.arrays import Flags, Floats, Ints, sum_where
 from report_gen.stats.cutoffs import nearest_cutoff, shortest_above
 
 
@@ -57,7 +57,7 @@ def second_model(cases: Decided, settings: Settings) -> Second:
 
 def _as_many_yeses(score: Floats, mass: Floats | Ints, today: Flags) -> float:
     """A short threshold for the nearest number of yeses that ties allow, and at least one."""
-    cutoff = min(nearest_cutoff(score, mass, float(mass.sum(where=today))), float(score.max()))
+    cutoff = min(nearest_cutoff(score, mass, sum_where(mass, today))), float(score.max())
     return shortest_above(float(score.max(where=score < cutoff, initial=-np.inf)), cutoff)
 
 

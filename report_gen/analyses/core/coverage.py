@@ -5,6 +5,7 @@ import math
 import numpy as np
 from msgspec.structs import replace
 
+from report_gen.analyses.core.cluster_sample import with_cluster_sample
 from report_gen.analyses.core.comparisons import Gaps, to_comparisons
 from report_gen.analyses.core.grouping import Grouping, by_column, whole_and_columns
 from report_gen.analyses.core.split_half import AnyCases, halves
@@ -27,6 +28,8 @@ def set_apart(
 ) -> tuple[AnyCases, AnyCases, Abstention]:
     """The cases that set the bar, and those that check it. A `shortfall` says they are too few."""
     setting, checked = halves(cases) if calibration is None else (calibration, cases)
+    if cases.cluster and cases.cluster.sample:
+        setting, checked = with_cluster_sample(setting, 0), with_cluster_sample(checked, 0)
     present, needed = int(setting.count.sum()), fewest_for_coverage(coverage)
     facts = Abstention(
         bar=None,
@@ -55,9 +58,12 @@ def checked_grouping(audited: Column, checked: Rows) -> Grouping:
     """
     column = checked.column(audited.name)
     grouping = by_column(audited)
-    renumbered = np.zeros(len(audited.labels), grouping.codes.dtype)
-    renumbered[audited.codes] = grouping.codes
-    return Grouping(renumbered.take(column.codes), grouping.groups, ())
+    codes = column.codes
+    if len(grouping) < len(audited.labels):
+        renumbered = np.zeros(len(audited.labels), grouping.codes.dtype)
+        renumbered[audited.codes] = grouping.codes
+        codes = renumbered.take(codes)
+    return Grouping(codes.astype(grouping.codes.dtype, copy=False), grouping.groups, ())
 
 
 def coverage_gaps(

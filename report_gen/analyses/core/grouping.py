@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from report_gen.cases import Column, Rows
+from report_gen.cases import Column, Rows, once_per_table
 from report_gen.results import At, Group
 from report_gen.stats.arrays import Flags, Ints, code_type, compact
 
@@ -24,6 +24,8 @@ class Grouping:
     """A group is compared with the others that have its parent; a pair has two sets of parents."""
     places: list[At] | None = None
     """Each group's `at`, where the division is by score bins rather than a user's column."""
+    columns: tuple[Column, ...] | None = None
+    """The columns whose labels settle each row's group, where there are such."""
 
     def __len__(self) -> int:
         return len(self.groups)
@@ -41,27 +43,28 @@ class Atoms(NamedTuple):
     """One row of each."""
 
 
-def atoms_of(columns: Iterable[Column], length: int) -> Atoms:
-    codes: Ints = np.zeros(length, np.int8)
+@once_per_table
+def atoms_of(rows: Rows) -> Atoms:
+    codes: Ints = np.zeros(len(rows), np.int8)
     size = 1
-    for column in columns:
+    for column in rows.groups:
         room = size * len(column.labels)
         combined = codes.astype(code_type(room)) * len(column.labels) + column.codes
         used, codes = compact(combined, room)
         size = len(used)
-    codes, rows = codes.astype(np.intp), np.empty(size, np.intp)
-    rows[codes] = np.arange(length)
-    return Atoms(codes, rows)
+    examples = np.empty(size, np.intp)
+    examples[codes] = np.arange(len(rows))
+    return Atoms(codes, examples)
 
 
 def whole(rows: Rows) -> Grouping:
-    return Grouping(np.zeros(len(rows), np.int8), [{}], ())
+    return Grouping(np.zeros(len(rows), np.int8), [{}], (), columns=())
 
 
 def by_column(column: Column) -> Grouping:
     used, codes = compact(column.codes, len(column.labels))
     groups = [{column.name: column.labels[code]} for code in used.tolist()]
-    return Grouping(codes, groups, (np.zeros(len(used), int),))
+    return Grouping(codes, groups, (np.zeros(len(used), int),), columns=(column,))
 
 
 def by_pair(first: Column, second: Column, most: int | None = None) -> Grouping | None:
@@ -76,7 +79,7 @@ def by_pair(first: Column, second: Column, most: int | None = None) -> Grouping 
         {first.name: first.labels[row], second.name: second.labels[column]}
         for row, column in zip(rows.tolist(), columns.tolist(), strict=True)
     ]
-    return Grouping(codes, groups, (rows, columns))
+    return Grouping(codes, groups, (rows, columns), columns=(first, second))
 
 
 def whole_and_columns(rows: Rows) -> list[Grouping]:

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from report_gen.cases import Binary, Column, Decided, Scored, array_of
-from report_gen.stats.arrays import Ints, compact, pick
+from report_gen.cases import Binary, Column, Decided, Scored, array_of, once_per_table
+from report_gen.stats.arrays import Ints, code_type, compact, is_all_ones, pick
 from report_gen.stats.hashing import hash_rows
 
 MOST_DEALT = 1 << 25
@@ -27,8 +27,13 @@ def halves(cases: AnyCases) -> tuple[AnyCases, AnyCases]:
         first = _deal_cases(cases, random)
     else:
         used, codes = compact(cases.cluster.codes, len(cases.cluster.values))
-        first = cases.count * (random.permutation(len(used)) < len(used) // 2)[codes]
-    return _with_counts(cases, first), _with_counts(cases, cases.count - first)
+        is_first = (random.permutation(len(used)) < len(used) // 2).take(codes)
+        first = is_first.view(np.int8) if is_all_ones(cases.count) else cases.count * is_first
+    if cases.count.max(initial=0) == 1:  # the counts can then stay one value in memory
+        return cases.take(first > 0), cases.take(first < cases.count)
+    counts = first.astype(cases.count.dtype), cases.count - first
+    one, other = (replace(cases, count=count).take(count > 0) for count in counts)
+    return one, other
 
 
 def seed_of(cases: Scored) -> int:
@@ -45,32 +50,36 @@ def seed_of(cases: Scored) -> int:
 def _deal_cases(cases: Scored, random: np.random.Generator) -> Ints:
     """How many of each row's cases go to the first half."""
     order = settled_order(cases)
-    count = pick(cases.count, order)
+    count = cases.count if order is None else pick(cases.count, order)
     total = int(count.sum())
-    first = np.empty(len(count), count.dtype)
     if total > MOST_DEALT:
-        first[order] = random.binomial(count, 0.5)
-        return first
-    dealt = np.zeros(total, bool)
-    dealt[: total // 2] = True
-    random.shuffle(dealt)
-    is_plain = total == len(count) and count.min() == 1
-    first[order] = (
-        dealt if is_plain else np.add.reduceat(dealt, np.cumsum(count) - count, dtype=count.dtype)
-    )
+        drawn = random.binomial(count, 0.5).astype(count.dtype)
+    else:
+        dealt = np.zeros(total, bool)
+        dealt[: total // 2] = True
+        random.shuffle(dealt)
+        if total == len(count) and count.min() == 1:
+            drawn = dealt.view(np.int8)
+        else:
+            drawn = np.add.reduceat(dealt, np.cumsum(count) - count, dtype=count.dtype)
+    if order is None:
+        return drawn
+    first = np.empty_like(drawn)
+    first[order] = drawn
     return first
 
 
-def settled_order(cases: Scored) -> Ints:
-    """An order of the rows that does not depend on the file's.
+@once_per_table
+def settled_order(cases: Scored) -> Ints | None:
+    """An order of the rows that does not depend on the file's. None where they are in it.
 
     By score, then outcome, then all else. So the columns audited do not move the bar.
     """
     key = np.zeros(len(cases), np.uint64)
     if cases.score is not None:
-        np.cumsum(cases.score[1:] != cases.score[:-1], out=key[1:])
-    if key[-1] == len(cases) - 1:
-        return np.arange(len(cases))
+        if (is_new := cases.score[1:] != cases.score[:-1]).all():
+            return None
+        np.cumsum(is_new, out=key[1:])
     assert cases.outcome is not None
     outcome, is_binary = array_of(cases.outcome), isinstance(cases.outcome, Binary)
     # Scaled, as multiplying all the weights must change no draw.
@@ -86,7 +95,7 @@ def settled_order(cases: Scored) -> Ints:
     key |= hash_rows(columns, len(cases)) >> np.uint64(used)
     if cases.count.sum() > MOST_DEALT:
         return np.lexsort((cases.count, key))
-    return np.argsort(key)
+    return np.argsort(key).astype(code_type(len(key)))
 
 
 def _answers(cases: Scored) -> NDArray[Any]:
@@ -94,8 +103,3 @@ def _answers(cases: Scored) -> NDArray[Any]:
     given = cases.decision if isinstance(cases, Decided) else cases.predicted or cases.score
     assert given is not None
     return array_of(given)
-
-
-def _with_counts(cases: AnyCases, count: Ints) -> AnyCases:
-    is_plain = cases.count.max(initial=0) == 1  # then the counts can stay one value in memory
-    return (cases if is_plain else replace(cases, count=count)).take(count > 0)

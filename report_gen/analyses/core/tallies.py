@@ -1,71 +1,107 @@
 """Means and shares of whatever it is handed, for all groups of a grouping at once."""
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
-from typing import Generic, TypeVar
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cache, cached_property, partial
+from typing import Any, Generic, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from report_gen.analyses.core.grouping import Grouping
-from report_gen.cases import Rows
-from report_gen.stats.arrays import Flags, Floats, Ints, times
+from report_gen.analyses.core.grouping import Atoms, Grouping, atoms_of
+from report_gen.cases import Rows, once_per_table
+from report_gen.stats.arrays import Array, Flags, Floats, Ints, pick, sum_by, times
 from report_gen.stats.grouped.clusters import ClusterPartition
 from report_gen.stats.grouped.means import Mean
-from report_gen.stats.grouped.partition import Partition, in_states
-from report_gen.stats.grouped.sums import Sums
+from report_gen.stats.grouped.partition import Partition, in_states, others
+from report_gen.stats.grouped.sums import MASS, Sums, independent_mean
 
 AnyRows = TypeVar("AnyRows", bound=Rows, covariant=True)
 
 
+_ROWS_PER_ATOM = 32
+"""With fewer, adding the atoms up saves too little over adding up the rows."""
+
+PerRow = NDArray[Any] | Callable[[], NDArray[Any]]
+_Adding = Callable[[Partition, NDArray[Any], Floats | Ints], Floats]
+"""Sums each row's value in each part, given what each row counts for."""
+
+
 class Tallies(Generic[AnyRows]):
-    """Knows no outcome. Every `Mean` that it gives allows for counts, clusters and weights."""
+    """Knows no outcome. Every `Mean` that it gives allows for counts, clusters and weights.
+
+    Its `Sums` and tables have a column for each group and then, with clusters, for each cell.
+
+    A value that the table itself settles, such as its errors, may be given as a function with a
+    `name`. The rows are then read once for all the group columns and their pairs.
+    """
 
     def __init__(self, cases: AnyRows, grouping: Grouping) -> None:
         self.cases, self.grouping = cases, grouping
-        self._cells = (
-            Partition(grouping.codes, len(grouping))
-            if cases.cluster is None
-            else ClusterPartition(grouping.codes, len(grouping), cases.cluster.codes)
-        )
+        self._groups = Partition(grouping.codes, len(grouping))
+        self._sample = cases.cluster.sample if cases.cluster else None
+
+    @cached_property
+    def _cells(self) -> ClusterPartition | None:
+        if (cluster := self.cases.cluster) is None:
+            return None
+        _, clusters, factor = self._sample or (None, cluster.codes, None)
+        codes = self._sampled(self.grouping.codes)
+        return ClusterPartition(codes, len(self.grouping), clusters, factor)
 
     @cached_property
     def size(self) -> Floats:
         """The cases of each group, unweighted: its evidence."""
-        return self.total(self.cases.count)
+        return np.asarray(self._sizes[-1])
 
     @cached_property
     def mass(self) -> Floats:
         """The cases that each group stands for, weighted."""
-        return self.size if self.cases.weight is None else self.total(self.cases.mass)
+        return np.asarray(self._sizes[MASS])
 
     def total(self, per_row: Floats | Ints) -> Floats:
         """Each group's plain sum. The caller multiplies by `mass` or `count`."""
-        return self._cells.per_group(self._cells.sum(per_row))
+        return self._groups.sum(per_row)
 
     def sums(self, values: Floats | Flags, among: Flags | None = None) -> Sums:
         """What `mean_from` and `rest_from` need of a value, over the rows `among`."""
+        is_share = values.dtype == bool
         if among is not None:
-            values = np.where(among, values, values.dtype.type(0))
-        is_share, total = values.dtype == bool, self._sum(values)
+            values = np.logical_and(values, among) if is_share else np.where(among, values, 0.0)
+        total = self._sum(values)
         squares = total if is_share else self._sum(values * values)
-        return Sums(
-            total, squares, self._sum_of_ones if among is None else self._sum(among), is_share
-        )
+        n = self._sum_of_ones if among is None else self._sum(among)
+        return Sums(total, squares, n, is_share)
 
     def mean_from(self, sums: Sums) -> Mean:
-        return self._cells.mean(sums)
+        groups, cells = self._split(sums)
+        mean = independent_mean(groups, groups)
+        return self._cells.clustered(mean, cells) if self._cells else mean
 
     def rest_from(self, sums: Sums, parents: Ints) -> Mean:
         """For each group, the mean over the other groups of its parent."""
-        return self._cells.rest(sums, parents)
+        groups, cells = self._split(sums)
+        rest = independent_mean(groups.map(partial(others, parents=parents)), groups)
+        return self._cells.clustered_rest(rest, cells, parents) if self._cells else rest
 
     def mean_of(self, values: Floats | Flags, among: Flags | None = None) -> Mean:
         """The mean of a value, or the share of rows where it is true, over the rows `among`."""
         return self.mean_from(self.sums(values, among))
 
-    def count(self, state: Ints, states: int) -> Floats:
-        """Tables of the cases in each of a few states, for `share`: many rates from one pass."""
-        return _stacked([self._cells.table(state, states, each) for each in self._weightings()])
+    def named_mean(self, values: Callable[[], Floats], name: str) -> Mean:
+        """The mean of a value that the table settles."""
+        squares = self._sum(lambda: np.square(values()), (name, name))
+        return self.mean_from(Sums(self._sum(values, name), squares, self._sum_of_ones))
+
+    def count(
+        self, state: PerRow, states: int, name: Hashable = None, *, clustered: bool = True
+    ) -> Floats:
+        """Tables of the cases in each of a few states, for `share`: many rates from one pass.
+
+        Unless `clustered`, they have the groups' columns alone.
+        """
+        return self._add(
+            lambda parts, own, each: parts.table(own, states, each), state, name, clustered
+        )
 
     def share(self, table: Floats, hits: Sequence[int], among: Sequence[int]) -> Mean:
         """Of the cases in the states `among`, those in one of the states `hits`."""
@@ -75,19 +111,93 @@ class Tallies(Generic[AnyRows]):
         hit = in_states(table, [state for state in hits if state in among])
         return Sums(hit, hit, in_states(table, among), is_share=True)
 
+    def _of_groups(self, sums: Floats) -> Floats:
+        return sums[..., : len(self.grouping)]
+
+    def _in_columns(self, per_group: Floats) -> Floats:
+        """For each column of the sums, its group's value."""
+        return np.append(per_group, self._cells.per_cell(per_group)) if self._cells else per_group
+
+    def _split(self, sums: Sums) -> tuple[Sums, Sums]:
+        """Those of the groups, and those of the cells."""
+        size = len(self.grouping)
+        return sums.columns(slice(size)), sums.columns(slice(size, None))
+
+    def _sampled(self, per_row: Array) -> Array:
+        """The values of the rows that the cells are made of."""
+        return pick(per_row, self._sample.rows) if self._sample else per_row
+
+    @cached_property
+    def _sizes(self) -> Floats:
+        return self._add(lambda parts, _, each: parts.sum(each), self.cases.count, "ones", False)
+
     @cached_property
     def _sum_of_ones(self) -> Floats:
-        return _stacked([self._cells.sum(each) for each in self._weightings()])
+        return self._add(lambda parts, _, each: parts.sum(each), self.cases.count, "ones")
 
-    def _sum(self, values: Floats | Flags) -> Floats:
-        return _stacked([self._cells.sum(times(each, values)) for each in self._weightings()])
+    def _sum(self, values: PerRow, name: Hashable = None) -> Floats:
+        return self._add(lambda parts, own, each: parts.sum(times(each, own)), values, name)
 
-    def _weightings(self) -> Iterator[Floats | Ints]:
-        """What a row counts for in each row of `Sums`."""
-        yield (mass := self.cases.mass)
-        if self.cases.weight is not None:
-            yield times(mass, self.cases.weight)
-            yield self.cases.count
+    def _add(self, add: _Adding, values: PerRow, name: Hashable, clustered: bool = True) -> Floats:
+        cases, kept = self.cases, {} if name is None else _kept(self.cases)
+        per_row = cache(lambda: values() if callable(values) else values)
+
+        def added(
+            parts: Partition, own: NDArray[Any], weightings: Iterable[Floats | Ints]
+        ) -> Floats:
+            return _stacked([add(parts, own, each) for each in weightings])
+
+        if name is None or (atoms := self._atoms) is None:
+            sums = added(self._groups, per_row(), _weightings(cases))
+        else:
+            if (name, "atoms") not in kept:
+                parts = Partition(atoms.codes, len(atoms.rows))
+                kept[name, "atoms"] = added(parts, per_row(), _weightings(cases))
+            codes, size = self.grouping.codes.take(atoms.rows), len(self.grouping)
+            by_atom = kept[name, "atoms"]
+            each = [sum_by(codes, row, size) for row in by_atom.reshape(-1, len(codes))]
+            sums = np.reshape(each, (*by_atom.shape[:-1], size))
+        if not clustered or self._cells is None:
+            return sums
+        if self._sample and (name, "sample") not in kept:
+            kept[name, "sample"] = self._sampled(per_row())
+        own = kept[name, "sample"] if self._sample else per_row()
+        cells = added(self._cells, own, _sampled_weightings(cases))
+        return np.concatenate([sums, cells], axis=-1)
+
+    @cached_property
+    def _atoms(self) -> Atoms | None:
+        """Where the groups are made of atoms, and adding those up pays."""
+        columns, audited = self.grouping.columns, list(map(id, self.cases.groups))
+        if columns is None or not all(id(column) in audited for column in columns):
+            return None
+        atoms = atoms_of(self.cases)
+        return atoms if 0 < len(atoms.rows) * _ROWS_PER_ATOM <= len(self.cases) else None
+
+
+@once_per_table
+def _kept(cases: Rows) -> dict[tuple[Hashable, str], NDArray[Any]]:
+    """For each named value: its sums by atom, and its values in the sampled clusters."""
+    return {}
+
+
+def _weightings(cases: Rows) -> list[Floats | Ints]:
+    """What a row counts for in each row of `Sums`."""
+    if cases.weight is None:
+        return [cases.count]
+    return [cases.mass, _squared_weights(cases), cases.count]
+
+
+@once_per_table
+def _sampled_weightings(cases: Rows) -> list[Floats | Ints]:
+    sample = cases.cluster.sample if cases.cluster else None
+    return [pick(each, sample.rows) if sample else each for each in _weightings(cases)]
+
+
+@once_per_table
+def _squared_weights(cases: Rows) -> Floats:
+    assert cases.weight is not None
+    return cases.mass * cases.weight
 
 
 def _stacked(arrays: list[Floats]) -> Floats:

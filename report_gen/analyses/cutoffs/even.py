@@ -4,7 +4,7 @@ import numpy as np
 
 from report_gen.cases import Cases
 from report_gen.results.questions.cutoffs import FEWEST_TO_SET
-from report_gen.stats.arrays import Flags, Floats, Ints, divide, sum_by
+from report_gen.stats.arrays import Flags, Floats, Ints, divide, sum_by, sum_where
 from report_gen.stats.cutoffs import first_left_out, nearest_cutoff
 
 
@@ -40,7 +40,7 @@ class RecallLevels:
         """The recall that takes as many yeses as today, and with a budget no more."""
         cases, rows = self._cases, np.flatnonzero(self.has_own)
         rank, mass = -self.levels().take(rows), cases.mass[rows]
-        yeses = float(mass.sum(where=cases.decision.take(rows)))
+        yeses = sum_where(mass, cases.decision.take(rows))
         if cases.scoring.top:
             return min(-first_left_out(rank, mass, yeses), 1)
         return -float(rank.max(initial=-1, where=rank < nearest_cutoff(rank, mass, yeses)))

@@ -80,7 +80,8 @@ class Pricer:
     def counts_of(self, rows: Ints | slice) -> PositiveCounts:
         cases, size = self._cases, len(self._grouping)
         state = self._codes[rows].astype(code_type(2 * size)) * 2 + cases.positive[rows]
-        wrong, found = sum_by(state, cases.mass[rows], 2 * size).reshape(size, 2).T
+        mass = cases.mass[rows] if isinstance(rows, slice) else pick(cases.mass, rows)
+        wrong, found = sum_by(state, mass, 2 * size).reshape(size, 2).T
         return PositiveCounts(found, wrong)
 
     def describe(self, cutoff: Floats, option: DecisionRates, at: At) -> list[Figure]:

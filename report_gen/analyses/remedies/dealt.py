@@ -56,7 +56,9 @@ class Dealt(Generic[AnyCases]):
 
     @cached_property
     def figures(self) -> FigureIndex:
-        return FigureIndex(f for f in self.audit.estimates if f.analysis == "performance")
+        """Of all cases and of single groups."""
+        every = self.audit.estimates
+        return FigureIndex(f for f in every if f.analysis == "performance" and len(f.group) < 2)
 
     def with_own_models(self, values: Mapping[str, Floats]) -> Iterator[tuple[Group, Ints, Floats]]:
         """Each group that may get its own model, with its dealt rows and their values.

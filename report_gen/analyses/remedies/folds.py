@@ -1,14 +1,15 @@
 """Folds for cross-fitting: the same whatever the order of the rows, with clusters whole."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Generic
 
 import numpy as np
 from numpy.typing import NDArray
 
-from report_gen.analyses.core.split_half import AnyCases, seed_of, settled_order
-from report_gen.stats.arrays import Flags, Ints, compact, pick
+from report_gen.analyses.core.split_half import AnyCases, seed_of
+from report_gen.analyses.core.thinning import thinned
+from report_gen.stats.arrays import Flags, Ints, compact
 
 FOLDS = 5
 MOST_PER_STRATUM = 20_000
@@ -33,7 +34,7 @@ class Folds(Generic[AnyCases]):
         self, fit_and_apply: Callable[[Flags, Ints], NDArray[Any]], today: NDArray[Any]
     ) -> NDArray[Any]:
         """Each row's value from a fit without it. With a single cluster it stays as `today`."""
-        values = today.copy()
+        values = today.copy(order="K")
         for fitting, held in self:
             values[held] = fit_and_apply(fitting, held)
         return values
@@ -44,22 +45,8 @@ def deal(cases: AnyCases, strata: Ints | None = None) -> Folds[AnyCases]:
 
     `strata` keep rare kinds of row, such as positives or a small group, from being thinned.
     """
-    order = settled_order(cases)
-    kinds = np.zeros(len(cases), np.int8) if strata is None else strata.take(order)
-    picked, factors = [], []
-    for kind in np.flatnonzero(np.bincount(kinds)):
-        places = np.flatnonzero(kinds == kind)
-        through = np.cumsum(pick(cases.count, order.take(places)), dtype=np.int64)
-        kept = min(int(through[-1]), MOST_PER_STRATUM)
-        factors.append(np.full(kept, through[-1] / kept))
-        picked.append(places.take(np.searchsorted(through, (np.arange(kept) + 0.5) * factors[-1])))
-    places, factor = np.concatenate(picked), np.concatenate(factors)
-    in_order = np.argsort(places, kind="stable")
-    rows = order.take(places.take(in_order))
-    sample = replace(cases.take(rows), count=np.broadcast_to(np.int64(1), len(rows)))
-    if factor.max() > 1:
-        weight = factor.take(in_order) * (1 if sample.weight is None else sample.weight)
-        sample = replace(sample, weight=weight)
+    strata = np.zeros(len(cases), np.int8) if strata is None else strata
+    sample, rows = thinned(cases, strata, lambda sizes: MOST_PER_STRATUM)
     # Another stream than that of the two halves, which have the same seed.
     random = np.random.default_rng([seed_of(sample), FOLDS])
     if sample.cluster is None:

@@ -10,7 +10,7 @@ from report_gen.cases import Column, Rows
 from report_gen.results import Group
 from report_gen.results.ledger import BLANK
 from report_gen.results.questions.remedies import StandIn
-from report_gen.stats.arrays import Floats, divide, sum_by
+from report_gen.stats.arrays import Floats, divide, sum_by, sum_where
 from report_gen.stats.rounding import roundest
 
 STAND_IN = 0.7
@@ -43,7 +43,7 @@ def _labelled(name: str, values: Column | Floats) -> Column:
 def stand_in(rows: Rows, group: Group, protected: Collection[str]) -> StandIn | None:
     """The protected group that being in `group` all but tells, if there is one."""
     mass, members = rows.mass, members_of(rows, group)
-    share = mass.sum(where=members) / mass.sum()
+    share = sum_where(mass, members) / mass.sum()
     for column in protected_columns(rows, protected):
         each, both = (
             sum_by(column.codes, m, len(column.labels)) / mass.sum() for m in (mass, mass * members)

@@ -1,16 +1,16 @@
 """How much less evidence there is when cases come in clusters."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
-from report_gen.stats.arrays import Flags, Floats, Ints, code_type, compact, divide, is_all_ones
+from report_gen.stats.arrays import Flags, Floats, Ints, code_type, compact, divide, times
 from report_gen.stats.grouped.means import Mean
 from report_gen.stats.grouped.partition import Partition, others
-from report_gen.stats.grouped.sums import MASS, Sums, independent_mean
+from report_gen.stats.grouped.sums import MASS, Sums
 from report_gen.stats.segments import Block, Segments
 
 FEWEST_CLUSTERS = 10
@@ -41,10 +41,25 @@ class Clustering(NamedTuple):
         return effect
 
 
-class ClusterPartition(Partition):
-    """A cell is one cluster's part of a group. The cells of a group lie side by side."""
+class ClusterSample(NamedTuple):
+    """Whole clusters, drawn with known chances."""
 
-    def __init__(self, codes: Ints, groups: int, clusters: Ints) -> None:
+    rows: Ints
+    clusters: Ints
+    """Of those rows, numbered without holes."""
+    factor: Floats
+    """How many clusters each stands for: one over its chance."""
+
+
+class ClusterPartition(Partition):
+    """A cell is one cluster's part of a group. The cells of a group lie side by side.
+
+    Where the clusters are a sample, each counts `factor` times.
+    """
+
+    def __init__(
+        self, codes: Ints, groups: int, clusters: Ints, factor: Floats | None = None
+    ) -> None:
         width = int(clusters.max(initial=0)) + 1
         pairs = codes.astype(code_type(groups * width))
         pairs *= width
@@ -56,26 +71,22 @@ class ClusterPartition(Partition):
         self._clusters = np.empty(len(used), code_type(width))
         for block in self._groups.blocks:
             self._clusters[block.items] = used[block.items] - block.repeat(firsts)
+        self._factor = factor
+        self._cell_factor = None if factor is None else factor.take(self._clusters)
         self._by_parent: dict[bytes, ClusterPartition] = {}
 
-    def table(self, state: Ints, states: int, count: Floats | Ints) -> Floats:
-        """Most clusters are small, and the counts of their cells then fit in a byte."""
-        if is_all_ones(count):
-            table = np.zeros((states, self._size), np.uint8)
-            np.add.at(table.ravel(), self._places(state, states), np.uint8(1))
-            if table.sum(axis=0, dtype=np.uint8).sum(dtype=np.int64) == len(count):
-                return cast(Floats, table)
-        return super().table(state, states, count)
-
     def per_group(self, per_cell: Floats | Flags) -> Floats:
-        return self._groups.sums(lambda block: [block.of(per_cell)])[0]
+        return self._sums(lambda block: [block.of(per_cell)])[0]
 
-    def mean(self, sums: Sums) -> Mean:
-        groups = sums.map(self.per_group)
-        clustering = self._clustering(groups, sums)
-        return _clustered(independent_mean(groups, groups), clustering)
+    def per_cell(self, per_group: Floats) -> Floats:
+        return np.repeat(per_group, self._groups.lengths)
 
-    def rest(self, sums: Sums, parents: Ints) -> Mean:
+    def clustered(self, mean: Mean, sums: Sums) -> Mean:
+        """The groups' means with their clusters allowed for. `sums` are per cell."""
+        return _clustered(mean, self._clustering(sums.map(self.per_group), sums))
+
+    def clustered_rest(self, rest: Mean, sums: Sums, parents: Ints) -> Mean:
+        """The same for the means over the other groups of each group's parent."""
         groups, whole = sums.map(self.per_group), self._whole_clusters(parents)
         rests = groups.map(partial(others, parents=parents))
         own_x, own_n = sums.total[MASS], sums.n[MASS]
@@ -93,7 +104,7 @@ class ClusterPartition(Partition):
             is_alone = (n > 0) & (left_n == 0)
             return [x * (with_x + left_x), n * (with_n + left_n), x * with_n + n * left_x, is_alone]
 
-        both = zip(whole._groups.sums(of_parent), self._groups.sums(of_group), strict=True)
+        both = zip(whole._sums(of_parent), self._sums(of_group), strict=True)
         xx, nn, xn, clusters = (parent[parents] - own for parent, own in both)
         mean = rests.value
         clustering = Clustering(
@@ -102,23 +113,31 @@ class ClusterPartition(Partition):
             clusters,
         )
         correlation = self._clustering(groups, sums).correlation()
-        return _clustered(independent_mean(rests, groups), clustering, correlation)
+        return _clustered(rest, clustering, correlation)
 
-    def ranking_design(
-        self, sums: Floats, squares: Floats, classes: Sequence[Floats], unclustered: Floats
-    ) -> Floats:
+    def ranking_design(self, residual: Floats, count: Ints, classes: Sequence[Sums]) -> Floats:
         """The clusters' design effect on an AUC.
 
-        `sums` of residuals and the mass of both `classes` are per cell. `squares` of residuals are
-        per group, as is `unclustered`: Σw² / (Σw)², added over the classes.
+        Each row has a weighted `residual` for each of its `count` cases. The sums of both
+        `classes` are per cell.
         """
-        shares = sum(divide(self._squares(c), self.per_group(c) ** 2) for c in classes)
-        observed = divide(self._squares(sums), squares)
-        size = divide(shares, unclustered)
-        return Clustering(observed, size, self._groups.lengths.astype(float)).design_effect()
+        squares = self.per_group(self.sum(times(count, residual**2)))
+        observed = divide(self._squares(self.sum(times(count, residual))), squares)
+        together, apart = np.zeros((2, len(squares)))
+        for sums in classes:
+            scale = self.per_group(sums.n[MASS]) ** 2
+            together += divide(self._squares(sums.n[MASS]), scale)
+            apart += divide(self.per_group(sums.squared_weights), scale)
+        clusters = self.per_group(np.ones(self._size, bool))
+        return Clustering(observed, divide(together, apart), clusters).design_effect()
+
+    def _sums(self, terms: Callable[[Block], Sequence[Floats | Flags]]) -> list[Floats]:
+        if (factor := self._cell_factor) is None:
+            return self._groups.sums(terms)
+        return self._groups.sums(lambda block: [block.of(factor) * t for t in terms(block)])
 
     def _squares(self, per_cell: Floats) -> Floats:
-        return self._groups.sums(lambda block: [block.of(per_cell) ** 2])[0]
+        return self._sums(lambda block: [block.of(per_cell) ** 2])[0]
 
     def _clustering(self, groups: Sums, cells: Sums) -> Clustering:
         value = groups.value
@@ -128,7 +147,7 @@ class ClusterPartition(Partition):
             residual = block.repeat(value) * n - block.of(cells.total[MASS])
             return [residual**2, n**2, n > 0]
 
-        residuals, sizes, clusters = self._groups.sums(terms)
+        residuals, sizes, clusters = self._sums(terms)
         return Clustering(
             divide(residuals, groups.squared_residuals),
             divide(sizes, groups.squared_weights),
@@ -140,10 +159,13 @@ class ClusterPartition(Partition):
         key = parents.tobytes()
         if key not in self._by_parent:
             codes = np.repeat(parents.astype(code_type(int(parents.max()))), self._groups.lengths)
-            self._by_parent[key] = ClusterPartition(codes, int(parents.max()) + 1, self._clusters)
+            self._by_parent[key] = ClusterPartition(
+                codes, int(parents.max()) + 1, self._clusters, self._factor
+            )
         return self._by_parent[key]
 
 
 def _clustered(mean: Mean, clustering: Clustering, correlation: float | None = None) -> Mean:
     design_effect = mean.design_effect * clustering.design_effect(correlation)
-    return replace(mean, design_effect=design_effect, clusters=clustering.clusters)
+    clusters = np.minimum(np.rint(clustering.clusters), np.rint(mean.n))  # a sample only estimates
+    return replace(mean, design_effect=design_effect, clusters=clusters)

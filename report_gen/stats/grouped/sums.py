@@ -31,6 +31,9 @@ class Sums(NamedTuple):
         squares = total if self.is_share else np.stack([add_up(row) for row in self.squares])
         return Sums(total, squares, n, self.is_share)
 
+    def columns(self, part: slice) -> "Sums":
+        return Sums(self.total[:, part], self.squares[:, part], self.n[:, part], self.is_share)
+
     @property
     def value(self) -> Floats:
         return divide(self.total[MASS], self.n[MASS], 0)

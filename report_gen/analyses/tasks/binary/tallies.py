@@ -10,12 +10,12 @@ from report_gen.analyses.core.grouping import Grouping
 from report_gen.analyses.core.tallies import Tallies
 from report_gen.cases import Cases
 from report_gen.stats import ranges
-from report_gen.stats.arrays import Floats, Ints, code_type, divide, sum_by, times
-from report_gen.stats.grouped.clusters import ClusterPartition
+from report_gen.stats.arrays import Floats, Ints, divide, times
+from report_gen.stats.grouped.clusters import ClusterSample
 from report_gen.stats.grouped.means import Mean
 from report_gen.stats.grouped.partition import in_states
 from report_gen.stats.grouped.ranks import Ranks, Ties
-from report_gen.stats.grouped.sums import MASS, Sums
+from report_gen.stats.grouped.sums import COUNT, MASS, Sums
 
 TRUE_NO, FALSE_YES, MISSED, FOUND = range(4)
 _ALL = [TRUE_NO, FALSE_YES, MISSED, FOUND]
@@ -49,15 +49,11 @@ class BinaryTallies(Tallies[Cases]):
     @cached_property
     def confusion(self) -> Floats:
         """The weighted cases of each group: true no, false yes, missed, found."""
-        return np.stack([self._cells.per_group(part) for part in self._quadrants[MASS]], axis=1)
-
-    @cached_property
-    def size(self) -> Floats:
-        return self._cells.per_group(self._sum_of_ones[-1])
+        return np.asarray(self._of_groups(self._quadrants[MASS]).T)
 
     @cached_property
     def mean_score(self) -> Floats:
-        return self._cells.per_group(self._score_sum[MASS]) / self.mass
+        return self._of_groups(self._score_sum[MASS]) / self.mass
 
     def mean(self, metric: str) -> Mean:
         """A rate of `RATES`, `brier` or `calibration_gap`."""
@@ -109,63 +105,85 @@ class BinaryTallies(Tallies[Cases]):
 
         It multiplies the variance that the same deviations give without weights or clusters.
         """
-        cases, cells = self.cases, self._cells
         design = np.ones(len(self.grouping))
-        if cases.weight is None and cases.cluster is None:
-            return design
-        classes = [self._sums(rate) for rate in ("false_positive_rate", "recall")]
-        totals = [sums.map(cells.per_group) for sums in classes]
-        residual = np.stack([t.n[MASS] for t in totals], axis=1).take(self._group_and_class())
-        np.divide(deviations, residual, out=residual)
-        if cases.weight is not None:
-            residual *= cases.weight
-        squares = sum_by(self.grouping.codes, times(cases.count, residual**2), len(design))
-        kish = np.sum([divide(t.squared_weights, t.n[MASS] ** 2) for t in totals], axis=0)
-        if cases.weight is not None:
-            m, k = (total.n[-1] for total in totals)
-            observed = divide(squares, self._delong(deviations, m**2, k**2))
-            # A small group may have drawn none of its heavy cases, so all groups set a floor.
-            evidence = divide(m * k, m + k, 0) * np.isfinite(observed)
-            pooled = divide(evidence @ np.nan_to_num(observed), evidence.sum(), 1)
-            by_weights_alone = kish / (divide(1, m) + divide(1, k))
-            design = np.fmax(np.fmax(1, pooled), np.fmax(observed, by_weights_alone))
-        if isinstance(cells, ClusterPartition):
-            residual = times(cases.count, residual)
-            masses = [sums.n[MASS] for sums in classes]
-            design *= cells.ranking_design(cells.sum(residual), squares, masses, kish)
+        if self.cases.weight is not None:
+            design = self._weighting_design(*self._squares_by_class(deviations))
+        return design * self._cluster_design(self._sampled(deviations)) if self._cells else design
+
+    @cached_property
+    def _classes(self) -> Floats:
+        """By weighting and group, the sums of the negatives and then of the positives."""
+        quadrants = self._of_groups(self._quadrants)
+        return np.stack([quadrants[:, :2].sum(axis=1), quadrants[:, 2:].sum(axis=1)], axis=1)
+
+    def _squares_by_class(self, deviations: Floats) -> tuple[Floats, Floats]:
+        """By class and group, the sums of squared deviations: plain, and by squared weights."""
+        assert self.cases.weight is not None
+        squares, positive = times(self.cases.count, deviations**2), self.cases.positive
+        plain = self._groups.table(positive.view(np.int8), 2, squares)
+        squares *= self.cases.weight
+        squares *= self.cases.weight
+        return plain, self._groups.table(positive.view(np.int8), 2, squares)
+
+    def _weighting_design(self, plain: Floats, weighted: Floats) -> Floats:
+        mass, squared_weights, rows = self._classes
+        observed = divide(
+            divide(weighted, mass**2, 0).sum(axis=0), divide(plain, rows**2).sum(axis=0)
+        )
+        # A small group may have drawn none of its heavy cases, so all groups set a floor.
+        evidence = divide(rows.prod(axis=0), rows.sum(axis=0), 0) * np.isfinite(observed)
+        pooled = divide(evidence @ np.nan_to_num(observed), evidence.sum(), 1)
+        kish = divide(squared_weights, mass**2).sum(axis=0) / divide(1, rows).sum(axis=0)
+        design: Floats = np.fmax(np.fmax(1, pooled), np.fmax(observed, kish))
         return design
 
-    def _delong(self, deviations: Floats, per_negative: Floats, per_positive: Floats) -> Floats:
-        """Each class's unweighted sum of squared deviations over its divisor, added up."""
-        per_row = times(self.cases.count, deviations**2)
-        squares = sum_by(self._group_and_class(), per_row, 2 * len(self.grouping))
-        return divide(squares[::2], per_negative) + divide(squares[1::2], per_positive)
-
-    def _group_and_class(self) -> Ints:
-        codes = self.grouping.codes.astype(code_type(2 * len(self.grouping)))
-        return codes * np.int8(2) + self.cases.positive
+    def _cluster_design(self, deviations: Floats) -> Floats:
+        """`deviations` are of the rows that the cells are made of."""
+        assert self._cells is not None
+        cases = self.cases
+        codes, positive = self._sampled(self.grouping.codes), self._sampled(cases.positive)
+        residual = deviations / self._classes[MASS].take(positive * len(self.grouping) + codes)
+        if cases.weight is not None:
+            residual *= self._sampled(cases.weight)
+        classes = [self._split(self._sums(rate))[1] for rate in ("false_positive_rate", "recall")]
+        return self._cells.ranking_design(residual, self._sampled(cases.count), classes)
 
     @cached_property
     def _ranked(self) -> tuple[Ranks, Floats]:
-        ties = self.ties()
-        ranks = ties.ranks()
-        if self.cases.cluster is None and self.cases.weight is None:
-            return ranks, np.ones(len(self.grouping))
+        ties, codes = self.ties(), self.grouping.codes
+        ranks, design = ties.ranks(), np.ones(len(self.grouping))
+        if self.cases.weight is None and not self._cells:
+            return ranks, design
+        if self.cases.weight is None and self._sample:
+            return ranks, self._cluster_design(self._deviations_in(self._sample))
         deviations = ties.placements()
         del ties
-        deviations -= ranks.auc.take(self.grouping.codes)
+        deviations -= ranks.auc.take(codes)
         if self.cases.weight is not None:
-            ranks = self._counted_in_rows(ranks, deviations)
-        return ranks, self.placement_design(deviations)
+            plain, weighted = self._squares_by_class(deviations)
+            ranks = self._counted_in_rows(ranks, plain)
+            design = self._weighting_design(plain, weighted)
+        if self._cells:
+            design *= self._cluster_design(self._sampled(deviations))
+        return ranks, design
 
-    def _counted_in_rows(self, ranks: Ranks, deviations: Floats) -> Ranks:
+    def _deviations_in(self, sample: ClusterSample) -> Floats:
+        """Each sampled row's placement among the sampled rows, less their AUC."""
+        cases, codes = self.cases, self._sampled(self.grouping.codes)
+        assert cases.score is not None
+        mass = times(self._sampled(cases.mass), sample.factor.take(sample.clusters))
+        score, positive = self._sampled(cases.score), self._sampled(cases.positive)
+        ties = Ties(score, positive, mass, codes, len(self.grouping))
+        return ties.placements() - ties.ranks().auc.take(codes)
+
+    def _counted_in_rows(self, ranks: Ranks, squares: Floats) -> Ranks:
         """Weights set the AUC and the KS, but the rows are the evidence."""
-        m, k = self.mean("recall").n, self.mean("false_positive_rate").n
+        k, m = rows = self._classes[COUNT]
         return Ranks(
             m,
             k,
             ranks.auc,
-            self._delong(deviations, k * (k - 1), m * (m - 1)),
+            divide(squares, rows * (rows - 1)).sum(axis=0),
             divide(ranks.positives_above_ks * m, ranks.positives, 0),
             divide(ranks.negatives_above_ks * k, ranks.negatives, 0),
         )
@@ -173,7 +191,7 @@ class BinaryTallies(Tallies[Cases]):
     @cached_property
     def _quadrants(self) -> Floats:
         cases = self.cases
-        return self.count(cases.positive * np.int8(2) + cases.decision, 4)
+        return self.count(lambda: cases.positive * np.int8(2) + cases.decision, 4, "quadrants")
 
     @cached_property
     def _sum_of_ones(self) -> Floats:
@@ -182,18 +200,21 @@ class BinaryTallies(Tallies[Cases]):
     @cached_property
     def _score_sum(self) -> Floats:
         assert self.cases.score is not None
-        return self._sum(self.cases.score)
+        return self._sum(self.cases.score, "score")
 
     @cached_property
     def _squared_error(self) -> Floats:
         return self._error_sum(squarings=1)
 
     def _error_sum(self, squarings: int) -> Floats:
-        assert self.cases.score is not None
-        error = self.cases.score - self.cases.positive
-        for _ in range(squarings):
-            error *= error
-        return self._sum(error)
+        def power() -> Floats:
+            assert self.cases.score is not None
+            error = self.cases.score - self.cases.positive
+            for _ in range(squarings):
+                error *= error
+            return error
+
+        return self._sum(power, ("error", squarings))
 
     def _sums(self, metric: str) -> Sums:
         if metric in RATES:

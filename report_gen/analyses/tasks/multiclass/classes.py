@@ -15,7 +15,7 @@ from report_gen.analyses.tasks.multiclass.performance import NEEDS_PROBABILITIES
 from report_gen.analyses.tasks.multiclass.views import against_the_rest, ranked
 from report_gen.cases import ClassCases, Classes, Classified, Rows
 from report_gen.results import FEWEST_SHOWN, At, Figure
-from report_gen.stats.arrays import Flags, Floats, sum_by, times
+from report_gen.stats.arrays import Flags, Floats, code_type, pick, sum_by, times
 from report_gen.stats.grouped.means import Mean
 from report_gen.stats.grouped.sums import Sums
 
@@ -76,10 +76,10 @@ def predicted_mix(rows: Classified) -> list[Figure]:
 
 def confusions(cases: ClassCases) -> list[Figure]:
     """The pairs with the most mistakes first. One of under 5 cases is left out."""
-    labels, wrong = cases.outcome.labels, ~cases.correct
+    labels, wrong = cases.outcome.labels, np.flatnonzero(~cases.correct)
     size = len(labels)
     pairs = cases.outcome.codes[wrong].astype(np.intp) * size + cases.predicted.codes[wrong]
-    rows, mass = (sum_by(pairs, each[wrong], size**2) for each in (cases.count, cases.mass))
+    rows, mass = (sum_by(pairs, pick(each, wrong), size**2) for each in (cases.count, cases.mass))
     order = np.argsort(-mass.round(9), kind="stable")
     overall = Tallies(cases, whole(cases))
     taken_for = shares(Tallies(cases, _cells(cases, cases.outcome)), cases.predicted)
@@ -113,7 +113,7 @@ def within(
 def _cells(cases: Rows, classes: Classes, grouping: Grouping | None = None) -> Grouping:
     """Each group's classes in turn, with or without cases."""
     grouping, size = grouping or whole(cases), len(classes.labels)
-    codes = grouping.codes.astype(np.int32) * size + classes.codes
+    codes = grouping.codes.astype(code_type(len(grouping) * size)) * size + classes.codes
     return Grouping(codes, [{}] * (len(grouping) * size), ())
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -17,11 +18,11 @@ from report_gen.analyses.tasks.binary.gaps import compare
 from report_gen.analyses.tasks.binary.performance import values_of
 from report_gen.analyses.tasks.multiclass.tallies import ByClass, ClassTallies
 from report_gen.analyses.tasks.multiclass.views import top_class
-from report_gen.cases import ClassCases
+from report_gen.cases import ClassCases, once_per_table
 from report_gen.declarations.causes import CALIBRATION
 from report_gen.declarations.multiclass import ACCURACY_GAP, RIGHT_ANSWERS
 from report_gen.results import FEWEST_SHOWN, Comparison, Figure
-from report_gen.stats.arrays import Flags, Floats, Ints, divide
+from report_gen.stats.arrays import Flags, Floats, Ints, divide, in_columns
 from report_gen.stats.grouped.means import Mean
 
 NEEDS_PROBABILITIES = "needs-class-probability"
@@ -38,13 +39,12 @@ def by_group(
 
     `share` is handed the tallies of all cases and of each column, before they are let go.
     """
-    losses = log_losses(cases)
 
     def measure(grouping: Grouping) -> Measured:
         tallies = ClassTallies(cases, grouping)
         if len(grouping.parents) < 2:
             share(tallies)
-        return _measure(tallies, losses)
+        return _measure(tallies)
 
     return over_groups(cases, measure)
 
@@ -61,20 +61,19 @@ def as_of_classes(figure: AnyFigure) -> AnyFigure:
     return structs.replace(figure, metric=_OF_TOP_CLASS.get(figure.metric, figure.metric))
 
 
-def log_losses(cases: ClassCases) -> Floats | None:
+@once_per_table
+def log_losses(cases: ClassCases) -> Floats:
     """A probability of 0 counts as the machine epsilon, as it does in scikit-learn."""
-    if cases.class_scores is None:
-        return None
     return -np.log(np.maximum(given_to_truth(cases), np.finfo(float).eps))
 
 
 def given_to_truth(cases: ClassCases) -> Floats:
     """The probability that each case's true class was given."""
     assert cases.class_scores is not None
-    return cases.class_scores[np.arange(len(cases)), cases.outcome.codes]
+    return in_columns(cases.class_scores, cases.outcome.codes)
 
 
-def _measure(tallies: ClassTallies, losses: Floats | None) -> Measured:
+def _measure(tallies: ClassTallies) -> Measured:
     actual, predicted = tallies.actual, tallies.predicted
     counted = (actual.cases > 0) | (predicted.cases > 0)
     values = {
@@ -83,7 +82,7 @@ def _measure(tallies: ClassTallies, losses: Floats | None) -> Measured:
         "accuracy": rate_values(tallies.accuracy),
         "macro_recall": rate_values(macro_recall(tallies)),
         "macro_precision": rate_values(_macro(predicted, counted, tallies.accuracy)),
-        **_of_probabilities(tallies, losses),
+        **_of_probabilities(tallies),
     }
     gaps = [accuracy_gaps(tallies, parents) for parents in tallies.grouping.parents]
     comparisons = to_comparisons(tallies, ACCURACY_GAP, "accuracy", gaps) if gaps else []
@@ -94,15 +93,18 @@ def _measure(tallies: ClassTallies, losses: Floats | None) -> Measured:
     return Measured(figures, comparisons + _confidence_gaps(tallies))
 
 
-def _of_probabilities(tallies: ClassTallies, losses: Floats | None) -> dict[str, Values]:
-    if losses is None:
+def _of_probabilities(tallies: ClassTallies) -> dict[str, Values]:
+    cases = tallies.cases
+    if (score := cases.score) is None:
         none = Values(np.full(len(tallies.size), np.nan), tallies.size, None, NEEDS_PROBABILITIES)
         return dict.fromkeys(_OF_PROBABILITIES, none)
-    assert tallies.cases.score is not None
+    losses = tallies.named_mean(partial(log_losses, cases), "log_loss")
     return {
-        "mean_confidence": mean_values(tallies.mean_of(tallies.cases.score), "mean_confidence"),
+        "mean_confidence": mean_values(
+            tallies.named_mean(lambda: score, "score"), "mean_confidence"
+        ),
         "calibration_gap": values_of(tallies.top, "calibration_gap"),
-        "log_loss": mean_values(tallies.mean_of(losses), "log_loss"),
+        "log_loss": mean_values(losses, "log_loss"),
     }
 
 

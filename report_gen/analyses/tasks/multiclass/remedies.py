@@ -11,14 +11,15 @@ from report_gen.analyses.core.grouping import members_of, whole
 from report_gen.analyses.remedies.by_loss import Loss, LossBench
 from report_gen.analyses.remedies.choosing import Trial, choose, paired
 from report_gen.analyses.remedies.correctable import faulty_groups, in_faulty_groups, permitted
-from report_gen.analyses.remedies.folds import deal
+from report_gen.analyses.remedies.folds import FOLDS, deal
 from report_gen.analyses.remedies.marks import marks
 from report_gen.analyses.tasks.multiclass.causes.correction import (
-    Sample,
     corrected,
+    patterns,
     reclassified,
     refit,
 )
+from report_gen.analyses.tasks.multiclass.causes.likelihood import Sample
 from report_gen.analyses.tasks.multiclass.performance import macro_recall
 from report_gen.analyses.tasks.multiclass.sets import bar_for
 from report_gen.analyses.tasks.multiclass.tallies import ClassTallies
@@ -29,7 +30,7 @@ from report_gen.results.figures import columns_of
 from report_gen.results.questions.causes import Term
 from report_gen.results.questions.remedies import Effect, Mark, Remedy
 from report_gen.results.tasks.multiclass import review_is_advised, single_bar
-from report_gen.stats.arrays import Flags, Floats, Ints
+from report_gen.stats.arrays import Flags, Floats, Ints, in_columns, pick
 
 _DECIMALS = 4
 
@@ -91,15 +92,20 @@ class ClassTrials:
             return Trial(replace(remedy, reason="protected")) if remedy.stand_ins else None
         form, today, labels = audit.correction, cases.class_scores, cases.outcome.labels
         assert form is not None and form.floor is not None and today is not None
-        sample = Sample.of(cases, form.floor)
         members = [members_of(cases, term.group) for term in form.terms]
+        pattern, _ = patterns(members, len(cases))
+        sample = Sample(cases, form.floor, pattern * np.intp(FOLDS) + bench.folds.fold)
         # A barred term is fitted and not applied, so that no other takes over its work.
         kept = [place for place, term in enumerate(form.terms) if term.group not in barred]
 
         def fit_and_apply(fitting: Flags, held: Ints) -> Floats:
-            fitted = refit(form, labels, sample, [rows & fitting for rows in members])
+            fitted = refit(
+                form, labels, sample, [(rows & fitting)[sample.rows] for rows in members]
+            )
             applied = replace(form, terms=tuple(fitted.terms[place] for place in kept))
-            return corrected(applied, labels, today[held], [members[i].take(held) for i in kept])
+            return corrected(
+                applied, labels, pick(today, held), [members[i].take(held) for i in kept]
+            )
 
         chances = bench.folds.cross_fit(fit_and_apply, today)
         terms = tuple(_rounded(form.terms[place]) for place in kept)
@@ -123,7 +129,7 @@ class ClassTrials:
 
 def _brier(chances: Floats, actual: Ints) -> Floats:
     squares: Floats = np.einsum("nk,nk->n", chances, chances)
-    return squares - 2 * chances[np.arange(len(actual)), actual] + 1
+    return squares - 2 * in_columns(chances, actual) + 1
 
 
 def _rounded(term: Term) -> Term:

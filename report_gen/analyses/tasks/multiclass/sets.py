@@ -25,7 +25,7 @@ from report_gen.cases import ClassCases
 from report_gen.results.questions.abstention import Abstention
 from report_gen.results.tasks.multiclass import SINGLE
 from report_gen.stats import conformal
-from report_gen.stats.arrays import Flags, Ints
+from report_gen.stats.arrays import Flags, Ints, in_columns, pick
 from report_gen.stats.quantiles import Ordered
 
 
@@ -74,7 +74,7 @@ def class_sets(
 
 def is_sure(held: Flags, predicted: Ints) -> Flags:
     """Whether each case's set holds its predicted class, and no other."""
-    return np.asarray((held.sum(axis=1) == 1) & held[np.arange(len(held)), predicted])
+    return np.asarray((held.sum(axis=1) == 1) & in_columns(held, predicted))
 
 
 def bar_for(setting: ClassCases, table: ClassCases, coverage: float) -> float:
@@ -83,10 +83,10 @@ def bar_for(setting: ClassCases, table: ClassCases, coverage: float) -> float:
     It is one case's probability, so never that of a case in a tiny group of its `table`.
     """
     given = given_to_truth(setting)
-    order = np.argsort(-given, kind="stable")
+    order = np.argsort(-given)
     weight = None if setting.weight is None else setting.weight[order]
     surprise, codes = 1 - given[order], np.zeros(len(given), np.int8)
-    bars = conformal.bars(Ordered(surprise, setting.count[order], codes, 1, weight), coverage)
+    bars = conformal.bars(Ordered(surprise, pick(setting.count, order), codes, 1, weight), coverage)
     if (tiny := in_tiny_groups(table)) is not None:
         every = given_to_truth(table)
         is_secret = np.isin(given[order], np.setdiff1d(every[tiny], every[~tiny]))

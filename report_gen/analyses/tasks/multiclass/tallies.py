@@ -3,15 +3,14 @@
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
 from report_gen.analyses.core.grouping import Grouping
 from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.tasks.binary.tallies import BinaryTallies
 from report_gen.analyses.tasks.multiclass.views import top_class
 from report_gen.cases import ClassCases, Classes
-from report_gen.stats.arrays import Floats, Ints, code_type, sum_by
+from report_gen.stats.arrays import Floats, Ints, code_type
 from report_gen.stats.grouped.means import Mean
+from report_gen.stats.grouped.sums import MASS
 
 
 class ByClass(NamedTuple):
@@ -27,12 +26,8 @@ class ClassTallies(Tallies[ClassCases]):
     """`top` has the accuracy as its base rate, and the mean confidence as its mean score."""
 
     def __init__(self, cases: ClassCases, grouping: Grouping) -> None:
+        super().__init__(cases, grouping)
         self.top = BinaryTallies(top_class(cases), grouping)
-        self.cases, self.grouping, self._cells = cases, grouping, self.top._cells
-
-    @cached_property
-    def size(self) -> Floats:
-        return self.top.size
 
     @property
     def accuracy(self) -> Mean:
@@ -43,18 +38,17 @@ class ClassTallies(Tallies[ClassCases]):
 
     @cached_property
     def actual(self) -> ByClass:
-        return self._by(self.cases.outcome)
+        return self._by(self.cases.outcome, "actual")
 
     @cached_property
     def predicted(self) -> ByClass:
-        return self._by(self.cases.predicted)
+        return self._by(self.cases.predicted, "predicted")
 
-    def _by(self, classes: Classes) -> ByClass:
-        shape = len(self.grouping), len(classes.labels), 2
-        size = int(np.prod(shape))
-        cells = self.grouping.codes.astype(code_type(size + 1)) * shape[1] + classes.codes
-        cells = 2 * cells + self.top.cases.positive
-        mass = rows = sum_by(cells, self.cases.mass, size).reshape(shape)
-        if self.cases.weight is not None:
-            rows = sum_by(cells, self.cases.count, size).reshape(shape)
+    def _by(self, classes: Classes, name: str) -> ByClass:
+        def state() -> Ints:
+            return classes.codes.astype(code_type(states)) * 2 + self.top.cases.positive
+
+        states = 2 * len(classes.labels)
+        table = self.count(state, states, name, clustered=False).swapaxes(1, 2)
+        mass, rows = (table[each].reshape(len(self.grouping), -1, 2) for each in (MASS, -1))
         return ByClass(rows.sum(axis=2), mass.sum(axis=2), mass[:, :, 1])

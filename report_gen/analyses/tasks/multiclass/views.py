@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from report_gen.cases import Binary, Cases, ClassCases, Rows
+from report_gen.cases import Binary, Cases, ClassCases, Rows, once_per_table
 from report_gen.results import Scoring
 from report_gen.stats.arrays import Flags, Floats
 
 
+@once_per_table
 def top_class(cases: ClassCases) -> Cases:
     """The outcome is "the predicted class was right", and the score its probability."""
     return _binary(cases, cases.correct, cases.score)
@@ -18,7 +19,7 @@ def top_class(cases: ClassCases) -> Cases:
 def against_the_rest(cases: ClassCases, code: int) -> Cases:
     """One class against all others. The rows keep their order, so they cannot be ranked."""
     assert cases.class_scores is not None
-    return _binary(cases, cases.outcome.codes == code, cases.class_scores[:, code].copy())
+    return _binary(cases, cases.outcome.codes == code, cases.class_scores[:, code])
 
 
 def ranked(cases: Cases) -> Cases:
@@ -31,9 +32,11 @@ def ranked(cases: Cases) -> Cases:
     assert score is not None
     if cases.cluster or cases.weight is not None or cases.count.max() > 1 or not positive.any():
         return cases.take(np.argsort(score))
-    values, hits = np.unique(score[positive], return_counts=True)
-    negatives = np.sort(score[~positive])
-    below, through = (np.searchsorted(negatives, values, side) for side in ("left", "right"))
+    values, hits = np.unique(score.compress(positive), return_counts=True)
+    negatives = np.sort(score.compress(~positive))
+    below = np.searchsorted(negatives, values)
+    through, is_tied = below.copy(), np.append(negatives, np.inf).take(below) == values
+    through[is_tied] = np.searchsorted(negatives, values[is_tied], "right")
     steps = np.column_stack([below - np.append(0, through[:-1]), through - below, hits])
     count = np.append(steps, len(negatives) - through[-1])
     rows = np.flatnonzero(count)

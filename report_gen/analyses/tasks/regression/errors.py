@@ -1,16 +1,13 @@
 """A regression's errors, row by row."""
 
-import weakref
 from functools import cached_property
 
 import numpy as np
 
-from report_gen.analyses.core.grouping import Atoms, atoms_of
 from report_gen.analyses.tasks.regression.scale import MOST_BINS, Scale, scale_bins
-from report_gen.cases import Amounts
+from report_gen.cases import Amounts, once_per_table
 from report_gen.results.tasks.regression import MOSTLY
 from report_gen.stats.arrays import Flags, Floats, divide, sum_by, times
-from report_gen.stats.grouped.sums import Sums
 
 _RANK_STEPS = 256
 _SHARING, _LEAST_FREEDOM = 3, 10
@@ -34,13 +31,7 @@ class Errors:
         self.absolute = np.abs(self.error)
         self.bins = scale_bins(cases)
         self.scale = Scale.fitted(cases.score, self.absolute, cases.mass, self.bins)
-        self._columns, self._cases = cases.groups, int(cases.count.sum())
-        self.by_atom: dict[tuple[str, ...], Sums] = {}
-        """What `AmountTallies` has summed over the `atoms` so far."""
-
-    @cached_property
-    def atoms(self) -> Atoms:
-        return atoms_of(self._columns, len(self.error))
+        self._cases = int(cases.count.sum())
 
     def average(self, values: Floats | Flags) -> float:
         return float(times(self._mass, values).sum() / self._total)
@@ -157,12 +148,6 @@ class Errors:
         return np.minimum(np.where(is_telling, size, np.fmax(size, fallback)), most)
 
 
-_errors: dict[int, Errors] = {}
-
-
+@once_per_table
 def errors_of(cases: Amounts) -> Errors:
-    """Worked out once for all the questions, and kept for as long as the cases are."""
-    if (key := id(cases)) not in _errors:
-        _errors[key] = Errors(cases)
-        weakref.finalize(cases, _errors.pop, key, None)
-    return _errors[key]
+    return Errors(cases)

@@ -14,6 +14,7 @@ from report_gen.cases import Amounts
 from report_gen.declarations.regression import BY_ESTIMATE, BY_OUTCOME, OVERALL, PERFORMANCE
 from report_gen.results.figures import BINS
 from report_gen.results.tasks.regression import Tolerance
+from report_gen.stats.arrays import bins_of
 
 _OF_A_BIN = "cases", "mean_prediction", "mean_outcome", "bias", "relative_bias", "mae", "wape"
 
@@ -43,5 +44,5 @@ def by_outcome(cases: Amounts) -> Measured:
         weights=glance(np.asarray(cases.mass, float)),
         method="inverted_cdf",
     )
-    tallies = AmountTallies(cases, by_bin(cases, np.searchsorted(edges, cases.actual)))
+    tallies = AmountTallies(cases, by_bin(cases, bins_of(cases.actual, edges)))
     return Measured(performance(tallies, _OF_A_BIN[:5], BY_OUTCOME))

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self, cast
 import numpy as np
 
 from report_gen.cases import Amounts
-from report_gen.stats.arrays import Array, Floats, Ints, divide, sum_by, times
+from report_gen.stats.arrays import Array, Floats, Ints, bins_of, divide, sum_by, times
 from report_gen.stats.grouped.ranks import equal_bins
 
 MOST_BINS = 20
@@ -66,7 +66,7 @@ def scaled_sizes(estimate: Floats, cases: Amounts) -> Floats:
     """The errors of other estimates for these cases, over their own scale, with a mean of 1."""
     bins, absolute = _bins_for(cases), np.abs(estimate - cases.actual)
     absolute[absolute < _ROUNDING * np.abs(cases.actual)] = 0
-    codes = np.searchsorted(np.quantile(glance(estimate), np.arange(1, bins) / bins), estimate)
+    codes = bins_of(estimate, np.quantile(glance(estimate), np.arange(1, bins) / bins))
     size: Floats = absolute / Scale.fitted(estimate, absolute, cases.mass, codes).at(estimate)
     return size / (float(np.average(size, weights=cases.mass)) or 1)
 

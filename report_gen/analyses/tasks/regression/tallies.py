@@ -1,7 +1,6 @@
 """A regression's errors, summed by group."""
 
-from dataclasses import replace
-from functools import cached_property, partial, reduce
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from report_gen.analyses.core.grouping import Grouping
 from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.tasks.regression.errors import errors_of
 from report_gen.cases import Amounts
-from report_gen.stats.arrays import Floats, Ints, divide, sum_by, times
+from report_gen.stats.arrays import Floats, Ints, divide, times
 from report_gen.stats.grouped.means import Mean
 from report_gen.stats.grouped.sums import Sums
 
@@ -18,29 +17,26 @@ Names = tuple[str, ...]
 
 
 class AmountTallies(Tallies[Amounts]):
-    """Means are asked for by name. The rows are read once for all the user's groups and pairs."""
+    """Means are asked for by name."""
 
     def __init__(self, cases: Amounts, grouping: Grouping) -> None:
-        self.errors = errors_of(cases)
-        self._sums: dict[Names, Sums] = {}
-        is_of_columns = grouping.places is None and all(grouping.groups[1:])
-        self._by_atom = is_of_columns and cases.cluster is None
-        if not self._by_atom:  # NumPy widens narrow codes for every sum, and there are many
-            grouping = replace(grouping, codes=grouping.codes.astype(np.intp))
         super().__init__(cases, grouping)
+        self.errors = errors_of(cases)
+        self._totals: dict[Names, Floats] = {}
+        self._means: dict[Names, Mean] = {}
 
     def mean(self, *names: str) -> Mean:
-        return self.mean_from(self._sums_of(names))
+        if names not in self._means:
+            self._means[names] = self.mean_from(self._sums_of(names))
+        return self._means[names]
 
     def rest(self, name: str, parents: Ints) -> Mean:
         return self.rest_from(self._sums_of((name,)), parents)
 
     def mean_less(self, first: Names, factor: Floats, second: Names) -> Mean:
         """The mean of `first` less a multiple of `second`, with a `factor` for each group."""
-        if not self._by_atom:
-            return self.mean_of(self._rows(first) - self.per_row(factor) * self._rows(second))
-        a, b, both = map(self._sums_of, (first, second, first + second))
-        squares = a.squares - 2 * factor * both.total + factor**2 * b.squares
+        a, b, factor = self._sums_of(first), self._sums_of(second), self._in_columns(factor)
+        squares = a.squares - 2 * factor * self._total(first + second) + factor**2 * b.squares
         return self.mean_from(Sums(a.total - factor * b.total, np.maximum(squares, 0), a.n))
 
     def average(self, values: Floats) -> Floats:
@@ -61,26 +57,17 @@ class AmountTallies(Tallies[Amounts]):
         least the variance that is usual at its estimates."""
         return np.fmax(self.mean("error").variance, self.mean("variance").value)
 
-    def _rows(self, names: Names) -> Floats:
-        product: Floats = reduce(np.multiply, (getattr(self.errors, name) for name in names))
-        return product
-
     def _sums_of(self, names: Names) -> Sums:
+        if names == ("is_over",):
+            return Sums(self._total(names), self._total(names), self._sum_of_ones, is_share=True)
+        return Sums(self._total(names), self._total(names + names), self._sum_of_ones)
+
+    def _total(self, names: Names) -> Floats:
+        def product() -> Floats:
+            return np.asarray(reduce(np.multiply, (getattr(self.errors, name) for name in names)))
+
         if self.errors.is_never_negative:
             names = tuple("actual" if name == "amount" else name for name in names)
-        if names not in self._sums:
-            self._sums[names] = (
-                self._from_atoms(names) if self._by_atom else self.sums(self._rows(names))
-            )
-        return self._sums[names]
-
-    def _from_atoms(self, names: Names) -> Sums:
-        if names not in self.errors.by_atom:
-            self.errors.by_atom[names] = self._atoms.sums(self._rows(names))
-        codes = self.grouping.codes.take(self.errors.atoms.rows)
-        return self.errors.by_atom[names].map(partial(sum_by, codes, size=len(self.grouping)))
-
-    @cached_property
-    def _atoms(self) -> Tallies[Amounts]:
-        codes, rows = self.errors.atoms
-        return Tallies(self.cases, Grouping(codes, [{}] * len(rows), ()))
+        if names not in self._totals:
+            self._totals[names] = self._sum(product, names)
+        return self._totals[names]

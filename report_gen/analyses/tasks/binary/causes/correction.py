@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
-from scipy.special import expit, log_expit, logit
+from scipy.special import expit, log_expit
 
 from report_gen.results.questions.causes import Correction, Term
 from report_gen.stats.arrays import Flags, Floats
@@ -55,7 +55,10 @@ def corrected_logit(correction: Correction, score: Floats, members: Sequence[Fla
 def covariate(correction: Correction, score: Floats) -> Floats:
     """The x of the correction's formula."""
     floor = correction.floor
-    return score if floor is None else np.asarray(logit(np.clip(score, floor, 1 - floor)))
+    if floor is None:
+        return score
+    clipped = np.clip(score, floor, 1 - floor)
+    return np.log(clipped / (1 - clipped))  # several times as fast as SciPy's logit
 
 
 def keeping_the_order(correction: Correction) -> Correction:

@@ -34,7 +34,7 @@ from report_gen.results.findings import check_key
 from report_gen.results.questions.causes import Cause, Correction
 from report_gen.results.questions.weak_spots import Spot
 from report_gen.results.sorting_causes import Diagnosis, cause_of, direction_of
-from report_gen.stats.arrays import Flags, Floats, sum_by
+from report_gen.stats.arrays import Flags, Floats, sum_by, sum_where
 from report_gen.stats.ranges import Z
 
 _MIRRORS = {"recall-gap": "false-positive-gap", "false-positive-gap": "recall-gap"}
@@ -81,7 +81,7 @@ class _Attribution:
         self.correction = keeping_the_order(model.correction)
         self._spots = {group_key(spot.group): spot for spot in spots}
         cases = self._cases
-        self._share_of_yeses = np.sum(cases.mass, where=cases.decision) / cases.mass.sum()
+        self._share_of_yeses = sum_where(cases.mass, cases.decision) / cases.mass.sum()
         self._masses: dict[Hashable, Floats] = {}
         self._counterfactuals: dict[frozenset[Place], Counterfactual] = {}
         groups = groups_among(faults.fitted)

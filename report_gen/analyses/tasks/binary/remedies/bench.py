@@ -13,7 +13,7 @@ from report_gen.cases import Cases
 from report_gen.declarations.kinds import gap_in_rate
 from report_gen.results import Audit, Group
 from report_gen.results.questions.remedies import Effect, Remedy
-from report_gen.stats.arrays import Flags, Floats, Ints, divide
+from report_gen.stats.arrays import Flags, Floats, Ints, divide, sum_where
 from report_gen.stats.cutoffs import first_left_out, nearest_cutoff
 
 
@@ -37,7 +37,7 @@ class Bench(Dealt[Cases]):
         for code in np.flatnonzero(np.bincount(months)):
             own = np.flatnonzero(months == code)
             part, mass = score.take(own), self.mass[rows.take(own)]
-            today = float(mass.sum(where=self.cases.decision.take(rows.take(own))))
+            today = sum_where(mass, self.cases.decision.take(rows.take(own)))
             if top:
                 yes[own] = part > first_left_out(part, mass, today)
             else:
@@ -66,7 +66,7 @@ class Bench(Dealt[Cases]):
         positive, moved = self.cases.positive, np.abs(change) * self.mass
         value, cost = self.settings.value_per_positive, self.settings.cost_per_yes
         if value is None or cost is None:
-            value, cost = 1.0, float(divide(moved.sum(where=positive), moved.sum(), 0))
+            value, cost = 1.0, float(divide(sum_where(moved, positive), moved.sum(), 0))
         return paired(self.cases, self.currency, change * (value * positive - cost), total=True)
 
     def _effects(self, column: str, change: Floats) -> Iterator[Effect]:

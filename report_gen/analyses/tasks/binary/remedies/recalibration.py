@@ -5,21 +5,21 @@ from dataclasses import replace
 
 import msgspec
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from report_gen.analyses.core.grouping import members_of
 from report_gen.analyses.cutoffs.shared import SharedCutoffs
 from report_gen.analyses.remedies.choosing import Trial, paired
 from report_gen.analyses.remedies.correctable import faulty_groups, permitted
 from report_gen.analyses.remedies.formula import formula_of
-from report_gen.analyses.tasks.binary.causes.correction import corrected_logit, refit
+from report_gen.analyses.tasks.binary.causes.correction import corrected_logit, covariate, refit
 from report_gen.analyses.tasks.binary.remedies.action import steps_at_cutoff
 from report_gen.analyses.tasks.binary.remedies.bench import Bench
 from report_gen.results import Group
 from report_gen.results.figures import columns_of
 from report_gen.results.questions.causes import Correction, Term
 from report_gen.results.questions.remedies import Effect, Remedy, keeps_ranking
-from report_gen.stats.arrays import Flags, Floats, Ints, compact, divide, sum_by
+from report_gen.stats.arrays import Flags, Floats, Ints, compact, divide, sum_by, sum_where
 from report_gen.stats.cutoffs import matching_cutoff, nearly, shortened
 
 SCORE_BINS = 256
@@ -68,7 +68,7 @@ class _Fit:
             used, cell = compact(cell.astype(np.int64) * 2 + members, 2 * size)
             size = len(used)
         self._cell, self._size, floor = cell, size, correction.floor
-        x = logit(np.clip(cases.score, floor, 1 - floor)) if floor else cases.score
+        x = covariate(correction, cases.score)
         mean = divide(sum_by(cell, x * bench.mass, size), sum_by(cell, bench.mass, size), 0)
         self._cell_score = expit(mean) if floor else mean
         self._cell_members = [sum_by(cell, members, size) > 0 for members in self._members]
@@ -92,7 +92,7 @@ class _Fit:
             at = float(corrected_logit(whole, np.array([today]), everyone)[0])
             threshold = nearly(float(expit(at)))
             if not audit.scoring.top:
-                changed = float(self._bench.mass.sum(where=(score >= today) != cases.decision))
+                changed = sum_where(self._bench.mass, (score >= today) != cases.decision)
         name = audit.settings.score or "score"
         return msgspec.structs.replace(
             remedy,

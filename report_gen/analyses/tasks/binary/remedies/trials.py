@@ -21,7 +21,7 @@ from report_gen.results import Audit, Figure, FigureIndex
 from report_gen.results.questions.cutoffs import GAPS, HALVING, own_rule
 from report_gen.results.questions.remedies import Remedy
 from report_gen.results.tasks.binary import review_is_advised
-from report_gen.stats.arrays import Floats
+from report_gen.stats.arrays import Floats, sum_where
 
 
 class BinaryTrials:
@@ -72,10 +72,10 @@ class BinaryTrials:
         for code in dict.fromkeys(key.code for key in gaps):
             shared, positive, yes = SharedCutoffs(cases), cases.positive, cases.decision
             if code == "recall-gap":
-                missed = cases.mass.sum(where=positive & ~yes)
+                missed = sum_where(cases.mass, positive & ~yes)
                 cutoff = shared.nearest(shared.found, shared.found[-1] - missed / 2)
             else:
-                wrong = cases.mass.sum(where=~positive & yes)
+                wrong = sum_where(cases.mass, ~positive & yes)
                 cutoff = shared.nearest(shared.yeses - shared.found, wrong / 2)
             protected = [c.name for c in cases.groups if c.name in audit.protected]
             figures += options.shared(HALVING[code], cutoff, protected)

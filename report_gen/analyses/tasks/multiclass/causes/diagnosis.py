@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Hashable
-from functools import cache, cached_property
 
 import numpy as np
 from msgspec.structs import replace
@@ -15,16 +14,17 @@ from report_gen.analyses.causes.attribution import (
     responsible,
     terms_by_fault,
 )
+from report_gen.analyses.causes.corrected_means import CorrectedMeans
 from report_gen.analyses.causes.stepwise import ALL, Place
 from report_gen.analyses.core.grouping import Grouping, members_of
 from report_gen.analyses.tasks.multiclass.causes.correction import (
-    FIRST_CLASS,
     chances,
     refit,
 )
 from report_gen.analyses.tasks.multiclass.causes.faults import ClassFaults
+from report_gen.analyses.tasks.multiclass.causes.likelihood import FIRST_CLASS, logs_of
 from report_gen.analyses.tasks.multiclass.tallies import ClassTallies
-from report_gen.analyses.weak_spots.conditions import members
+from report_gen.cases import ClassCases
 from report_gen.declarations import CHECKS
 from report_gen.declarations.multiclass import ACCURACY_GAP
 from report_gen.declarations.weak_spots import WEAK_SPOT
@@ -34,7 +34,7 @@ from report_gen.results.questions.causes import Band, Cause, Correction, Directi
 from report_gen.results.sorting_causes import Diagnosis, cause_of, direction_of
 from report_gen.results.tasks.multiclass import single_bar
 from report_gen.stats import conformal
-from report_gen.stats.arrays import Flags, Floats, divide
+from report_gen.stats.arrays import Floats, divide, in_columns
 
 _OF_CONFIDENCE: dict[Direction | None, Direction] = {"too_high": "too_sure", "too_low": "too_timid"}
 
@@ -94,15 +94,15 @@ def _correction(faults: ClassFaults) -> Correction:
         for (number, code), needed in faults.needed.items()
     )
     form = Correction(floor=tests.floor, terms=terms)
-    return refit(form, labels, tests.sample(), tests.members(list(faults.needed)))
+    return refit(form, labels, tests.sample, tests.members(list(faults.needed)))
 
 
 class _Attribution:
     def __init__(self, faults: ClassFaults, audit: Audit, flagged: list[Finding]) -> None:
         self._faults, self._audit, self._flagged = faults, audit, flagged
         self._cases = faults.tests.cases
-        self._promised = cache(self._promised_by)
-        self._bins = cache(lambda: by_score_bin(self._cases))
+        spots = audit.search.spots if audit.search else ()
+        self._means = CorrectedMeans(self._cases, spots, self._values_after)
         leads = {place: own[0] for place, own in faults.established.items()}
         self._terms = terms_by_fault(faults.fitted, leads, flagged)
 
@@ -137,17 +137,17 @@ class _Attribution:
         """The weak spot that holds a calibration gap: the other cases have little of it."""
         if not spots or finding.code == WEAK_SPOT or finding.metric != "calibration_gap":
             return None
-        cases, rows = self._cases, self._rows(finding)
+        cases, rows = self._cases, self._means.rows(finding)
         assert cases.score is not None and cases.class_scores is not None
         miss = cases.score - cases.correct
         if "class" in finding.at:
             code = cases.outcome.labels.index(str(finding.at["class"]))
             miss = cases.class_scores[:, code] - (cases.outcome.codes == code)
         for spot in spots:
-            inside = self._rows(spot)
-            outside = self._mean(miss, rows & ~inside)
+            inside = self._means.rows(spot)
+            outside = self._means.over(rows & ~inside, miss)
             is_wider = not (rows & ~inside).any() or not (rows & inside).any()
-            if not is_wider and divide(outside, self._mean(miss, rows), 1) < 0.4:
+            if not is_wider and divide(outside, self._means.over(rows, miss), 1) < 0.4:
                 return spot
         return None
 
@@ -159,58 +159,41 @@ class _Attribution:
         assert finding.gap is not None
         if finding.metric == "auc" or not self._terms:
             return None
-        mass, is_coverage = self._cases.mass, finding.metric == "coverage"
-        rows = self._rows(finding)
-        own, rest = (divide(part, part.sum(), 0) for part in (mass * rows, mass * ~rows))
-        contrast, happened = own - rest, float(own @ self._cases.correct)
+        means, metric = self._means.of(finding), finding.metric
 
-        @cache
         def harm(applied: frozenset[Place]) -> float:
-            promised = self._promised(applied, is_coverage)
-            if finding.metric == "calibration_gap":
-                return abs(float(own @ promised) - happened)
-            return float(contrast @ promised)
+            own, rest = np.nan_to_num(means(applied, metric))
+            return float(abs(own) if metric == "calibration_gap" else own - rest)
 
         return responsible(finding.gap.size, closing(self._terms, harm), finding)
 
-    def _promised_by(self, applied: frozenset[Place], in_set: bool) -> Floats:
-        """Each case's chance, with these faults corrected, that today's answer or set is right."""
+    def _values_after(self, cases: ClassCases, applied: frozenset[Place], metric: str) -> Floats:
+        """Each case's chance, with these faults corrected, that today's answer or set is right.
+
+        For a calibration gap, less whether it was.
+        """
+        assert cases.class_scores is not None
         tests, fitted = self._faults.tests, self._faults.fitted
-        terms = {fitted[term] for place in applied for term in self._terms[place]}
-        if terms in (set(), set(fitted)):
-            chance = tests.chances(fitted if terms else ())
-        else:
-            logs, _, predicted, _ = tests.sample()
+        terms = sorted(fitted[term] for place in applied for term in self._terms[place])
+        chance = today = cases.class_scores.T
+        if terms:
             coefficients = tests.fit(fitted).coefficients[[p in terms for p in sorted(fitted)]]
-            chance = chances(logs, predicted, tests.members(sorted(terms)), coefficients)
-        if in_set:
-            return np.asarray(np.einsum("kn,kn->n", chance, self._held))
-        return np.asarray(chance[self._cases.predicted.codes, np.arange(len(self._cases))])
-
-    @cached_property
-    def _held(self) -> Flags:
-        bar = single_bar(self._audit)
-        assert bar is not None
-        return conformal.reaches(self._faults.tests.chances(()), bar)
-
-    def _rows(self, finding: Finding) -> Flags:
-        if finding.code == WEAK_SPOT and (search := self._audit.search):
-            spot = next(spot for spot in search.spots if spot.group == finding.group)
-            return members(self._cases, spot.conditions)
-        if "bin" in finding.at:
-            return np.asarray(self._bins().codes == int(finding.at["bin"]) - 1)
-        return members_of(self._cases, finding.group)
-
-    def _mean(self, values: Floats, rows: Flags) -> float:
-        mass = self._cases.mass * rows
-        return float(divide(mass @ values, mass.sum(), 0))
+            members = [members_of(cases, tests.groupings[n].groups[code]) for n, code in terms]
+            logs = logs_of(cases.class_scores, tests.floor)
+            chance = chances(logs, cases.predicted.codes, members, coefficients)
+        if metric == "coverage":
+            bar = single_bar(self._audit)
+            assert bar is not None
+            return np.asarray(np.einsum("kn,kn->n", chance, conformal.reaches(today, bar)))
+        top = in_columns(chance.T, cases.predicted.codes)
+        return top - cases.correct if metric == "calibration_gap" else top
 
     def _bands(self) -> tuple[Band, ...]:
         """Confidence and accuracy in up to five bands.
 
         Each is two bins of confidence, so it tells nothing that their figures do not.
         """
-        bins = self._bins()
+        bins = by_score_bin(self._cases)
         fifths = Grouping(bins.codes // 2, [{}] * ((len(bins) + 1) // 2), ())
         tallies = ClassTallies(self._cases, fifths)
         right = tallies.accuracy

@@ -8,7 +8,7 @@ from scipy.special import ndtr
 
 from report_gen.analyses.causes.pairs import hinted_pairs
 from report_gen.analyses.causes.stepwise import ALL, Place, groups_among, one_at_a_time
-from report_gen.analyses.tasks.multiclass.causes.correction import FIRST_CLASS, SLOPE, TOP
+from report_gen.analyses.tasks.multiclass.causes.likelihood import FIRST_CLASS, SLOPE, TOP
 from report_gen.analyses.tasks.multiclass.causes.score_tests import (
     CONFIDENCE,
     ClassEffects,

@@ -6,7 +6,7 @@ predicted class was right" (`CONFIDENCE`), and then each class against the rest.
 
 import math
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -18,16 +18,15 @@ from report_gen.analyses.core.grouping import Grouping, atoms_of, whole_and_colu
 from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.tasks.multiclass.causes.correction import (
     MultinomialFit,
-    Sample,
-    chances,
     fit,
     floor_of,
     patterns,
 )
+from report_gen.analyses.tasks.multiclass.causes.likelihood import Sample
 from report_gen.analyses.tasks.multiclass.rounding import rounding_error
 from report_gen.cases import ClassCases
 from report_gen.settings import Sizes
-from report_gen.stats.arrays import Flags, Floats, Ints, divide, sum_by, times
+from report_gen.stats.arrays import Flags, Floats, Ints, divide, sum_by
 
 CONFIDENCE = 0
 _LEAST_LEFT = 0.02
@@ -56,14 +55,12 @@ class ClassTests:
         self.cases, self.sizes = cases, sizes
         self.groupings: list[Grouping] = whole_and_columns(cases)
         self.floor, self._rounding = floor_of(cases.class_scores), rounding_error(cases)
-        self._mass = cases.scaled_mass()
         self._known: dict[Place, Floats] = {}
         self._fits: dict[frozenset[Place], MultinomialFit] = {}
-        self.sample = cache(lambda: Sample.of(cases, self.floor))
-        self.chances, self.effects = lru_cache(2)(self._chances), cache(self._effects)
-        self._atoms = atoms_of(cases.groups, len(cases))
-        self._expectations = lru_cache(1)(self._expect)
+        self.sample = Sample(cases, self.floor, atoms_of(cases).codes)
+        self.effects, self._expectations = cache(self._effects), cache(self._expect)
         self.inflation, self._observed = cache(self._inflation), cache(self._count)
+        self._codes = cache(lambda number: self.groupings[number].codes.take(self.sample.rows))
         self.tallies = cache(lambda number: Tallies(cases, self.groupings[number]))
 
     def tests(self, fitted: tuple[Place, ...]) -> list[Tests]:
@@ -88,52 +85,37 @@ class ClassTests:
         return np.minimum(self.sizes.rate, least)
 
     def members(self, places: Sequence[Place]) -> list[Flags]:
-        return [self.groupings[number].codes == code for number, code in places]
+        """Which of the sample's cells are in each place."""
+        return [self._codes(number) == code for number, code in places]
 
     def fit(self, places: tuple[Place, ...]) -> MultinomialFit:
         """The terms come in the sorted order of `places`. Each starts from its last fit."""
         if (key := frozenset(places)) not in self._fits:
             ordered, blank = sorted(places), np.zeros(2 + len(self.cases.outcome.labels))
             start = np.array([self._known.get(place, blank) for place in ordered])
-            self._fits[key] = found = fit(self.sample(), self.members(ordered), start=start)
+            self._fits[key] = found = fit(self.sample, self.members(ordered), start=start)
             self._known.update(zip(ordered, found.coefficients, strict=True))
         return self._fits[key]
 
-    def _chances(self, fitted: tuple[Place, ...]) -> Floats:
-        """A row for each class."""
-        if not fitted:
-            assert self.cases.class_scores is not None
-            return np.ascontiguousarray(self.cases.class_scores.T)
-        logs, _, predicted, _ = self.sample()
-        return chances(logs, predicted, self.members(sorted(fitted)), self.fit(fitted).coefficients)
+    def _views(self, by_class: Floats) -> list[Floats]:
+        """A table by class and cell, as a row for each view."""
+        return [self.sample.of_top(by_class), *by_class]
 
-    def _views(self, fitted: tuple[Place, ...]) -> list[Floats]:
-        """Each case's chance in each view."""
-        chance = self.chances(fitted)
-        return [chance[self.cases.predicted.codes, np.arange(len(self.cases))], *chance]
-
-    def _expect(self, fitted: tuple[Place, ...]) -> tuple[Ints, Floats, list[list[Floats]]]:
-        """By atom: the `patterns` of the terms, and each view's sums of chances and squares."""
-        codes, rows = self._atoms
-
-        def sums(chance: Floats) -> list[Floats]:
-            weighted = times(self._mass, chance)
-            return [sum_by(codes, each, len(rows)) for each in (weighted, weighted * chance)]
-
-        members = [member[rows] for member in self.members(fitted)]
-        return *patterns(members, len(rows)), list(map(sums, self._views(fitted)))
+    def _expect(self, fitted: tuple[Place, ...]) -> tuple[Ints, Floats, list[tuple[Floats, ...]]]:
+        """By cell: the `patterns` of the terms, and each view's sums of chances and squares."""
+        pattern, applies = patterns(self.members(fitted), len(self.sample.rows))
+        coefficients = (applies[pattern] @ self.fit(fitted).coefficients).T if fitted else None
+        views = map(self._views, self.sample.expected(coefficients))
+        return pattern, applies, list(zip(*views, strict=True))
 
     def _count(self, number: int) -> Floats:
-        grouping, outcome = self.groupings[number], self.cases.outcome
-        cells = grouping.codes.astype(np.intp) * len(outcome.labels) + outcome.codes
-        classes = sum_by(cells, self._mass, len(grouping) * len(outcome.labels))
-        right = sum_by(grouping.codes, times(self._mass, self.cases.correct), len(grouping))
-        return np.column_stack([right, classes.reshape(len(grouping), -1)])
+        views = self._views(self.sample.observed)
+        return np.column_stack([sum_by(self._codes(number), view, 0) for view in views])
 
     def _effects(self, fitted: tuple[Place, ...], number: int) -> ClassEffects:
         grouping, observed = self.groupings[number], self._observed(number)
-        cell, applies, views = self._expectations(fitted)
-        codes = grouping.codes[self._atoms.rows] * np.intp(len(applies)) + cell
+        cell, applies, views = self._expectations(tuple(sorted(fitted)))
+        codes = self._codes(number) * np.intp(len(applies)) + cell
         shape = len(grouping), len(applies)
         promised, information = np.empty((2, observed.shape[1], *shape))
         for view, sums in enumerate(views):
@@ -159,7 +141,8 @@ class ClassTests:
         fewest = np.minimum(size, size.sum() - size) if number else size
         inflation = np.ones((len(size), views))
         if cases.cluster is not None or cases.weight is not None:
-            for view, chance in enumerate(self._views(())):
+            assert cases.score is not None and cases.class_scores is not None
+            for view, chance in enumerate([cases.score, *cases.class_scores.T]):
                 happened = cases.outcome.codes == view - 1 if view else cases.correct
                 mean = tallies.mean_of(happened - chance)
                 inflation[:, view] = mean.design_effect * divide(mean.mass, mean.n, 1)

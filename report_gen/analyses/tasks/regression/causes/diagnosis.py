@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
-from report_gen.analyses.calibration import by_bin, by_score_bin
+from report_gen.analyses.calibration import by_bin
 from report_gen.analyses.causes.attribution import (
     closing,
     common_direction,
@@ -16,26 +16,28 @@ from report_gen.analyses.causes.attribution import (
     responsible,
     terms_by_fault,
 )
+from report_gen.analyses.causes.corrected_means import CorrectedMeans
 from report_gen.analyses.causes.stepwise import ALL, Place
-from report_gen.analyses.core.grouping import Grouping, by_column, by_pair, members_of, whole
+from report_gen.analyses.core.grouping import (
+    members_of,
+)
 from report_gen.analyses.tasks.regression.causes.correction import corrected
 from report_gen.analyses.tasks.regression.causes.faults import AmountFaults
+from report_gen.analyses.tasks.regression.errors import errors_of
 from report_gen.analyses.tasks.regression.gaps import bias_gaps
 from report_gen.analyses.tasks.regression.scale import glance, scaled_sizes
 from report_gen.analyses.tasks.regression.tallies import AmountTallies
-from report_gen.analyses.weak_spots.conditions import members
 from report_gen.cases import Amounts
 from report_gen.declarations.abstention import COVERAGE_GAP
 from report_gen.declarations.kinds import Nature
 from report_gen.declarations.regression import BIAS_GAP, ERROR_GAP
 from report_gen.declarations.weak_spots import WEAK_SPOT
 from report_gen.results import Finding, Group
-from report_gen.results.figures import group_key
 from report_gen.results.findings import check_key
 from report_gen.results.questions.causes import Band, Cause, Correction
 from report_gen.results.questions.weak_spots import Spot
 from report_gen.results.sorting_causes import Diagnosis, cause_of, direction_of
-from report_gen.stats.arrays import Flags, Floats, divide, sum_by, times
+from report_gen.stats.arrays import Floats
 from report_gen.stats.grouped.ranks import equal_bins
 
 _CASES_PER_BAND, _MOST_BANDS = 40, 5
@@ -108,14 +110,13 @@ class _Attribution:
     def __init__(self, faults: AmountFaults, flagged: list[Finding], spots: Sequence[Spot]) -> None:
         self._faults, self._flagged = faults, flagged
         self._cases, self._errors = faults.tests.cases, faults.tests.errors
-        self._spots = {group_key(spot.group): spot for spot in spots}
-        self._members = [members_of(self._cases, term.group) for term in faults.correction.terms]
-        self._grouping, self._values = cache(self._grouping_of), lru_cache(8)(self._values_after)
-        self._means, self._by_atom = cache(self._group_means), cache(self._atom_sums)
+        self._has_spots = bool(spots)
+        self._means = CorrectedMeans(self._cases, spots, self._values_after)
+        self._values = lru_cache(4)(partial(self._values_after, self._cases))
         self._terms = terms_by_fault(faults.places, faults.established, flagged)
 
     def publishable(self) -> Correction:
-        return self._applying(self._terms)[0]
+        return self._applying(self._terms)
 
     def explained(self) -> dict[Place, list[Finding]]:
         """For each fault, its own finding and then the others that it explains."""
@@ -146,17 +147,17 @@ class _Attribution:
 
     def spot_behind(self, finding: Finding) -> Finding | None:
         """The weak spot that holds a group's gap: the rest of the group has under half of it."""
-        if not self._spots or finding.code == WEAK_SPOT or (finding.at and not finding.group):
+        if not self._has_spots or finding.code == WEAK_SPOT or (finding.at and not finding.group):
             return None
-        own, is_bias = members_of(self._cases, finding.group), finding.code == BIAS_GAP
+        own, is_bias = self._means.rows(finding), finding.code == BIAS_GAP
         values = self._values(
             frozenset([ALL] if ALL in self._terms and finding.group else []), _measure(finding)
         )
-        usual = 0 if is_bias else self._mean(values, ~own)
-        gap = self._mean(values, own) - usual
+        usual = 0 if is_bias else self._means.over(~own, values)
+        gap = self._means.over(own, values) - usual
         for spot in self._flagged:
             if gap and spot.code == WEAK_SPOT and (spot.metric == "bias" or not is_bias):
-                left = self._mean(values, own & ~self._rows_of_spot(spot)) - usual
+                left = self._means.over(own & ~self._means.rows(spot), values) - usual
                 if not left / gap >= 0.5 and self._responsible(spot) is None:
                     return spot
         return None
@@ -164,81 +165,45 @@ class _Attribution:
     def _responsible(self, finding: Finding) -> Place | None:
         if not self._terms:
             return None
-        closed = closing(self._terms, partial(self._harm, finding), len(self._cases))
+        means, measure = self._means.of(finding), _measure(finding)
+
+        def harm(applied: frozenset[Place]) -> float:
+            """The size of a bias, the excess of scaled errors, or of misses over the promise."""
+            own, rest = means(applied, measure)
+            if measure.metric == "coverage":
+                return own - (1 - measure.promise)
+            return abs(own) if measure.metric == "bias" else own - rest
+
+        closed = closing(self._terms, harm)
         if finding.metric == "bias":
             return responsible(max(closed.before, 0), closed, finding)
         if closed.after < min(closed.before, finding.size_that_matters or 0):
             closed = closed._replace(after=0)  # what is left would not have been flagged
         return responsible(max(closed.before, 0), closed)
 
-    def _harm(self, finding: Finding, applied: frozenset[Place]) -> float:
-        """The size of a bias, the excess of scaled errors, or that of misses over the promise."""
-        measure = _measure(finding)
-        if finding.code == WEAK_SPOT:
-            rows, values = self._rows_of_spot(finding), self._values(applied, measure)
-            own, rest = self._mean(values, rows), self._mean(values, ~rows)
-        else:
-            key = ("bin",) if "bin" in finding.at else ("", *finding.group)
-            means, rests = self._means(key, applied, measure)
-            code = self._grouping(key)[1][group_key(finding.group)]
-            code = int(finding.at["bin"]) - 1 if "bin" in finding.at else code
-            own, rest = float(means[code]), float(rests[code])
-        if measure.metric == "coverage":
-            return own - (1 - measure.promise)
-        return abs(own) if measure.metric == "bias" else own - rest
-
-    def _grouping_of(self, key: tuple[str, ...]) -> tuple[Grouping, dict[Hashable, int]]:
-        columns = list(map(self._cases.column, key[1:]))
-        grouping: Grouping | None = by_score_bin(self._cases) if key[0] else whole(self._cases)
-        if columns:
-            grouping = by_pair(columns[0], columns[1]) if columns[1:] else by_column(columns[0])
-        assert grouping is not None
-        return grouping, {group_key(group): code for code, group in enumerate(grouping.groups)}
-
-    def _group_means(
-        self, key: tuple[str, ...], applied: frozenset[Place], measure: _Measure
-    ) -> tuple[Floats, Floats]:
-        """Of every group of a grouping, and of all the other cases."""
-        codes, atoms = self._grouping(key)[0].codes, self._errors.atoms
-        if key[0]:
-            mass = self._cases.mass
-            sums = times(mass, self._values(applied, measure)), mass
-        else:
-            codes, sums = codes.take(atoms.rows), self._by_atom(applied, measure)
-        total, size = (sum_by(codes, each, 0) for each in sums)
-        return total / size, divide(total.sum() - total, size.sum() - size)
-
-    def _atom_sums(self, applied: frozenset[Place], measure: _Measure) -> tuple[Floats, Floats]:
-        codes, mass = self._errors.atoms.codes, self._cases.mass
-        return sum_by(codes, times(mass, self._values(applied, measure)), 0), sum_by(codes, mass, 0)
-
-    def _values_after(self, applied: frozenset[Place], measure: _Measure) -> Floats:
-        cases, (correction, rows) = self._cases, self._applying(applied)
-        estimate = corrected(correction, cases.score, rows) if applied else cases.score
+    def _values_after(self, cases: Amounts, applied: frozenset[Place], measure: _Measure) -> Floats:
+        estimate = cases.score
+        if applied:
+            correction = self._applying(applied)
+            members = [members_of(cases, term.group) for term in correction.terms]
+            estimate = corrected(correction, estimate, members)
         if measure.metric == "bias":
             return estimate - cases.actual
         if measure.metric == "coverage" and cases.lower is not None and cases.upper is not None:
             actual = cases.actual - (estimate - cases.score)  # the interval moves with the estimate
             missed = (actual < cases.lower) | (actual > cases.upper)
             return np.where(np.isnan(cases.lower + cases.upper), 1 - measure.promise, missed)
-        size = scaled_sizes(estimate, cases) if applied else self._errors.scaled_absolute
+        size = scaled_sizes(estimate, cases) if applied else errors_of(cases).scaled_absolute
         if measure.metric == "coverage":
             return (size > np.quantile(glance(size), measure.promise)).astype(float)
         return size
 
-    def _applying(self, places: Iterable[Place]) -> tuple[Correction, list[Flags]]:
+    def _applying(self, places: Iterable[Place]) -> Correction:
         whole_, kept = self._faults.correction, sorted(t for p in places for t in self._terms[p])
         part = replace(whole_, terms=tuple(whole_.terms[term] for term in kept))
         if all(term.group for term in part.terms):
             part = replace(part, knots=(), heights=())
-        return part, [self._members[term] for term in kept]
-
-    def _mean(self, values: Floats, rows: Flags) -> float:
-        mass = self._cases.mass[rows]
-        return float(divide(mass @ values[rows], mass.sum()))
-
-    def _rows_of_spot(self, finding: Finding) -> Flags:
-        return members(self._cases, self._spots[group_key(finding.group)].conditions)
+        return part
 
 
 def _bands(cases: Amounts, group: Group) -> tuple[Band, ...]:

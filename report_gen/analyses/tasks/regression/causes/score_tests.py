@@ -15,7 +15,7 @@ from scipy.special import log_ndtr, ndtri_exp
 from report_gen.analyses.causes.pairs import are_candidates
 from report_gen.analyses.causes.stepwise import ALL, Place, Tests
 from report_gen.analyses.core.comparisons import FEWEST_TESTED
-from report_gen.analyses.core.grouping import Grouping, whole_and_columns
+from report_gen.analyses.core.grouping import Grouping, atoms_of, whole_and_columns
 from report_gen.analyses.tasks.regression.causes.correction import hats, solved
 from report_gen.analyses.tasks.regression.errors import Errors, errors_of
 from report_gen.analyses.tasks.regression.tallies import AmountTallies
@@ -234,8 +234,8 @@ def _knots(cases: Amounts) -> tuple[float, ...]:
 
 def _points(cases: Amounts, errors: Errors, knots: Sequence[float]) -> Points:
     band = errors.bins + np.searchsorted(knots, cases.score)
-    bands, atoms = int(band[-1]) + 1, errors.atoms
-    used, cell = compact(atoms.codes * bands + band, len(atoms.rows) * bands)
+    bands, atoms = int(band[-1]) + 1, atoms_of(cases)
+    used, cell = compact(atoms.codes * np.intp(bands) + band, len(atoms.rows) * bands)
     cell, size = cell.astype(np.intp), len(used)
     weight = times(cases.mass, errors.precision)
     total = sum_by(cell, weight, size)
