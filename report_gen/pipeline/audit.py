@@ -8,6 +8,7 @@ from pathlib import PurePath
 
 from msgspec.structs import replace
 
+from report_gen.analyses.core.cluster_sample import with_cluster_sample
 from report_gen.analyses.core.measured import Measured
 from report_gen.analyses.disclosure.folding import folded
 from report_gen.analyses.screening import one_sided_figures
@@ -60,8 +61,9 @@ def run_audit(
     sources = dataclasses.replace(sources, reference=None) if stored.reference else sources
     scored = load_scored(sources, settings, known or stored.known_groups(), progress, day)
     safe = folded(scored.cases)
-    population = safe.rows if scored.population is scored.cases else scored.population
-    scored = dataclasses.replace(scored, cases=safe.rows, population=population)
+    cases = with_cluster_sample(safe.rows)
+    population = cases if scored.population is scored.cases else scored.population
+    scored = dataclasses.replace(scored, cases=cases, population=population)
     study = Study(scored, settings, stored, day, progress)
     measured, conclusions = Measured(), []
     facts: dict[str, object] = {}

@@ -34,7 +34,7 @@ class Secrets(NamedTuple):
 
 
 def cross_table(rows: Rows) -> CrossTable:
-    of_row, examples = atoms_of(rows.groups, len(rows))
+    of_row, examples = atoms_of(rows)
     codes = np.array([column.codes[examples] for column in rows.groups], np.int64)
     return CrossTable(of_row, codes, sum_by(of_row, rows.count, len(examples)))
 

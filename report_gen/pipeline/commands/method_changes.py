@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from report_gen.analyses.core.cluster_sample import MOST_UNSAMPLED
 from report_gen.inputs.clean.accounting import NO_OUTCOME
 from report_gen.pipeline.commands.differences import Difference
 from report_gen.results import FEWEST_SHOWN, Audit, FigureIndex, Group
@@ -67,6 +68,10 @@ class Runs:
             )
             for then, now in zip(self.then.data.groups, self.now.data.groups, strict=False)
         )
+
+    def with_sampled_clusters(self, difference: Difference) -> bool:
+        is_large = any(size > MOST_UNSAMPLED for _, size in self._sizes)
+        return is_large and self.now.clusters is not None
 
     def with_tiny_bin(self, difference: Difference) -> bool:
         bins = (
@@ -127,6 +132,7 @@ _ACROSS_GROUPS = "estimates.ranking.* estimates.thresholds.* findings.ranking-ga
 _LABELS = "data.groups.labels data.groups.keys"
 _PAIRED = "*_difference.low *_difference.high model.removals.effect model.specialists.verdict"
 _SET_AT_A_SCORE = "estimates.thresholds.* estimates.abstention.* findings.coverage-gap.*"
+_BY_DESIGN = "*.low *.high *.p estimates.thresholds.* sums*"
 _UNMEASURABLE = "*.absent *.gap *.reason cutoffs* abstention* search* challenger* approval.*"
 
 CHANGES = [
@@ -148,6 +154,7 @@ CHANGES = [
     MethodChange(1, "own bars", "estimates.abstention.*", Runs.in_bars_of_small_groups),
     MethodChange(1, "scores of a tiny group", _SET_AT_A_SCORE, Runs.with_folds),
     MethodChange(1, "what needs all outcomes", _UNMEASURABLE, Runs.with_outcomes_on_one_side),
+    MethodChange(1, "design effects of clusters", _BY_DESIGN, Runs.with_sampled_clusters),
     MethodChange(1, "rules on selection", "approval.*", Runs.with_selection_rule),
 ]
 
