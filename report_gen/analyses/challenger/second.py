@@ -57,7 +57,7 @@ def second_model(cases: Decided, settings: Settings) -> Second:
 
 def _as_many_yeses(score: Floats, mass: Floats | Ints, today: Flags) -> float:
     """A short threshold for the nearest number of yeses that ties allow, and at least one."""
-    cutoff = min(nearest_cutoff(score, mass, sum_where(mass, today))), float(score.max())
+    cutoff = min(nearest_cutoff(score, mass, sum_where(mass, today)), float(score.max()))
     return shortest_above(float(score.max(where=score < cutoff, initial=-np.inf)), cutoff)
 
 

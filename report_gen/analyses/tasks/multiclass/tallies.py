@@ -3,6 +3,8 @@
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from report_gen.analyses.core.grouping import Grouping
 from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.tasks.binary.tallies import BinaryTallies
@@ -46,7 +48,7 @@ class ClassTallies(Tallies[ClassCases]):
 
     def _by(self, classes: Classes, name: str) -> ByClass:
         def state() -> Ints:
-            return classes.codes.astype(code_type(states)) * 2 + self.top.cases.positive
+            return np.asarray(classes.codes.astype(code_type(states)) * 2 + self.top.cases.positive)
 
         states = 2 * len(classes.labels)
         table = self.count(state, states, name, clustered=False).swapaxes(1, 2)
