@@ -11,7 +11,7 @@ from report_gen.settings import Settings
 from report_gen.settings.options import OPTIONS
 
 TableKind = Literal["data", "reference", "calibration", "train"]
-Parsing = Literal["task", "number", "count", "weight", "keys", "day", "labels"]
+Parsing = Literal["task", "count", "weight", "keys", "day", "labels"]
 """`task` columns are read as the kind of outcome has them; `labels` once the audited rows are
 known, as those choose the spellings and the bands."""
 InEngine = Literal["exact", "rounded", "banded", "monthly", "identifier"]
@@ -66,8 +66,8 @@ _DECLARED = (
     Role("score", "score", "task", _SCORED, in_engine="rounded", chooses_rows=True),
     Role("prediction", "prediction", "task", _ALL[:2], ("calibration",), chooses_rows=True),
     Role("class_scores", "class_scores", "task", _SCORED, in_engine="rounded", chooses_rows=True),
-    Role("lower", "lower", "number", optional_in=("reference",), in_engine="rounded"),
-    Role("upper", "upper", "number", optional_in=("reference",), in_engine="rounded"),
+    Role("lower", "lower", "task", optional_in=("reference",), in_engine="rounded"),
+    Role("upper", "upper", "task", optional_in=("reference",), in_engine="rounded"),
     Role("challenger", "challenger", "task", in_engine="rounded"),
     Role("count", "count", "count", optional_in=_BESIDE, chooses_rows=True),
     Role("weight", "weight", "weight", optional_in=_BESIDE, in_engine="rounded", chooses_rows=True),

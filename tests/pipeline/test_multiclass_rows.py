@@ -134,3 +134,14 @@ def test_probabilities_must_be_named_after_the_audited_classes(result):
     others = chances.set_axis(["w", "x", "y", "z"], axis=1)
     with pytest.raises(SettingsError, match="The run has no class 'w'"):
         result.decide(table.join(others), class_scores=list(others))
+
+
+def test_a_model_does_not_silently_replace_a_named_column():
+    from sklearn.linear_model import LogisticRegression
+
+    (train, options), (table, _) = rows(0), rows(1)
+    model = LogisticRegression().fit(train[options["class_scores"]], train.outcome)
+    result = report_gen.audit(table, outcome="outcome", model=model)
+    assert result.decide(table, prediction="said").recommendation.equals(table.said)
+    with pytest.raises(SettingsError, match="not both"):
+        result.decide(table, model=model, prediction="said")

@@ -125,7 +125,7 @@ def _clean(
 
 
 def _cut_to_span(table: RawTable, days: Days | None, span: Span | None) -> tuple[RawTable, _Timing]:
-    """Before anything else is read, so that a fault in a period that is not used stops nothing."""
+    """Drops the rows of unused periods, before a fault in them could stop the audit."""
     position, every = None, np.ones(table.rows, bool)
     if days is None or span is None:
         return table, _Timing(every, ~every, days=days)
@@ -154,7 +154,7 @@ def _read(table: RawTable, request: Request, timing: _Timing) -> ParsedOutcome:
 
 
 def _has_outcomes(reading: ParsedOutcome, timing: _Timing, request: Request) -> bool:
-    """Where the table may lack the column, an empty one is the same."""
+    """Whether the period has outcomes. An empty column counts as absent, if it may be absent."""
     if reading.columns["outcome"] is None:
         return False
     missing = reading.faults["blank-outcome"] | reading.faults["unknown-outcome"]

@@ -30,7 +30,10 @@ _USE_CLUSTER = (
 
 
 def read_keys(parts: Sequence[Cells]) -> Keys:
-    """Case matters in an identifier. A blank one has the code -1, until `name_blanks`."""
+    """Codes the identifiers that these columns form together.
+
+    Their case matters. A blank one has the code -1, until `name_blanks`.
+    """
     found = _identifiers(parts[0])
     for part in parts[1:]:
         found = _joined(found, _identifiers(part))
@@ -42,7 +45,11 @@ def read_keys(parts: Sequence[Cells]) -> Keys:
 
 
 def name_blanks(keys: Keys, contents: Sequence[NDArray[Any]], table: str) -> Keys:
-    """Each blank gets its own key: by its contents, not its place, and unlike another file's."""
+    """Gives each row without an identifier one of its own.
+
+    They are numbered by the rows' `contents`, so that the order of the rows does not matter, and
+    hold the name of the `table`, so that they match none of another file.
+    """
     blank = np.flatnonzero(keys.codes < 0)
     if not len(blank):
         return keys

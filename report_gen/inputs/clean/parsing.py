@@ -31,7 +31,6 @@ _TASKS: dict[Task, Callable[[RawTable, Request, Column | None], ParsedOutcome]] 
     "regression": regression.read,
 }
 _PARSERS: dict[str, Callable[[list[Cells], Settings], Any]] = {
-    "number": lambda cells, settings: amounts.read_bounded(cells[0], settings),
     "count": lambda cells, settings: amounts.read_counts(cells[0], settings),
     "weight": lambda cells, settings: amounts.read_weights(cells[0], settings),
     "keys": lambda cells, settings: keys.read_keys(

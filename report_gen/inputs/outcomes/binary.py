@@ -47,7 +47,7 @@ def _is_against_the_rest(settings: Settings) -> bool:
 
 
 def _answers(cells: Cells, settings: Settings) -> tuple[Answers, str]:
-    """Also gives the key of the yes. Among several classes, `F` and `N` are not both a no."""
+    """The column's answers, and the key of the yes. As classes, `F` and `N` are not both a no."""
     settings = unknown.for_column(cells.name, settings)
     answers = read_answers(cells, settings)
     if settings.positive is None:

@@ -12,7 +12,6 @@ from report_gen.inputs.parse.outcomes import EMPTY, UNKNOWN
 from report_gen.inputs.parse.text import NULL_MARKS, quoted
 from report_gen.inputs.roles import Request
 from report_gen.inputs.table import RawTable
-from report_gen.settings import Settings
 from report_gen.stats.arrays import Floats, Ints
 
 _FEWEST_TO_TOTAL = 10
@@ -38,7 +37,12 @@ def read(table: RawTable, request: Request, month: Column | None) -> ParsedOutco
         )
     if cells := table.pop("challenger"):
         reading.columns["challenger"] = read_bounded(cells, settings)
-    _check_interval(table.peek("lower"), table.peek("upper"), settings)
+    ends = {option: cells for option in ("lower", "upper") if (cells := table.pop(option))}
+    reading.columns |= {option: read_bounded(cells, settings) for option, cells in ends.items()}
+    if len(ends) == 2 and (crossed := reading.columns["lower"] > reading.columns["upper"]).any():
+        upper = quoted(ends["upper"].name)
+        problem = f"is above {upper}. Are --lower and --upper the right way round?"
+        raise ends["lower"].fault(crossed, problem)
     return reading
 
 
@@ -63,11 +67,3 @@ def _refuse_totals(cells: Cells, estimate: Floats, outcome: Numeric | None) -> N
             is_total &= np.abs(times * values - total) <= _ROUNDING * abs(total)
         if is_total.sum() == 1 and (outcome or is_total[0] or is_total[-1]):
             raise cells.fault(is_total, "is the total of the other rows. Remove all such rows.")
-
-
-def _check_interval(lower: Cells | None, upper: Cells | None, settings: Settings) -> None:
-    if lower and upper:
-        crossed = read_bounded(lower, settings) > read_bounded(upper, settings)
-        if crossed.any():
-            problem = f"is above {quoted(upper.name)}. Are --lower and --upper the right way round?"
-            raise lower.fault(crossed, problem)

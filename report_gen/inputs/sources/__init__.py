@@ -62,7 +62,7 @@ def open_source(data: Any, settings: Settings, wanted: Collection[str] = ()) -> 
 
 
 def _open_file(file: File, settings: Settings, wanted: Collection[str]) -> Source:
-    """By what the file starts with, as exports are often misnamed."""
+    """The reader for a file's format. That is told by its start, as exports are often misnamed."""
     start = file.start()
     if not start:
         raise DataError(f"{file.name} is empty. Export it again.")

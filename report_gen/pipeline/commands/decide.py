@@ -43,7 +43,7 @@ def decide_file(
     choice: Choice,
     model: Any = None,
 ) -> list[str]:
-    """Gives what the user should be told about rows that were not treated as asked."""
+    """Writes the decided rows. Gives notices about those that were not treated as asked."""
     handing_back.check_target(data, to)
     check_model(run, model)
     decided = _decide(audit, data, settings, choice, model)
@@ -80,6 +80,9 @@ def _decide(audit: Audit, data: Any, settings: Settings, choice: Choice, model: 
         )
     if task != "binary" and not audit.data.has_outcomes:
         raise SettingsError("This run had no outcomes, so it has nothing to add to new rows.")
+    says = settings.score or settings.class_scores or (task != "binary" and settings.prediction)
+    if model is not None and audit.model and says:
+        raise SettingsError("Give --model or a column of what it said, not both.")
     return DECIDERS[task](audit, data, settings, choice, model)
 
 
@@ -115,7 +118,7 @@ DECIDERS: dict[Task, Callable[[Audit, Any, Settings, Choice, Any], Annotated]] =
 
 
 def _as_rows(new: Unlabelled, settings: Settings) -> Rows:
-    """A budget goes by the run's --count and --date, where the new rows have those columns."""
+    """The new rows. For a budget they have the run's --count and --date, if those are there."""
     source = new.source
 
     def cells(name: str | None) -> Cells | None:
@@ -133,7 +136,7 @@ def _as_rows(new: Unlabelled, settings: Settings) -> Rows:
 
 
 def check_model(run: Path, model: Any) -> None:
-    """Cut-offs belong to one model's scores. Comes first, as loading a pickle runs its code."""
+    """Refuses another file than the audited model, before loading it could run its code."""
     folder = run if run.is_dir() else run.parent
     if (given := file_input(model)) and (folder / MANIFEST).exists():
         audited = Manifest.load(folder).inputs.get("model")

@@ -31,7 +31,7 @@ _OF_THE_CHALLENGER = "challenger", "challenger_threshold", "challenger_direction
 def errors_file(
     run: Path, audit: Audit, sources: Sources, to: Path, options: Mapping[str, Any]
 ) -> list[str]:
-    """Gives what the user should be told."""
+    """Writes the rows behind the faults, and gives any notices for the user."""
     handing_back.check_target(Path(sources.data), to)
     check_model(run, sources.model)
     found = _errors(audit, sources, options)

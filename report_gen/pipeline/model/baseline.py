@@ -78,7 +78,10 @@ def _encoded(tables: Tables, settings: Settings) -> tuple[Tables, Model, dict[st
 
 
 def _held_back(tables: Tables) -> Tables:
-    """A counted row can have cases on both sides. The ledger then calls it audited."""
+    """Splits the audited table into training and audited rows.
+
+    A counted row can have cases on both sides. The ledger then calls it audited.
+    """
     cases = pooling.expanded(tables.audited)
     learnt, tested = Splitter(cases, HELD_OUT).split(seed=0)
     train, audited = cases.take(learnt), cases.take(tested)

@@ -9,7 +9,7 @@ from report_gen.settings import Settings
 
 
 def refuse_seen(model: Model, train: Rows | None, rows: Rows, role: str, settings: Settings) -> int:
-    """Gives the number of cases that equal a training row by coincidence."""
+    """Refuses rows that were in training. Gives the number that equal one by coincidence."""
     if rows.outcome is None:
         return 0
     remedy = "Every figure would flatter it. Use rows that were kept out of training."

@@ -62,7 +62,7 @@ def fit_variants(modelled: Modelled, settings: Settings, progress: Progress) -> 
 
 
 def _in_case_order(own: dict[str, Floats], modelled: Modelled) -> dict[str, Floats]:
-    """A counted row was written out as several, which all have one score."""
+    """The scores in the order of the audited cases, one for all the copies of a counted row."""
     rows = modelled.loaded.rows
     first_copy = np.cumsum(rows.count) - rows.count
     order = to_scored(replace(rows, position=first_copy), modelled.scoring).position
