@@ -185,7 +185,7 @@ class Overview:
     chart: Chart | None = None
     """Drawn where the first story has none."""
     in_practice: Text | None = None
-    """The figures as counts. It is in the appendix, and on a page one that has room."""
+    """The figures as counts. It is on a page one that has room, and otherwise in the appendix."""
 
 
 @dataclass

@@ -55,7 +55,7 @@ def peers_chart(
     peers = list(filter(figure, view.groups(*own) if len(own) == 1 else [own, *parents]))
     shown = view.shown(peers, MOST_CHART_ROWS, [own])
     estimates = sorted(filter(None, map(figure, shown)), key=lambda e: (e.group != own, -e.value))
-    faults = [cause.group for cause in view.audit.causes if cause.nature == "fault"]
+    faults = [fault.group for fault in view.faults]
     marked = [own, *(group for group in shown if view.is_flagged(lead.code, group))]
     rows = [
         Row(

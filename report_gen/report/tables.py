@@ -57,10 +57,16 @@ def count_cell(view: View, cases: float) -> Cell:
 def size_cell(
     view: View, group: Group, analysis: str = "performance", at: At | None = None
 ) -> Cell:
-    """A group's number of cases. Under sampling weights: the weighted cases, over the rows."""
-    w, cases = view.words, view.figures.estimate("cases", group, analysis, at)
-    cell = count_cell(view, cases.n if cases else view.count("cases", group))
-    if not (cases and view.settings.weight):
+    cases = view.figures.estimate("cases", group, analysis, at)
+    return cases_cell(view, cases) if cases else count_cell(view, view.count("cases", group))
+
+
+def cases_cell(view: View, cases: Figure | None) -> Cell:
+    """A number of cases. Under sampling weights: the weighted cases, over the rows."""
+    if not isinstance(cases, Estimate):
+        return count_cell(view, 0)
+    w, cell = view.words, count_cell(view, cases.n)
+    if not view.settings.weight:
         return cell
     return replace(cell, text=w.score(cases.value), under=w.say_n("{n} row", "{n} rows", cases.n))
 

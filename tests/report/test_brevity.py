@@ -140,3 +140,19 @@ def test_page_one_gives_an_auc_with_its_scale():
     texts = " ".join(story.text for part in document.parts for story in part.stories)
     texts += " ".join(words_of(each) for each in document.sections)
     assert re.search(r"coin toss gets 50 and perfection 100, it gets 6\d \(likely", texts)
+
+
+def test_a_change_in_a_rare_share_is_on_the_scale_of_its_row():
+    frame = healthy(30_000, intercept=-4.5)
+    result = report_gen.audit(
+        frame.assign(second=frame.score),
+        **HEALTHY_OPTIONS | {"threshold": 0.1},
+        challenger="second",
+        challenger_threshold=0.05,
+    )
+    table = next(
+        b for b in section(compose(result.audit), "challenger").blocks if isinstance(b, Table)
+    )
+    name, old, new, change = table.rows[0]
+    assert name.after == "in 1,000"
+    assert float(change.text) == pytest.approx(float(new.text) - float(old.text), abs=1)

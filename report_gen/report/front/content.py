@@ -186,12 +186,12 @@ def _meanwhile(view: View, held: Sequence[str], stories: Sequence[Story]) -> str
         return w.say("do not put it to use uncorrected.")
     if VERDICTS[held[0]] == "uneven":
         return w.say("keep using it, and watch the next report.")
-    faults = [cause for cause in view.audit.causes if cause.nature == "fault"]
+    faults = view.faults
     # Picking cases for review by a protected column would itself treat people differently.
     is_plain = faults and not any(s.nature == "change" or s.protected for s in stories)
     if is_plain and not all(fault.group for fault in faults):
         return w.say("meanwhile, do not take its scores at face value.")
     if is_plain and len(faults) <= _MOST_TO_CHECK:
-        names = w.listed(list(dict.fromkeys(view.name(fault.group) for fault in faults)))
+        names = view.names(fault.group for fault in faults)
         return w.say("meanwhile, have someone check its answers for {names}.", names=names)
     return w.say("meanwhile, have someone spot-check its answers.")

@@ -72,7 +72,7 @@ def is_aside(story: Story) -> bool:
 
 def as_aside(w: Words, story: Story) -> Text:
     if is_of_challenger(story):
-        return Text(story.lead, w.say("Second model."), story.link)
+        return Text("", story.lead, story.link)
     is_limit = story.nature == "limit"
     lead = w.say("A limit, not a fault.") if is_limit else w.say("A trade-off, not a fault.")
     return Text(story.lead, lead, story.link)

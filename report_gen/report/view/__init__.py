@@ -1,7 +1,7 @@
 """An audit as the sections look at it: figures and findings by group, and how to write them."""
 
-from report_gen.report.view.formatting import THIN, THIN_FIGURE, Formatting
-from report_gen.report.view.lookup import MOST_APPENDIX_ROWS, MOST_ROWS
+from report_gen.report.view.formatting import THIN, Formatting
+from report_gen.report.view.lookup import MOST_APPENDIX_ROWS, MOST_ROWS, THIN_FIGURE
 from report_gen.report.view.naming import FOLDED, Naming
 from report_gen.results.verdict import FEW_CASES
 

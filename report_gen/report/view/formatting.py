@@ -4,16 +4,17 @@ import math
 from collections.abc import Iterable
 
 from report_gen.declarations import METRICS
-from report_gen.report.view.lookup import Lookup
+from report_gen.report.view.lookup import THIN_FIGURE, Lookup
 from report_gen.results import Estimate
 
-THIN, THIN_FIGURE = "*", 30
+THIN = "*"
 _LIKE_BASE_RATE = ("base_rate", "mean_score", "calibration_gap", "selection_rate")
 
 
 class Formatting(Lookup):
     def scale(self, metric: str) -> int:
         """What a share is counted out of: 100, or more where it is rare overall."""
+        metric = metric.removesuffix("_difference")
         if metric not in (*_LIKE_BASE_RATE, "false_positive_rate"):
             return 100
         overall = self.estimate("base_rate" if metric in _LIKE_BASE_RATE else metric)

@@ -11,6 +11,8 @@ from report_gen.results.findings import check_key
 from report_gen.results.questions.causes import Cause
 
 MOST_ROWS, MOST_APPENDIX_ROWS = 12, 20
+THIN_FIGURE = 30
+"""A figure from fewer cases gets an asterisk."""
 
 
 class Lookup:
@@ -67,6 +69,13 @@ class Lookup:
         """The findings that a cause explains, its own first."""
         return [self._flagged[check_key(key)] for key in cause.explains]
 
+    def explained_by(self, causes: Iterable[Cause]) -> list[Finding]:
+        return [finding for cause in causes for finding in self.findings_of(cause)]
+
+    @cached_property
+    def faults(self) -> list[Cause]:
+        return [cause for cause in self.audit.causes if cause.nature == "fault"]
+
     def waived_until(self, findings: Iterable[Finding]) -> datetime.date | None:
         """When the first of their waivers expires. None unless every finding is accepted."""
         approval = self.audit.approval
@@ -79,6 +88,14 @@ class Lookup:
     @cached_property
     def single_groups(self) -> list[Group]:
         return [group for column in self.columns for group in self.groups(column)]
+
+    @cached_property
+    def informative_groups(self) -> list[Group]:
+        """The single groups for a further table. Of many, the tiny ones would show only noise."""
+        flagged, every = [finding.group for finding in self.flagged], self.single_groups
+        if len(every) <= MOST_APPENDIX_ROWS:
+            return every
+        return [g for g in every if self.count("cases", g) >= THIN_FIGURE or g in flagged]
 
     @cached_property
     def combinations(self) -> list[Group]:

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 from functools import cached_property
 from string import digits
 
@@ -68,6 +69,10 @@ class Naming(Lookup):
                 is_band = value == BLANK or value[0] in "<>≤≥" or bool(set(value) & set("–-"))
                 return f"{self.spoken(column)}{' ' if is_band else ' = '}{self.label(group)}"
         return self.label(group)
+
+    def names(self, groups: Iterable[Group], most: int | None = 2) -> str:
+        """The distinct groups in a list, which counts those beyond the first `most`."""
+        return self.words.listed(list(dict.fromkeys(map(self.name, groups))), most)
 
     def full_name(self, group: Group) -> str:
         """A group's name for page one, and other places where groups of several columns meet."""

@@ -68,7 +68,8 @@ def by_outcome_and_group(view: View, facts: Abstention, measure: str) -> list[Bl
         leading = (c for group in (*short, *(f.group for f in view.flagged)) for c in group)
         column = next((c for c in leading if c in columns), columns[0])
         others = [group for group in short if column not in group]
-        groups = view.shown([*view.groups(column), *others], _MOST_GROUPS, short)
+        own = [group for group in view.informative_groups if column in group]
+        groups = view.shown([*own, *others], _MOST_GROUPS, short)
         verdict = f"{_verdict(view, facts, column, short)} {_without_rows(view, columns)}"
         notes.append(Text(verdict.strip()))
     return [_promise_reached(view, facts, measure), _table(view, facts, groups, measure), *notes]
@@ -98,10 +99,12 @@ def _promise_reached(view: View, facts: Abstention, measure: str) -> Text:
     for name in CLASSES:
         kept = known(figures(view, facts.bar, of_class=name), "coverage")
         if kept and (kept.high or 0) < aim and kept.value < aim - _WELL_SHORT:
-            nouns = class_name(view, name)
-            sentences.append(w.say("The {nouns} fall well short of it.", nouns=nouns))
+            values = {"nouns": class_name(view, name), "value": view.figure(kept)}
+            sentences.append(w.say("For the {nouns}, the figure is only {value}.", **values))
             if facts.bar == "single":
-                sentences.append(w.say("It is made for all {cases} together, not each outcome."))
+                sentences.append(
+                    w.say("The promise is for all {cases} together, not each outcome.")
+                )
     return Text(" ".join(sentences), w.say("The promise."))
 
 

@@ -24,7 +24,6 @@ from report_gen.report.sections.abstention.phrases import (
     most_by_hand,
     too_few_line,
 )
-from report_gen.report.sections.cutoffs.options import explained, names
 from report_gen.report.skill import is_useless, skill
 from report_gen.report.view import View
 from report_gen.results import Finding
@@ -84,7 +83,7 @@ def _heading(view: View, calls: CloseCalls, gaps: Sequence[Finding]) -> str:
         return w.say("Scores from {low} to {high} are too close to call", **band(view, calls))
     if groups := [gap.group for gap in gaps if gap.group]:
         return w.say(
-            "The band of close calls holds less well for {names}", names=names(view, groups)
+            "The band of close calls holds less well for {names}", names=view.names(groups)
         )
     if gaps:
         return w.say("The band of close calls does not keep its promise")
@@ -157,7 +156,7 @@ def _gaps_told(
     view: View, facts: Abstention, calls: CloseCalls, gaps: Sequence[Finding]
 ) -> list[Block]:
     w, told = view.words, []
-    of_faults = explained(view, [cause for cause in view.audit.causes if cause.nature == "fault"])
+    of_faults = view.explained_by(view.faults)
     for gap in gaps[:_MOST_TOLD]:
         text = _evidence(view, facts, calls, gap)
         if gap in of_faults:

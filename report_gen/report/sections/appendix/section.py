@@ -92,7 +92,8 @@ def _matrix(view: View) -> list[Block]:
     """Each group's outcome in each check that compares it with the others."""
     w, every = view.words, view.single_groups
     groups = view.shown(
-        (g for g in every if any(f.gap for f in view.findings(g))), MOST_APPENDIX_ROWS
+        (g for g in view.informative_groups if any(f.gap for f in view.findings(g))),
+        MOST_APPENDIX_ROWS,
     )
     tested = {f.code for group in groups for f in view.findings(group) if f.gap and not f.at}
     codes = [code for code, check in CHECKS.items() if code in tested and check.nature != "change"]

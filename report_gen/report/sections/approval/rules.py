@@ -93,6 +93,8 @@ def to_settle(view: View, verdict: GroupResult) -> str:
         return w.say("about {needed} {cases} would settle it (now {now})", **sizes)
     if (verdict.reason or "").startswith("needs-") or verdict.reason == "no-other-group":
         return w.say("more {cases} would not settle it")
+    if verdict.reason == "withheld":
+        return w.say("its figure would give away a very small group's")
     if verdict.reason:
         return w.say("needs more {cases} (now {now})", **sizes)
     return w.say("on the limit, so more {cases} may not settle it")
@@ -211,7 +213,9 @@ def _shortfall(view: View, result: RuleResult) -> str:
     alike = sum(v.status == verdict.status and not v.waived for v in result.verdicts) - 1
     others = w.say_n("Likewise {n} other group.", "Likewise {n} other groups.", alike) * bool(alike)
     rule = result.rule
-    if rule.metric == "selection_rate" and rule.relative_to and rule.at_least and verdict.value:
+    is_of_yeses = rule.metric == "impact_ratio" and view.settings.yes_is != "bad"
+    is_ratio = is_of_yeses or (rule.metric == "selection_rate" and rule.relative_to)
+    if is_ratio and rule.at_least and verdict.value and verdict.status == "not_met":
         found = w.say(
             "For its size, {who} gets {value} {yeses} to the top group's 100. "
             "Your rule asks for {limit}.",

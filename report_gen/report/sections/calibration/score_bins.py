@@ -87,8 +87,9 @@ def bins_table(view: View) -> Table:
     probability = view.audit.scoring.kind != "score"
     head = [Cell(w.say("Low to high")), *(Cell(str(bin.rate.at["bin"])) for bin in bins)]
     predicted = w.say("Predicted") if probability else w.say("Mean score")
+    sizes = w.say("Rows") if view.settings.weight else w.say("{Cases}")
     rows = [
-        [Cell(w.say("{Cases}")), *(Cell(w.number(bin.rate.n)) for bin in bins)],
+        [Cell(sizes), *(Cell(w.number(bin.rate.n)) for bin in bins)],
         [Cell(predicted), *(figure_cell(view, bin.score) for bin in bins)],
         [
             Cell(w.say("Actual") if probability else metric_name(w, "base_rate").plain),

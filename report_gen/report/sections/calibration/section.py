@@ -78,7 +78,7 @@ def _of_a_ranking(view: View, flagged: list[Finding]) -> Part:
             heading = w.say("The same score means much the same in every group")
         else:
             heading = w.say("No group is shown to differ from the others at the same score")
-        blocks = [_same_score_table(view, flagged), *possible_gaps(view, findings)]
+        blocks = [*_same_score_table(view, flagged), *possible_gaps(view, findings)]
         question = w.say("What does a score mean?")
         sections.append(Section("same-score", question, heading, blocks, quiet=not flagged))
     return Part(sections)
@@ -91,7 +91,7 @@ def _levels(view: View, code: str) -> list[Finding]:
 def _rows_for(view: View, flagged: list[Finding]) -> list[Group]:
     of_groups = distinct_groups(finding.group for finding in flagged if finding.group)
     return view.shown(
-        view.single_groups + [g for g in of_groups if len(g) > 1], _MOST_ROWS, of_groups
+        view.informative_groups + [g for g in of_groups if len(g) > 1], _MOST_ROWS, of_groups
     )
 
 
@@ -102,7 +102,7 @@ def _table(view: View, head: list[str], rows: list[list[Cell]]) -> Table:
     return Table([Cell(""), *map(Cell, head)], rows, (34,), note=note)
 
 
-def _same_score_table(view: View, flagged: list[Finding]) -> Table:
+def _same_score_table(view: View, flagged: list[Finding]) -> list[Block]:
     w, rows = view.words, []
     for group in _rows_for(view, flagged):
         finding, rate = view.finding(SAME_SCORE, group), view.figures.row(group).get("base_rate")
@@ -115,14 +115,15 @@ def _same_score_table(view: View, flagged: list[Finding]) -> Table:
             others = Cell(view.value("base_rate", finding.gap.reference))
         actual = figure_cell(view, rate, flagged=view.is_flagged(SAME_SCORE, group), inline=True)
         rows.append([name_cell(view, group), actual, others])
-    return _table(view, [w.say("Actual"), w.say("Others with the same scores")], rows)
+    head = [w.say("Actual"), w.say("Others with the same scores")]
+    return [_table(view, head, rows)] if rows else []
 
 
 def _possibly_off(view: View) -> list[Text]:
     w, overall = view.words, view.finding(CALIBRATION, {})
     if not (overall and overall.gap and overall.cases_to_settle):
         return []
-    if any(cause.nature == "fault" for cause in view.audit.causes):
+    if view.faults:
         return []
     high = overall.gap.size > 0
     lead = w.say("The scores may run too high.") if high else w.say("The scores may run too low.")
@@ -170,9 +171,9 @@ def _overall(view: View, level: float) -> str:
 
 def _by_group(view: View, flagged: list[Finding]) -> list[Block]:
     w, findings, rows = view.words, _levels(view, CALIBRATION), []
-    if not any(finding.gap for finding in findings):
+    if not (any(finding.gap for finding in findings) and (shown := _rows_for(view, flagged))):
         return []
-    for group in _rows_for(view, flagged):
+    for group in shown:
         figures, off = view.figures.row(group), view.is_flagged(CALIBRATION, group)
         rows.append(
             [

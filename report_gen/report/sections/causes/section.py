@@ -40,7 +40,7 @@ def _fault(view: View, cause: Cause, findings: Sequence[Finding]) -> list[Block 
     elif cause.bands:
         level = next((f for f in (lead, *own) if not f.at), None)
         blocks += [charts.groups_chart(view, level)] if level else []
-        is_first = cause == next(c for c in view.audit.causes if c.nature == "fault")
+        is_first = cause == view.faults[0]
         blocks += [charts.bands_chart(view, cause)] if is_first or own or not level else []
     else:
         blocks.append(charts.cause_chart(view, cause, lead))

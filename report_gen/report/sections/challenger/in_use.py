@@ -4,16 +4,20 @@ from collections.abc import Sequence
 
 from report_gen.report.blocks import Block, Cell, Heading, Table, Text
 from report_gen.report.sections.challenger.figures import (
-    compared_cases,
     current,
     difference,
     direction,
     second,
 )
 from report_gen.report.sections.cutoffs.options import money
-from report_gen.report.tables import count_cell, figure_cell, head_cell, room_for_nouns, table_note
+from report_gen.report.tables import (
+    cases_cell,
+    figure_cell,
+    head_cell,
+    room_for_nouns,
+    table_note,
+)
 from report_gen.report.view import View
-from report_gen.report.words.vocabulary import metric_name
 from report_gen.results import Estimate, Figure, Group
 from report_gen.results.questions.challenger import SWITCHES
 
@@ -70,7 +74,7 @@ def blocks(view: View) -> list[Block]:
 
 
 def by_group(view: View, shown: Sequence[Group]) -> list[Block]:
-    return [_group_table(view, shown)] if summary(view) else []
+    return [_group_table(view, shown)] if shown and summary(view) else []
 
 
 def summary(view: View) -> list[str]:
@@ -167,19 +171,22 @@ def _group_table(view: View, shown: Sequence[Group]) -> Table:
     w = view.words
     metrics = [metric for metric in _BY_GROUP if difference(view, metric)] or ["selection_rate"]
     head = [Cell(""), head_cell(view, "cases"), Cell(w.say("No to yes")), Cell(w.say("Yes to no"))]
-    head += [Cell(metric_name(w, f"{metric}_difference").plain) for metric in metrics]
+    changes = (head_cell(view, f"{metric}_difference") for metric in metrics)
+    head += [
+        c if view.scale(m) > 100 else Cell(c.text) for m, c in zip(metrics, changes, strict=True)
+    ]
     rows = []
     for group in shown:
         moved = (_switched(view, group, switch) for switch in SWITCHES)
         rows.append(
             [
                 Cell(view.full_name(group)),
-                count_cell(view, compared_cases(view, group)),
+                cases_cell(view, current(view, "cases", group)),
                 *(Cell("–" if count is None else w.number(count)) for count in moved),
                 *(_cell(view, second(view, f"{metric}_difference", group)) for metric in metrics),
             ]
         )
-    note = w.say("Changes in shares are out of 100, with their likely range.")
+    note = w.say("Shares are out of 100, unless marked. Each figure has its likely range.")
     return Table(head, rows, room_for_nouns(head, 22, 9, 7, 7), note=table_note(view, rows, note))
 
 

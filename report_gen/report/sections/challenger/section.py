@@ -23,7 +23,7 @@ from report_gen.report.sections.refits.yardstick import (
     yardstick,
 )
 from report_gen.report.tables import (
-    count_cell,
+    cases_cell,
     few_cases_warning,
     head_cell,
     rest_note,
@@ -76,9 +76,9 @@ def _tables(view: View, result: Challenge, shown: list[ChallengerResult]) -> lis
         rest = rest_note(view, len(shown), len(result.groups))
         blocks.append(_table(view, [result.overall, *shown], rest))
     blocks += in_use.by_group(view, groups)
-    if not (shown and blocks):
+    if not blocks:
         return []
-    heading = w.say("The second model, group by group")
+    heading = w.say("The second model against the current one")
     blocks += few_cases_warning(view, groups)
     return [Section("challenger-groups", w.say("Appendix"), heading, blocks)]
 
@@ -268,7 +268,7 @@ def _table(view: View, results: list[ChallengerResult], rest: str) -> Table:
         rows.append(
             [
                 Cell(view.full_name(group)),
-                count_cell(view, compared_cases(view, group)),
+                cases_cell(view, current(view, "cases", group)),
                 level_cell(view, current(view, measure.metric, group)),
                 level_cell(view, second(view, measure.metric, group)),
                 change_cell(view, second(view, measure.difference, group), flagged=flagged),

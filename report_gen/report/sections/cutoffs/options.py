@@ -1,13 +1,12 @@
 """The ways of setting cut-offs, what each would give, and the tables that set them side by side."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from report_gen.report.blocks import Cell, Table
 from report_gen.report.tables import figure_cell, room_for_nouns, size_cell
 from report_gen.report.view import View
-from report_gen.results import Estimate, Figure, Finding, Group
-from report_gen.results.questions.causes import Cause
+from report_gen.results import Estimate, Figure, Group
 from report_gen.results.questions.cutoffs import CutOffRule, net_value, rule_at
 
 KEY = "cutoffs"
@@ -67,15 +66,6 @@ def money(view: View, value: float, *, with_currency: bool = True) -> str:
     w, has_cents = view.words, abs(value) < 1000 and round(value, 2) % 1 != 0
     text = w.score(value) if 1e-9 < abs(value) < 0.1 else w.number(value, 2 * has_cents)
     return view.money(text) if with_currency else text
-
-
-def names(view: View, groups: Sequence[Group], most: int = 2) -> str:
-    return view.words.listed([view.name(group) for group in groups], most)
-
-
-def explained(view: View, causes: Iterable[Cause]) -> list[Finding]:
-    """The findings that these causes explain, each one's first finding first."""
-    return [finding for cause in causes for finding in view.findings_of(cause)]
 
 
 def option_name(view: View, option: CutOffOption) -> str:

@@ -115,10 +115,11 @@ def _under_best(view: View, gap: Finding) -> str:
     own, everyone = (best and best.effect(metric, group) for group in (gap.group, {}))
     if not (own and everyone) or (own.after, everyone.after) == (own.before, everyone.before):
         return ""
-    rates = (view.value(gap.metric, x) for x in _shares(view, gap, own.after, everyone.after))
+    rate, rest = (view.value(gap.metric, x) for x in _shares(view, gap, own.after, everyone.after))
     return view.words.say(
         "With the change that is recommended, it would be {own} against {rest}.",
-        **dict(zip(("own", "rest"), rates, strict=True)),
+        own=rate,
+        rest=rest,
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from report_gen.report.blocks import Action, Block, Heading, Part, Section, Text
 from report_gen.report.sections.cutoffs.budget import budget_part
 from report_gen.report.sections.cutoffs.money import money_section
-from report_gen.report.sections.cutoffs.options import KEY, explained, names
+from report_gen.report.sections.cutoffs.options import KEY
 from report_gen.report.sections.cutoffs.protected import (
     protected_action,
     protected_blocks,
@@ -26,8 +26,8 @@ def cutoffs_part(view: View) -> Part:
     causes = [
         c for c in audit.causes if c.code in GAPS and c.nature in ("trade-off", "unexplained")
     ]
-    burdens = explained(view, [c for c in causes if set(c.group) & set(audit.protected)])
-    others = [finding for finding in explained(view, causes) if finding not in burdens]
+    burdens = view.explained_by([c for c in causes if set(c.group) & set(audit.protected)])
+    others = [finding for finding in view.explained_by(causes) if finding not in burdens]
     actions = [protected_action(view, burdens)] if burdens else []
     if facts is None or is_useless(view):
         return Part(actions=actions)
@@ -65,7 +65,7 @@ def _section(
         return [Section(KEY, question, offer.heading(), offer.blocks(), True)]
     if gaps:
         flagged = distinct_groups(gap.group for gap in gaps)
-        heading = w.say("The errors fall harder on {names}", names=names(view, flagged))
+        heading = w.say("The errors fall harder on {names}", names=view.names(flagged))
         return [Section(KEY, question, f"{heading}. {_why_none(view, gaps)}", [], quiet=True)]
     if not _could_tell(view):
         return []
@@ -75,7 +75,7 @@ def _section(
 
 def _why_none(view: View, gaps: Sequence[Finding]) -> str:
     w = view.words
-    of_faults = explained(view, [cause for cause in view.audit.causes if cause.nature == "fault"])
+    of_faults = view.explained_by(view.faults)
     if all(gap in of_faults for gap in gaps):
         return w.say("That comes from a fault in the scores. Mend it, rather than the cut-offs.")
     return w.say("No cut-offs per group are proposed for it.")

@@ -10,7 +10,6 @@ from report_gen.report.sections.cutoffs.options import (
     KEY,
     CutOffOption,
     change,
-    names,
     price,
 )
 from report_gen.report.sections.remedies import phrases
@@ -175,18 +174,18 @@ class Offer:
         view, w, sentences = self.view, self.view.words, []
         if worse := [gap.group for gap in self._gaps if round(self._easing(gap)) < 0]:
             sentences.append(
-                w.say("It makes a flagged gap worse for {names}.", names=names(view, worse))
+                w.say("It makes a flagged gap worse for {names}.", names=view.names(worse))
             )
         if everyone := self._nearly_all_yes():
             sentences.append(
                 w.say(
-                    "For {names}, nearly all {cases} would be {acted}.", names=names(view, everyone)
+                    "For {names}, nearly all {cases} would be {acted}.", names=view.names(everyone)
                 )
             )
         if widens := self.remedy.widens:
             sentences.append(
                 w.say(
-                    "It widens the gap for {names}: ask a lawyer first.", names=names(view, widens)
+                    "It widens the gap for {names}: ask a lawyer first.", names=view.names(widens)
                 )
             )
         return sentences

@@ -20,7 +20,7 @@ def one_cut_off(view: View, findings: Sequence[Finding], *, in_full: bool) -> li
     caused = [finding for finding in findings if base_rate_explains(view, finding)]
     if not caused:
         return []
-    names = w.listed(list(dict.fromkeys(view.name(f.group) for f in caused)), 4)
+    names = view.names((finding.group for finding in caused), 4)
     every = filter(None, (view.estimate("base_rate", g) for g in view.groups(*caused[0].group)))
     rates = [e for e in every if e.n >= FEW_CASES or any(f.group == e.group for f in caused)]
     lowest, highest = min(rates, key=_value), max(rates, key=_value)

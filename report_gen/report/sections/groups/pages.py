@@ -17,12 +17,16 @@ from report_gen.report.tables import (
     rest_note,
     table_note,
 )
-from report_gen.report.view import FEW_CASES, MOST_APPENDIX_ROWS, MOST_ROWS, THIN_FIGURE, View
-from report_gen.results import Finding, Group
+from report_gen.report.view import FEW_CASES, MOST_APPENDIX_ROWS, MOST_ROWS, View
+from report_gen.report.words.vocabulary import metric_name
+from report_gen.results import Estimate, Finding, Group
 from report_gen.results.figures import distinct_groups
 
 _OF_ONE_OUTCOME = ("recall", "false_positive_rate", "auc")
 """Metrics for which even a large group can have too few positives, or negatives."""
+_MOST_COMBINED = 10
+_MOST_INLINE = 2
+"""So many columns have room for their ranges beside the figures."""
 _OF_MANY = 9  # with its chart and notes, the column then fits a page
 
 
@@ -42,8 +46,8 @@ class Layout(NamedTuple):
     further: Sequence[str]
     """The metrics of the table of further figures."""
     further_units: str
-    notes: Sequence[Text] = ()
-    """Figures of all cases together, which follow that table."""
+    overall: Sequence[str] = ()
+    """Metrics that follow that table, for all cases together only."""
 
 
 def group_pages(view: View, layout: Layout) -> Part:
@@ -63,21 +67,31 @@ def group_pages(view: View, layout: Layout) -> Part:
 
 def _further_figures(view: View, layout: Layout) -> Section:
     w, every = view.words, view.single_groups
-    is_many = len(every) > MOST_APPENDIX_ROWS
-    telling = (g for g in every if not is_many or view.count("cases", g) >= THIN_FIGURE)
-    shown = view.shown(telling, MOST_APPENDIX_ROWS)
+    shown = view.shown(view.informative_groups, MOST_APPENDIX_ROWS)
     metrics = [m for m in layout.further if METRICS[m].applies_to(view.audit.scoring.kind)]
+    counts = sum(METRICS[metric].unit == "count" for metric in metrics)
+    is_roomy = len(metrics) - counts <= _MOST_INLINE
     rows = [
-        [name_cell(view, group), *(figure_cell(view, figures.get(m)) for m in metrics)]
+        [
+            name_cell(view, group),
+            *(figure_cell(view, figures.get(m), inline=is_roomy) for m in metrics),
+        ]
         for group in ({}, *shown)
         for figures in [view.figures.row(group)]
     ]
     head = [Cell(""), *(head_cell(view, metric) for metric in metrics)]
     note = f"{layout.further_units} {rest_note(view, len(shown), len(every))}"
-    counts = sum(METRICS[metric].unit == "count" for metric in metrics)
-    widths = (20, *[9] * counts) if len(metrics) > 5 else (28,)
+    widths = (20 if len(metrics) > 6 else 26, *[9] * counts)
     table = Table(head, rows, widths, note=table_note(view, rows, note))
-    return Section("figures", w.say("Appendix"), w.say("Further figures"), [table, *layout.notes])
+    overall = [_item(view, figure) for figure in map(view.estimate, layout.overall) if figure]
+    return Section("figures", w.say("Appendix"), w.say("Further figures"), [table, *overall])
+
+
+def _item(view: View, figure: Estimate) -> Text:
+    name = metric_name(view.words, figure.metric)
+    lead = f"{name.plain} ({name.technical}):" if name.technical else f"{name.plain}:"
+    span = "" if figure.low is None else f" ({view.plausibly(figure)})"
+    return Text(f"{view.figure(figure)}{span}.", lead, style="item")
 
 
 def chart_caption(view: View, shown: Sequence[Group], codes: Sequence[str]) -> str:
@@ -126,8 +140,7 @@ def _result(view: View, layout: Layout, flagged: list[Finding], findings: list[F
     w = view.words
     if flagged:
         worst = sorted(flagged, key=lambda finding: -(finding.cases_harmed or 0))
-        names = list(dict.fromkeys(view.name(finding.group) for finding in worst))
-        return w.say("gaps for {names}", names=w.listed(names, 2))
+        return w.say("gaps for {names}", names=view.names(finding.group for finding in worst))
     if all(f.reason == "no-other-group" for f in findings if f.status != "not_applicable"):
         if any(finding.reason == "no-other-group" for finding in findings):
             return w.say("there is only one group, so nothing to compare")
@@ -142,29 +155,30 @@ def _result(view: View, layout: Layout, flagged: list[Finding], findings: list[F
 def _combinations(view: View, layout: Layout, flagged: list[Finding]) -> Section:
     w, every = view.words, view.combinations
     tested = [finding for finding in _findings(view, layout, every) if finding.gap]
+    shown = distinct_groups(finding.group for finding in flagged)
+    heading = w.say("Combinations: too small to compare")
+    if tested:
+        heading = w.say("Combinations: none stands out from its groups")
+    blocks: list[Block] = []
+    if flagged:
+        heading = w.say("Combinations: gaps for {names}", names=view.names(shown, 1))
+        rest = w.say("The rest are in audit.json, and in the Excel form of this report.")
+        blocks.append(performance_table(view, shown[:_MOST_COMBINED], layout.metrics, rest))
+        blocks += few_cases_warning(view, shown[:_MOST_COMBINED])
+    blocks += possible_gaps(view, tested, layout.brief)
+    is_open = 2 * sum(finding.status == "inconclusive" for finding in tested) > len(tested)
+    doubt = w.say("Most are too small to rule a gap out.") * is_open
+    if not blocks:
+        return Section(
+            "combinations", _question(view), f"{heading}. {doubt}".strip(), [], quiet=True
+        )
     text = w.say(
         "A fault can hide where two groups overlap. {n} of the {total} combinations of two columns "
         "could be compared with the rest of both their groups.",
-        n=w.number(len({tuple(finding.group.items()) for finding in tested})),
+        n=w.number(len(distinct_groups(finding.group for finding in tested))),
         total=w.number(len(every)),
     )
-    if 2 * sum(finding.status == "inconclusive" for finding in tested) > len(tested):
-        text += " " + w.say("Most are too small to rule a gap out.")
-    shown = distinct_groups(finding.group for finding in flagged)
-    blocks: list[Block] = [Text(text)]
-    if flagged:
-        names = w.listed([view.name(group) for group in shown], 1)
-        heading = w.say("Combinations: gaps for {names}", names=names)
-        note = w.say("The rest are in audit.json, and in the Excel form of this report.")
-        blocks += [
-            performance_table(view, shown[:10], layout.metrics, note),
-            *few_cases_warning(view, shown[:10]),
-        ]
-    elif tested:
-        heading = w.say("Combinations: none stands out from its groups")
-    else:
-        heading = w.say("Combinations: too small to compare")
-    blocks += possible_gaps(view, tested, layout.brief)
+    blocks.insert(0, Text(f"{text} {doubt}".strip()))
     return Section("combinations", _question(view), heading, blocks, quiet=True)
 
 
@@ -196,7 +210,7 @@ def _limits(view: View, layout: Layout) -> list[str]:
         named = w.listed(list(columns), 3, either=True)
         limits.append(w.say("Too few {cases} to rule out a gap by {columns}.", columns=named))
     if untested := [finding for finding in findings if "too-few" in (finding.reason or "")]:
-        names = w.listed(list(dict.fromkeys(view.name(f.group) for f in untested)), 3)
+        names = view.names((finding.group for finding in untested), 3)
         is_one_class = all(f.metric in _OF_ONE_OUTCOME for f in untested)
         limits.append(
             w.say("There are too few {cases} of one outcome to check {names} in full.", names=names)

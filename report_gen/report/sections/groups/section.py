@@ -15,11 +15,13 @@ from report_gen.report.view import View
 
 CODES = ("recall-gap", "false-positive-gap", "ranking-gap")
 _COUNTS = ("true_positives", "false_positives", "false_negatives", "true_negatives")
+_OF_RANKING = "ks", "gini"
+"""They say much what the AUC does, so only a report for a validator has them for each group."""
 _TABLE = ("base_rate", "selection_rate", "accuracy", "recall", "false_positive_rate", "auc")
 
 
 def groups_part(view: View) -> Part:
-    w = view.words
+    w, for_validator = view.words, view.audit.validation is not None
     layout = Layout(
         CODES,
         _metrics(view),
@@ -27,8 +29,9 @@ def groups_part(view: View) -> Part:
         in_brief,
         w.say("no clear gap in errors or in ranking"),
         w.say("no large gap in errors or in ranking"),
-        (*_COUNTS, "precision", "ks", "gini", "brier"),
+        (*_COUNTS, "precision", *_OF_RANKING * for_validator, "brier"),
         w.say("The first four columns count {cases}; the fifth, precision, is out of 100."),
+        () if for_validator else _OF_RANKING,
     )
     part = group_pages(view, layout)
     part.sections[:0] = _misleading(view)

@@ -11,9 +11,9 @@ WITH_OUTCOMES = (
     overview.with_outcomes,
     reference_part,
     causes_part,
+    groups_part,
     sets_part,
     classes_part,
-    groups_part,
     confidence_part,
 )
 WITHOUT_OUTCOMES = (overview.without_outcomes,)

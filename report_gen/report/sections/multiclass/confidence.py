@@ -19,7 +19,7 @@ def confidence_part(view: View) -> Part:
         observed=view.figure(right),
         range=view.plausibly(right),
     )
-    faults = [cause for cause in view.audit.causes if cause.nature == "fault"]
+    faults = view.faults
     is_told = any(not cause.group and "class" not in cause.explains[0].at for cause in faults)
     blocks: list[Block | None] = [Text(text), None if is_told else confidence_chart(view)]
     blocks += [bins_table(view)] if score_bins(view) else []

@@ -49,7 +49,7 @@ def sets_part(view: View) -> Part:
     ]
     section = abstention_section(view, heading, blocks, has_gaps=bool(gaps), has_advice=is_advised)
     part = Part([section], lines=[abstention_line(view, line)], method=[_method(view, facts)])
-    if view.single_groups:
+    if view.informative_groups:
         heading, table = w.say("Shortlists, group by group"), _table(view, gaps)
         part.appendix.append(Section("shortlists", w.say("Appendix"), heading, [table], bool(gaps)))
     return part
@@ -105,7 +105,7 @@ def _when_unsure(view: View, known: Mapping[str, Estimate], is_advised: bool) ->
 
 def _table(view: View, gaps: Sequence[Finding]) -> Table:
     w, rows, every = view.words, [], view.single_groups
-    groups = view.shown(every, MOST_APPENDIX_ROWS, [gap.group for gap in gaps])
+    groups = view.shown(view.informative_groups, MOST_APPENDIX_ROWS, [gap.group for gap in gaps])
     for group in groups:
         figures, is_short = (
             view.figures.row(group, "abstention", SINGLE),

@@ -131,9 +131,7 @@ def _with_and_without(view: View, removal: Removal) -> Text | None:
     said.append(
         w.say("What it learnt about {column} does not hold for these {cases}.", column=column)
     )
-    faults = [
-        c.group for c in view.audit.causes if c.nature == "fault" and removal.column in c.group
-    ]
+    faults = [c.group for c in view.faults if removal.column in c.group]
     if faults:
         said.append(w.say("That fits the fault found for {name}.", name=view.name(faults[0])))
     return Text(" ".join(said), w.say("{Column} misleads it.", Column=capitalised(column)))

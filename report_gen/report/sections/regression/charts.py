@@ -157,15 +157,16 @@ def levels_chart(view: View, height: float) -> Chart | None:
     points = [(g.value, g.reference, g.value - g.high, g.value - g.low) for _, g in bins]
     xs = round_ticks(points[0][0], points[-1][0], 6)
     ys = round_ticks(min(map(min, points)), max(map(max, points)), 5)
+    first, low, last, high = (
+        view.value("mean_outcome", x) for x in (*points[0][:2], *points[-1][:2])
+    )
     alt = w.say(
         "Actual amounts average {low} where it estimated {first}, and {high} where it estimated "
         "{last}.",
-        **{
-            name: view.value("mean_outcome", value)
-            for name, value in zip(
-                ("first", "low", "last", "high"), (*points[0][:2], *points[-1][:2]), strict=True
-            )
-        },
+        first=first,
+        low=low,
+        last=last,
+        high=high,
     )
     caption = w.say(
         "Each dot is the average of {cases} with like estimates, with its likely range."
@@ -183,6 +184,6 @@ def levels_chart(view: View, height: float) -> Chart | None:
     chart.label((0, 6), w.say("Actual"), "small", room=300)
     chart.label((FULL_WIDTH - 8, height - 6), w.say("Estimate"), "small", "right", 300)
     plot.mark("dashes", "muted", *((x, x) for x in (max(xs[0], ys[0]), min(xs[-1], ys[-1]))))
-    for (at, _), (x, y, low, high) in zip(bins, points, strict=True):
-        plot.estimate((x, y), (x, low), (x, high), flagged=at in flagged)
+    for (at, _), (x, y, bottom, top) in zip(bins, points, strict=True):
+        plot.estimate((x, y), (x, bottom), (x, top), flagged=at in flagged)
     return chart

@@ -1,15 +1,13 @@
 """A regression's figures for each group."""
 
 from report_gen.declarations.regression import BIAS_GAP, ERROR_GAP, OVERALL
-from report_gen.report.blocks import Part, Section, Text
+from report_gen.report.blocks import Part, Section
 from report_gen.report.sections.groups.pages import Layout, group_pages
 from report_gen.report.sections.regression.amounts import bias_metric, error_metric
 from report_gen.report.sections.regression.overview import tolerance
 from report_gen.report.sections.regression.sentences import in_brief
 from report_gen.report.tables import performance_table
 from report_gen.report.view import MOST_APPENDIX_ROWS, View
-from report_gen.report.words.vocabulary import metric_name
-from report_gen.results import Estimate
 
 _FURTHER = "mean_prediction", "bias", "rmse", "r2", "overestimated"
 
@@ -35,7 +33,7 @@ def groups_part(view: View) -> Part:
         w.say("no large gap in bias or in errors"),
         further,
         further_units,
-        [_item(view, figure) for figure in map(view.estimate, OVERALL) if figure],
+        tuple(OVERALL),
     )
     return group_pages(view, layout)
 
@@ -45,10 +43,3 @@ def estimates_part(view: View) -> Part:
     table = performance_table(view, groups, ["mean_prediction"])
     heading = w.say("The estimates, by group")
     return Part(appendix=[Section("estimates", w.say("Appendix"), heading, [table])])
-
-
-def _item(view: View, figure: Estimate) -> Text:
-    name = metric_name(view.words, figure.metric)
-    lead = f"{name.plain} ({name.technical}):" if name.technical else f"{name.plain}:"
-    span = "" if figure.low is None else f" ({view.plausibly(figure)})"
-    return Text(f"{view.figure(figure)}{span}.", lead, style="item")

@@ -10,7 +10,6 @@ from report_gen.report.sections.abstention.phrases import (
     conformal_split,
     too_few_line,
 )
-from report_gen.report.sections.groups.pages import shown_of
 from report_gen.report.sections.regression.amounts import amount, is_relative
 from report_gen.report.skill import is_useless
 from report_gen.report.tables import count_cell, figure_cell, head_cell, rest_note, table_note
@@ -35,12 +34,12 @@ def intervals_part(view: View) -> Part:
     gaps = [finding for finding in view.flagged if finding.code == COVERAGE_GAP]
     said = [*_widths(view, facts), _held(view, held), *_lopsided(view)]
     blocks: list[Block] = [Text(" ".join(said)), _table(view)]
-    if groups := [view.name(gap.group) for gap in gaps if gap.group]:
-        heading = w.say("The intervals hold less well for {names}", names=w.listed(groups, 2))
-    if not all(gap.group for gap in gaps):
-        heading = w.say("The intervals do not keep their promise")
-    elif not gaps:
+    if not gaps:
         heading = w.say("The intervals hold {n} in 100 actual amounts", n=view.figure(held))
+    elif all(groups := [gap.group for gap in gaps]):
+        heading = w.say("The intervals hold less well for {names}", names=view.names(groups))
+    else:
+        heading = w.say("The intervals do not keep their promise")
     section = abstention_section(view, heading, blocks, has_gaps=bool(gaps))
     line = abstention_line(view, _line(view, facts, held))
     return Part([section], lines=[line], method=[_method(view, facts)])
@@ -157,7 +156,7 @@ def _lopsided(view: View) -> list[str]:
 
 def _table(view: View) -> Table:
     w, every = view.words, view.single_groups
-    shown = view.shown([g for c in view.columns for g in shown_of(view, c)], MOST_APPENDIX_ROWS)
+    shown = view.shown(view.informative_groups, MOST_APPENDIX_ROWS)
     rows = []
     for group in (*shown, {}):
         figures, is_flagged = (

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from report_gen.report.blocks import Action
-from report_gen.report.sections.cutoffs.options import explained, names
 from report_gen.report.sections.remedies.phrases import KEY, is_overall, threshold, worth, would
 from report_gen.report.view import View
 from report_gen.results import Finding, Group
@@ -34,8 +33,8 @@ def actions(view: View) -> list[Action]:
 
 def _faults(view: View, groups: Sequence[Group]) -> list[Finding]:
     """The findings of the faults in these groups that a correction is fitted for."""
-    causes = (c for c in view.audit.causes if c.nature == "fault" and c.direction != "ranking")
-    return explained(view, [cause for cause in causes if cause.group in groups])
+    causes = (c for c in view.faults if c.direction != "ranking")
+    return view.explained_by([cause for cause in causes if cause.group in groups])
 
 
 def _corrected(view: View, correction: Remedy) -> list[Finding]:
@@ -44,7 +43,7 @@ def _corrected(view: View, correction: Remedy) -> list[Finding]:
 
 def _recommended(view: View, remedy: Remedy, beaten: Remedy | None) -> Action:
     w, why = view.words, worth(view, remedy)
-    groups = names(view, remedy.groups, 1) if remedy.groups else ""
+    groups = view.names(remedy.groups, 1) if remedy.groups else ""
     if remedy.key == "recalibrate":
         what = w.say("correct the scores for {names}.", names=groups)
         if not groups or is_overall(view, remedy):
@@ -63,7 +62,7 @@ def _recommended(view: View, remedy: Remedy, beaten: Remedy | None) -> Action:
             for c in view.audit.causes
             if c.group in remedy.groups and c.code in ("ranking-gap", "accuracy-gap")
         ]
-        return Action("model-team", what, why, KEY, explained(view, causes))
+        return Action("model-team", what, why, KEY, view.explained_by(causes))
     findings = _corrected(view, beaten) if beaten else []
     return Action("model-team", w.say("switch to the second model."), why, KEY, findings)
 
@@ -72,7 +71,7 @@ def _find_out(view: View, groups: Sequence[Group]) -> str:
     w = view.words
     if not groups:
         return w.say("find out why the scores are wrong.")
-    return w.say("find out why the scores are wrong for {names}.", names=names(view, groups, 1))
+    return w.say("find out why the scores are wrong for {names}.", names=view.names(groups, 1))
 
 
 def _uncorrected(view: View, correction: Remedy, best: Remedy | None) -> Action:
@@ -83,7 +82,7 @@ def _uncorrected(view: View, correction: Remedy, best: Remedy | None) -> Action:
         return Action("model-team", what, why, KEY, findings)
     if correction.reason == "widens-gap":
         why = w.say(
-            "A correction would widen the gap for {names}.", names=names(view, correction.widens, 1)
+            "A correction would widen the gap for {names}.", names=view.names(correction.widens, 1)
         )
     elif correction.reason == "one-sided":
         why = w.say("No correction can be tested, as many outcomes are never known.")
@@ -123,6 +122,6 @@ def _at_a_price(view: View, remedy: Remedy) -> Action:
     why = w.say(
         "It would {gain}, but widen the gap for {names}.",
         gain=would(view, remedy.gain),
-        names=names(view, remedy.widens, 1),
+        names=view.names(remedy.widens, 1),
     )
     return Action("you-with-a-lawyer", what, why, KEY)

@@ -1,6 +1,6 @@
 """A remedy's name, its gain, and why it is or is not recommended."""
 
-from report_gen.report.sections.cutoffs.options import ALL_DIGITS, money, names
+from report_gen.report.sections.cutoffs.options import ALL_DIGITS, money
 from report_gen.report.view import View
 from report_gen.results.period import Period
 from report_gen.results.questions.remedies import Gain, Remedy, corrects_all, keeps_ranking
@@ -13,7 +13,7 @@ _NOTABLE_FALL = 0.01
 
 def remedy_name(view: View, remedy: Remedy) -> str:
     """Can start a sentence."""
-    w, groups = view.words, names(view, remedy.groups) if remedy.groups else ""
+    w, groups = view.words, view.names(remedy.groups) if remedy.groups else ""
     if remedy.key == "recalibrate" and groups and not is_overall(view, remedy):
         return w.say("Correcting the scores for {names}", names=groups)
     return {
@@ -27,7 +27,7 @@ def remedy_name(view: View, remedy: Remedy) -> str:
 
 def is_overall(view: View, remedy: Remedy) -> bool:
     """Whether it corrects a fault in all the scores."""
-    has_fault = any(cause.nature == "fault" and not cause.group for cause in view.audit.causes)
+    has_fault = any(not fault.group for fault in view.faults)
     return has_fault and (
         corrects_all(remedy.correction) if remedy.correction else not remedy.groups
     )
@@ -84,52 +84,62 @@ def worth(view: View, remedy: Remedy) -> str:
     period = view.audit.data.period
     if gain.metric in IN_COUNTS and period and Period.parse(period).unit == "month":
         values["gain"] = w.say("{gain} a month", **values)
+    return " ".join(_WORTH[w.task](view, remedy, gain, values))
+
+
+def _of_decisions(view: View, remedy: Remedy, gain: Gain, values: dict[str, str]) -> list[str]:
+    w = view.words
     if gain.metric == "true_positives":
-        return w.say(
+        text = w.say(
             "With as many {yeses} as today, it would {gain} ({range}), tested on other {cases}.",
             **values,
         )
-    if view.audit.scoring.task == "regression":
-        text = w.say("It would {gain} ({range}), tested on other {cases}.", **values)
-        error, bias = remedy.effect("mae"), remedy.effect("bias")
-        if gain.metric != "mae" and bias and abs(bias.after) < abs(bias.before) / 2:
-            text = w.say(
-                "On other {cases}, it would remove most of the bias, and {gain} ({range}).",
-                **values,
-            )
-        has_risen = error and error.after >= error.before
-        return f"{text} {w.say('The average error would not fall.')}" if has_risen else text
-    if view.audit.scoring.task == "multiclass":
-        return " ".join(_of_classes(view, remedy, values))
+        return [text]
     if gain.metric != "net_value":
-        text = w.say("That would {gain}, tested on other {cases}.", **values)
-        is_kept = remedy.correction and keeps_ranking(remedy.correction)
-        return f"{text} {w.say('Their order stays the same.')}" if is_kept else text
-    if remedy.key == "recalibrate" and not view.audit.scoring.top:
+        is_kept = bool(remedy.correction and keeps_ranking(remedy.correction))
+        return [_tested(view, gain, values), *[w.say("Their order stays the same.")] * is_kept]
+    if remedy.key != "recalibrate" or view.audit.scoring.top:
+        return [_tested(view, gain, values)]
+    text = w.say(
+        "With the cut-off retuned, it would {gain} ({range}), tested on other {cases}.", **values
+    )
+    alone = next((r.gain for r in view.audit.remedies if r.key == "cut-off"), None)
+    if alone and alone.value >= gain.value / 2:
+        size = amount(view, alone, alone.value)
+        return [text, w.say("Moving the cut-off alone gives {size} of that.", size=size)]
+    return [text]
+
+
+def _of_amounts(view: View, remedy: Remedy, gain: Gain, values: dict[str, str]) -> list[str]:
+    w, text = view.words, _tested(view, gain, values)
+    error, bias = remedy.effect("mae"), remedy.effect("bias")
+    if gain.metric != "mae" and bias and abs(bias.after) < abs(bias.before) / 2:
         text = w.say(
-            "With the cut-off retuned, it would {gain} ({range}), tested on other {cases}.",
-            **values,
+            "On other {cases}, it would remove most of the bias, and {gain} ({range}).", **values
         )
-        alone = next((r.gain for r in view.audit.remedies if r.key == "cut-off"), None)
-        if alone and alone.value >= gain.value / 2:
-            size = amount(view, alone, alone.value)
-            text += " " + w.say("Moving the cut-off alone gives {size} of that.", size=size)
-        return text
-    return w.say("It would {gain} ({range}), tested on other {cases}.", **values)
+    has_risen = bool(error and error.after >= error.before)
+    return [text, *[w.say("The average error would not fall.")] * has_risen]
 
 
-def _of_classes(view: View, remedy: Remedy, values: dict[str, str]) -> list[str]:
+def _of_classes(view: View, remedy: Remedy, gain: Gain, values: dict[str, str]) -> list[str]:
     """More right answers may come at the cost of the rare classes."""
-    w, macro = view.words, remedy.effect("macro_recall")
-    if remedy.gain and remedy.gain.metric in IN_COUNTS:
-        said = [w.say("It would {gain} ({range}), tested on other {cases}.", **values)]
-    else:
-        said = [w.say("That would {gain}, tested on other {cases}.", **values)]
-        if remedy.correction and not any(term.levels for term in remedy.correction.terms):
-            said.append(w.say("Its answers stay the same."))
+    w, macro, said = view.words, remedy.effect("macro_recall"), [_tested(view, gain, values)]
+    correction = None if gain.metric in IN_COUNTS else remedy.correction
+    if correction and not any(term.levels for term in correction.terms):
+        said.append(w.say("Its answers stay the same."))
     if macro and macro.after < macro.before - _NOTABLE_FALL:
         said.append(w.say("But it would recognise fewer of the rarer classes."))
     return said
+
+
+_WORTH = {"binary": _of_decisions, "regression": _of_amounts, "multiclass": _of_classes}
+
+
+def _tested(view: View, gain: Gain, values: dict[str, str]) -> str:
+    """A gain in the Brier score is told without its size, and so without its range."""
+    if gain.metric in (*IN_COUNTS, "mae", "squared_error_cut"):
+        return view.words.say("It would {gain} ({range}), tested on other {cases}.", **values)
+    return view.words.say("That would {gain}, tested on other {cases}.", **values)
 
 
 def why_not(view: View, remedy: Remedy) -> str:
@@ -137,7 +147,7 @@ def why_not(view: View, remedy: Remedy) -> str:
     w = view.words
     if remedy.reason == "widens-gap":
         return w.say(
-            "It would help, but widen the gap for {names}.", names=names(view, remedy.widens)
+            "It would help, but widen the gap for {names}.", names=view.names(remedy.widens)
         )
     if remedy.reason == "not-shown" and remedy.gain and remedy.gain.high < 0:
         return w.say("It did worse than today's rule.")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from report_gen.declarations import METRICS
 from report_gen.report.blocks import Block, Cell, Heading, Part, Section, Table, Text
-from report_gen.report.sections.cutoffs.options import count_names, names
+from report_gen.report.sections.cutoffs.options import count_names
 from report_gen.report.sections.multiclass.correction import recipe
 from report_gen.report.sections.remedies import phrases
 from report_gen.report.sections.remedies.actions import actions
@@ -47,7 +47,7 @@ def _effects_of_choices(view: View) -> list[Section]:
     question = w.say("What would cut-offs per group do to the protected groups?")
     heading = w.say("No protected group's gap is shown to widen")
     if widened := [group for remedy in choices for group in remedy.widens]:
-        heading = w.say("They would widen the gap for {names}", names=names(view, widened))
+        heading = w.say("They would widen the gap for {names}", names=view.names(widened))
     return [Section("protected-effects", question, heading, [*table])]
 
 
@@ -153,16 +153,13 @@ def _correction(view: View, remedy: Remedy) -> list[Block]:
         )
         for each in remedy.stand_ins
     ]
-    if w.task == "multiclass" and remedy.correction:
+    gain = _in_brier(view, remedy)
+    is_useful = remedy.reason != "action" and (remedy.reason != "not-shown" or gain)
+    if is_useful and w.task == "multiclass" and remedy.correction:
         return [*recipe(view, remedy.correction), *map(Text, notes)]
-    if remedy.formula is None or remedy.reason == "action":
+    if not (is_useful and remedy.formula):
         return [Text(" ".join(notes))] if notes else []
-    if (brier := remedy.effect("brier")) and brier.after < brier.before:
-        before, after = (w.score(value, 3) for value in (brier.before, brier.after))
-        text = w.say(
-            "It takes the Brier score from {before} to {after}.", before=before, after=after
-        )
-        notes += [text] * (before != after)
+    notes += gain
     blocks: list[Block] = [
         Heading(w.say("The correction, for the model's team")),
         Text(" ".join([*_how_to_decide(view, remedy), *notes])),
@@ -174,6 +171,16 @@ def _correction(view: View, remedy: Remedy) -> list[Block]:
         Text(remedy.formula.sql, "SQL", style="code"),
         Text(remedy.formula.spreadsheet, w.say("Spreadsheet"), style="code"),
     ]
+
+
+def _in_brier(view: View, remedy: Remedy) -> list[str]:
+    """A correction that finds no more positives may still make the probabilities truer."""
+    w, brier = view.words, remedy.effect("brier")
+    if brier is None or brier.after >= brier.before:
+        return []
+    before, after = w.score(brier.before), w.score(brier.after)
+    text = w.say("It takes the Brier score from {before} to {after}.", before=before, after=after)
+    return [text] * (before != after)
 
 
 def _how_to_decide(view: View, remedy: Remedy) -> list[str]:
