@@ -13,6 +13,7 @@ from report_gen.analyses.challenger.decisions import (
     paired_figures,
 )
 from report_gen.analyses.challenger.second import Second, second_model
+from report_gen.analyses.core.cluster_sample import with_cluster_sample
 from report_gen.analyses.core.comparisons import to_comparisons
 from report_gen.analyses.core.grouping import Grouping, whole, whole_and_columns
 from report_gen.analyses.core.measured import Measured, Values, to_figures
@@ -28,6 +29,7 @@ from report_gen.results import Comparison, Scoring
 from report_gen.results.questions.challenger import SHARED, Challenge, ChallengerResult, Standing
 from report_gen.settings import Settings
 from report_gen.stats import significance
+from report_gen.stats.arrays import sum_where
 
 CODE = "challenger-gap"
 LEVEL = 0.05
@@ -39,7 +41,7 @@ def challenge(cases: Scored, settings: Settings) -> tuple[Measured, Challenge]:
     """Both models are measured on the cases that the second one scored."""
     assert cases.challenger is not None
     blank = np.isnan(cases.challenger)
-    result = Challenge(_UNTESTED, (), int(cases.count[blank].sum()))
+    result = Challenge(_UNTESTED, (), int(sum_where(cases.count, blank)))
     if blank.all():
         return Measured(), result
     cases = folded(cases.take(~blank)).rows if blank.any() else cases
@@ -89,7 +91,8 @@ def runs_the_other_way(cases: Decided, second: Second) -> bool:
         return False
     order = np.argsort(second.score)[: second.scored.sum()]
     scoring = Scoring("score", None)
-    ranked = replace(cases, score=second.score, scoring=scoring).take(order)
+    ranked = replace(cases.without_columns(), score=second.score, scoring=scoring).take(order)
+    ranked = with_cluster_sample(ranked)
     auc = values_of(BinaryTallies(ranked, whole(ranked)), "auc")
     assert auc.range is not None
     return bool(np.isfinite(auc.value[0]) and auc.range[1][0] < 0.5)
@@ -104,7 +107,7 @@ def _is_too_good(cases: Scored) -> bool:
         actual = values_in(cases.outcome)
         today = cases.predicted.codes if cases.predicted else cases.score
         return bool(np.allclose(cases.challenger, actual) and np.mean(today != actual) > _OFTEN)
-    yes, no = (cases.challenger[cases.positive == side] for side in (True, False))
+    yes, no = (cases.challenger.compress(cases.positive == side) for side in (True, False))
     if min(len(yes), len(no)) < _TOO_MANY_FOR_LUCK / 5:
         return False
     is_apart = yes.min() > no.max() or yes.max() < no.min()

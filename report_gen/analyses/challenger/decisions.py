@@ -89,15 +89,18 @@ def _money(tallies: Tallies[Decided], cases: Cases, new: Flags, settings: Settin
 def _switches(tallies: Tallies[Decided], second: Second) -> list[Figure]:
     """The swap sets: the cases that would get a yes, and those that would lose theirs."""
     cases = tallies.cases
-    differs = second.decision != cases.decision
-    figures = to_figures(ANALYSIS, tallies, "switch_rate", rate_values(tallies.mean_of(differs)))
-    for switch, moved in zip(
-        SWITCHES, (differs & second.decision, differs & cases.decision), strict=True
-    ):
-        count = Values(tallies.total(cases.mass * moved), tallies.total(cases.count * moved))
-        figures += to_figures(ANALYSIS, tallies, switch, count)
+    # 1 gains a yes, and 2 loses it. A positive adds 4.
+    state = second.decision + cases.decision * np.int8(2)
+    if isinstance(cases, Cases):
+        state += cases.positive * np.int8(4)
+    table = tallies.count(state, 8)
+    switched = rate_values(tallies.share(table, [1, 2, 5, 6], range(8)))
+    figures = to_figures(ANALYSIS, tallies, "switch_rate", switched)
+    for moved, switch in enumerate(SWITCHES, 1):
+        positives = tallies.share(table, [moved + 4], [moved, moved + 4])
+        figures += to_figures(ANALYSIS, tallies, switch, Values(positives.mass, positives.n))
         if isinstance(cases, Cases):
-            rate = rate_values(tallies.mean_of(cases.positive, moved), "too-few-cases")
+            rate = rate_values(positives, "too-few-cases")
             rate = rate._replace(value=np.where(rate.n >= FEWEST_SHOWN, rate.value, np.nan))
             figures += to_figures(ANALYSIS, tallies, f"{switch}_base_rate", rate)
     return figures

@@ -12,6 +12,8 @@ from report_gen.results import At, Group
 from report_gen.stats.arrays import Flags, Ints, code_type, compact
 
 MOST_COMBINATIONS = 20_000
+_GLANCE_STEP = 61
+"""Mostly, every atom has a row among those this far apart."""
 
 
 @dataclass(frozen=True)
@@ -42,19 +44,24 @@ class Atoms(NamedTuple):
     rows: Ints
     """One row of each."""
 
+    def divided(self, codes: Ints, size: int) -> "Atoms":
+        """Each atom split by one more code for each row, which is under `size`."""
+        room = len(self.rows) * size
+        used, combined = compact(self.codes.astype(code_type(max(room, size))) * size + codes, room)
+        rows = np.full(len(used), -1)
+        for step in (_GLANCE_STEP, 1):
+            rows[combined[::step]] = np.arange(0, len(combined), step)
+            if rows.min(initial=0) >= 0:
+                break
+        return Atoms(combined, rows)
+
 
 @once_per_table
 def atoms_of(rows: Rows) -> Atoms:
-    codes: Ints = np.zeros(len(rows), np.int8)
-    size = 1
+    atoms = Atoms(np.zeros(len(rows), np.int8), np.zeros(min(len(rows), 1), np.intp))
     for column in rows.groups:
-        room = size * len(column.labels)
-        combined = codes.astype(code_type(room)) * len(column.labels) + column.codes
-        used, codes = compact(combined, room)
-        size = len(used)
-    examples = np.empty(size, np.intp)
-    examples[codes] = np.arange(len(rows))
-    return Atoms(codes, examples)
+        atoms = atoms.divided(column.codes, len(column.labels))
+    return atoms
 
 
 def whole(rows: Rows) -> Grouping:

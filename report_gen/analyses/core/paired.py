@@ -12,6 +12,8 @@ from report_gen.declarations import METRICS
 from report_gen.stats import ranges, significance
 from report_gen.stats.arrays import Flags, Floats, divide
 from report_gen.stats.grouped.means import Mean
+from report_gen.stats.grouped.partition import in_states
+from report_gen.stats.grouped.sums import Sums
 
 
 class Paired(NamedTuple):
@@ -61,14 +63,17 @@ def paired_shares(
     reason: str = "no-cases",
 ) -> Paired:
     """Bonett and Price's interval, and McNemar's exact test."""
-    change = tallies.mean_of(second.astype(float) - first, among)
+    state = first + second * np.int8(2)
+    table = tallies.count(state if among is None else state + ~among * np.int8(4), 8)
+    lost, won, n = table[:, 1], table[:, 2], in_states(table, range(4))
+    change = tallies.mean_from(Sums(won - lost, won + lost, n))
     net, n = change.independent
     discordant = change.squares / change.design_effect
     centre = net / (n + 2)
     margin = ranges.Z * np.sqrt(((discordant + 2) / (n + 2) - centre**2) / (n + 2))
     ends = np.maximum(centre - margin, -1), np.minimum(centre + margin, 1)
     p = significance.binomial((discordant + net) / 2, discordant, np.full(len(n), 0.5))
-    old, new = (rate_values(tallies.mean_of(each, among), reason) for each in (first, second))
+    old, new = (rate_values(tallies.share(table, [own, 3], range(4)), reason) for own in (1, 2))
     return _paired(metric, old, new, change, Values(change.value, change.n, ends, reason), p)
 
 

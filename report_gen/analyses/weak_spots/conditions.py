@@ -101,9 +101,12 @@ def _marks(values: Floats, count: Ints) -> list[float]:
     if not len(values):
         return []
     steps = np.linspace(0, 1, FINE_STEPS + 1)
-    marks: list[float] = np.unique(
-        np.quantile(values, steps, weights=count, method="inverted_cdf")
-    ).tolist()
+    if count.max() == 1:  # as NumPy does with weights, without its indirect sort
+        size = len(values)
+        found = np.sort(values)[np.searchsorted(np.arange(1, size + 1) / size, steps)]
+    else:
+        found = np.quantile(values, steps, weights=count, method="inverted_cdf")
+    marks: list[float] = np.unique(found).tolist()
     return marks
 
 

@@ -9,7 +9,7 @@ from report_gen.analyses.weak_spots.scan import FEWEST_CASES, Candidate, Scan
 from report_gen.cases import Scored
 from report_gen.results import Comparison
 from report_gen.results.questions.weak_spots import Condition, Fault, Search, Spot
-from report_gen.stats.arrays import Flags, Floats, Ints
+from report_gen.stats.arrays import Flags, Floats, Ints, sum_where
 
 MOST_CANDIDATES = 8
 MOST_SCANNED = 250_000
@@ -100,8 +100,8 @@ def _tested(
     for position, candidate in enumerate(candidates):
         inside = members(cases, candidate.conditions)
         is_new = not any(_extends(candidate, earlier) for earlier in candidates[:position])
-        if is_new and left[inside].any():
-            size = int(everyone.count[members(everyone, candidate.conditions)].sum())
+        if is_new and sum_where(left, inside):
+            size = int(sum_where(everyone.count, members(everyone, candidate.conditions)))
             if tested := half.confirm(candidate, size, inside, left):
                 yield tested
         left = left * ~inside

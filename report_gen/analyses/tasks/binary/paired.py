@@ -4,13 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from report_gen.analyses.core.cluster_sample import with_cluster_sample
 from report_gen.analyses.core.comparisons import FEWEST_TESTED
 from report_gen.analyses.core.paired import Paired
 from report_gen.analyses.tasks.binary.performance import values_of
 from report_gen.analyses.tasks.binary.ranking import weighted_pairs
 from report_gen.analyses.tasks.binary.tallies import BinaryTallies
+from report_gen.cases import Cases, once_per_table
 from report_gen.stats import ranges, significance
-from report_gen.stats.arrays import Floats, divide, sum_by
+from report_gen.stats.arrays import Floats, Ints, divide, times
+from report_gen.stats.grouped.partition import Partition
 
 _FEWEST_MISPLACED = 2
 
@@ -36,18 +39,26 @@ def paired_auc(first: BinaryTallies) -> Paired:
 def _delong(first: BinaryTallies) -> tuple[BinaryTallies, Floats]:
     """The same groups under the second score, and the variance of the difference in AUC."""
     cases, grouping = first.cases, first.grouping
-    assert cases.challenger is not None
-    order = np.argsort(cases.challenger)
-    second = BinaryTallies(
-        replace(cases, score=cases.challenger).take(order),
-        replace(grouping, codes=grouping.codes[order]),
-    )
+    order, by_challenger = _by_challenger(cases)
+    codes = grouping.codes.take(order)
+    second = BinaryTallies(by_challenger, replace(grouping, codes=codes, columns=None))
     difference = second.ranks.auc - first.ranks.auc
     deviations = np.empty(len(cases))
     deviations[order] = second.ties().placements()
-    deviations -= first.ties().placements() + difference[grouping.codes]
-    squares = cases.count * deviations**2
-    m, k = first.ranks.positives, first.ranks.negatives
-    variance = divide(sum_by(grouping.codes, squares * cases.positive, len(m)), m * (m - 1))
-    variance += divide(sum_by(grouping.codes, squares * ~cases.positive, len(m)), k * (k - 1))
+    deviations -= first.ties().placements() + difference.take(grouping.codes)
+    squares = times(cases.count, deviations**2)
+    squares = Partition(grouping.codes, len(grouping)).table(
+        cases.positive.view(np.int8), 2, squares
+    )
+    sizes = np.array([first.ranks.negatives, first.ranks.positives])
+    variance = divide(squares, sizes * (sizes - 1)).sum(axis=0)
     return second, variance * first.placement_design(deviations)
+
+
+@once_per_table
+def _by_challenger(cases: Cases) -> tuple[Ints, Cases]:
+    """The order of the second score, and the cases with it as their score."""
+    assert cases.challenger is not None
+    order = np.argsort(cases.challenger)
+    ranked = replace(cases, score=cases.challenger, challenger=None, search={}, features=None)
+    return order, with_cluster_sample(ranked.take(order))

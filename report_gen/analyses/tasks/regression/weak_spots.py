@@ -6,10 +6,11 @@ import numpy as np
 from msgspec.structs import replace
 
 from report_gen.analyses.core.comparisons import Gaps, to_comparisons
-from report_gen.analyses.core.grouping import Grouping, whole
+from report_gen.analyses.core.grouping import Atoms, Grouping, atoms_of, whole
 from report_gen.analyses.tasks.regression.errors import errors_of
 from report_gen.analyses.tasks.regression.gaps import bias_gaps, error_gaps, unlike_the_rest
 from report_gen.analyses.tasks.regression.performance import performance
+from report_gen.analyses.tasks.regression.scale import MOST_BINS
 from report_gen.analyses.tasks.regression.tallies import AmountTallies
 from report_gen.analyses.weak_spots.scan import DETECTABLE_Z, Candidate
 from report_gen.cases import Amounts
@@ -112,12 +113,18 @@ class AmountsHalf:
 
     def _unexpected(self, values: Floats, mass: Floats) -> Floats:
         """Less the usual for the row's bin and for each of its groups, fitted by backfitting."""
+        cell, rows = self._cells
         factors = errors_of(self._cases).bins, *(column.codes for column in self._cases.groups)
-        residual = values - divide(mass @ values, mass.sum(), 0)
-        for codes in factors * _SWEEPS:
-            level = sum_by(codes, mass * residual, 0) / (sum_by(codes, mass, 0) + _PRIOR_CASES)
-            residual -= level.take(codes)
-        return residual
+        weights, totals = (sum_by(cell, each, 0) for each in (mass, mass * values))
+        usual = np.full(len(rows), divide(totals.sum(), weights.sum(), 0))
+        for codes in [factor.take(rows) for factor in factors] * _SWEEPS:
+            left = sum_by(codes, totals - weights * usual, 0)
+            usual += (left / (sum_by(codes, weights, 0) + _PRIOR_CASES)).take(codes)
+        return values - usual.take(cell)
+
+    @cached_property
+    def _cells(self) -> Atoms:
+        return atoms_of(self._cases).divided(errors_of(self._cases).bins, MOST_BINS)
 
     def _mass(self, count: Ints) -> Floats:
         return np.asarray(self._cases.scaled_mass(count), float)

@@ -14,7 +14,7 @@ from report_gen.cases import Cases
 from report_gen.results import Comparison
 from report_gen.results.questions.weak_spots import Fault, Spot
 from report_gen.settings import Sizes
-from report_gen.stats.arrays import Flags, Floats, Ints, divide
+from report_gen.stats.arrays import Flags, Floats, Ints, divide, sum_where
 
 
 class BinaryHalf:
@@ -25,7 +25,7 @@ class BinaryHalf:
 
     def evidence_count(self) -> int:
         count, positive = self._cases.count, self._cases.positive
-        return int(min(count[positive].sum(), count[~positive].sum()))
+        return int(min(sum_where(count, positive), sum_where(count, ~positive)))
 
     def per_row(self, left: Ints) -> Floats:
         cases, mass = self._cases, self._mass(left)

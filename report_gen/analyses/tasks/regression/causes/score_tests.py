@@ -22,7 +22,7 @@ from report_gen.analyses.tasks.regression.tallies import AmountTallies
 from report_gen.cases import Amounts
 from report_gen.settings import Sizes
 from report_gen.stats import significance
-from report_gen.stats.arrays import Flags, Floats, Ints, compact, divide, sum_by, times
+from report_gen.stats.arrays import Flags, Floats, Ints, divide, sum_by, times
 from report_gen.stats.grouped.partition import others
 
 CURVE = Place(-1, 0)
@@ -234,9 +234,8 @@ def _knots(cases: Amounts) -> tuple[float, ...]:
 
 def _points(cases: Amounts, errors: Errors, knots: Sequence[float]) -> Points:
     band = errors.bins + np.searchsorted(knots, cases.score)
-    bands, atoms = int(band[-1]) + 1, atoms_of(cases)
-    used, cell = compact(atoms.codes * np.intp(bands) + band, len(atoms.rows) * bands)
-    cell, size = cell.astype(np.intp), len(used)
+    cell, rows = atoms_of(cases).divided(band, int(band[-1]) + 1)
+    cell, size = cell.astype(np.intp), len(rows)
     weight = times(cases.mass, errors.precision)
     total = sum_by(cell, weight, size)
 
@@ -253,5 +252,5 @@ def _points(cases: Amounts, errors: Errors, knots: Sequence[float]) -> Points:
         np.append(shortfall - lean, shortfall + lean),
         np.tile(total / 2, 2),
         np.tile(sum_by(cell, cases.mass, size) / 2, 2),
-        np.tile(atoms.rows.take(used // bands), 2),
+        np.tile(rows, 2),
     )
