@@ -1,6 +1,6 @@
 """Asks each question in turn, and gathers the answers into one report."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from report_gen.report.blocks import Block, Part, Section, Text, printed
@@ -37,8 +37,9 @@ def compose(audit: Audit) -> Document:
 
 
 def _sections(view: View, parts: Sequence[Part], front: Front) -> list[Section]:
-    w, every = view.words, [_without_chart(s, front) for part in parts for s in part.sections]
+    w, every = view.words, [section for part in parts for section in part.sections]
     body = _as_on_page_one([section for section in every if not section.quiet], front)
+    body = list(_each_chart_once(body, front))
     if view.settings.short:
         further = (section for part in parts for section in appended(part))
         return [section for section in (*body, *further) if section.has_findings]
@@ -50,10 +51,11 @@ def _sections(view: View, parts: Sequence[Part], front: Front) -> list[Section]:
     return [*body, *appendix_sections(view, parts, front)]
 
 
-def _without_chart(section: Section, front: Front) -> Section:
-    """Page one's chart is not drawn a second time."""
+def _each_chart_once(sections: Sequence[Section], front: Front) -> Iterator[Section]:
     drawn = [block for block in front.attention if isinstance(block, Chart)]
-    return replace(section, blocks=[block for block in section.blocks if block not in drawn])
+    for section in sections:
+        yield replace(section, blocks=[block for block in section.blocks if block not in drawn])
+        drawn += [block for block in section.blocks if isinstance(block, Chart)]
 
 
 def _explained(view: View, section: Section) -> Section:

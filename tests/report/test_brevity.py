@@ -65,8 +65,10 @@ def test_a_column_that_misleads_the_model_is_explained(demo):
     assert re.search(r"Channel misleads it\. .* \+3\.4 .* fault found for Marketplace", text)
 
 
-def test_no_chart_is_drawn_twice(demo):
-    blocks = [*demo.front.attention, *(b for each in demo.sections for b in each.blocks)]
+@pytest.mark.parametrize("name", ["demo", "weak_in_north"])
+def test_no_chart_is_drawn_twice(name, request):
+    whole = request.getfixturevalue(name)
+    blocks = [*whole.front.attention, *(b for each in whole.sections for b in each.blocks)]
     charts = [block.alt for block in blocks if isinstance(block, Chart)]
     assert len(charts) == len(set(charts))
 
@@ -131,14 +133,24 @@ def test_a_fault_that_others_outweigh_is_not_told_as_todays_error():
     assert not [lead for lead in leads if "North + Web" in lead and "more common" in lead]
 
 
-def test_page_one_gives_an_auc_with_its_scale():
+@pytest.fixture(scope="module")
+def weak_in_north():
     rng = np.random.default_rng(0)
     region = rng.choice(["North", "South", "East"], 9000)
     score = expit(rng.normal(0, np.where(region == "North", 0.4, 1.5)))
     frame = pd.DataFrame({"region": region, "score": score, "y": (rng.random(9000) < score) * 1})
-    document = compose(report_gen.audit(frame, outcome="y", score="score", groups=["region"]).audit)
-    texts = " ".join(story.text for part in document.parts for story in part.stories)
-    texts += " ".join(words_of(each) for each in document.sections)
+    return compose(report_gen.audit(frame, outcome="y", score="score", groups=["region"]).audit)
+
+
+def test_page_one_offers_no_cut_offs_that_worsen_a_gap_of_its_own_group(weak_in_north):
+    front = weak_in_north.front
+    assert "North" in front.verdicts[0].headline
+    assert "It makes a flagged gap worse for North" in words_of(section(weak_in_north, "cutoffs"))
+    assert "A cut-off for each" not in " ".join(map(printed, front.decision.blocks))
+
+
+def test_an_auc_is_told_with_its_scale(weak_in_north):
+    texts = " ".join(story.text for part in weak_in_north.parts for story in part.stories)
     assert re.search(r"coin toss gets 50 and perfection 100, it gets 6\d \(likely", texts)
 
 

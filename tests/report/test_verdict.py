@@ -121,7 +121,7 @@ def test_an_outcome_that_is_the_decision_but_for_a_few_overrides_is_too_good(mea
     outcome = (logit >= 0) ^ (rng.random(3000) < chance)
     result = audit(pd.DataFrame({"score": expit(logit), "outcome": outcome * 1}), groups=[])
     assert (result.verdict, grounds(result.audit)[0]) == ("unsure", "too-good")
-    assert "too cautious" not in compose(result.audit).front.verdicts[0].headline
+    assert not re.search("too cautious|Correcting the scores", text_of(result))
 
 
 @pytest.mark.parametrize(("caution", "mislabelled"), [(1, 0), (8, 0), (1, 0.02)])

@@ -1,8 +1,10 @@
 """What close calls, shortlists of classes and a regression's intervals all say alike."""
 
+from collections.abc import Sequence
+
 from report_gen.report.blocks import Block, Section, Text
 from report_gen.report.view import THIN_FIGURE, View
-from report_gen.results import Estimate
+from report_gen.results import Estimate, Finding
 from report_gen.results.questions.abstention import Abstention
 from report_gen.results.tasks.regression import Intervals
 
@@ -20,10 +22,20 @@ def too_few_line(view: View) -> Text:
 
 
 def abstention_section(
-    view: View, heading: str, blocks: list[Block], *, has_gaps: bool, has_advice: bool = False
+    view: View,
+    heading: str,
+    blocks: list[Block],
+    gaps: Sequence[Finding],
+    *,
+    has_advice: bool = False,
 ) -> Section:
-    question = view.words.say("When does the model not know?")
-    return Section(KEY, question, heading, blocks, has_gaps, quiet=not (has_gaps or has_advice))
+    """A gap that is only a fault's symptom has been told with that fault."""
+    question, symptoms = (
+        view.words.say("When does the model not know?"),
+        view.explained_by(view.faults),
+    )
+    is_news = has_advice or any(gap not in symptoms for gap in gaps)
+    return Section(KEY, question, heading, blocks, bool(gaps), quiet=not is_news)
 
 
 def accuracy_when_unsure(view: View, there: Estimate, elsewhere: Estimate) -> str:

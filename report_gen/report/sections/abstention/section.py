@@ -58,7 +58,7 @@ def abstention_part(view: View) -> Part:
         *by_outcome_and_group(view, facts, measure_name(view, calls)),
     ]
     heading, has_advice = _heading(view, calls, gaps), calls.advised or bool(surest)
-    section = abstention_section(view, heading, blocks, has_gaps=bool(gaps), has_advice=has_advice)
+    section = abstention_section(view, heading, blocks, gaps, has_advice=has_advice)
     line = abstention_line(view, _line(view, calls))
     # Beside a fault, advice against checking by hand would read as advice to trust the model.
     is_told = calls.advised or view.audit.verdict != "fault"

@@ -11,7 +11,7 @@ from report_gen.report.sections.causes.sentences import few_warning
 from report_gen.report.sections.causes.stories import Teller, is_on_protected, story_of
 from report_gen.report.sections.refits.stability import held_sentence
 from report_gen.report.sections.weak_spots import spot_name, spot_of, spot_size
-from report_gen.report.skill import is_useless
+from report_gen.report.skill import is_too_good, is_useless
 from report_gen.report.view import View
 from report_gen.report.words.language import capitalised
 from report_gen.results import Finding
@@ -25,7 +25,7 @@ _FURTHER = "further-causes"
 
 
 def cause_pages(view: View, teller: Teller) -> Part:
-    part = Part()
+    part, is_moot = Part(), is_useless(view) or is_too_good(view)
     further: list[Block] = []
     for cause in view.audit.causes:
         every = view.findings_of(cause)
@@ -35,7 +35,7 @@ def cause_pages(view: View, teller: Teller) -> Part:
         has_room = len(part.sections) < _MOST_SECTIONS
         key = f"cause-{len(part.sections) + 1}" if has_room else _FURTHER
         story = replace(story_of(view, teller, cause, findings, key), findings=every)
-        if is_useless(view):  # its gaps are moot, and only counted
+        if is_moot:  # its gaps are only counted
             story = replace(story, link="checks")
         elif has_room:
             part.sections.append(_section(view, teller, key, cause, findings))

@@ -47,7 +47,7 @@ def sets_part(view: View) -> Part:
         Text(" ".join(_shortlists(view, known))),
         Text(" ".join(_when_unsure(view, known, is_advised))),
     ]
-    section = abstention_section(view, heading, blocks, has_gaps=bool(gaps), has_advice=is_advised)
+    section = abstention_section(view, heading, blocks, gaps, has_advice=is_advised)
     part = Part([section], lines=[abstention_line(view, line)], method=[_method(view, facts)])
     if view.informative_groups:
         heading, table = w.say("Shortlists, group by group"), _table(view, gaps)

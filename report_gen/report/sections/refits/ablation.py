@@ -53,9 +53,9 @@ def _headline(view: View, facts: ModelFacts) -> str:
 
 
 def _table(view: View, removals: list[Removal]) -> Table:
-    """Groups get rows only where their column makes a difference."""
+    """Groups get rows only where their column helps the model."""
     w, rows, shown, total = view.words, [], 0, 0
-    matter = [removal for removal in removals if removal.effect in _MATTERS]
+    matter = [removal for removal in removals if removal.effect in ("between", "helps")]
     for removal in removals:
         column = removal.column
         name = Cell(capitalised(view.column(column)), after=w.say("overall"))

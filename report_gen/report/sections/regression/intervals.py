@@ -40,7 +40,7 @@ def intervals_part(view: View) -> Part:
         heading = w.say("The intervals hold less well for {names}", names=view.names(groups))
     else:
         heading = w.say("The intervals do not keep their promise")
-    section = abstention_section(view, heading, blocks, has_gaps=bool(gaps))
+    section = abstention_section(view, heading, blocks, gaps)
     line = abstention_line(view, _line(view, facts, held))
     return Part([section], lines=[line], method=[_method(view, facts)])
 

@@ -50,7 +50,9 @@ def levels_part(view: View) -> Part:
     blocks: list[Block] = [table] if is_drawn else [chart, table]
     question = w.say("Is it right at every level?")
     section = Section("levels", question, heading, blocks, quiet=True)
-    return Part([section, *_by_outcome(view, question)], lines=_largest_line(view))
+    if lines := _largest_line(view):
+        return Part([section, *_by_outcome(view, question, is_news=True)], lines=lines)
+    return Part([section], appendix=_by_outcome(view, question, is_news=False))
 
 
 def _largest_line(view: View) -> list[Text]:
@@ -75,7 +77,7 @@ def _top(view: View) -> Estimate | None:
     return top if overall and (top.high or 0) < min(overall.value, 0) else None
 
 
-def _by_outcome(view: View, question: str) -> list[Section]:
+def _by_outcome(view: View, question: str, *, is_news: bool) -> list[Section]:
     w, metric, top = view.words, bias_metric(view), _top(view)
     if top is None:
         return []
@@ -84,7 +86,7 @@ def _by_outcome(view: View, question: str) -> list[Section]:
         "surprise. So it is not counted as a fault, though whoever has such an amount may feel it."
     )
     blocks: list[Block] = [Text(" ".join([_largest(view, top), *_differential(view), text]))]
-    if _largest_line(view):  # otherwise the table shows only what every model does
+    if is_news:  # otherwise the table shows only what every model does
         metrics = "mean_outcome", "mean_prediction", metric
         blocks.append(_table(view, BY_OUTCOME, metrics, w.say("Actual, low to high")))
     heading = w.say("The largest actual amounts are estimated relatively low")

@@ -10,6 +10,7 @@ from report_gen.report.sections.remedies import phrases
 from report_gen.report.sections.remedies.actions import actions
 from report_gen.report.sections.remedies.marks import marks_section
 from report_gen.report.sections.remedies.phrases import KEY, remedy_name
+from report_gen.report.skill import is_too_good
 from report_gen.report.view import View
 from report_gen.report.words.vocabulary import metric_name
 from report_gen.results import Group
@@ -22,6 +23,8 @@ _COUNTS = ("yeses", "true_positives", "false_positives")
 
 def remedies_part(view: View) -> Part:
     w, audit = view.words, view.audit
+    if is_too_good(view):
+        return Part()
     tried = [remedy for remedy in audit.remedies if remedy.key not in ("per-group", "review")]
     part = Part(marks_section(view), actions=actions(view))
     if audit.scoring.task == "binary" and audit.data.has_outcomes:
