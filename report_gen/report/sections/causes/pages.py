@@ -7,8 +7,8 @@ from report_gen.declarations import CHECKS
 from report_gen.declarations.causes import EXPLAINED_QUESTIONS
 from report_gen.declarations.weak_spots import WEAK_SPOT
 from report_gen.report.blocks import Block, Heading, Part, Section, Text
-from report_gen.report.sections.causes.sentences import few_warning
 from report_gen.report.sections.causes.stories import Teller, is_on_protected, story_of
+from report_gen.report.sections.causes.told import few_warning
 from report_gen.report.sections.refits.stability import held_sentence
 from report_gen.report.sections.weak_spots import spot_name, spot_of, spot_size
 from report_gen.report.skill import is_too_good, is_useless

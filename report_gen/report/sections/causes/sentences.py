@@ -1,21 +1,15 @@
 """A finding of a yes/no model in words: a headline, a lead, and its evidence."""
 
-from typing import NamedTuple
-
 from report_gen.declarations.abstention import COVERAGE_GAP
 from report_gen.declarations.causes import CALIBRATION, SAME_SCORE, SLOPE
 from report_gen.declarations.weak_spots import WEAK_SPOT
+from report_gen.report.sections.causes.base_rates import base_rate_explains
+from report_gen.report.sections.causes.told import Told, reversed_by_others
 from report_gen.report.sections.weak_spots import spot_of, spot_who
 from report_gen.report.view import FEW_CASES, View
 from report_gen.results import Estimate, Finding, Group
 from report_gen.results.questions.causes import Band, Cause, Direction
 from report_gen.results.sorting_causes import direction_of
-
-
-class Told(NamedTuple):
-    headline: str
-    lead: str
-    evidence: str
 
 
 def told(view: View, finding: Finding, bands: tuple[Band, ...] = ()) -> Told:
@@ -70,15 +64,6 @@ def in_brief(view: View, finding: Finding) -> str:
     }.get(finding.code) or w.say("weaker ranking")
 
 
-def few_warning(view: View, finding: Finding) -> str:
-    """A warning that the finding's group is small, or nothing."""
-    is_spot = finding.code == WEAK_SPOT
-    size = spot_of(view, finding).cases if is_spot else view.count("cases", finding.group)
-    if not finding.group or size >= FEW_CASES:
-        return ""
-    return view.words.say("The group has only {n} {cases}.", n=size)
-
-
 def _of_scores(
     view: View, group: Group, direction: Direction | None, lead: Finding, bands: tuple[Band, ...]
 ) -> Told:
@@ -118,16 +103,6 @@ def _raw_gap(view: View, group: Group) -> float:
     return gap.value if gap else 0
 
 
-def reversed_by_others(view: View, who: str, evidence: str) -> Told:
-    """A fault that other faults outweigh, so that today's scores err the opposite way."""
-    w = view.words
-    return Told(
-        w.say("A further fault lies behind the others for {who}.", who=who),
-        w.say("Among {who}, mending the other faults would overshoot.", who=who),
-        evidence,
-    )
-
-
 def _level_headline(view: View, who: str, direction: Direction | None) -> str:
     """The headline of scores that run too high or low. No `who` means all cases."""
     w = view.words
@@ -163,28 +138,6 @@ def expected_and_observed(view: View, group: Group, finding: Finding | None = No
         "{value} ({range}).",
         **values,
     )
-
-
-def base_rate_explains(view: View, finding: Finding) -> bool:
-    """Whether the group's scores differ from the others' because its outcomes do."""
-    scoring = view.audit.scoring
-    direction = {"recall-gap": -1, "false-positive-gap": 1}.get(finding.code)
-    own, scores = (view.estimate(metric, finding.group) for metric in ("base_rate", "mean_score"))
-    if not (direction and own and scores) or len(finding.group) != 1:
-        return False
-    elsewhere = _elsewhere(view, "base_rate", finding.group)
-    lift = direction * scoring.sign * (scores.value - _elsewhere(view, "mean_score", finding.group))
-    more_common = direction * (own.value - elsewhere)
-    established = not (own.low or 0) <= elsewhere <= (own.high or 0)
-    explains = scoring.kind != "probability" or more_common >= lift / 2
-    return established and explains and lift > 0 and more_common > 0
-
-
-def _elsewhere(view: View, metric: str, group: Group) -> float:
-    own, overall = view.estimate(metric, group), view.estimate(metric)
-    assert own and overall
-    inside, everyone = view.mass(group), view.mass()
-    return (overall.value * everyone - own.value * inside) / (everyone - inside)
 
 
 def _runs_high(view: View, direction: Direction | None) -> bool:

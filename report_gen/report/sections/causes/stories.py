@@ -7,11 +7,8 @@ from report_gen.declarations.causes import CALIBRATION, SAME_SCORE
 from report_gen.declarations.weak_spots import WEAK_SPOT
 from report_gen.report.blocks import Action, Block, Story
 from report_gen.report.charts.canvas import Chart
-from report_gen.report.sections.causes.sentences import (
-    Told,
-    base_rate_explains,
-    few_warning,
-)
+from report_gen.report.sections.causes.base_rates import base_rate_explains
+from report_gen.report.sections.causes.told import Told, few_warning
 from report_gen.report.view import View
 from report_gen.results import Finding
 from report_gen.results.figures import distinct_groups

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from report_gen.report.blocks import Block, Heading, Text
-from report_gen.report.sections.causes.sentences import base_rate_explains, in_brief
+from report_gen.report.sections.causes.base_rates import base_rate_explains
+from report_gen.report.sections.causes.sentences import in_brief
 from report_gen.report.view import FEW_CASES, THIN_FIGURE, View
 from report_gen.report.words.language import capitalised
 from report_gen.results import Estimate, Finding

@@ -3,14 +3,17 @@
 from report_gen.declarations.causes import CALIBRATION
 from report_gen.declarations.multiclass import ACCURACY_GAP
 from report_gen.declarations.weak_spots import WEAK_SPOT
-from report_gen.report.sections.causes.sentences import Told
-from report_gen.report.sections.multiclass.names import quoted
+from report_gen.report.sections.causes.told import Told
+from report_gen.report.sections.multiclass.names import of_class, quoted
 from report_gen.report.sections.weak_spots import spot_of, spot_who
 from report_gen.report.view import View
-from report_gen.results import Finding
+from report_gen.results import Estimate, Finding
 from report_gen.results.findings import Gap
 from report_gen.results.questions.causes import Cause
 from report_gen.results.tasks.multiclass import SINGLE
+
+_SAME = 0.005
+"""Shares that differ by less are printed alike."""
 
 
 def told(view: View, finding: Finding) -> Told:
@@ -112,7 +115,17 @@ def _of_confidence(view: View, finding: Finding) -> Told:
         )
     )
     headline = _confidence_headline(view, who if finding.group else "", is_over=is_over)
-    return Told(headline, lead, evidence)
+    raw = None if finding.at else view.estimate("mean_confidence", finding.group)
+    return Told(headline, lead, _qualified(view, finding, raw, evidence))
+
+
+def _qualified(view: View, finding: Finding, raw: Estimate | None, evidence: str) -> str:
+    """A fault is measured with the others corrected, so it may expect other than `raw`."""
+    leads = [view.findings_of(fault)[0] for fault in view.faults]
+    is_same = raw is not None and abs(raw.value - _gap(finding).value) < _SAME
+    if is_same or len(leads) < 2 or finding not in leads or "bin" in finding.at:
+        return evidence
+    return f"{evidence} {view.words.say('That is with other faults corrected.')}"
 
 
 def _of_class(view: View, finding: Finding) -> Told:
@@ -135,7 +148,8 @@ def _of_class(view: View, finding: Finding) -> Told:
         **_promised_and_observed(view, finding),
         **names,
     )
-    return Told(headline, lead, evidence)
+    raw = of_class(view, "mean_score", finding.at["class"], finding.group)
+    return Told(headline, lead, _qualified(view, finding, raw, evidence))
 
 
 def _accuracy(view: View, finding: Finding) -> Told:

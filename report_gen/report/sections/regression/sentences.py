@@ -3,7 +3,7 @@
 from report_gen.declarations.causes import SLOPE
 from report_gen.declarations.regression import BIAS_GAP
 from report_gen.declarations.weak_spots import WEAK_SPOT
-from report_gen.report.sections.causes.sentences import Told, reversed_by_others
+from report_gen.report.sections.causes.told import Told, reversed_by_others
 from report_gen.report.sections.regression.amounts import (
     amount,
     bins_of,
