@@ -78,7 +78,7 @@ def times(count: Floats | Ints, values: Floats | Flags) -> Floats:
 def sum_where(values: Floats | Ints, rows: Flags) -> float:
     """`values[rows].sum()`, many times as fast."""
     if _is_repeated(values):
-        return float(values[0]) * np.count_nonzero(rows)
+        return float(values[0] * np.count_nonzero(rows))
     return float((values * rows).sum(dtype=float))
 
 
