@@ -13,6 +13,7 @@ from report_gen.report.words.vocabulary import metric_name, reason_name
 from report_gen.results import FEWEST_SHOWN, At, Estimate, Figure, Group, Unavailable
 
 _LONGEST_IN_TABLE = 80
+_LONGEST_PANEL_TITLE = 28
 _NARROWEST_NAMES = 10
 _ROUGH = 0.05
 CHECK_OF = {
@@ -180,6 +181,8 @@ def performance_panel(view: View, groups: Sequence[Group], metric: str) -> Panel
         "auc": w.say("out of 100; 50 is chance"),
     }[metric]
     ticks, title = share_ticks(view, metric, dots), metric_name(w, metric).plain
+    if metric == "recall" and len(title) > _LONGEST_PANEL_TITLE:
+        title = w.say("Found")
     return Panel(dots, ticks, overall.value if overall else None, title, hint)
 
 

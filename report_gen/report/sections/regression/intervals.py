@@ -1,5 +1,6 @@
 """When does the model not know? How wide its intervals are, and whether they hold."""
 
+from dataclasses import replace
 from statistics import mean
 
 from report_gen.declarations.abstention import COVERAGE_GAP
@@ -40,7 +41,8 @@ def intervals_part(view: View) -> Part:
         heading = w.say("The intervals hold less well for {names}", names=view.names(groups))
     else:
         heading = w.say("The intervals do not keep their promise")
-    section = abstention_section(view, heading, blocks, gaps)
+    # Any gap has been told with its cause, so only the table is left.
+    section = replace(abstention_section(view, heading, blocks, gaps), quiet=True)
     line = abstention_line(view, _line(view, facts, held))
     return Part([section], lines=[line], method=[_method(view, facts)])
 
