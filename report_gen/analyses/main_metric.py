@@ -8,7 +8,7 @@ from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.tasks.binary.paired import paired_auc
 from report_gen.analyses.tasks.binary.performance import values_of
 from report_gen.analyses.tasks.binary.tallies import BinaryTallies
-from report_gen.analyses.tasks.regression.performance import by_factor, margin
+from report_gen.analyses.tasks.regression.performance import size_values
 from report_gen.cases import Amounts, Cases, ClassCases, Scored
 from report_gen.declarations import METRICS
 from report_gen.settings import Sizes
@@ -27,7 +27,7 @@ def compare_models(cases: Scored, grouping: Grouping) -> tuple[Tallies[Scored], 
         return tallies, paired_shares(tallies, "accuracy", cases.correct, right)
     assert isinstance(cases, Amounts)
     errors = [np.abs(each - cases.actual) for each in (cases.score, cases.challenger)]
-    first, second = (by_factor(m.value, margin(m), m.n) for m in map(tallies.mean_of, errors))
+    first, second = (size_values(tallies.mean_of(each)) for each in errors)
     return tallies, paired_means(tallies, "mae", *errors)._replace(first=first, second=second)
 
 

@@ -382,3 +382,13 @@ def test_a_waiver_accepts_a_cause_whole_but_no_protected_gap_unnamed(waived, pro
 
 def test_two_faults_in_a_ranking_explain_the_same_score_gaps_of_the_other_groups():
     assert simulation.named_exactly(World(10_000, ranking=True), "two shifts", 8) == 1
+
+
+def test_a_group_that_is_worse_both_ways_has_a_limit_and_no_trade_off():
+    rng = np.random.default_rng(0)
+    group = rng.choice(list("abcd"), 9000)
+    score = 1 / (1 + np.exp(-rng.normal(0, np.where(group == "c", 0.4, 1.5))))
+    table = pd.DataFrame({"g": group, "p": score, "y": rng.random(9000) < score})
+    (cause,) = report_gen.audit(table, outcome="y", score="p", groups=["g"]).audit.causes
+    assert (cause.nature, cause.code, cause.group) == ("limit", "ranking-gap", {"g": "c"})
+    assert {key.code for key in cause.explains} >= {"recall-gap", "false-positive-gap"}

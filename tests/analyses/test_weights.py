@@ -68,3 +68,8 @@ def test_ranges_and_false_alarms_hold_with_negatives_sampled():
     coverage, alarms = simulation.trials("negatives 1 in 20", 8000, 60)
     assert min(held.mean() for held in coverage.values()) >= 0.9
     assert alarms <= 0.05
+
+
+def test_the_aucs_range_allows_for_heavy_positives_that_were_not_drawn():
+    coverage, _ = simulation.trials("by score", 8000, 150)
+    assert coverage["auc"].min() >= 0.92

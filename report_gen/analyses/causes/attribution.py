@@ -1,7 +1,7 @@
 """Attribute a flagged finding to one of the fitted faults, for any kind of outcome."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +10,11 @@ from scipy.special import ndtri
 from report_gen.analyses.causes.stepwise import ALL, Place
 from report_gen.declarations import CHECKS
 from report_gen.declarations.causes import EXPLAINED_QUESTIONS
+from report_gen.declarations.kinds import Nature
 from report_gen.results import Comparison, Finding
 from report_gen.results.findings import check_key, is_over_months
-from report_gen.results.questions.causes import Direction
+from report_gen.results.questions.causes import Cause, Direction
+from report_gen.results.sorting_causes import cause_of, direction_of
 
 _FLAGGED_Z = 3.3
 _LEAST_CLOSED = 0.1
@@ -43,6 +45,74 @@ def terms_by_fault(
         elif check_key(leads[place]) in keys:
             terms[place].append(term)
     return terms
+
+
+def by_fault(
+    flagged: Sequence[Finding],
+    stated: Mapping[Place, Sequence[Comparison]],
+    fault_of: Callable[[Finding], Place | None],
+) -> dict[Place, list[Finding]]:
+    """For each fault, the findings that state it and then the others that it explains."""
+    by_key = {check_key(finding): finding for finding in flagged}
+    explained: dict[Place, list[Finding]] = defaultdict(list)
+    for place, comparisons in stated.items():
+        explained[place] = [by_key.pop(check_key(comparison)) for comparison in comparisons]
+    for finding in by_key.values():
+        if (owner := fault_of(finding)) is not None:
+            explained[owner].append(finding)
+    return explained
+
+
+def as_faults_only(findings: Iterable[Finding]) -> list[Finding]:
+    """The findings that would be faults of their own, the widest first.
+
+    An overall term that is too small to matter is a cause only of these, which would lack one.
+    """
+    own = (finding for finding in findings if CHECKS[finding.code].nature == "fault")
+    return sorted(own, key=lambda finding: len(finding.group))
+
+
+class Gathered(NamedTuple):
+    faults: list[Cause]
+    """The fitted faults that are causes."""
+    spots: list[Cause]
+    """The weak spots that explain other findings."""
+    left: list[Finding]
+    """Those that no fitted fault explains."""
+
+
+def gathered(
+    flagged: Sequence[Finding],
+    explained: Mapping[Place, list[Finding]],
+    cause: Callable[[Place, list[Finding]], Cause],
+    spot_behind: Callable[[Finding], Finding | None],
+    stating: Callable[[Place], int] = lambda place: 1,
+) -> Gathered:
+    """A weak spot takes the place of a fault where it holds all the findings `stating` that."""
+    faults: list[Cause] = []
+    in_spots: dict[Hashable, list[Finding]] = defaultdict(list)
+    for place, own in explained.items():
+        behind = [spot_behind(finding) for finding in own[: stating(place)]]
+        if all(behind) and (spot := behind[0]):
+            in_spots[check_key(spot)] += own
+        else:
+            faults.append(cause(place, own))
+    taken = {check_key(finding) for own in explained.values() for finding in own}
+    left = [finding for finding in flagged if check_key(finding) not in taken]
+    for finding in left:
+        if spot := spot_behind(finding):
+            in_spots[check_key(spot)].append(finding)
+    elsewhere, spots = {check_key(key) for fault in faults for key in fault.explains}, []
+    for spot in flagged:
+        if own := [finding for finding in in_spots[check_key(spot)] if finding is not spot]:
+            lead = [] if check_key(spot) in elsewhere else [spot]
+            spots.append(cause_of(spot_nature(spot), [*lead, *own], direction_of(spot)))
+    return Gathered(faults, spots, left)
+
+
+def spot_nature(spot: Finding) -> Nature:
+    """Larger errors without a bias are a limit."""
+    return "limit" if spot.metric == "scaled_error" else "fault"
 
 
 class Closing(NamedTuple):

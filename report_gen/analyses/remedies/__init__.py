@@ -1,4 +1,1 @@
-"""What would mend it? Each remedy is fitted on some cases and priced on the others.
-
-`folds` and `choosing` know no kind of outcome. The other modules are for yes/no.
-"""
+"""What would mend it? Each remedy is fitted on some cases and priced on the others."""

@@ -43,7 +43,7 @@ def _of_yes_and_no(study: Study) -> Answer:
 
     def conclude(audit: Audit) -> Audit:
         spots = audit.search.spots if audit.search else ()
-        diagnosis, correction = diagnose(faults, audit.findings, spots)
+        diagnosis, correction = diagnose(faults, audit.findings, spots, study.protected)
         return replace(with_causes(study, audit, diagnosis), correction=correction)
 
     return Answer(Measured([], faults.comparisons), conclude=conclude)

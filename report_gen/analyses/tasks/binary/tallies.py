@@ -8,16 +8,20 @@ import numpy as np
 
 from report_gen.analyses.core.grouping import Grouping
 from report_gen.analyses.core.tallies import Tallies
-from report_gen.cases import Cases
+from report_gen.cases import Cases, once_per_table
+from report_gen.results.figures import BINS
 from report_gen.stats import ranges
 from report_gen.stats.arrays import Floats, Ints, divide, times
 from report_gen.stats.grouped.clusters import ClusterSample
 from report_gen.stats.grouped.means import Mean
-from report_gen.stats.grouped.partition import in_states
-from report_gen.stats.grouped.ranks import Ranks, Ties
+from report_gen.stats.grouped.partition import Partition, in_states
+from report_gen.stats.grouped.ranks import Ranks, Ties, equal_bins
 from report_gen.stats.grouped.sums import COUNT, MASS, Sums
 
 TRUE_NO, FALSE_YES, MISSED, FOUND = range(4)
+_MOST_ALLOWANCE = 2
+_USUAL_WEIGHTS = 2
+"""Up to this many times its typical weight, a class is taken to have shown what it holds."""
 _ALL = [TRUE_NO, FALSE_YES, MISSED, FOUND]
 
 
@@ -137,6 +141,17 @@ class BinaryTallies(Tallies[Cases]):
         design: Floats = np.fmax(np.fmax(1, pooled), np.fmax(observed, kish))
         return design
 
+    def _allowance_for_unseen(self, auc: Floats, variance: Floats) -> Floats:
+        """The factor on a variance for one more case of each class, placed like the other class.
+
+        Where cases were sampled by their score, the few positives with low scores weigh most. A
+        sample that drew none of them looks both better and surer than it is.
+        """
+        mass, unseen = self._classes[MASS], _unseen_weights(self.cases)[:, np.newaxis]
+        squared_deviation = (auc - 0.5) ** 2 + 1 / 12
+        added = (divide(unseen, mass + unseen, 0) ** 2).sum(axis=0) * squared_deviation
+        return np.asarray(np.fmin(1 + divide(added, variance, 0), _MOST_ALLOWANCE))
+
     def _cluster_design(self, deviations: Floats) -> Floats:
         """`deviations` are of the rows that the cells are made of."""
         assert self._cells is not None
@@ -163,6 +178,7 @@ class BinaryTallies(Tallies[Cases]):
             plain, weighted = self._squares_by_class(deviations)
             ranks = self._counted_in_rows(ranks, plain)
             design = self._weighting_design(plain, weighted)
+            design *= self._allowance_for_unseen(ranks.auc, ranks.variance * design)
         if self._cells:
             design *= self._cluster_design(self._sampled(deviations))
         return ranks, design
@@ -228,3 +244,22 @@ class BinaryTallies(Tallies[Cases]):
         is_plain = self.cases.cluster is None and self.cases.weight is None
         squares = self._squared_error if is_plain else self._error_sum(squarings=2)
         return Sums(self._squared_error, squares, n)
+
+
+@once_per_table
+def _unseen_weights(cases: Cases) -> Floats:
+    """For negatives and positives: the weight of one with the other class's scores, beyond its own.
+
+    The classes' weights are compared at like scores, so sampling by the outcome alone gives 0.
+    """
+    assert cases.score is not None and cases.weight is not None
+    bins = Partition(equal_bins(cases.score, cases.count, BINS), BINS)
+    rows, mass, squares = (
+        bins.table(cases.positive.view(np.int8), 2, each)
+        for each in (cases.count, cases.mass, cases.mass * cases.weight)
+    )
+    mean, evidence = divide(mass, rows, 1), divide(rows.prod(axis=0), rows.sum(axis=0), 0)
+    ratio = np.exp(divide(evidence @ np.log(mean[1] / mean[0]), evidence.sum(), 0))
+    typical = divide(squares.sum(axis=1), mass.sum(axis=1), 0)
+    beyond = (typical[::-1] * [1 / ratio, ratio]) ** 2 - (_USUAL_WEIGHTS * typical) ** 2
+    return np.asarray(np.sqrt(np.maximum(beyond, 0)))

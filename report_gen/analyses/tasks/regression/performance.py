@@ -18,6 +18,7 @@ from report_gen.stats.grouped.means import Mean
 
 _WIDEST = 20
 """The logarithm of the widest factor in an interval."""
+_SKEW = 2.0
 _MOST_ORDERED = 50_000
 
 
@@ -39,14 +40,45 @@ def margin(mean: Mean, variance: Floats | None = None) -> Floats:
 
 
 def by_factor(value: Floats, half: Floats, n: Floats, reason: str = "no-cases") -> Values:
-    """Values with an interval that is symmetric in the logarithm, to allow for a long tail."""
+    """Values with an interval that is symmetric in the logarithm."""
     factor = np.exp(np.minimum(divide(half, value, 0), _WIDEST))
     return Values(value, n, (value / factor, value * factor), reason)
 
 
+def size_values(mean: Mean) -> Values:
+    """The mean of a size of error. The longer its tail, the further up its interval reaches.
+
+    A sample that lacks the rare large cases understates both the mean and its variance. The
+    allowance is of the second order in the margin, and starts where the tail is an exponential's.
+    """
+    half = margin(mean)
+    tail = np.maximum(1 - divide(mean.value**2, mean.variance, 1), 0)
+    further = half * (1 + _SKEW * tail * divide(half, mean.value, 0))
+    near, far = (by_factor(mean.value, each, mean.n) for each in (half, further))
+    assert near.range is not None and far.range is not None
+    return near._replace(range=(near.range[0], far.range[1]))
+
+
+def _ratio(value: Floats, residual: Mean, divisor: Floats, like: Mean, reason: str) -> Values:
+    """A ratio of means, with the delta method's interval.
+
+    That takes the `divisor` as known. It is widened for the doubt about a mean `like` the divisor.
+    """
+    widening = 1 + divide(margin(like), 2 * like.value, 0)
+    return by_factor(value, divide(margin(residual), divisor, 0) * widening, residual.n, reason)
+
+
+def _mean_outcome(tallies: AmountTallies) -> Values:
+    """Amounts that cannot be negative are skewed, so the upper end is set on the logarithm."""
+    mean = tallies.mean("actual")
+    values, skewed = mean_values(mean, "mean_outcome"), by_factor(mean.value, margin(mean), mean.n)
+    assert values.range is not None and skewed.range is not None
+    high = skewed.range[1] if tallies.errors.is_never_negative else values.range[1]
+    return values._replace(range=(values.range[0], high))
+
+
 def _size(tallies: AmountTallies, name: str) -> Values:
-    mean = tallies.mean(name)
-    return by_factor(mean.value, margin(mean), mean.n)
+    return size_values(tallies.mean(name))
 
 
 def _rmse(tallies: AmountTallies) -> Values:
@@ -79,11 +111,10 @@ def _relative_bias(tallies: AmountTallies) -> Values:
 
 
 def _wape(tallies: AmountTallies) -> Values:
-    """With the delta method's interval for a ratio of means, as R² has."""
     amount = tallies.mean("amount").value
     value = divide(tallies.mean("absolute").value, amount)
     residual = tallies.mean_less(("absolute",), np.nan_to_num(value), ("amount",))
-    return by_factor(value, divide(margin(residual), amount, 0), residual.n, "mean-near-zero")
+    return _ratio(value, residual, amount, tallies.mean("amount"), "mean-near-zero")
 
 
 def _r2(tallies: AmountTallies) -> Values:
@@ -96,9 +127,9 @@ def _r2(tallies: AmountTallies) -> Values:
     share = divide(tallies.mean("squared").value, variance)
     spread *= tallies.per_row(np.nan_to_num(share))
     residual = tallies.mean_of(errors.squared - spread)
-    left = by_factor(share, divide(margin(residual), variance, 0), residual.n)
+    left = _ratio(share, residual, variance, tallies.mean("squared"), "one-class")
     assert left.range is not None
-    return Values(1 - share, left.n, (1 - left.range[1], 1 - left.range[0]), "one-class")
+    return Values(1 - share, left.n, (1 - left.range[1], 1 - left.range[0]), left.reason)
 
 
 def _within(tallies: AmountTallies, tolerance: Tolerance | None) -> Values:
@@ -161,7 +192,7 @@ def _price_related_differential(tallies: AmountTallies) -> Values:
 
 FORMULAS: dict[str, Callable[[AmountTallies], Values]] = {
     "cases": lambda t: Values(t.mass, t.size),
-    "mean_outcome": lambda t: mean_values(t.mean("actual"), "mean_outcome"),
+    "mean_outcome": _mean_outcome,
     "mean_prediction": lambda t: mean_values(t.mean("estimate"), "mean_prediction"),
     "bias": _bias,
     "relative_bias": _relative_bias,

@@ -120,7 +120,7 @@ class AmountsHalf:
         for codes in [factor.take(rows) for factor in factors] * _SWEEPS:
             left = sum_by(codes, totals - weights * usual, 0)
             usual += (left / (sum_by(codes, weights, 0) + _PRIOR_CASES)).take(codes)
-        return values - usual.take(cell)
+        return np.asarray(values - usual.take(cell))
 
     @cached_property
     def _cells(self) -> Atoms:

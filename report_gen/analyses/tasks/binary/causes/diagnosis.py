@@ -1,7 +1,6 @@
 """Which flagged findings of a yes/no model does each fault explain?"""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -9,14 +8,17 @@ from msgspec.structs import replace
 
 from report_gen.analyses.calibration import by_score_bin
 from report_gen.analyses.causes.attribution import (
+    as_faults_only,
+    by_fault,
     closing,
     common_direction,
     explainable,
+    gathered,
     responsible,
     terms_by_fault,
 )
 from report_gen.analyses.causes.stepwise import ALL, Place, groups_among
-from report_gen.analyses.core.grouping import Grouping, by_column, by_pair, members_of
+from report_gen.analyses.core.grouping import by_column, by_pair, members_of
 from report_gen.analyses.tasks.binary.causes.bands import bands_of
 from report_gen.analyses.tasks.binary.causes.correction import keeping_the_order
 from report_gen.analyses.tasks.binary.causes.counterfactuals import Counterfactual
@@ -37,41 +39,45 @@ from report_gen.results.sorting_causes import Diagnosis, cause_of, direction_of
 from report_gen.stats.arrays import Flags, Floats, sum_by, sum_where
 from report_gen.stats.ranges import Z
 
+_RANKING = "ranking-gap"
 _MIRRORS = {"recall-gap": "false-positive-gap", "false-positive-gap": "recall-gap"}
 _UNDER_IMPLIED_Z = 3.5
 """Strict, as the test is made only after the budget of false alarms has been spent."""
 
 
 def diagnose(
-    faults: BinaryFaults, findings: Iterable[Finding], spots: Sequence[Spot] = ()
+    faults: BinaryFaults,
+    findings: Iterable[Finding],
+    spots: Sequence[Spot] = (),
+    protected: Collection[str] = (),
 ) -> tuple[Diagnosis, Correction | None]:
     """The faults as causes, and their correction: None where no fitted fault is a cause."""
     flagged = explainable(findings)
     if not flagged:
         return Diagnosis(), None
     attribution = _Attribution(faults, flagged, spots)
-    explained = attribution.explained()
-    taken = {check_key(finding) for own in explained.values() for finding in own}
-    natures = {
-        check_key(finding): nature
-        for finding in flagged
-        if check_key(finding) not in taken and (nature := attribution.nature(finding))
-    }
-    causes: list[Cause] = []
-    in_spots: dict[Hashable, list[Finding]] = defaultdict(list)
-    for place, own in explained.items():
-        if spot := attribution.spot_behind(own[0]):
-            in_spots[check_key(spot)] += own
-        else:
-            causes.append(attribution.cause(place, own))
-    correction = attribution.publishable() if causes else None
-    for finding in flagged:
-        if check_key(finding) not in taken and (spot := attribution.spot_behind(finding)):
-            in_spots[check_key(spot)].append(finding)
-    for spot in flagged:
-        if own := in_spots[check_key(spot)]:
-            causes.append(cause_of("fault", [spot, *own], direction_of(spot)))
-    return Diagnosis(causes, natures), correction
+    faulty, in_spots, left = gathered(
+        flagged, attribution.explained(), attribution.cause, attribution.spot_behind
+    )
+    natures = {check_key(f): nature for f in left if (nature := attribution.nature(f))}
+    plain = [
+        f for f in left if check_key(f) not in natures and f.group.keys().isdisjoint(protected)
+    ]
+    correction = attribution.publishable() if faulty else None
+    return Diagnosis([*faulty, *in_spots, *_worse_both_ways(plain)], natures), correction
+
+
+def _worse_both_ways(findings: Sequence[Finding]) -> Iterator[Cause]:
+    """A group that ranks worse, and has both a lower recall and more false positives.
+
+    No threshold would mend both, so they belong to its limit and are no trade-off.
+    """
+    left = [f for f in findings if f.code in (_RANKING, *_MIRRORS, COVERAGE_GAP)]
+    for lead in [f for f in left if f.code == _RANKING and len(f.group) == 1]:
+        if {f.code for f in left if f.group == lead.group} >= _MIRRORS.keys():
+            inside = [f for f in left if f.group.items() >= lead.group.items() and f is not lead]
+            left = [f for f in left if not f.group.items() >= lead.group.items()]
+            yield cause_of("limit", [lead, *inside])
 
 
 class _Attribution:
@@ -101,24 +107,16 @@ class _Attribution:
         """For each fault, its own findings and then the others that it explains."""
         if not self._faults.fitted:
             return {}
-        by_key = {check_key(finding): finding for finding in self._flagged}
-        established = self._faults.established
-        owner = {check_key(c): place for place in self._terms for c in established.get(place, ())}
-        for key, finding in by_key.items():
-            if key not in owner and (place := self._responsible(finding)) is not None:
-                owner[key] = place
-        for key, finding in by_key.items():
-            if key not in owner and (mirror := self._mirror(finding)) in owner:
-                owner[key] = owner[mirror]
-        explained: dict[Place, list[Finding]] = defaultdict(list)
-        for key, place in owner.items():
-            explained[place].append(by_key[key])
-        # An overall term that is too small to matter is a cause only if a fault would lack one.
-        if ALL in explained and ALL not in self._faults.established:
-            own = sorted(explained.pop(ALL), key=lambda finding: len(finding.group))
-            own = [finding for finding in own if CHECKS[finding.code].nature == "fault"]
-            if own and groups_among(self._faults.fitted) != self._faults.fitted:
-                explained[ALL] = own
+        established, fitted = self._faults.established, self._faults.fitted
+        stated = {place: established[place] for place in self._terms if place in established}
+        explained = by_fault(self._flagged, stated, self._responsible)
+        owner = {check_key(f): place for place, own in explained.items() for f in own}
+        for finding in self._flagged:
+            if check_key(finding) not in owner and (mirror := self._mirror(finding)) in owner:
+                explained[owner[mirror]].append(finding)
+        overall = [] if ALL in established else as_faults_only(explained.pop(ALL, ()))
+        if overall and groups_among(fitted) != fitted:
+            explained[ALL] = overall
         return explained
 
     def cause(self, place: Place, findings: list[Finding]) -> Cause:
@@ -136,7 +134,7 @@ class _Attribution:
         """A finding's nature, where the cases show it to be other than its check declares."""
         gap = finding.gap
         assert gap is not None
-        if finding.code == "ranking-gap":
+        if finding.code == _RANKING:
             implied = self._counterfactual(self._terms).implied_auc(self._own(finding))
             least = max(-gap.size / 2, _UNDER_IMPLIED_Z * (gap.high - gap.low) / (2 * Z))
             return "fault" if implied - gap.value > least else None
@@ -252,12 +250,8 @@ class _Attribution:
         return self._faults.tests.cells.of_rows(self._strata)
 
     @cached_property
-    def _score_bins(self) -> Grouping:
-        return by_score_bin(self._cases)
-
-    @cached_property
     def _bins(self) -> list[Floats]:
-        bins = self._score_bins
+        bins = by_score_bin(self._cases)
         return list(self._row_strata.masses(bins.codes, len(bins), range(len(bins))))
 
     def _mass_of(self, rows: Flags) -> Floats:
@@ -267,7 +261,7 @@ class _Attribution:
     def _rows_of(self, finding: Finding) -> Flags:
         rows = members_of(self._cases, finding.group)
         if "bin" in finding.at:
-            rows &= self._score_bins.codes == int(finding.at["bin"]) - 1
+            rows &= by_score_bin(self._cases).codes == int(finding.at["bin"]) - 1
         return rows
 
     def _rows_of_spot(self, finding: Finding) -> Flags:

@@ -1,16 +1,16 @@
 """Which flagged findings of a model of several classes does each fault explain?"""
 
-from collections import defaultdict
-from collections.abc import Hashable
-
 import numpy as np
 from msgspec.structs import replace
 
 from report_gen.analyses.calibration import by_score_bin
 from report_gen.analyses.causes.attribution import (
+    as_faults_only,
+    by_fault,
     closing,
     common_direction,
     explainable,
+    gathered,
     responsible,
     terms_by_fault,
 )
@@ -25,7 +25,6 @@ from report_gen.analyses.tasks.multiclass.causes.faults import ClassFaults
 from report_gen.analyses.tasks.multiclass.causes.likelihood import FIRST_CLASS, logs_of
 from report_gen.analyses.tasks.multiclass.tallies import ClassTallies
 from report_gen.cases import ClassCases
-from report_gen.declarations import CHECKS
 from report_gen.declarations.multiclass import ACCURACY_GAP
 from report_gen.declarations.weak_spots import WEAK_SPOT
 from report_gen.results import Audit, Finding
@@ -44,31 +43,19 @@ def diagnose(faults: ClassFaults, audit: Audit) -> tuple[Diagnosis, Correction |
     flagged = explainable(audit.findings)
     if not flagged:
         return Diagnosis(), None
-    evidence = _Attribution(faults, audit, flagged)
-    explained, causes = evidence.explained(), []
-    taken = {check_key(finding) for own in explained.values() for finding in own}
-    spots = [f for f in flagged if f.code == WEAK_SPOT]
-    in_spots: dict[Hashable, list[Finding]] = defaultdict(list)
-    for place, own in explained.items():
-        stated = own[: len(faults.established.get(place, ())) or 1]
-        behind = [evidence.spot_behind(finding, spots) for finding in stated]
-        if all(behind) and (spot := behind[0]):
-            in_spots[check_key(spot)] += own
-        else:
-            causes.append(evidence.cause(place, own))
-    correction = _correction(faults) if causes else None
-    for finding in flagged:
-        if check_key(finding) not in taken and (spot := evidence.spot_behind(finding, spots)):
-            in_spots[check_key(spot)].append(finding)
-    elsewhere = {check_key(key) for cause in causes for key in cause.explains}
-    for spot in spots:
-        if own := [finding for finding in in_spots[check_key(spot)] if finding is not spot]:
-            lead = [] if check_key(spot) in elsewhere else [spot]
-            causes.append(cause_of("fault", [*lead, *own], direction_of(spot)))
+    attribution = _Attribution(faults, audit, flagged)
+    faulty, in_spots, left = gathered(
+        flagged,
+        attribution.explained(),
+        attribution.cause,
+        attribution.spot_behind,
+        lambda place: len(faults.established.get(place, ())) or 1,
+    )
+    correction = _correction(faults) if faulty else None
     # Where it knows less, its sets fall short too: that is one cause.
-    harder = [f.group for f in flagged if f.code == ACCURACY_GAP and check_key(f) not in taken]
+    harder = [finding.group for finding in left if finding.code == ACCURACY_GAP]
     short = (f for f in flagged if f.metric == "coverage" and f.group in harder)
-    return Diagnosis(causes, dict.fromkeys(map(check_key, short), "limit")), correction
+    return Diagnosis(faulty + in_spots, dict.fromkeys(map(check_key, short), "limit")), correction
 
 
 def of_confidence(cause: Cause) -> Cause:
@@ -108,19 +95,11 @@ class _Attribution:
 
     def explained(self) -> dict[Place, list[Finding]]:
         """For each fault, its own findings and then the others that it explains."""
-        by_key, established = {check_key(f): f for f in self._flagged}, self._faults.established
-        owner = {check_key(c): place for place in self._terms for c in established.get(place, ())}
-        for key, finding in by_key.items():
-            if key not in owner and (place := self._responsible(finding)) is not None:
-                owner[key] = place
-        explained: dict[Place, list[Finding]] = defaultdict(list)
-        for key, place in owner.items():
-            explained[place].append(by_key[key])
-        # An overall term that is too small to matter is a cause only if a fault would lack one.
-        if ALL in explained and ALL not in established:
-            own = sorted(explained.pop(ALL), key=lambda finding: len(finding.group))
-            if own := [finding for finding in own if CHECKS[finding.code].nature == "fault"]:
-                explained[ALL] = own
+        established = self._faults.established
+        stated = {place: established[place] for place in self._terms if place in established}
+        explained = by_fault(self._flagged, stated, self._responsible)
+        if ALL not in established and (own := as_faults_only(explained.pop(ALL, ()))):
+            explained[ALL] = own
         return explained
 
     def cause(self, place: Place, findings: list[Finding]) -> Cause:
@@ -133,8 +112,9 @@ class _Attribution:
         bands = () if group or "class" in lead.at else self._bands()
         return replace(cause_of("fault", findings, direction), group=group, bands=bands)
 
-    def spot_behind(self, finding: Finding, spots: list[Finding]) -> Finding | None:
+    def spot_behind(self, finding: Finding) -> Finding | None:
         """The weak spot that holds a calibration gap: the other cases have little of it."""
+        spots = [each for each in self._flagged if each.code == WEAK_SPOT]
         if not spots or finding.code == WEAK_SPOT or finding.metric != "calibration_gap":
             return None
         cases, rows = self._cases, self._means.rows(finding)

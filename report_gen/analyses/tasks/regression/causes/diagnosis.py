@@ -1,7 +1,6 @@
 """Which flagged findings of a regression does each fault explain?"""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -10,10 +9,13 @@ from msgspec.structs import replace
 
 from report_gen.analyses.calibration import by_bin
 from report_gen.analyses.causes.attribution import (
+    by_fault,
     closing,
     common_direction,
     explainable,
+    gathered,
     responsible,
+    spot_nature,
     terms_by_fault,
 )
 from report_gen.analyses.causes.corrected_means import CorrectedMeans
@@ -29,7 +31,6 @@ from report_gen.analyses.tasks.regression.scale import glance, scaled_sizes
 from report_gen.analyses.tasks.regression.tallies import AmountTallies
 from report_gen.cases import Amounts
 from report_gen.declarations.abstention import COVERAGE_GAP
-from report_gen.declarations.kinds import Nature
 from report_gen.declarations.regression import BIAS_GAP, ERROR_GAP
 from report_gen.declarations.weak_spots import WEAK_SPOT
 from report_gen.results import Finding, Group
@@ -57,28 +58,15 @@ def diagnose(
     flagged = explainable(findings)
     if not flagged:
         return Diagnosis(), None
-    evidence = _Attribution(faults, flagged, spots)
-    causes: list[Cause] = []
-    in_spots: dict[Hashable, list[Finding]] = defaultdict(list)
-    explained = evidence.explained()
-    for place, found in explained.items():
-        if spot := evidence.spot_behind(found[0]):
-            in_spots[check_key(spot)] += found
-        else:
-            causes.append(evidence.cause(place, found))
-    correction = evidence.publishable() if causes else None
-    taken = {check_key(finding) for found in explained.values() for finding in found}
-    left = [finding for finding in flagged if check_key(finding) not in taken]
-    for finding in left:
-        if spot := evidence.spot_behind(finding):
-            in_spots[check_key(spot)].append(finding)
-    for spot in left:
-        if found := in_spots[check_key(spot)]:
-            causes.append(cause_of(_spot_nature(spot), [spot, *found], direction_of(spot)))
+    attribution = _Attribution(faults, flagged, spots)
+    faulty, in_spots, left = gathered(
+        flagged, attribution.explained(), attribution.cause, attribution.spot_behind
+    )
+    causes, correction = faulty + in_spots, attribution.publishable() if faulty else None
     missed = [finding for finding in left if finding.code == COVERAGE_GAP]
-    natures = {check_key(f): _spot_nature(f) for f in left if f.code == WEAK_SPOT}
+    natures = {check_key(f): spot_nature(f) for f in left if f.code == WEAK_SPOT}
     if own and any(not finding.group for finding in missed):  # too narrow everywhere
-        in_a_spot = {check_key(finding) for found in in_spots.values() for finding in found}
+        in_a_spot = {check_key(key) for cause in in_spots for key in cause.explains}
         missed = sorted((f for f in missed if check_key(f) not in in_a_spot), key=_breadth)
         causes.append(cause_of("fault", missed))
     elif any(finding.code == ERROR_GAP for finding in left):  # the same fact, seen in the intervals
@@ -88,10 +76,6 @@ def diagnose(
 
 def _breadth(finding: Finding) -> int:
     return len(finding.group)
-
-
-def _spot_nature(spot: Finding) -> Nature:
-    return "fault" if spot.metric == "bias" else "limit"
 
 
 class _Measure(NamedTuple):
@@ -121,11 +105,8 @@ class _Attribution:
     def explained(self) -> dict[Place, list[Finding]]:
         """For each fault, its own finding and then the others that it explains."""
         established = self._faults.established
-        owner = {check_key(established[p]): p for p in self._terms if p in established}
-        explained: dict[Place, list[Finding]] = defaultdict(list)
-        for finding in sorted(self._flagged, key=lambda f: check_key(f) not in owner):
-            if place := owner.get(check_key(finding)) or self._responsible(finding):
-                explained[place].append(finding)
+        stated = {place: [established[place]] for place in self._terms if place in established}
+        explained = by_fault(self._flagged, stated, self._responsible)
         # An overall term that is too small to matter is a cause only if a fault would lack one.
         if ALL in explained and ALL not in established:
             biases = [f for f in explained[ALL] if f.code == BIAS_GAP]
