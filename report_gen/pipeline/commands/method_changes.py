@@ -132,7 +132,11 @@ _ACROSS_GROUPS = "estimates.ranking.* estimates.thresholds.* findings.ranking-ga
 _LABELS = "data.groups.labels data.groups.keys"
 _PAIRED = "*_difference.low *_difference.high model.removals.effect model.specialists.verdict"
 _SET_AT_A_SCORE = "estimates.thresholds.* estimates.abstention.* findings.coverage-gap.*"
-_BY_DESIGN = "*.low *.high *.p estimates.thresholds.* sums*"
+_BY_DESIGN = "*.low *.high *.p estimates.thresholds.*"
+_LONG_TAILED = (
+    "*.mae.high *.rmse.high *.scaled_error.high *.mean_outcome.high "
+    "*.wape.low *.wape.high *.r2.low *.r2.high"
+)
 _UNMEASURABLE = "*.absent *.gap *.reason cutoffs* abstention* search* challenger* approval.*"
 
 CHANGES = [
@@ -155,6 +159,7 @@ CHANGES = [
     MethodChange(1, "scores of a tiny group", _SET_AT_A_SCORE, Runs.with_folds),
     MethodChange(1, "what needs all outcomes", _UNMEASURABLE, Runs.with_outcomes_on_one_side),
     MethodChange(1, "design effects of clusters", _BY_DESIGN, Runs.with_sampled_clusters),
+    MethodChange(2, "ranges of errors under a long tail", _LONG_TAILED),
     MethodChange(1, "rules on selection", "approval.*", Runs.with_selection_rule),
 ]
 
