@@ -37,6 +37,7 @@ def audit(
     positive = options.get("positive", reading.positive)
     alone = not any(options.get(k) is not None or getattr(reading, k) for k in SIDE_INPUTS)
     alone = alone and fitted is None
+    given = data
     data, names = with_arrays(data, columns, positive=positive, settings=reading, only_table=alone)
     options |= names | ({} if fitted is None else {"challenger": type(fitted).__name__})
     options["data"] = data
@@ -58,7 +59,7 @@ def audit(
         from report_gen.pipeline.run import earlier_runs
 
         earlier = earlier_runs(sources, settings)
-    return Result(run_audit(sources, settings, earlier=earlier), settings.templates, sources)
+    return Result(run_audit(sources, settings, earlier=earlier), settings.templates, sources, given)
 
 
 # Notebooks complete from the signature, and do not look into `Unpack`.

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from report_gen import report
 from report_gen.errors import SettingsError
-from report_gen.inputs.arrays import with_arrays
+from report_gen.inputs.arrays import as_given, with_arrays
 from report_gen.pipeline.restyle import LOOK, restyled
 from report_gen.pipeline.sources import Sources
 from report_gen.publish import disk
@@ -35,6 +35,8 @@ class Result:
     audit: Audit
     _templates: str | None = None
     _sources: Sources = field(default=Sources(None), compare=False)
+    _given: Any = field(default=None, compare=False)
+    """The audited table as it was passed, before any arrays became its columns."""
 
     @property
     def findings(self) -> list[Finding]:
@@ -117,13 +119,15 @@ class Result:
         `remedy` is the key of one of `remedies`, or `best`. A correction adds `corrected_score`.
         """
         from report_gen.pipeline.commands.decide import Choice, decide_frame
+        from report_gen.pipeline.commands.handing_back import collected
 
         _only(options, _FOR_NEW_ROWS, "decide")
         stored = self.audit.settings.for_new_rows()
         said = {key: options[key] for key in _SAID if options.get(key) is not None}
         reading = load_settings({key: options.get(key) for key in READING})
         positive = self.audit.data.positive or None
-        data, names = with_arrays(data, said, positive=positive, settings=reading)
+        data = collected(data)
+        frame, names = with_arrays(data, said, positive=positive, settings=reading)
         settings = load_settings(options | names, base=stored)
         if self.audit.scoring.task == "binary":  # its decisions come beside its scores
             said.pop("prediction", None)
@@ -131,7 +135,7 @@ class Result:
         column = None if per_group is None else str(per_group)
         second = None if said else self._sources.challenger
         choice = Choice(column, assured, flagged_only, remedy, hold_close_calls, second)
-        return decide_frame(self.audit, data, settings, choice, model)
+        return decide_frame(self.audit, as_given(data, frame), settings, choice, model)
 
     def errors(
         self,
@@ -148,18 +152,20 @@ class Result:
         model or joined table that the audit had.
         """
         from report_gen.pipeline.commands.errors import errors_frame
+        from report_gen.pipeline.commands.handing_back import collected
 
         _only(options, ("trust_model", *READING), "errors")
         known = self._sources
         sources = Sources(
-            known.data if data is None else data,
+            collected(known.data if data is None else data),
             train=known.train if train is None else train,
             model=known.model if model is None else model,
             joins=tuple(joins) or known.joins,
         )
         if sources.data is None:
             raise SettingsError("A stored run keeps no rows. Pass errors() the audited table.")
-        return errors_frame(self.audit, sources, options)
+        like = as_given(self._given, sources.data) if data is None else sources.data
+        return errors_frame(self.audit, sources, options, like)
 
     def __repr__(self) -> str:
         return report.summary(self.audit)

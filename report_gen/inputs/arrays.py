@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pyarrow as pa
 
 from report_gen import arrow
 from report_gen.errors import DataError, SettingsError
@@ -16,7 +18,7 @@ from report_gen.inputs.parse.outcomes import answer_key, class_key
 from report_gen.inputs.parse.text import words
 from report_gen.inputs.roles import named_in
 from report_gen.inputs.sources import Address, file_of, open_source
-from report_gen.inputs.sources.frames import ADDED
+from report_gen.inputs.sources.frames import ADDED, from_series
 from report_gen.inputs.table import read_table
 from report_gen.settings import Settings
 from report_gen.settings.options import OPTIONS
@@ -74,6 +76,21 @@ def with_arrays(
         in_use.append(own)
     frame.attrs = {**frame.attrs, ADDED: not_features}
     return frame, dict.fromkeys(arrays) | {key: _named(key, items) for key, items in given.items()}
+
+
+def as_given(given: Any, frame: Any) -> Any:
+    """The frame that `with_arrays` made of `given`, as a Polars or Arrow frame if that was one."""
+    is_polars = (polars := sys.modules.get("polars")) and isinstance(given, polars.DataFrame)
+    if frame is given or not (is_polars or isinstance(given, pa.Table)):
+        return frame
+    own = given.columns if is_polars else given.column_names
+    for name in (name for name in frame.attrs[ADDED] if name not in own):
+        values = from_series(frame[name])
+        if polars and is_polars:
+            given = given.with_columns(polars.Series(name, values))
+        else:
+            given = given.append_column(name, values)
+    return given
 
 
 def threshold_among(data: Any, score: Any, threshold: Any) -> Any:

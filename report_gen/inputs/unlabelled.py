@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -142,23 +142,43 @@ def _classes(table: RawTable, request: Request) -> tuple[Floats | None, Classes,
     return score, Classes(np.where(blank, -1, predicted.codes), predicted.labels), matrix
 
 
-def with_numbers(rows: Unlabelled, settings: Settings) -> pa.Table:
-    """A text file's score and plain whole numbers become numbers. 007 and 1.10 stay as written."""
-    table = rows.source.whole()
-    if rows.source.dialect is None:
-        return table
-    score = positions_of(settings.score, table.column_names) if settings.score else []
-    for place, name in enumerate(table.column_names):
-        column = table.column(place)
-        if place in score:
-            cells = Cells(name, column, rows.source.title, rows.source.place)
-            values = read_amounts(cells, settings) if rows.score is None else rows.score
-            table = table.set_column(place, name, arrow.with_nulls(values))
-        elif _are_whole_numbers(column):
-            table = table.set_column(place, name, column.cast(pa.int64()))
-    return table
+def with_numbers(
+    parts: Iterable[pa.Table], rows: Unlabelled, settings: Settings
+) -> Iterator[pa.Table]:
+    """The parts of the source, in which a text file's score and whole numbers become numbers.
+
+    007 and 1.10 stay as written.
+    """
+    source, start = rows.source, 0
+    if source.dialect is None:
+        yield from parts
+        return
+    scores = {}
+    for place in positions_of(settings.score, source.header) if settings.score else []:
+        if (values := rows.score) is None:
+            cells = Cells(source.header[place], source.read([place])[0], source.title, source.place)
+            values = read_amounts(cells, settings)
+        scores[place] = arrow.with_nulls(values)
+    whole_numbers = _whole_number_columns(source)
+    for part in parts:
+        for place, name in enumerate(part.column_names):
+            if place in scores:
+                part = part.set_column(place, name, scores[place].slice(start, len(part)))
+            elif place in whole_numbers:
+                part = part.set_column(place, name, part.column(place).cast(pa.int64()))
+        start += len(part)
+        yield part
 
 
-def _are_whole_numbers(texts: pa.ChunkedArray) -> bool:
-    matches = (pc.match_substring_regex(part, r"^(0|-?[1-9]\d{0,14})$") for part in texts.chunks)
-    return texts.null_count < len(texts) and not any(each.false_count for each in matches)
+def _whole_number_columns(source: Source) -> set[int]:
+    places, filled = set(range(len(source.header))), set()
+    for part in source.parts():
+        for place in list(places):
+            matches = pc.match_substring_regex(part.column(place), r"^(0|-?[1-9]\d{0,14})$")
+            if matches.null_count < len(matches):
+                filled.add(place)
+            if any(chunk.false_count for chunk in matches.chunks):
+                places.remove(place)
+        if not places:
+            break
+    return places & filled

@@ -1,3 +1,5 @@
+import uuid
+
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -24,3 +26,15 @@ def test_later_rows_may_have_other_characters_and_lengths():
     found = ranked(pa.chunked_array([texts]))
     assert found.texts.to_pylist() == sorted(texts)
     assert found.texts.take(found.codes).to_pylist() == texts
+
+
+@pytest.mark.parametrize("alike", [0, 0.05, 0.9])
+@pytest.mark.parametrize("others", [[], ["", "n/a"]])
+def test_uuids_that_differ_only_at_their_end_stay_apart(alike, others):
+    random = np.random.default_rng(0)
+    uuids = [str(uuid.UUID(bytes=random.bytes(16))) for _ in range(500)]
+    twins = [text[:-1] + end for text in uuids[: int(500 * alike)] for end in "0f"]
+    texts = random.choice(uuids + twins + others, 4000).tolist()
+    found = ranked(pa.chunked_array([texts[:1500], texts[1500:]]).slice(3))
+    assert found.texts.to_pylist() == sorted(set(texts[3:]))
+    assert found.texts.take(found.codes).to_pylist() == texts[3:]

@@ -74,7 +74,8 @@ class Cells:
 
     def shown(self, row: int) -> str:
         text = as_text(self.values.slice(row, 1).combine_chunks())[0].as_py()
-        return quoted(self.written(row) or text) if text.strip() else "an empty cell"
+        text = self.written(row) or text
+        return quoted(text) if text.strip() else "an empty cell"
 
     def take(self, rows: Ints) -> "Cells":
         values = self.values.take(arrow.from_numpy(rows))

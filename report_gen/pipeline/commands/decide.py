@@ -54,8 +54,7 @@ def decide_file(
 def decide_frame(
     audit: Audit, data: Any, settings: Settings, choice: Choice, model: Any = None
 ) -> Any:
-    """A frame of the kind that was given; a pandas one for a path."""
-    data = handing_back.collected(data)
+    """A frame of the kind that was given, which is not lazy; a pandas one for a path."""
     decided = _decide(audit, data, settings, choice, model)
     for notice in decided.notices:
         warnings.warn(notice, stacklevel=3)

@@ -39,13 +39,12 @@ def errors_file(
     return found.notices
 
 
-def errors_frame(audit: Audit, sources: Sources, options: Mapping[str, Any]) -> Any:
-    """A frame of the kind that was given; a pandas one for a path."""
-    sources = dataclasses.replace(sources, data=handing_back.collected(sources.data))
+def errors_frame(audit: Audit, sources: Sources, options: Mapping[str, Any], like: Any) -> Any:
+    """The rows, taken from `like`, which is the same table; a pandas frame for a path."""
     found = _errors(audit, sources, options)
     for notice in found.notices:
         warnings.warn(notice, stacklevel=3)
-    return handing_back.as_frame(found, sources.data)
+    return handing_back.as_frame(found, like)
 
 
 def _errors(audit: Audit, sources: Sources, options: Mapping[str, Any]) -> Annotated:

@@ -37,10 +37,10 @@ class Annotated:
             raise DataError(f"The rows already have a column {taken[0]!r}. Rename or remove it.")
 
     def parts(self, *, typed: bool) -> Iterator[pa.Table]:
-        """The rows with their new columns, in order. Untyped, a text file is never held whole."""
-        source, start = self.rows.source, 0
-        parts = [with_numbers(self.rows, self.settings)] if typed else source.parts()
-        parts = _counted(parts, self.rows)
+        """The rows with their new columns, in order. A text file is never held whole."""
+        parts, start = _counted(self.rows), 0
+        if typed:
+            parts = with_numbers(parts, self.rows, self.settings)
         for part in parts if self.places is None else [_taken(parts, self.places)]:
             for name, values in self.columns.items():
                 part = part.append_column(name, values.slice(start, len(part)))
@@ -51,10 +51,10 @@ class Annotated:
         return pa.concat_tables(self.parts(typed=typed))
 
 
-def _counted(parts: Iterable[pa.Table], rows: Unlabelled) -> Iterator[pa.Table]:
+def _counted(rows: Unlabelled) -> Iterator[pa.Table]:
     """The source is read a second time, and its rows must still be those that were answered."""
     left = rows.rows
-    for part in parts:
+    for part in rows.source.parts():
         if (left := left - len(part)) < 0:
             break
         yield part
