@@ -4,6 +4,7 @@ import codecs
 import io
 import zlib
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import Any
 
 import msgspec
@@ -19,6 +20,7 @@ TYPED = (".xlsx", ".parquet", ".jsonl")
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_LENGTH = 1_048_576, 16_384, 32_767
 _EXACT_IN_A_SHEET = 10**15
 _ROWS_AT_ONCE = 1 << 14
+_PARTS_IN_A_ROW_GROUP = 8
 
 
 def suffix_of(name: str) -> str:
@@ -41,8 +43,10 @@ def encode(
     """
     if suffix == ".jsonl":
         return (piece for part in parts for piece in _json_lines(part))
-    if suffix in TYPED:
-        return [{".xlsx": _workbook, ".parquet": _parquet}[suffix](pa.concat_tables(parts))]
+    if suffix == ".parquet":
+        return [_parquet(parts)]
+    if suffix == ".xlsx":
+        return [_workbook(pa.concat_tables(parts))]
     if suffix == ".tsv":
         separator = "\t"
     elif separator == "\t" and suffix != ".txt":
@@ -107,12 +111,15 @@ def _as_text(column: pa.ChunkedArray) -> pa.Array:
     return texts.fill_null(arrow.scalar(""))
 
 
-def _parquet(table: pa.Table) -> bytes:
+def _parquet(parts: Iterable[pa.Table]) -> bytes:
     import pyarrow.parquet
 
-    _refuse_repeated_names(table)
-    file = io.BytesIO()
-    pyarrow.parquet.write_table(table, file)
+    first, file = next(parts := iter(parts)), io.BytesIO()
+    _refuse_repeated_names(first)
+    with pyarrow.parquet.ParquetWriter(file, first.schema) as writer:
+        parts = chain([first], parts)
+        while row_group := list(islice(parts, _PARTS_IN_A_ROW_GROUP)):
+            writer.write_table(pa.concat_tables(row_group))
     return file.getvalue()
 
 
