@@ -57,6 +57,9 @@ def _groups(rule: Rule, audit: Audit, analysis: str) -> list[Group]:
     sized = [f for f in audit.estimates if f.metric == "cases" and f.analysis in analyses]
     # A group whose every row was left out has no figures, and must not pass unseen.
     groups = [{}, *(f.group for f in sized), *(e.group for e in audit.data.left_out if e.cases)]
+    # Cases that are pooled only to guard other reports belong to groups that are listed anyway.
+    pools = {(c.column, RARE) for c in audit.data.groups if RARE not in c.labels}
+    groups = [group for group in groups if pools.isdisjoint(group.items())]
     named = distinct_groups(group for group in groups if group.keys() == set(rule.columns))
     if not named:
         raise SettingsError(

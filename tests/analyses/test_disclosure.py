@@ -10,7 +10,7 @@ import pytest
 
 import report_gen
 from report_gen import report
-from report_gen.analyses.disclosure import suppression
+from report_gen.analyses.disclosure import spans
 from report_gen.results import Estimate
 from tests.support import healthy, published
 
@@ -136,7 +136,8 @@ def test_no_combination_of_compas_can_be_worked_out():
 
 
 def test_a_table_too_large_for_one_factorisation_keeps_most_combinations(monkeypatch):
-    monkeypatch.setattr(suppression, "_MOST_AT_ONCE", 60)
+    monkeypatch.setattr(spans, "_AT_ONCE", (60,))
+    monkeypatch.setattr(spans, "_QUICKER_THAN_A_TEST", 0)
     rng = np.random.default_rng(0)
     kinds = rng.choice(list("wxyz"), 4000, p=[0.4, 0.3, 0.24, 0.06])
     frame = with_scores(
@@ -145,6 +146,15 @@ def test_a_table_too_large_for_one_factorisation_keeps_most_combinations(monkeyp
     known = groups_with_figures(audit(frame))
     assert leaks(frame, (members(frame, dict(group)) for group in known)) == 0
     assert sum(len(group) == 2 for group in known) > 140
+
+
+def test_many_columns_keep_their_largest_combinations_and_give_nothing_away():
+    rng = np.random.default_rng(0)
+    columns = {f"c{k}": rng.choice(list("wxyz"), 700, p=[0.45, 0.3, 0.17, 0.08]) for k in range(14)}
+    frame = with_scores(pd.DataFrame(columns), rng)
+    known = groups_with_figures(audit(frame))
+    assert leaks(frame, (members(frame, dict(group)) for group in known)) == 0
+    assert all(frozenset({(a, "w"), (b, "w")}) in known for a, b in combinations(columns, 2))
 
 
 def test_a_lone_case_is_counted_with_the_smallest_group_in_every_format():

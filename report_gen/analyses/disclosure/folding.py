@@ -1,105 +1,98 @@
-"""Counts a few cases with another group, where the groups' own figures would give them away."""
+"""Puts the rows into groups whose figures can all be published together."""
 
 from collections import Counter
-from dataclasses import replace
-from typing import Generic, NamedTuple, TypeVar
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from typing import Generic, TypeVar
 
 import numpy as np
 
-from report_gen.analyses.disclosure.atoms import (
-    Crossing,
-    CrossTable,
-    cross_table,
-    crossings_of,
-    partition,
-    sampled,
-    secrets_in,
-    sets_of,
-)
-from report_gen.cases import Rows
+from report_gen.analyses.core.grouping import atoms_of, coarsest_pairs
+from report_gen.analyses.disclosure.atoms import UNDATED, CrossTable, partition
+from report_gen.analyses.disclosure.month import Month
+from report_gen.analyses.disclosure.months import Disclosure, disclosure_of
+from report_gen.cases import Column, Rows
 from report_gen.results import FEWEST_SHOWN
 from report_gen.results.disclosure import Fold
-from report_gen.stats.arrays import Flags, Floats, Ints, sum_by
-from report_gen.stats.spans import determined
+from report_gen.results.figures import GroupKey, group_key
+from report_gen.results.ledger import BLANK, RARE
+from report_gen.results.period import Period
+from report_gen.stats.arrays import Ints, code_type, sum_by
 
 AnyRows = TypeVar("AnyRows", bound=Rows)
 
-_GENTLE_ROUNDS, _ROUNDS = 4, 8
-"""At first only the columns that define the cases are changed, and after that all of them."""
 
-
-class Folded(NamedTuple, Generic[AnyRows]):
+@dataclass(frozen=True)
+class Folded(Generic[AnyRows]):
     rows: AnyRows
     folds: tuple[Fold, ...] = ()
-    atoms: CrossTable | None = None
-    """As they were before folding. None where no cell is tiny."""
-    codes: Ints | None = None
-    """The atoms' groups after folding."""
+    disclosure: Disclosure | None = None
+    """None where no group or combination is tiny in any month."""
+
+    def withheld(self, pairs: Collection[frozenset[str]]) -> set[GroupKey]:
+        """The combinations of these pairs of columns that are not tiny, and yet have no figures."""
+        if self.disclosure is None or not pairs:
+            return set()
+        table, codes, found = self.disclosure.table, self.disclosure.codes, set()
+        columns = _by_name(self.rows)
+        for pair in table.pairs:
+            if frozenset(columns[place].name for place in pair) in pairs:
+                cells, shown = partition(codes, pair), self.disclosure.shown.get(pair, np.False_)
+                atoms = np.flatnonzero(~shown & (table.size_of(cells) >= FEWEST_SHOWN))
+                found |= {
+                    group_key({columns[c].name: columns[c].labels[codes[c, atom]] for c in pair})
+                    for atom in atoms[np.unique(cells[atoms], return_index=True)[1]]
+                }
+        return found
 
 
-def folded(rows: AnyRows) -> Folded[AnyRows]:
-    """The same rows, in groups whose figures can all be published together."""
+def folded(rows: AnyRows, month: Callable[[CrossTable], Month] = Month) -> Folded[AnyRows]:
+    """The same rows, a few of them counted with another group than their own.
+
+    `month` decides what the report of a single month shows.
+    """
     if not (rows.groups and len(rows)):
         return Folded(rows)
-    atoms = cross_table(rows)
-    if secrets_in([atoms.codes], atoms.cases) is None:
+    columns = _by_name(rows)
+    table, of_row = _cross_table(rows)
+    if not any(table.tiny_by_month()):
         return Folded(rows)
-    codes, kept = atoms.codes.copy(), sampled(atoms.codes)
-    for attempt in range(_ROUNDS):
-        exposed, moved = _exposed(atoms, codes, kept), np.zeros(len(atoms.cases), bool)
-        for members, crossing in exposed:
-            if not moved[members].any() and (host := _host(codes, atoms.cases, members, crossing)):
-                columns = crossing if attempt < _GENTLE_ROUNDS else range(len(codes))
-                codes[np.ix_(list(columns), np.flatnonzero(members).tolist())] = np.take(
-                    host, columns
-                )[:, None]
-                moved |= members
-        if not moved.any():
-            break
-    groups = tuple(
-        replace(column, codes=now.astype(column.codes.dtype).take(atoms.of_row))
-        if (now != before).any()
-        else column
-        for column, now, before in zip(rows.groups, codes, atoms.codes, strict=True)
+    disclosure = disclosure_of(table, month)
+    codes, moved = disclosure.codes, Counter[tuple[str, str, str]]()
+    counted = {column.name: column for column in rows.groups}
+    for column, now, before in zip(columns, codes, table.codes, strict=True):
+        if len(atoms := np.flatnonzero(now != before)):
+            labels = column.labels + (RARE,) * int(now.max() == len(column.labels))
+            own = now.astype(code_type(len(labels))).take(of_row)
+            counted[column.name] = Column(column.name, own, labels)
+            for atom in atoms.tolist():
+                moved[column.name, labels[before[atom]], labels[now[atom]]] += int(
+                    table.cases[atom]
+                )
+    is_moved = (codes != table.codes).any(axis=0).take(of_row) if moved else None
+    safe = replace(rows, groups=tuple(counted.values()), folded=is_moved)
+    return Folded(safe, tuple(Fold(*key, cases) for key, cases in moved.items()), disclosure)
+
+
+def _by_name(rows: Rows) -> list[Column]:
+    """Ties are broken in this order, so that of the options changes nothing."""
+    return sorted(rows.groups, key=lambda column: column.name)
+
+
+def _cross_table(rows: Rows) -> tuple[CrossTable, Ints]:
+    """With each row's atom."""
+    columns, month = _by_name(rows), rows.month
+    of_row, examples = atoms_of([month, *columns] if month else columns, len(rows))
+    months = np.zeros(len(examples), np.int64)
+    if month:
+        starts = [UNDATED if m == BLANK else Period.parse(m).start for m in month.labels]
+        months = np.array(starts)[month.codes[examples]]
+    place = {column.name: number for number, column in enumerate(columns)}
+    table = CrossTable(
+        np.array([column.codes[examples] for column in columns], np.int64),
+        sum_by(of_row, rows.count, len(examples)),
+        months,
+        [tuple(sorted(place[c.name] for c in pair)) for pair in coarsest_pairs(rows.groups)],
+        np.array([(*column.labels, RARE).index(RARE) for column in columns]),
     )
-    is_moved = (codes != atoms.codes).any(axis=0)
-    safe = replace(
-        rows, groups=groups, folded=is_moved.take(atoms.of_row) if is_moved.any() else None
-    )
-    return Folded(safe, _folds(rows, atoms, codes), atoms, codes)
-
-
-def _exposed(atoms: CrossTable, codes: Ints, kept: Ints) -> list[tuple[Flags, Crossing]]:
-    """The atoms and columns of each secret that follows from the groups. Groups come first."""
-    layouts = [atoms.codes] if np.array_equal(codes, atoms.codes) else [atoms.codes, codes]
-    secrets = secrets_in(layouts, atoms.cases)
-    assert secrets is not None
-    groups = sets_of([partition(codes, crossing) for crossing in crossings_of(len(codes), 1)])
-    shown = groups.totals(atoms.cases) >= FEWEST_SHOWN
-    is_exposed = secrets.is_secret & determined(groups.over(kept), shown, secrets.sets.over(kept))
-    found = [
-        (cells == secret, crossing)
-        for cells, crossing in zip(secrets.sets.ids, secrets.crossings, strict=True)
-        for secret in np.unique(cells[is_exposed[cells]])
-    ]
-    return [each for each in found if len(each[1]) == 1] or found
-
-
-def _host(codes: Ints, cases: Floats, members: Flags, crossing: Crossing) -> list[int] | None:
-    """The groups of the atom that is most like these, in the smallest cell that is shown."""
-    cells = partition(codes, crossing)
-    size = sum_by(cells, cases * ~members, 0)[cells]
-    if not len(shown := np.flatnonzero((size >= FEWEST_SHOWN) & ~members)):
-        return None
-    differences = (codes[:, shown] != codes[:, [members.argmax()]]).sum(axis=0)
-    host: list[int] = codes[:, shown[np.lexsort((size[shown], differences))[0]]].tolist()
-    return host
-
-
-def _folds(rows: Rows, atoms: CrossTable, codes: Ints) -> tuple[Fold, ...]:
-    moved: Counter[tuple[str, str, str]] = Counter()
-    for place, atom in np.argwhere(codes != atoms.codes).tolist():
-        column = rows.groups[place]
-        label, into = (column.labels[each[place, atom]] for each in (atoms.codes, codes))
-        moved[column.name, label, into] += int(atoms.cases[atom])
-    return tuple(Fold(*key, cases) for key, cases in moved.items())
+    return table, of_row

@@ -8,20 +8,18 @@ from msgspec.structs import replace
 
 from report_gen.analyses.core.measured import Measured
 from report_gen.analyses.disclosure.folding import AnyRows, Folded
-from report_gen.analyses.disclosure.suppression import suppressed
-from report_gen.results import Comparison, Estimate, Figure, Group, Unavailable
-from report_gen.results.disclosure import WITHHELD
-from report_gen.results.figures import GroupKey, group_key
+from report_gen.results import FEWEST_SHOWN, Comparison, Estimate, Figure, Group, Unavailable
+from report_gen.results.disclosure import WITHHELD, Fold
+from report_gen.results.figures import group_key
 
 AnyEntry = TypeVar("AnyEntry", Figure, Comparison)
-_TOO_FEW = "too-few-cases"
 
 
 def publishable(measured: Measured, folded: Folded[AnyRows]) -> Measured:
     """Lists each group that was folded away, by its size alone, and withholds combinations."""
-    if folded.atoms is None:
+    if folded.disclosure is None:
         return measured
-    withheld = suppressed(folded, _p_values(measured))
+    withheld = folded.withheld({frozenset(f.group) for f in measured.figures if len(f.group) == 2})
 
     def is_withheld(group: Group) -> bool:
         return len(group) == 2 and group_key(group) in withheld
@@ -32,23 +30,18 @@ def publishable(measured: Measured, folded: Folded[AnyRows]) -> Measured:
     ]
     if not folded.folds:
         return Measured(figures, comparisons)
+
+    def reason(size: int) -> str:
+        return "too-few-cases" if size < FEWEST_SHOWN else WITHHELD
+
     return Measured(
-        list(_with_folded(figures, folded, lambda f, size: _blank(f, _TOO_FEW, size))),
+        list(_with_folded(figures, folded, lambda f, n: _blank(f, reason(n), n))),
         list(
             _with_folded(
-                comparisons, folded, lambda c, size: replace(_untested(c, _TOO_FEW), cases=size)
+                comparisons, folded, lambda c, n: replace(_untested(c, reason(n)), cases=n)
             )
         ),
     )
-
-
-def _p_values(measured: Measured) -> dict[GroupKey, float]:
-    """Every combination that has a figure, with the smallest p of its tests."""
-    smallest = {group_key(f.group): 1.0 for f in measured.figures if len(f.group) == 2}
-    for comparison in measured.comparisons:
-        if comparison.gaps and (key := group_key(comparison.group)) in smallest:
-            smallest[key] = min(smallest[key], max(gap.p for gap in comparison.gaps))
-    return smallest
 
 
 def _blank(figure: Figure, reason: str, rows: int | None = None) -> Figure:
@@ -68,16 +61,18 @@ def _with_folded(
 ) -> Iterator[AnyEntry]:
     """Adds an empty entry for a folded group to each run of entries over its column's groups."""
     labels = {column.name: column.labels for column in folded.rows.groups}
+    by_label: dict[tuple[str, ...], dict[str, list[Fold]]] = {}
+    for fold in folded.folds:
+        by_label.setdefault((fold.column,), {}).setdefault(fold.label, []).append(fold)
     for (columns, *_), of_run in groupby(entries, lambda e: (list(e.group), e.metric, e.at)):
         run = list(of_run)
-        folds = [fold for fold in folded.folds if [fold.column] == columns]
-        if not folds:
+        if not (folds := by_label.get(tuple(columns))):
             yield from run
             continue
         (column,) = columns
         present = {entry.group[column]: entry for entry in run}
-        for label in {fold.label for fold in folds} - present.keys():
-            own = [fold for fold in folds if fold.label == label]
+        for label in folds.keys() - present.keys():
+            own = folds[label]
             if host := present.get(own[0].into):
                 run.append(blank(replace(host, group={column: label}), sum(f.cases for f in own)))
         place = {label: code for code, label in enumerate(labels[column])}

@@ -1,100 +1,208 @@
 """Complementary suppression: which combinations must go, so that no tiny one can be worked out."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 
+from report_gen.analyses.core.grouping import MOST_COMBINATIONS
 from report_gen.analyses.disclosure.atoms import (
-    crossings_of,
+    Crossing,
+    CrossTable,
+    Family,
+    members,
+    only,
     partition,
-    sampled,
     secrets_in,
-    sets_of,
+    shown_groups,
 )
-from report_gen.analyses.disclosure.folding import AnyRows, Folded
+from report_gen.analyses.disclosure.spans import Sets, admitted, sets_of, stacked
 from report_gen.results import FEWEST_SHOWN
-from report_gen.results.figures import GroupKey, group_key
-from report_gen.stats.arrays import Flags, Floats, Ints
-from report_gen.stats.spans import Sets, determined, to_withhold
+from report_gen.stats.arrays import Flags, Ints, sum_by
 
-_MOST_AT_ONCE = 1000
-"""Sets in one factorisation, whose time grows with the cube of this."""
-_MOST_STEPS = 4000
-_TELLING = 0.01
-"""A combination with a p under this is the last to be withheld, as it may hold a fault."""
+Shown = Mapping[Crossing, Flags]
+"""For some pairs of columns, the atoms whose combination has figures."""
 
-
-def suppressed(folded: Folded[AnyRows], p_values: Mapping[GroupKey, float]) -> set[GroupKey]:
-    """Of the combinations that were measured, with the smallest p of each, those to withhold."""
-    atoms, codes, columns = folded.atoms, folded.codes, folded.rows.groups
-    if atoms is None or codes is None:
-        return set()
-    secrets = secrets_in([atoms.codes, codes] if folded.folds else [codes], atoms.cases)
-    assert secrets is not None
-    measured = {frozenset(name for name, _ in key) for key in p_values}
-    crossings = [
-        crossing
-        for crossing in crossings_of(len(columns), 2)
-        if len(crossing) < 2 or frozenset(columns[c].name for c in crossing) in measured
-    ]
-    partitions = [partition(codes, crossing) for crossing in crossings]
-    keys = [
-        group_key({columns[c].name: columns[c].labels[codes[c, atom]] for c in crossing})
-        for crossing, cells in zip(crossings, partitions, strict=True)
-        for atom in np.unique(cells, return_index=True)[1]
-    ]
-    sets, kept = sets_of(partitions), sampled(atoms.codes)
-    sizes = sets.totals(atoms.cases)
-    is_pair = np.array([len(key) == 2 for key in keys])
-    is_telling = np.array([p_values.get(key, 1) < _TELLING for key in keys])
-    claims = _Claims(sizes, is_pair, np.lexsort((-sizes, ~is_telling, is_pair)))
-    published = sizes >= FEWEST_SHOWN
-    # Each table by itself first. That is quick, and leaves little for all of them together.
-    for place, crossing in enumerate(crossings):
-        if len(crossing) == 2 and (own := [c == crossing for c in secrets.crossings]).count(True):
-            cells = np.unique(partitions[place], return_index=True)[1]
-            margins = [crossings.index(parent) for parent in ((), crossing[:1], crossing[1:])]
-            table = Sets(sets.ids[[*margins, place]], sets.count).over(cells)
-            in_table = Sets(secrets.sets.ids[own], secrets.sets.count).over(cells)
-            _protect(table, published, claims, in_table, secrets.is_secret)
-    _protect(sets.over(kept), published, claims, secrets.sets.over(kept), secrets.is_secret)
-    return {keys[place] for place in np.flatnonzero((sizes >= FEWEST_SHOWN) & ~published)}
+MANY_SETS = 1000
+MOST_SUMS_PER_ATOM = 0.8
+"""As the published sums near the number of atoms, they all but determine each, and the test of
+whether they do grows slow."""
 
 
-class _Claims(NamedTuple):
-    """One entry for each set: all cases, the groups and the combinations."""
-
-    sizes: Floats
-    is_pair: Flags
-    order: Ints
-    """The sets, by their claim to be published."""
-
-
-def _protect(sets: Sets, published: Flags, claims: _Claims, secrets: Sets, guard: Flags) -> None:
-    """Takes combinations out of `published` until none of the secrets to `guard` follows."""
-    sizes, is_pair, order = claims
-    guarded = guard & ~determined(sets, published & ~is_pair, secrets)
-    while (exposed := guarded & determined(sets, published, secrets, _MOST_STEPS)).any():
-        atoms = _near(sets, sizes, is_pair, exposed[secrets.ids].sum(axis=0) > 0)
-        near = sets.over(atoms)
-        turns = order[(published & (near.totals(np.ones(len(atoms))) > 0))[order]]
-        forced, wanted = turns[~is_pair[turns]].tolist(), turns[is_pair[turns]].tolist()
-        more = to_withhold(near, forced, wanted, secrets.over(atoms), np.flatnonzero(exposed))
-        if not more:  # no way out among the atoms near them, so the weakest claims give way
-            left = order[(published & is_pair & (sets.overlaps(sets.ids[0] >= 0) > 0))[order]]
-            more = left[len(left) * 7 // 8 :].tolist()
-        published[more] = False
+def measured_cells(table: CrossTable, codes: Ints) -> dict[Crossing, Ints]:
+    """The cells of each pair of columns for which an audit has room."""
+    found, room = {}, MOST_COMBINATIONS
+    for pair in table.pairs:
+        cells = partition(codes, pair)
+        if (count := int(cells.max()) + 1) <= room:
+            found[pair], room = cells, room - count
+    return found
 
 
-def _near(sets: Sets, sizes: Floats, is_pair: Flags, exposed: Flags) -> Ints:
-    """As many atoms as one factorisation can take, whole groups at a time: the smallest group of
-    each exposed atom first, then other small groups.
+def suppressed(table: CrossTable, codes: Ints, sample: Flags, wanted: Shown) -> Shown:
+    """Those of the `wanted` combinations that can be published beside the groups."""
+    if not (wanted and (secrets := secrets_in(table, codes))):
+        return wanted
+    wanted = _thinned(table, codes, sample, wanted)
+    return Guard(table, sample, shown_groups(table, codes), secrets).cells(codes, wanted)
+
+
+class Guard:
+    """Admits sets for publication, the largest first, unless one would give a secret away."""
+
+    def __init__(
+        self,
+        table: CrossTable,
+        sample: Flags,
+        known: Family,
+        secrets: Family,
+        *,
+        by_month: bool = False,
+    ) -> None:
+        """`by_month` adds the secrets that `_few_together` finds."""
+        self._table, self._sample, self._known = table, np.flatnonzero(sample), known
+        self._by_month = dict(table.tiny_by_month()) if by_month else {}
+        self._secrets = secrets
+
+    def sets(self, wanted: Sequence[Ints]) -> list[Flags]:
+        """For each partition, the atoms of the sets that are admitted."""
+        return self._admit(wanted, self._sample, range(len(self._table.codes)))
+
+    def cells(self, codes: Ints, wanted: Shown) -> Shown:
+        """The same for combinations of the groups in `codes`."""
+        table, pairs, shown = self._table, sorted(wanted), dict(wanted)
+        cells = {pair: partition(codes, pair) for pair in pairs}
+        # Each table by itself first. That is quick, and leaves little for all of them together.
+        for pair in pairs:
+            if self._by_month or _hides_too_little(table, codes, pair, cells[pair], shown[pair]):
+                own = only(cells[pair], shown[pair])
+                (shown[pair],) = self._admit([own], self._one_of_each_kind(pair, own), pair)
+        left = [only(cells[pair], shown[pair]) for pair in pairs]
+
+        def rests(admitted: list[Flags]) -> list[Ints]:
+            """What each group has in the other cells of each pair."""
+            large = [table.size_of(column) >= FEWEST_SHOWN for column in codes]
+            of_pairs = zip(pairs, admitted, strict=True)
+            return [only(codes[c], large[c] & ~own) for pair, own in of_pairs for c in pair]
+
+        found = self._admit(
+            left, self._sample, range(len(codes)), None if self._by_month else rests
+        )
+        return dict(zip(pairs, found, strict=True))
+
+    def _admit(
+        self,
+        wanted: Sequence[Ints],
+        atoms: Ints,
+        columns: Collection[int],
+        implied: Callable[[list[Flags]], list[Ints]] | None = None,
+    ) -> list[Flags]:
+        """Judges by these `atoms`, and by the sums and secrets of these `columns`."""
+
+        def as_sets(partitions: Iterable[Ints]) -> Sets:
+            return sets_of((cells[atoms] for cells in partitions), len(atoms))
+
+        table = self._table
+        sizes = np.concatenate([sum_by(c[c >= 0], table.cases[c >= 0], 0) for c in wanted])
+        order = np.argsort(-sizes, kind="stable")
+        back = np.argsort(order)
+        unions = [
+            _few_together(table, crossing, tiny, atoms)
+            for crossing, tiny in self._by_month.items()
+            if set(crossing) <= set(columns)
+        ]
+        kept = admitted(
+            as_sets(_within(self._known, columns)),
+            as_sets(wanted)[order],
+            stacked(as_sets(_within(self._secrets, columns)), *unions),
+            table.homes[atoms],
+            (lambda kept: as_sets(implied(members(wanted, kept[back])))) if implied else None,
+        )
+        return members(wanted, kept[back])
+
+    def _one_of_each_kind(self, pair: Crossing, wanted: Ints) -> Ints:
+        """Atoms that are in the same sets of a pair of columns can stand in for each other."""
+        kind = wanted[self._sample] + 1
+        for cells in _within(self._known + self._secrets, pair):
+            kind = partition(np.stack([kind, cells[self._sample] + 1]), (0, 1))
+        return self._sample[np.unique(kind, return_index=True)[1]]
+
+
+def _within(family: Family, columns: Collection[int]) -> list[Ints]:
+    return [cells for crossing, cells in family if all(c in columns for c in crossing)]
+
+
+def _hides_too_little(
+    table: CrossTable, codes: Ints, pair: Crossing, cells: Ints, shown: Flags
+) -> bool:
+    """Whether a pair has a tiny cell, and a row or a column that hides one cell or few cases."""
+    sizes, atoms = sum_by(cells, table.cases, 0), np.empty(cells.max() + 1, np.intp)
+    atoms[cells] = np.arange(len(cells))
+    hidden = ~shown[atoms]
+    lines = (codes[column, atoms[hidden]] for column in pair)
+    return bool(sizes.min() < FEWEST_SHOWN and not hidden.all()) and any(
+        ((np.bincount(line) == 1) | (sum_by(line, sizes[hidden], 0) < FEWEST_SHOWN))[line].any()
+        for line in lines
+    )
+
+
+def _few_together(table: CrossTable, crossing: Crossing, tiny: Ints, atoms: Ints) -> Sets:
+    """A cell's cases in two or more of the months in which it is `tiny`, where still too few."""
+    inside = np.flatnonzero(tiny >= 0)
+    sizes = sum_by(tiny[inside], table.cases[inside], 0)
+    cell = partition(
+        table.codes[:, inside[np.unique(tiny[inside], return_index=True)[1]]], crossing
+    )
+    later = np.searchsorted(cell, cell, "right") - np.arange(len(cell)) - 1
+    single = sets_of([tiny[atoms]], len(atoms))
+    unions, last, total, found = single, np.arange(len(cell)), sizes, []
+    while len(last):
+        union = np.repeat(np.arange(len(last)), later[last])
+        added = last[union] + 1 + np.arange(len(union)) - np.searchsorted(union, union)
+        fits = total[union] + sizes[added] < FEWEST_SHOWN
+        union, last = union[fits], added[fits]
+        unions, total = unions[union] + single[last], total[union] + sizes[last]
+        found.append(unions)
+    return stacked(*found)
+
+
+def _thinned(table: CrossTable, codes: Ints, sample: Flags, wanted: Shown) -> Shown:
+    """Where many columns cross, keeps the largest combinations that `MOST_SUMS_PER_ATOM` allows:
+    in each group, and over all cases.
     """
-    groups = sets.ids[~is_pair[sets.ids[:, 0]]]
-    smallest = np.take_along_axis(groups, sizes[groups].argmin(axis=0)[None], axis=0)[0]
-    atoms = np.lexsort((smallest, sizes[smallest], ~np.isin(smallest, smallest[exposed])))
-    first_seen = np.unique(sets.ids[:, atoms].T, return_index=True)[1] // len(sets.ids)
-    if len(first_seen) <= _MOST_AT_ONCE:
-        return atoms
-    return atoms[: max(np.sort(first_seen)[_MOST_AT_ONCE], 1)]
+    cells = {pair: partition(codes, pair) for pair in sorted(wanted)}
+    firsts = {pair: np.unique(own, return_index=True)[1] for pair, own in cells.items()}
+    kept = np.concatenate([wanted[pair][atoms] for pair, atoms in firsts.items()])
+    if kept.sum() <= MANY_SETS or sample.sum() < 2 * max(map(len, firsts.values())):
+        return wanted
+    groups = codes + np.cumsum([0, *codes.max(axis=1)[:-1] + 1])[:, None]
+    room = MOST_SUMS_PER_ATOM * np.bincount(groups[:, sample].ravel(), minlength=groups.max() + 1)
+    sizes = np.concatenate([sum_by(own, table.cases, 0) for own in cells.values()])
+    order = np.argsort(-sizes, kind="stable")
+    # By cell, its two groups, and its row and column of its own table.
+    parents = np.hstack([groups[list(pair)][:, atoms] for pair, atoms in firsts.items()]).T[order]
+    tables = np.repeat(np.arange(len(firsts)), list(map(len, firsts.values())))[order]
+    lines = parents + len(room) * tables[:, None]
+    length = np.bincount(lines.ravel())[lines]
+    # The last cell of a line follows from the others, and a lone one is its group.
+    is_new = (_running(lines, np.ones(lines.shape, int)) < length) & (length > 1).all(axis=1)[
+        :, None
+    ]
+    fits = kept[order] & (_running(parents, is_new & kept[order, None]) <= room[parents]).all(1)
+    sums = np.count_nonzero(room) - len(codes) + np.cumsum(fits & is_new.all(axis=1))
+    fits &= sums <= MOST_SUMS_PER_ATOM * sample.sum()
+    for _ in range(2):  # the only cell that a line lacks follows from it, and costs nothing
+        fits |= kept[order] & (np.bincount(lines.ravel(), (~fits).repeat(2))[lines] == 1).any(
+            axis=1
+        )
+    kept[order] = fits
+    of_pairs = np.split(kept, np.cumsum(list(map(len, firsts.values()))))
+    return {pair: own[cells[pair]] for pair, own in zip(cells, of_pairs, strict=False)}
+
+
+def _running(keys: Ints, counts: Ints | Flags) -> Ints:
+    """For each entry, the sum of its count and the earlier ones that have its key."""
+    order = np.argsort(keys, axis=None, kind="stable")
+    in_order, through = keys.ravel()[order], np.cumsum(np.append(0, counts.ravel()[order]))
+    running = np.empty(keys.size, np.int64)
+    running[order] = through[1:] - through[np.searchsorted(in_order, in_order)]
+    return running.reshape(keys.shape)

@@ -52,11 +52,16 @@ class StoredRuns:
         self._settings, self._reference = settings, reference
         self._revisions: dict[str, list[Revision]] = defaultdict(list)
         self._opened: dict[int, Audit | None] = {}
+        earlier, shorter = set(), set()
         for revision in revisions:
             own = Period.parse(revision.period)
+            self._revisions[revision.period].append(revision)
             if period and own.unit == period.unit and own < period:
-                self._revisions[revision.period].append(revision)
-        self.periods = sorted(self._revisions)
+                earlier.add(revision.period)
+            elif settings.date and (period is None or own.months < period.months):
+                shorter.add((-own.months, revision.period))
+        self.periods = sorted(earlier)
+        self._latest_shorter = max(shorter)[1] if shorter else None
         oldest = str(period - (MONTHS_SHOWN - 1)) if period else ""
         self.recent = [name for name in self.periods if name >= oldest] or self.periods[-1:]
         """The periods in the window or, after a long pause, the last one before it."""
@@ -71,9 +76,15 @@ class StoredRuns:
         return slimmed(open_run(Path(self._reference).expanduser()))
 
     def known_groups(self) -> tuple[GroupIdentity, ...]:
-        """The latest bands and labels of each column. Those of a reference run prevail."""
+        """The latest bands and labels of each column. Those of a reference run prevail.
+
+        A first quarter takes the bands of its months, or the slivers between the two sets of bands
+        would follow by subtraction.
+        """
         runs = [self._likeliest(period) for period in self.recent]
         known: dict[str, GroupIdentity] = {}
+        if not runs and self._latest_shorter and (part := self._likeliest(self._latest_shorter)):
+            known = {identity.column: identity for identity in part.data.groups if identity.edges}
         for run in filter(None, (*runs, self.reference)):
             for identity in run.data.groups:
                 if latest := known_identity(run, identity, known.get(identity.column)):
