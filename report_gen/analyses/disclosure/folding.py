@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from report_gen.analyses.core.grouping import atoms_of, coarsest_pairs
 from report_gen.analyses.disclosure.atoms import UNDATED, CrossTable, partition
@@ -17,7 +18,7 @@ from report_gen.results.disclosure import Fold
 from report_gen.results.figures import GroupKey, group_key
 from report_gen.results.ledger import BLANK, RARE
 from report_gen.results.period import Period
-from report_gen.stats.arrays import Ints, code_type, sum_by
+from report_gen.stats.arrays import code_type, sum_by
 
 AnyRows = TypeVar("AnyRows", bound=Rows)
 
@@ -54,7 +55,7 @@ def folded(rows: AnyRows, month: Callable[[CrossTable], Month] = Month) -> Folde
     if not (rows.groups and len(rows)):
         return Folded(rows)
     columns = _by_name(rows)
-    table, of_row = _cross_table(rows)
+    table, by_row = _cross_table(rows)
     if not any(table.tiny_by_month()):
         return Folded(rows)
     disclosure = disclosure_of(table, month)
@@ -63,13 +64,13 @@ def folded(rows: AnyRows, month: Callable[[CrossTable], Month] = Month) -> Folde
     for column, now, before in zip(columns, codes, table.codes, strict=True):
         if len(atoms := np.flatnonzero(now != before)):
             labels = column.labels + (RARE,) * int(now.max() == len(column.labels))
-            own = now.astype(code_type(len(labels))).take(of_row)
+            own = by_row(now.astype(code_type(len(labels))))
             counted[column.name] = Column(column.name, own, labels)
             for atom in atoms.tolist():
                 moved[column.name, labels[before[atom]], labels[now[atom]]] += int(
                     table.cases[atom]
                 )
-    is_moved = (codes != table.codes).any(axis=0).take(of_row) if moved else None
+    is_moved = by_row((codes != table.codes).any(axis=0)) if moved else None
     safe = replace(rows, groups=tuple(counted.values()), folded=is_moved)
     return Folded(safe, tuple(Fold(*key, cases) for key, cases in moved.items()), disclosure)
 
@@ -79,20 +80,21 @@ def _by_name(rows: Rows) -> list[Column]:
     return sorted(rows.groups, key=lambda column: column.name)
 
 
-def _cross_table(rows: Rows) -> tuple[CrossTable, Ints]:
-    """With each row's atom."""
+def _cross_table(rows: Rows) -> tuple[CrossTable, Callable[[NDArray[Any]], NDArray[Any]]]:
+    """With a function that gives each row the value of its atom."""
     columns, month = _by_name(rows), rows.month
-    of_row, examples = atoms_of([month, *columns] if month else columns, len(rows))
-    months = np.zeros(len(examples), np.int64)
+    atoms, months = atoms_of(rows), np.zeros(len(rows), np.int8)
     if month:
-        starts = [UNDATED if m == BLANK else Period.parse(m).start for m in month.labels]
-        months = np.array(starts)[month.codes[examples]]
+        atoms, months = atoms.divided(month.codes, len(month.labels)), month.codes
+    order = np.lexsort([*(c.codes[atoms.rows] for c in columns[::-1]), months[atoms.rows]])
+    examples, labels = atoms.rows[order], month.labels if month else (BLANK,)
+    starts = np.array([UNDATED if m == BLANK else Period.parse(m).start for m in labels])
     place = {column.name: number for number, column in enumerate(columns)}
     table = CrossTable(
         np.array([column.codes[examples] for column in columns], np.int64),
-        sum_by(of_row, rows.count, len(examples)),
-        months,
+        sum_by(atoms.codes, rows.count, len(order))[order],
+        starts[months[examples]],
         [tuple(sorted(place[c.name] for c in pair)) for pair in coarsest_pairs(rows.groups)],
         np.array([(*column.labels, RARE).index(RARE) for column in columns]),
     )
-    return table, of_row
+    return table, lambda of_atom: of_atom[np.argsort(order)].take(atoms.codes)
