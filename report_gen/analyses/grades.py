@@ -1,21 +1,25 @@
 """Does each rating grade have the risk that it states, and do the grades rise in risk?"""
 
+from collections import Counter
+from dataclasses import replace
+
 import numpy as np
 from scipy.special import betainc
 
 from report_gen.analyses.core.comparisons import FEWEST_TESTED
 from report_gen.analyses.core.grouping import Grouping
 from report_gen.analyses.core.measured import Measured, Values, to_figures
+from report_gen.analyses.disclosure.folding import folded
+from report_gen.analyses.disclosure.month import MonthOfGrades
 from report_gen.analyses.tasks.binary.gaps import compare
 from report_gen.analyses.tasks.binary.performance import performance
 from report_gen.analyses.tasks.binary.tallies import BinaryTallies
-from report_gen.cases import Cases, Column
+from report_gen.cases import Cases
 from report_gen.declarations.grades import GRADE_GAP, RULED_FOR_EACH
-from report_gen.results import FEWEST_SHOWN, Estimate, Figure
-from report_gen.results.disclosure import Fold
-from report_gen.results.ledger import BLANK
+from report_gen.results import Estimate, Figure
+from report_gen.results.ledger import BLANK, RARE
 from report_gen.results.questions.grades import Grades
-from report_gen.stats.arrays import Floats, Ints, compact, sum_by
+from report_gen.stats.arrays import compact, sum_by
 from report_gen.stats.grouped.means import Mean
 from report_gen.stats.significance import fisher, holm
 
@@ -26,52 +30,37 @@ def grades(cases: Cases) -> tuple[Measured, Grades]:
     column = cases.grade
     assert column is not None
     sizes = sum_by(column.codes, cases.count, len(column.labels))
-    into = _neighbours(sizes)
-    used, codes = compact(into.take(column.codes), len(column.labels))
-    labels = [column.labels[code] for code in used]
+    safe = folded(replace(cases, groups=(column,)), MonthOfGrades)
+    (counted,), folds = safe.rows.groups, safe.folds
+    used, codes = compact(counted.codes, len(counted.labels))
+    labels = [counted.labels[code] for code in used]
     tallies = BinaryTallies(
         cases, Grouping(codes, [{} for _ in used], (), [{"grade": g} for g in labels])
     )
     figures = performance(tallies, [m for m in RULED_FOR_EACH if m != "jeffreys_p"], "grades")
     figures += to_figures("grades", tallies, "jeffreys_p", _jeffreys(tallies))
-    folds = _folds(column, sizes, into)
-    figures += [_size_alone(fold) for fold in folds]
+    unseen = Counter[str]()
+    for fold in folds:
+        unseen[fold.label] += fold.cases * (fold.label not in labels)
+    figures += [_size_alone(label, size) for label, size in unseen.items() if size]
     comparisons = [
         # Cases without a grade are listed, but state no risk of their own.
         comparison
         for comparison in compare(tallies, GRADE_GAP, "calibration_gap")
-        if comparison.at["grade"] != BLANK
+        if comparison.at["grade"] not in (BLANK, RARE)
     ]
-    graded = [label != BLANK for label in labels]
+    graded = [label not in (BLANK, RARE) for label in labels]
     return Measured(figures, comparisons), Grades(
         column=column.name,
         order=tuple(label for label, size in zip(column.labels, sizes, strict=True) if size),
         herfindahl=float(np.sum((tallies.mass[graded] / (tallies.mass[graded].sum() or 1)) ** 2)),
-        inversions=_inversions(tallies.mean("base_rate"), [g for g in labels if g != BLANK]),
+        inversions=_inversions(tallies.mean("base_rate"), labels[: sum(graded)]),
         folds=folds,
     )
 
 
-def _neighbours(sizes: Floats) -> Ints:
-    """The grade that each is counted in: a tiny one, which the total would give away, joins the
-    nearest that is shown.
-    """
-    places, shown = np.arange(len(sizes)), np.flatnonzero(sizes >= FEWEST_SHOWN)
-    return shown[np.abs(places[:, None] - shown).argmin(axis=1)] if len(shown) else places
-
-
-def _folds(column: Column, sizes: Floats, into: Ints) -> tuple[Fold, ...]:
-    return tuple(
-        Fold(column.name, column.labels[code], column.labels[host], int(sizes[code]))
-        for code, host in enumerate(into.tolist())
-        if host != code and sizes[code]
-    )
-
-
-def _size_alone(fold: Fold) -> Figure:
-    return Estimate(
-        "grades", {}, {"grade": fold.label}, "cases", fold.cases, None, None, fold.cases
-    )
+def _size_alone(grade: str, cases: int) -> Figure:
+    return Estimate("grades", {}, {"grade": grade}, "cases", cases, None, None, cases)
 
 
 def _jeffreys(tallies: BinaryTallies) -> Values:

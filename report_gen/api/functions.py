@@ -55,7 +55,7 @@ def audit(
     sources = Sources(*(objects.get(key, getattr(named, key)) for key in _SOURCES))
     sources = replace(sources, joins=tuple(joins) or named.joins, challenger=fitted)
     earlier = []
-    if settings.period:
+    if settings.period or settings.date:
         from report_gen.pipeline.run import earlier_runs
 
         earlier = earlier_runs(sources, settings)

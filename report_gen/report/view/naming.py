@@ -9,7 +9,7 @@ from string import digits
 from report_gen.report.view.lookup import Lookup
 from report_gen.report.words.language import NO_WORDS, YES_WORDS
 from report_gen.report.words.names import plain, shortened, shortened_apart, spoken
-from report_gen.results import Group
+from report_gen.results import FEWEST_SHOWN, Group
 from report_gen.results.ledger import BLANK, RARE
 from report_gen.results.verdict import FEW_CASES
 
@@ -40,11 +40,21 @@ class Naming(Lookup):
         return _isolated(text) + FOLDED * self.has_folded(group)
 
     def has_folded(self, group: Group) -> bool:
-        """Whether its figures take in the cases of a group that is too small to show."""
-        return any(group.get(fold.column) == fold.into for fold in self.audit.folds)
+        """Whether its figures take in a few cases of another group, or lack a few of its own."""
+        return not self._with_folds.isdisjoint(group.items())
+
+    @cached_property
+    def _with_folds(self) -> set[tuple[str, str]]:
+        hosts = {(fold.column, fold.into) for fold in self.audit.folds}
+        givers = {(fold.column, fold.label) for fold in self.audit.folds}
+        return hosts | {
+            part for part in givers if self.count("cases", dict([part])) >= FEWEST_SHOWN
+        }
 
     def folded_note(self) -> str:
-        return FOLDED + self.words.say("Includes a few {cases} from groups too small to show.")
+        return FOLDED + self.words.say(
+            "A few {cases} are counted in another group, to keep them private."
+        )
 
     def row_label(self, group: Group, *, named: bool = False) -> str:
         """A group's name for a chart with no table beside it to warn of a small group."""
