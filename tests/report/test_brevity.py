@@ -142,11 +142,10 @@ def weak_in_north():
     return compose(report_gen.audit(frame, outcome="y", score="score", groups=["region"]).audit)
 
 
-def test_page_one_offers_no_cut_offs_that_worsen_a_gap_of_its_own_group(weak_in_north):
+def test_no_cut_off_is_offered_for_a_group_of_which_the_model_knows_less(weak_in_north):
     front = weak_in_north.front
-    assert "North" in front.verdicts[0].headline
-    assert "It makes a flagged gap worse for North" in words_of(section(weak_in_north, "cutoffs"))
-    assert "A cut-off for each" not in " ".join(map(printed, front.decision.blocks))
+    assert front.verdicts[0].headline == "It is a weaker guide for the North group."
+    assert "cut-off" not in " ".join(map(printed, front.decision.blocks))
 
 
 def test_an_auc_is_told_with_its_scale(weak_in_north):

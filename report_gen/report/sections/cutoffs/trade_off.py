@@ -81,8 +81,7 @@ class Offer:
         is_asked_for = view.settings.target_recall is not None
         if winner is None or self._nearly_all_yes() or self.remedy.widens:
             return None
-        backfires = findings[0].group in self._worsened()
-        if (has_more_to_do or backfires) and not is_asked_for:
+        if has_more_to_do and not is_asked_for:
             return None
         what = w.say("choose one cut-off, or one per {column}.", column=self.column)
         if not is_asked_for and self._is_costly():
@@ -103,9 +102,6 @@ class Offer:
     def _easing(self, gap: Finding) -> float:
         moved = change(self.view, self.option, gap.group)
         return moved.found if gap.code == "recall-gap" else -moved.wrong
-
-    def _worsened(self) -> list[Group]:
-        return [gap.group for gap in self._gaps if round(self._easing(gap)) < 0]
 
     def _eases(self, gap: Finding) -> str:
         w, n, name = self.view.words, round(self._easing(gap)), self.view.name(gap.group)
@@ -176,7 +172,7 @@ class Offer:
 
     def _drawbacks(self) -> list[str]:
         view, w, sentences = self.view, self.view.words, []
-        if worse := self._worsened():
+        if worse := [gap.group for gap in self._gaps if round(self._easing(gap)) < 0]:
             sentences.append(
                 w.say("It makes a flagged gap worse for {names}.", names=view.names(worse))
             )
