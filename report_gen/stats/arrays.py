@@ -55,6 +55,16 @@ def _sum_of_part(codes: Ints, values: NDArray[Any], size: int) -> NDArray[Any]:
     return np.array([np.count_nonzero(codes == code) for code in range(size)]) * float(values[0])
 
 
+def rows_summed_by(codes: Ints, table: Floats, size: int) -> Floats:
+    """`sum_by` for each row of a table. Quickest where the codes come in runs."""
+    starts = np.flatnonzero(np.append(True, codes[1:] != codes[:-1]))
+    runs = np.add.reduceat(table, starts, axis=-1)
+    rows = runs.size // len(starts)
+    places = np.arange(rows)[:, np.newaxis] * size + codes.take(starts)
+    sums = np.bincount(places.ravel(), runs.ravel(), rows * size).astype(float, copy=False)
+    return sums.reshape(*table.shape[:-1], size)
+
+
 def pick(values: Array, rows: Ints) -> Array:
     """`values[rows]`, at no cost where it is one value repeated. A table comes column by column."""
     if values.ndim > 1:

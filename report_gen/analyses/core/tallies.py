@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from report_gen.analyses.core.grouping import Atoms, Grouping, atoms_of
 from report_gen.cases import Rows, once_per_table
-from report_gen.stats.arrays import Array, Flags, Floats, Ints, pick, sum_by, times
+from report_gen.stats.arrays import Array, Flags, Floats, Ints, pick, rows_summed_by, times
 from report_gen.stats.grouped.clusters import ClusterPartition
 from report_gen.stats.grouped.means import Mean
 from report_gen.stats.grouped.partition import Partition, in_states, others
@@ -154,9 +154,7 @@ class Tallies(Generic[AnyRows]):
                 parts = Partition(atoms.codes, len(atoms.rows))
                 kept[name, "atoms"] = added(parts, per_row(), _weightings(cases))
             codes, size = self.grouping.codes.take(atoms.rows), len(self.grouping)
-            by_atom = kept[name, "atoms"]
-            each = [sum_by(codes, row, size) for row in by_atom.reshape(-1, len(codes))]
-            sums = np.reshape(each, (*by_atom.shape[:-1], size))
+            sums = rows_summed_by(codes, kept[name, "atoms"], size)
         if not clustered or self._cells is None:
             return sums
         if self._sample and (name, "sample") not in kept:

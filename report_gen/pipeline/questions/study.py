@@ -83,3 +83,5 @@ class Question(NamedTuple):
     measure: Callable[[Study], Answer]
     waits: bool = False
     """It is measured alone, after the others, which may be measured side by side in threads."""
+    is_slow: bool = False
+    """It is begun first, so that no thread is left to finish it alone."""

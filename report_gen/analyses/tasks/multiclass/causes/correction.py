@@ -11,6 +11,7 @@ import numpy as np
 from report_gen.analyses.tasks.multiclass.causes.likelihood import (
     FIRST_CLASS,
     SLOPE,
+    Likelihood,
     Sample,
     levels_of,
     logs_of,
@@ -97,9 +98,9 @@ def fit(
     pattern, table = patterns(members, len(sample.rows))
     applies = table[pattern].T
 
-    def in_sample(own: Sample, beta: Floats) -> MultinomialFit:
+    def maximum(likelihood: Likelihood, beta: Floats) -> MultinomialFit:
         def at(beta: Floats) -> tuple[float, Floats]:
-            value, gradient = own.likelihood(beta.T @ applies)
+            value, gradient = likelihood(beta.T @ applies)
             return value - float((ridge * beta**2).sum()) / 2, (
                 applies @ gradient.T - ridge * beta
             ).ravel()
@@ -127,8 +128,8 @@ def fit(
 
     beta = np.zeros(shape) if start is None else start
     if sample.part:  # spares most passes over all the rows
-        beta = in_sample(sample.part, beta).coefficients
-    return in_sample(sample, beta)
+        beta = maximum(sample.rough_likelihood(beta.T @ applies), beta).coefficients
+    return maximum(sample.likelihood, beta)
 
 
 def patterns(members: Sequence[Flags], rows: int) -> tuple[Ints, Floats]:

@@ -5,6 +5,7 @@ one over a temperature, less 1), being the predicted one (`TOP`), and being each
 `FIRST_CLASS` on). Tables have a row for each class, and a column for each case or cell.
 """
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -26,6 +27,8 @@ from report_gen.stats.segments import Block, Segments
 SLOPE, TOP, FIRST_CLASS = range(3)
 _AT_ONCE = 1 << 16
 """The chances that fit in the processor's cache."""
+
+Likelihood = Callable[[Floats], tuple[float, Floats]]
 
 
 def logs_of(probabilities: Floats, floor: float) -> Floats:
@@ -80,6 +83,8 @@ class Sample:
         self._observed_logs = np.add.reduceat(given, self._edges[:-1])
         places = actual * np.intp(len(used)) + np.repeat(np.arange(len(used)), sizes)
         self.observed = sum_by(places, self._mass, classes * len(used)).reshape(classes, -1)
+        self._last: tuple[Floats, Floats] | None = None
+        """The coefficients that the likelihood was last taken at, and its gradient there."""
 
     @cached_property
     def part(self) -> "Sample | None":
@@ -103,7 +108,25 @@ class Sample:
         divisors, logs, *chances = self._cells.sums(terms)
         value = (1 + slope) @ self._observed_logs + np.sum(levels * self.observed) - divisors.sum()
         excess = self.observed - chances
-        return float(value), np.vstack([self._observed_logs - logs, self.of_top(excess), excess])
+        gradient = np.vstack([self._observed_logs - logs, self.of_top(excess), excess])
+        self._last = coefficients, gradient
+        return float(value), gradient
+
+    def rough_likelihood(self, near: Floats) -> Likelihood:
+        """That of the even part, tilted to have the gradient of all rows where that is known.
+
+        The part's luck with the outcomes then cancels, and its maximum is close to the true one.
+        """
+        part = self.part
+        assert part is not None
+        known, gradient = self._last or (near, self.likelihood(near)[1])
+        tilt = gradient - part.likelihood(known)[1]
+
+        def tilted(coefficients: Floats) -> tuple[float, Floats]:
+            value, own = part.likelihood(coefficients)
+            return value + float(np.sum(tilt * coefficients)), own + tilt
+
+        return tilted
 
     def expected(self, coefficients: Floats | None) -> tuple[Floats, Floats]:
         """By class and cell, the sums of the chances and of their squares.

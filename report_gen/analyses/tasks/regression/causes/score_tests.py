@@ -22,7 +22,7 @@ from report_gen.analyses.tasks.regression.tallies import AmountTallies
 from report_gen.cases import Amounts
 from report_gen.settings import Sizes
 from report_gen.stats import significance
-from report_gen.stats.arrays import Flags, Floats, Ints, divide, sum_by, times
+from report_gen.stats.arrays import Flags, Floats, Ints, divide, rows_summed_by, sum_by, times
 from report_gen.stats.grouped.partition import others
 
 CURVE = Place(-1, 0)
@@ -70,6 +70,7 @@ class AmountTests:
         self.groupings: list[Grouping] = whole_and_columns(cases)
         self.knots = _knots(cases)
         self.points = _points(cases, self.errors, self.knots)
+        self._bends = hats(self.knots, self.points.estimate)[1:-1]
         self.divided, self._fit = cache(self._divide), cache(self._fitted)
         self.effects = cache(self._effects)
 
@@ -141,7 +142,7 @@ class AmountTests:
         size, mass = len(dispersion), self.points.mass
         weighted = self.points.weight * term
         own = sum_by(codes, weighted * term, size)
-        shared = np.array([sum_by(codes, weighted * row, size) for row in design]).reshape(-1, size)
+        shared = rows_summed_by(codes, design * weighted, size)
         taken = divide((shared * solved(information, shared)).sum(axis=0), own, 1)
         left = np.where(taken < 1 - _LEAST_LEFT, own * (1 - taken), np.nan)
         # What the fitted terms take of a group, they learnt from the others' errors too.
@@ -159,7 +160,7 @@ class AmountTests:
         """The strongest bend at any one knot, corrected for their number."""
         _, codes, _, dispersions = self.divided(ALL.grouping)
         straight, dispersion = (*fitted, ALL), np.maximum(*dispersions.values())
-        bends = hats(self.knots, self.points.estimate)[1:-1]
+        bends = self._bends
         z = max(
             abs(np.nan_to_num(self._effect(straight, codes, h, dispersion).z[0])) for h in bends
         )
@@ -173,7 +174,7 @@ class AmountTests:
     def _fitted(self, fitted: Sequence[Place]) -> tuple[Floats, Floats, Floats]:
         """The design with a row for each coefficient, its information, and the residuals."""
         estimate, shortfall, weight, *_ = self.points
-        columns = hats(self.knots, estimate)[1:-1] if CURVE in fitted else []
+        columns = [*self._bends] if CURVE in fitted else []
         for place in dict.fromkeys(ALL if place == CURVE else place for place in fitted):
             members, slope = self.members(place), self.divided(place.grouping).terms["slope"]
             columns += [members.astype(float), members * slope]
