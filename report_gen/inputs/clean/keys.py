@@ -16,7 +16,7 @@ from report_gen.errors import DataError
 from report_gen.inputs.parse.cells import Cells, Distinct
 from report_gen.inputs.parse.ranking import ranked
 from report_gen.inputs.parse.text import NULL_MARKS, quoted
-from report_gen.stats.arrays import Ints, code_type, compact
+from report_gen.stats.arrays import BLOCK, Ints, code_type, compact
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -106,13 +106,22 @@ def feature_contents(features: pd.DataFrame | None) -> list[tuple[str, NDArray[A
 
 def _identifiers(cells: Cells) -> Distinct:
     found = ranked(cells.texts())
-    texts = pc.utf8_trim_whitespace(found.texts)
-    if (is_null := arrow.is_among(texts, NULL_MARKS)).any():
-        texts = pc.if_else(arrow.from_numpy(is_null), arrow.scalar(""), texts)
+    texts = found.texts
+    blocks = (texts.slice(start, BLOCK) for start in range(0, len(texts), BLOCK))
+    if not all(_tidied(block).equals(block) for block in blocks):  # most need no copy
+        texts = _tidied(texts)
     # pandas writes 17 as 17.0 once a column has a blank.
     if all(arrow.matches(some, r"(\d+\.0)?").all() for some in (texts[:2], texts)):
         texts = pc.utf8_slice_codeunits(texts, 0, -2)
-    return found if texts.equals(found.texts) else _ranked_again(found.codes, texts)
+    return found if texts is found.texts else _ranked_again(found.codes, texts)
+
+
+def _tidied(texts: pa.Array) -> pa.Array:
+    texts = pc.utf8_trim_whitespace(texts)
+    is_null = arrow.is_among(texts, NULL_MARKS)
+    return (
+        pc.if_else(arrow.from_numpy(is_null), arrow.scalar(""), texts) if is_null.any() else texts
+    )
 
 
 def _ranked_again(codes: Ints, texts: pa.Array) -> Distinct:
