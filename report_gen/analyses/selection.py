@@ -48,7 +48,8 @@ def _beyond_median(cases: Decided) -> tuple[Flags, Flags]:
 
 
 def _figures(tallies: Tallies[Decided], state: Ints, yes_is_good: bool) -> list[Figure]:
-    table, has_scores = tallies.count(state, len(_ALL)), tallies.cases.score is not None
+    table = tallies.count(state, len(_ALL), ("selection", yes_is_good))
+    has_scores = tallies.cases.score is not None
     yeses = tallies.share(table, _YES, _ALL)
     values = {"cases": Values(yeses.mass, yeses.n), "selection_rate": rate_values(yeses)}
     if tallies.grouping.parents:

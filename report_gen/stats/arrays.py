@@ -1,3 +1,5 @@
+from collections.abc import Iterator, Sequence
+from functools import reduce
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -27,20 +29,32 @@ def divide(top: ArrayLike, bottom: ArrayLike, otherwise: float = np.nan) -> Floa
     return result
 
 
-def sum_by(codes: Ints, values: ArrayLike, size: int) -> Floats:
-    """The sum of the values for each code, of which there are at least `size`."""
-    values, step = np.asarray(values), 4 * BLOCK
+def sum_by(codes: Ints, values: ArrayLike, size: int, *factors: NDArray[Any]) -> Floats:
+    """For each of at least `size` codes, the sum of the values times any `factors`."""
+    arrays, step = [np.asarray(values), *factors], 2 * BLOCK
     size = max(size, int(codes.max()) + 1) if len(codes) else size
     if len(codes) < _GLANCE:
-        return np.bincount(codes, values, size).astype(float, copy=False)
+        return np.bincount(codes, product(arrays), size).astype(float, copy=False)
     totals = np.zeros(size)
-    for start in range(0, len(codes), step):  # NumPy would make a wide copy of a whole column
-        own, part = codes[start : start + step], values[start : start + step]
+    for rows in blocks(len(codes), step):  # NumPy would make a wide copy of a whole column
+        own, part = codes[rows], product(arrays, rows)
         if len(codes) > step and size > BLOCK:  # no table for each part, but holds the GIL
             np.add.at(totals, own.astype(np.intp), part.astype(float, copy=False))
         else:
             totals += _sum_of_part(own, part, size)
     return totals
+
+
+def blocks(length: int, step: int | None = None) -> Iterator[slice]:
+    """Rows few enough at a time that their working arrays stay in the cache."""
+    step = step or BLOCK
+    return (slice(start, start + step) for start in range(0, length, step))
+
+
+def product(arrays: Sequence[NDArray[Any]], rows: slice = slice(None)) -> NDArray[Any]:
+    """Of these rows. Counts that are all 1 cost nothing."""
+    factors = [array[rows] for array in arrays if not is_all_ones(array)] or [arrays[0][rows]]
+    return reduce(np.multiply, factors)
 
 
 def _sum_of_part(codes: Ints, values: NDArray[Any], size: int) -> NDArray[Any]:
@@ -92,7 +106,7 @@ def sum_where(values: Floats | Ints, rows: Flags) -> float:
     return float((values * rows).sum(dtype=float))
 
 
-def is_all_ones(count: Floats | Ints) -> bool:
+def is_all_ones(count: NDArray[Any]) -> bool:
     """As far as can be told without reading them."""
     return _is_repeated(count) and bool(count[0] == 1)
 
@@ -105,8 +119,8 @@ def _is_repeated(values: NDArray[Any]) -> bool:
 def bins_of(values: Floats, edges: Floats) -> Ints:
     """How many of a few edges lie below each value. On unsorted values, this beats a search."""
     bins = np.zeros(len(values), code_type(len(edges) + 1))
-    for start in range(0, len(values), BLOCK):
-        own, part = bins[start : start + BLOCK], values[start : start + BLOCK]
+    for rows in blocks(len(values)):
+        own, part = bins[rows], values[rows]
         for edge in edges.tolist():
             own += (part > edge).view(np.int8)
     return bins

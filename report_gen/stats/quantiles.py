@@ -32,10 +32,11 @@ class Ordered:
         if weight is not None:
             mass = times(count, weight)
             total = sum_by(codes, mass, size)
-            self.effective_sizes = divide(total**2, sum_by(codes, mass * weight, size), 0)
-            self._through = np.cumsum(
-                self._by_group(mass * divide(self.sizes, total, 0).take(codes))
-            )
+            self.effective_sizes = divide(total**2, sum_by(codes, mass, size, weight), 0)
+            rows = sum_by(codes, np.broadcast_to(1, len(codes)), size).astype(int)
+            scaled = np.repeat(divide(self.sizes, total, 0), rows)
+            scaled *= self._by_group(mass)
+            self._through = np.cumsum(scaled)
         elif not is_all_ones(count):
             self._through = np.cumsum(self._by_group(count), dtype=np.int64)
 

@@ -153,10 +153,10 @@ class _Study:
     def _with_own_bars(self, tallies: Tallies[Cases], bars: Values, column: str) -> list[Figure]:
         """A group without a bar of its own keeps the one in use."""
         assert self.bar is not None
-        per_row = bars.value.take(tallies.grouping.codes)
-        state = states(self._checked, per_row, per_row)
-        if np.isnan(bars.value).any():
-            state = np.where(np.isnan(per_row), self._states[self.bar], state)
+        codes, is_without = tallies.grouping.codes, np.isnan(bars.value)
+        state = states(self._checked, bars.value, bars.value, codes)
+        if is_without.any():
+            state = np.where(is_without[codes], self._states[self.bar], state)
         at: At = {"bar": "per_group"}
         answers = SetCounts(tallies, state)
         total = SetCounts(self._overall["single"].tallies, state).figures(at | {"column": column})
@@ -172,10 +172,10 @@ class _Study:
         gaps = coverage_gaps(covered, self._own_coverage, self._promise, sizes, shares)
         return to_comparisons(answers.tallies, *CHECK, [gaps])
 
-    def _pair(self, name: str) -> tuple[float, float]:
+    def _pair(self, name: str) -> tuple[Floats, Floats]:
         """The bar for no, and that for yes."""
         bars: Floats = self._bars[name].value
-        return float(bars[0]), float(bars[-1])
+        return bars[:1], bars[-1:]
 
 
 def _neglected(samples: list[SetCounts], promise: float) -> str | None:

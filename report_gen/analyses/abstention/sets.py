@@ -8,7 +8,7 @@ from report_gen.cases import Cases
 from report_gen.results import At, Figure
 from report_gen.results.questions.abstention import CLASSES
 from report_gen.stats import conformal
-from report_gen.stats.arrays import Flags, Floats, Ints, compact
+from report_gen.stats.arrays import Flags, Floats, Ints, blocks, compact
 from report_gen.stats.grouped.means import Mean
 
 _STATES = np.arange(16)
@@ -32,11 +32,15 @@ RATES = {
 _PER_CLASS = ("coverage", "unsure_rate", "empty_rate", "no_answer_rate")
 
 
-def states(cases: Cases, no_bar: Floats | float, yes_bar: Floats | float) -> Ints:
+def states(cases: Cases, no_bar: Floats, yes_bar: Floats, codes: Ints | None = None) -> Ints:
+    """With `codes`, there are bars for each group."""
     assert cases.score is not None
-    no, yes = conformal.sets(cases.score, no_bar, yes_bar)
-    state: Ints = no + yes * np.int8(2) + cases.decision * np.int8(4) + cases.positive * np.int8(8)
-    return state
+    state = cases.decision * np.int8(4) + cases.positive * np.int8(8)
+    for rows in blocks(len(cases)):
+        bars = (bar if codes is None else bar.take(codes[rows]) for bar in (no_bar, yes_bar))
+        no, yes = conformal.sets(cases.score[rows], *bars)
+        state[rows] += no + yes * np.int8(2)
+    return np.asarray(state)
 
 
 class SetCounts:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from report_gen.analyses.core.grouping import Atoms, Grouping, atoms_of
 from report_gen.cases import Rows, once_per_table
-from report_gen.stats.arrays import Array, Flags, Floats, Ints, pick, rows_summed_by, times
+from report_gen.stats.arrays import Array, Flags, Floats, Ints, pick, product, rows_summed_by
 from report_gen.stats.grouped.clusters import ClusterPartition
 from report_gen.stats.grouped.means import Mean
 from report_gen.stats.grouped.partition import Partition, in_states, others
@@ -21,8 +21,10 @@ AnyRows = TypeVar("AnyRows", bound=Rows, covariant=True)
 _ROWS_PER_ATOM = 32
 """With fewer, adding the atoms up saves too little over adding up the rows."""
 
-PerRow = NDArray[Any] | Callable[[], NDArray[Any]]
-_Adding = Callable[[Partition, NDArray[Any], Floats | Ints], Floats]
+Factors = Sequence[NDArray[Any]]
+"""Each row's value is the product of these."""
+PerRow = NDArray[Any] | Callable[[], Factors]
+_Adding = Callable[[Partition, Factors, Factors], Floats]
 """Sums each row's value in each part, given what each row counts for."""
 
 
@@ -68,7 +70,7 @@ class Tallies(Generic[AnyRows]):
         if among is not None:
             values = np.logical_and(values, among) if is_share else np.where(among, values, 0.0)
         total = self._sum(values)
-        squares = total if is_share else self._sum(values * values)
+        squares = total if is_share else self._sum(lambda: (values, values))
         n = self._sum_of_ones if among is None else self._sum(among)
         return Sums(total, squares, n, is_share)
 
@@ -87,9 +89,9 @@ class Tallies(Generic[AnyRows]):
         """The mean of a value, or the share of rows where it is true, over the rows `among`."""
         return self.mean_from(self.sums(values, among))
 
-    def named_mean(self, values: Callable[[], Floats], name: str) -> Mean:
+    def named_mean(self, values: Floats, name: str) -> Mean:
         """The mean of a value that the table settles."""
-        squares = self._sum(lambda: np.square(values()), (name, name))
+        squares = self._sum(lambda: (values, values), (name, name))
         return self.mean_from(Sums(self._sum(values, name), squares, self._sum_of_ones))
 
     def count(
@@ -100,7 +102,7 @@ class Tallies(Generic[AnyRows]):
         Unless `clustered`, they have the groups' columns alone.
         """
         return self._add(
-            lambda parts, own, each: parts.table(own, states, each), state, name, clustered
+            lambda parts, own, each: parts.table(own[0], states, *each), state, name, clustered
         )
 
     def share(self, table: Floats, hits: Sequence[int], among: Sequence[int]) -> Mean:
@@ -128,39 +130,44 @@ class Tallies(Generic[AnyRows]):
         return pick(per_row, self._sample.rows) if self._sample else per_row
 
     @cached_property
+    def _sampled_evidence(self) -> tuple[Ints, Floats | None]:
+        count, weight = self.cases.count, self.cases.weight
+        return self._sampled(count), None if weight is None else self._sampled(weight)
+
+    @cached_property
     def _sizes(self) -> Floats:
-        return self._add(lambda parts, _, each: parts.sum(each), self.cases.count, "ones", False)
+        return self._add(lambda parts, _, each: parts.sum(*each), self.cases.count, "ones", False)
 
     @cached_property
     def _sum_of_ones(self) -> Floats:
-        return self._add(lambda parts, _, each: parts.sum(each), self.cases.count, "ones")
+        return self._add(lambda parts, _, each: parts.sum(*each), self.cases.count, "ones")
 
     def _sum(self, values: PerRow, name: Hashable = None) -> Floats:
-        return self._add(lambda parts, own, each: parts.sum(times(each, own)), values, name)
+        return self._add(lambda parts, own, each: parts.sum(*each, *own), values, name)
 
     def _add(self, add: _Adding, values: PerRow, name: Hashable, clustered: bool = True) -> Floats:
         cases, kept = self.cases, {} if name is None else _kept(self.cases)
-        per_row = cache(lambda: values() if callable(values) else values)
+        per_row = cache(lambda: values() if callable(values) else [values])
 
-        def added(
-            parts: Partition, own: NDArray[Any], weightings: Iterable[Floats | Ints]
-        ) -> Floats:
+        def added(parts: Partition, own: Factors, weightings: Iterable[Factors]) -> Floats:
             return _stacked([add(parts, own, each) for each in weightings])
 
         if name is None or (atoms := self._atoms) is None:
-            sums = added(self._groups, per_row(), _weightings(cases))
+            sums = added(self._groups, per_row(), _weightings(cases.count, cases.weight))
         else:
             if (name, "atoms") not in kept:
                 parts = Partition(atoms.codes, len(atoms.rows))
-                kept[name, "atoms"] = added(parts, per_row(), _weightings(cases))
+                kept[name, "atoms"] = added(
+                    parts, per_row(), _weightings(cases.count, cases.weight)
+                )
             codes, size = self.grouping.codes.take(atoms.rows), len(self.grouping)
             sums = rows_summed_by(codes, kept[name, "atoms"], size)
         if not clustered or self._cells is None:
             return sums
         if self._sample and (name, "sample") not in kept:
-            kept[name, "sample"] = self._sampled(per_row())
-        own = kept[name, "sample"] if self._sample else per_row()
-        cells = added(self._cells, own, _sampled_weightings(cases))
+            kept[name, "sample"] = product(list(map(self._sampled, per_row())))
+        own = [kept[name, "sample"]] if self._sample else per_row()
+        cells = added(self._cells, own, _weightings(*self._sampled_evidence))
         return np.concatenate([sums, cells], axis=-1)
 
     @cached_property
@@ -179,23 +186,9 @@ def _kept(cases: Rows) -> dict[tuple[Hashable, str], NDArray[Any]]:
     return {}
 
 
-def _weightings(cases: Rows) -> list[Floats | Ints]:
+def _weightings(count: Ints, weight: Floats | None) -> list[Factors]:
     """What a row counts for in each row of `Sums`."""
-    if cases.weight is None:
-        return [cases.count]
-    return [cases.mass, _squared_weights(cases), cases.count]
-
-
-@once_per_table
-def _sampled_weightings(cases: Rows) -> list[Floats | Ints]:
-    sample = cases.cluster.sample if cases.cluster else None
-    return [pick(each, sample.rows) if sample else each for each in _weightings(cases)]
-
-
-@once_per_table
-def _squared_weights(cases: Rows) -> Floats:
-    assert cases.weight is not None
-    return cases.mass * cases.weight
+    return [[count]] if weight is None else [[count, weight], [count, weight, weight], [count]]
 
 
 def _stacked(arrays: list[Floats]) -> Floats:

@@ -16,7 +16,7 @@ from report_gen.results import At, Figure
 from report_gen.results.questions.cutoffs import FEWEST_TO_SET, net_value
 from report_gen.settings import Settings
 from report_gen.stats import quantiles
-from report_gen.stats.arrays import Flags, Floats, Ints, code_type, pick, sum_by
+from report_gen.stats.arrays import Flags, Floats, Ints, blocks, code_type, pick, sum_by
 from report_gen.stats.cutoffs import shortest_above
 from report_gen.stats.grouped.means import Mean
 
@@ -136,9 +136,16 @@ class Pricer:
     def _own(self, cutoff: Floats) -> tuple[Floats, DecisionRates]:
         cutoff = np.where(self._positives.sizes < FEWEST_TO_SET, np.nan, cutoff)
         cutoff = disclosable(cutoff, self._score, self._tiny)
-        yes = self._score >= (cutoff if len(cutoff) == 1 else cutoff.take(self._codes))
+        # Only the rows between the lowest threshold and the highest need their group's.
+        firsts = np.searchsorted(self._score, cutoff)
+        first, last = int(firsts.min()), int(firsts.max())
+        yes = np.zeros(len(self._score), bool)
+        yes[last:] = True
+        for rows in blocks(last - first):
+            between = slice(first + rows.start, min(first + rows.stop, last))
+            yes[between] = self._score[between] >= cutoff.take(self._codes[between])
         if (without := np.isnan(cutoff)).any():
-            yes |= without.take(self._codes) & self._cases.decision
+            yes |= without[self._codes] & self._cases.decision
         table = self._clustered.count(self._cases.positive * np.int8(2) + yes, 4)
         rates = (RATES[name] for name in ("recall", "false_positive_rate"))
         return cutoff, DecisionRates(

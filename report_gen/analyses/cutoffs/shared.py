@@ -18,9 +18,10 @@ class SharedCutoffs:
 
     def __init__(self, cases: Cases) -> None:
         assert cases.score is not None
-        score, self._cases = cases.score[::-1], cases
-        self._last = np.append(score[1:] != score[:-1], True)
-        self._cutoffs = np.append(np.inf, score[self._last])
+        self._score, self._cases = cases.score[::-1], cases
+        is_last = np.append(self._score[1:] != self._score[:-1], True)
+        self._last = None if is_last.all() else np.flatnonzero(is_last)
+        """The last row of each run of tied scores. None where there are no ties."""
 
     @cached_property
     def yeses(self) -> Floats | Ints:
@@ -35,10 +36,10 @@ class SharedCutoffs:
         more = min(int(np.searchsorted(running, total)), len(running) - 1)
         fewer = max(more - 1, 0)
         is_nearer = total - running[fewer] < running[more] - total
-        return float(self._cutoffs[fewer if is_nearer else more])
+        return self._cutoff(fewer if is_nearer else more)
 
     def earning_most(self, settings: Settings) -> float:
-        return float(self._cutoffs[np.argmax(net_value(self.found, self.yeses, settings))])
+        return self._cutoff(int(np.argmax(net_value(self.found, self.yeses, settings))))
 
     def earnings(self, settings: Settings) -> tuple[tuple[float, float], ...]:
         """Yeses and net value, in even steps of positives found, which suits a rare outcome.
@@ -57,4 +58,11 @@ class SharedCutoffs:
 
     def _running(self, mass: Floats | Ints) -> Floats | Ints:
         kind = float if mass.dtype.kind == "f" else np.int64
-        return np.append(0, np.cumsum(mass[::-1], dtype=kind)[self._last])
+        running = np.zeros(len(mass) + 1, kind)
+        np.cumsum(mass[::-1], dtype=kind, out=running[1:])
+        return running if self._last is None else np.append(0, running[1:].take(self._last))
+
+    def _cutoff(self, step: int) -> float:
+        if step == 0:
+            return np.inf
+        return float(self._score[step - 1 if self._last is None else self._last[step - 1]])

@@ -52,11 +52,11 @@ def answers(study: Study) -> Iterator[tuple[str, Answer]]:
     asked = [question for question in QUESTIONS if all(map(study.offers, question.needs))]
     at_once = [question for question in asked if not question.waits]
     at_once.sort(key=lambda question: not question.is_slow)
-    # A weight takes about twice the working memory, and so do clusters unless few are sampled.
+    # Clusters take about twice the working memory, unless only a few are sampled.
     cases = study.scored.population
     sample = cases.cluster.sample if cases.cluster else None
     is_light = cases.cluster is None or (sample is not None and 10 * len(sample.rows) < len(cases))
-    rows = len(cases) * (1 if is_light and cases.weight is None else 2)
+    rows = len(cases) * (1 if is_light else 2)
     found = in_threads(lambda question: question.measure(study), at_once, rows=rows)
     ready = dict(zip(at_once, found, strict=True))
     for question in asked:

@@ -1,28 +1,34 @@
 """Sums of rows by the part that each is in: a group, or a cluster's share of a group."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from report_gen.stats.arrays import Floats, Ints, code_type, sum_by
+from report_gen.stats.arrays import Floats, Ints, blocks, code_type, product, sum_by
 
 
 class Partition:
     def __init__(self, codes: Ints, size: int) -> None:
         self._codes, self._size = codes, size
 
-    def sum(self, per_row: Floats | Ints) -> Floats:
+    def sum(self, *factors: NDArray[Any]) -> Floats:
+        """Of the product of these arrays."""
         if self._size == 1:
-            return np.array([per_row.sum(dtype=float)])
-        return sum_by(self._codes, per_row, self._size)
+            parts = (product(factors, rows) for rows in blocks(len(factors[0])))
+            return np.array([sum(part.sum(dtype=float) for part in parts)], float)
+        return sum_by(self._codes, factors[0], self._size, *factors[1:])
 
-    def table(self, state: Ints, states: int, count: Floats | Ints) -> Floats:
+    def table(
+        self, state: Ints, states: int, count: Floats | Ints, *factors: NDArray[Any]
+    ) -> Floats:
         """The cases of each part by state, one row a state."""
         places = state.astype(code_type(states * self._size))
         if self._size != 1:
             places *= self._size
             places += self._codes
-        return sum_by(places, count, states * self._size).reshape(states, -1)
+        return sum_by(places, count, states * self._size, *factors).reshape(states, -1)
 
 
 def in_states(table: Floats, states: Sequence[int]) -> Floats:

@@ -4,7 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from report_gen.stats.arrays import Flags, Floats, Ints, code_type, divide, pick, times
+from report_gen.stats.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    blocks,
+    code_type,
+    divide,
+    is_all_ones,
+)
 from report_gen.stats.segments import Block, Segments
 
 
@@ -52,7 +60,7 @@ class Ties:
         np.not_equal(score[1:], score[:-1], out=is_edge[1:-1])
         if size > 1:
             self._order = order = np.argsort(codes, kind="stable")
-            outcome, count, codes = outcome.take(order), pick(count, order), codes.take(order)
+            outcome, codes = outcome.take(order), codes.take(order)
             if not is_edge.all():
                 score = score.take(order)
                 np.not_equal(score[1:], score[:-1], out=is_edge[1:-1])
@@ -63,9 +71,7 @@ class Ties:
         self._edges = None if is_edge.all() else np.flatnonzero(is_edge)
         self._first = first if self._edges is None else np.searchsorted(self._edges, first)
         self._runs, self._outcome = Segments(self._first), outcome
-        self._positives, self._negatives = (
-            self._class(times(count, side)) for side in (outcome, ~outcome)
-        )
+        self._negatives, self._positives = map(self._class, self._running(count))
 
     def ranks(self) -> Ranks:
         m, k = self._positives.total, self._negatives.total
@@ -90,27 +96,40 @@ class Ties:
         _, other = _moments(sums[2], sums[3], k, m)
         return Ranks(m, k, auc, spread + other, *above)
 
-    def placements(self) -> Floats:
-        """For each row, the share of the other class in its group that it is in order with."""
+    def placements(self, less: Floats) -> Floats:
+        """For each row, the share of the other class in its group that it is in order with, `less`
+        a value for each group."""
         placements = np.empty(len(self._outcome))
         for block in self._runs.blocks:
             beaten, beating = (
                 divide(_beaten(*side.in_runs(block)), block.repeat(side.total), 0.5)
                 for side in (self._negatives, self._positives)
             )
+            beaten, beating = beaten - block.repeat(less), (1 - block.repeat(less)) - beating
             rows = block.items
             if self._edges is not None:
                 edges = self._edges[rows.start : rows.stop + 1]
                 beaten, beating = (np.repeat(each, np.diff(edges)) for each in (beaten, beating))
                 rows = slice(edges[0], edges[-1])
             places = rows if self._order is None else self._order[rows]
-            placements[places] = np.where(self._outcome[rows], beaten, 1 - beating)
+            placements[places] = beating + self._outcome[rows] * (beaten - beating)
         return placements
 
-    def _class(self, count: Floats | Ints | Flags) -> _Class:
-        kind = code_type(len(count)) if count.dtype == bool else np.result_type(count, np.int64)
-        before = np.zeros(len(count) + 1, kind)
-        np.cumsum(count, dtype=kind, out=before[1:])
+    def _running(self, count: Floats | Ints) -> list[Floats | Ints]:
+        """The negatives before each row and after the last, and the positives."""
+        outcome, is_plain = self._outcome, is_all_ones(count)
+        kind = code_type(len(count) + 1) if is_plain else np.result_type(count, np.int64)
+        before = np.zeros((2, len(count) + 1), kind)
+        for rows in blocks(len(count)):
+            sides = np.array([~outcome[rows], outcome[rows]])
+            if not is_plain:
+                sides = sides * (count[rows] if self._order is None else count[self._order[rows]])
+            through = before[:, 1:][:, rows]
+            np.cumsum(sides, axis=1, dtype=kind, out=through)
+            through += before[:, rows.start, np.newaxis]
+        return list(before)
+
+    def _class(self, before: Floats | Ints) -> _Class:
         if self._edges is not None:
             before = before.take(self._edges)
         at_groups = before[self._first].astype(float)

@@ -42,10 +42,9 @@ def _delong(first: BinaryTallies) -> tuple[BinaryTallies, Floats]:
     order, by_challenger = _by_challenger(cases)
     codes = grouping.codes.take(order)
     second = BinaryTallies(by_challenger, replace(grouping, codes=codes, columns=None))
-    difference = second.ranks.auc - first.ranks.auc
     deviations = np.empty(len(cases))
-    deviations[order] = second.ties().placements()
-    deviations -= first.ties().placements() + difference.take(grouping.codes)
+    deviations[order] = second.ties().placements(less=second.ranks.auc)
+    deviations -= first.ties().placements(less=first.ranks.auc)
     squares = times(cases.count, deviations**2)
     squares = Partition(grouping.codes, len(grouping)).table(
         cases.positive.view(np.int8), 2, squares

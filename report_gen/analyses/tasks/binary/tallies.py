@@ -1,13 +1,13 @@
 """The sums behind a yes/no model's figures: the confusion matrix, errors and ranks."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from report_gen.analyses.core.grouping import Grouping
-from report_gen.analyses.core.tallies import Tallies
+from report_gen.analyses.core.tallies import Factors, Tallies
 from report_gen.cases import Cases, once_per_table
 from report_gen.results.figures import BINS
 from report_gen.stats import ranges
@@ -122,12 +122,11 @@ class BinaryTallies(Tallies[Cases]):
 
     def _squares_by_class(self, deviations: Floats) -> tuple[Floats, Floats]:
         """By class and group, the sums of squared deviations: plain, and by squared weights."""
-        assert self.cases.weight is not None
-        squares, positive = times(self.cases.count, deviations**2), self.cases.positive
-        plain = self._groups.table(positive.view(np.int8), 2, squares)
-        squares *= self.cases.weight
-        squares *= self.cases.weight
-        return plain, self._groups.table(positive.view(np.int8), 2, squares)
+        cases = self.cases
+        assert cases.weight is not None
+        table = partial(self._groups.table, cases.positive.view(np.int8), 2, cases.count)
+        squares = deviations**2
+        return table(squares), table(squares, cases.weight, cases.weight)
 
     def _weighting_design(self, plain: Floats, weighted: Floats) -> Floats:
         mass, squared_weights, rows = self._classes
@@ -165,15 +164,14 @@ class BinaryTallies(Tallies[Cases]):
 
     @cached_property
     def _ranked(self) -> tuple[Ranks, Floats]:
-        ties, codes = self.ties(), self.grouping.codes
+        ties = self.ties()
         ranks, design = ties.ranks(), np.ones(len(self.grouping))
         if self.cases.weight is None and not self._cells:
             return ranks, design
         if self.cases.weight is None and self._sample:
             return ranks, self._cluster_design(self._deviations_in(self._sample))
-        deviations = ties.placements()
+        deviations = ties.placements(less=ranks.auc)
         del ties
-        deviations -= ranks.auc.take(codes)
         if self.cases.weight is not None:
             plain, weighted = self._squares_by_class(deviations)
             ranks = self._counted_in_rows(ranks, plain)
@@ -190,7 +188,7 @@ class BinaryTallies(Tallies[Cases]):
         mass = times(self._sampled(cases.mass), sample.factor.take(sample.clusters))
         score, positive = self._sampled(cases.score), self._sampled(cases.positive)
         ties = Ties(score, positive, mass, codes, len(self.grouping))
-        return ties.placements() - ties.ranks().auc.take(codes)
+        return ties.placements(less=ties.ranks().auc)
 
     def _counted_in_rows(self, ranks: Ranks, squares: Floats) -> Ranks:
         """Weights set the AUC and the KS, but the rows are the evidence."""
@@ -207,7 +205,7 @@ class BinaryTallies(Tallies[Cases]):
     @cached_property
     def _quadrants(self) -> Floats:
         cases = self.cases
-        return self.count(lambda: cases.positive * np.int8(2) + cases.decision, 4, "quadrants")
+        return self.count(lambda: [cases.positive * np.int8(2) + cases.decision], 4, "quadrants")
 
     @cached_property
     def _sum_of_ones(self) -> Floats:
@@ -220,17 +218,14 @@ class BinaryTallies(Tallies[Cases]):
 
     @cached_property
     def _squared_error(self) -> Floats:
-        return self._error_sum(squarings=1)
+        return self._error_sum(2)
 
-    def _error_sum(self, squarings: int) -> Floats:
-        def power() -> Floats:
+    def _error_sum(self, exponent: int) -> Floats:
+        def power() -> Factors:
             assert self.cases.score is not None
-            error = self.cases.score - self.cases.positive
-            for _ in range(squarings):
-                error *= error
-            return error
+            return [self.cases.score - self.cases.positive] * exponent
 
-        return self._sum(power, ("error", squarings))
+        return self._sum(power, ("error", exponent))
 
     def _sums(self, metric: str) -> Sums:
         if metric in RATES:
@@ -242,7 +237,7 @@ class BinaryTallies(Tallies[Cases]):
             raise LookupError(f"{metric!r} has no formula as a mean.")
         # Brier's interval is Wilson's, so only a design effect needs its squares.
         is_plain = self.cases.cluster is None and self.cases.weight is None
-        squares = self._squared_error if is_plain else self._error_sum(squarings=2)
+        squares = self._squared_error if is_plain else self._error_sum(4)
         return Sums(self._squared_error, squares, n)
 
 
@@ -255,8 +250,8 @@ def _unseen_weights(cases: Cases) -> Floats:
     assert cases.score is not None and cases.weight is not None
     bins = Partition(equal_bins(cases.score, cases.count, BINS), BINS)
     rows, mass, squares = (
-        bins.table(cases.positive.view(np.int8), 2, each)
-        for each in (cases.count, cases.mass, cases.mass * cases.weight)
+        bins.table(cases.positive.view(np.int8), 2, cases.count, *[cases.weight] * power)
+        for power in range(3)
     )
     mean, evidence = divide(mass, rows, 1), divide(rows.prod(axis=0), rows.sum(axis=0), 0)
     ratio = np.exp(divide(evidence @ np.log(mean[1] / mean[0]), evidence.sum(), 0))

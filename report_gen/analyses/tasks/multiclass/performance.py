@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -98,11 +97,9 @@ def _of_probabilities(tallies: ClassTallies) -> dict[str, Values]:
     if (score := cases.score) is None:
         none = Values(np.full(len(tallies.size), np.nan), tallies.size, None, NEEDS_PROBABILITIES)
         return dict.fromkeys(_OF_PROBABILITIES, none)
-    losses = tallies.named_mean(partial(log_losses, cases), "log_loss")
+    losses = tallies.named_mean(log_losses(cases), "log_loss")
     return {
-        "mean_confidence": mean_values(
-            tallies.named_mean(lambda: score, "score"), "mean_confidence"
-        ),
+        "mean_confidence": mean_values(tallies.named_mean(score, "score"), "mean_confidence"),
         "calibration_gap": values_of(tallies.top, "calibration_gap"),
         "log_loss": mean_values(losses, "log_loss"),
     }

@@ -3,10 +3,8 @@
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
 from report_gen.analyses.core.grouping import Grouping
-from report_gen.analyses.core.tallies import Tallies
+from report_gen.analyses.core.tallies import Factors, Tallies
 from report_gen.analyses.tasks.binary.tallies import BinaryTallies
 from report_gen.analyses.tasks.multiclass.views import top_class
 from report_gen.cases import ClassCases, Classes
@@ -47,8 +45,8 @@ class ClassTallies(Tallies[ClassCases]):
         return self._by(self.cases.predicted, "predicted")
 
     def _by(self, classes: Classes, name: str) -> ByClass:
-        def state() -> Ints:
-            return np.asarray(classes.codes.astype(code_type(states)) * 2 + self.top.cases.positive)
+        def state() -> Factors:
+            return [classes.codes.astype(code_type(states)) * 2 + self.top.cases.positive]
 
         states = 2 * len(classes.labels)
         table = self.count(state, states, name, clustered=False).swapaxes(1, 2)

@@ -1,6 +1,6 @@
 """A regression's errors, summed by group."""
 
-from functools import cached_property, reduce
+from functools import cached_property
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from report_gen.analyses.core.grouping import Grouping
 from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.tasks.regression.errors import errors_of
 from report_gen.cases import Amounts
-from report_gen.stats.arrays import Floats, Ints, divide, times
+from report_gen.stats.arrays import Floats, Ints, divide
 from report_gen.stats.grouped.means import Mean
 from report_gen.stats.grouped.sums import Sums
 
@@ -41,7 +41,7 @@ class AmountTallies(Tallies[Amounts]):
 
     def average(self, values: Floats) -> Floats:
         """Each group's weighted mean, without the evidence for it."""
-        return divide(self.total(times(self.cases.mass, values)), self.mass)
+        return divide(self._groups.sum(self.cases.mass, values), self.mass)
 
     def per_row(self, per_group: Floats) -> Floats:
         """Each row's value of its group. A single group's value is left to broadcast."""
@@ -63,11 +63,8 @@ class AmountTallies(Tallies[Amounts]):
         return Sums(self._total(names), self._total(names + names), self._sum_of_ones)
 
     def _total(self, names: Names) -> Floats:
-        def product() -> Floats:
-            return np.asarray(reduce(np.multiply, (getattr(self.errors, name) for name in names)))
-
         if self.errors.is_never_negative:
             names = tuple("actual" if name == "amount" else name for name in names)
         if names not in self._totals:
-            self._totals[names] = self._sum(product, names)
+            self._totals[names] = self._sum(lambda: [getattr(self.errors, n) for n in names], names)
         return self._totals[names]
