@@ -122,6 +122,7 @@ def promises(trials):
         truth = {
             "bias": 0,
             "mae": error.abs().mean(),
+            "rmse": np.sqrt((error**2).mean()),
             "wape": error.abs().sum() / new.y.abs().sum(),
         }
         truth["r2"] = 1 - (error**2).mean() / new.y.var()

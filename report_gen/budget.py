@@ -12,7 +12,7 @@ from report_gen.results import Scoring
 from report_gen.results.ledger import BLANK
 from report_gen.results.questions.cutoffs import Budget
 from report_gen.settings import Settings
-from report_gen.stats.arrays import Flags, Floats, Ints
+from report_gen.stats.arrays import Flags, Floats, Ints, sum_where
 from report_gen.stats.cutoffs import first_left_out, shortest_above
 
 _MOST_UNUSED = 0.1
@@ -78,7 +78,7 @@ def check_budget(
             f"{month.name!r}. Give them one, or give --top as a share, such as 10%."
         )
     allowed = np.array([min(_limit(budget, mass[rows]), mass[rows].sum()) for rows in months])
-    unused = allowed - [mass[rows].sum(where=yes[rows]) for rows in months]
+    unused = allowed - [sum_where(mass[rows], yes[rows]) for rows in months]
     if unused.sum() <= _MOST_UNUSED * allowed.sum() * (1 + 1e-9):
         return
     worst = months[int(unused.argmax())]
@@ -92,7 +92,7 @@ def check_budget(
 
 def _cutoff_of(score: Floats, mass: Floats | Ints, yes: Flags) -> float:
     """A short threshold for as many yeses. With several months it is only their typical one."""
-    below = first_left_out(score, mass, float(mass.sum(where=yes)))
+    below = first_left_out(score, mass, sum_where(mass, yes))
     return shortest_above(below, float(score.min(initial=score.max(), where=score > below)))
 
 

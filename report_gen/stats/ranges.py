@@ -21,7 +21,9 @@ def _wilson_low(hits: Floats, n: Floats) -> Floats:
     spread = Z * np.sqrt(hits * divide(n - hits, n) + Z**2 / 4)
     low = (hits + Z**2 / 2 - spread) / (n + Z**2)
     rare = (hits > 0) & (hits <= 3 + 1e-9)  # dividing by a design effect leaves rounding noise
-    low[rare] = np.minimum(low[rare], gammaincinv(hits[rare], 0.05) / n[rare])
+    if rare.any():
+        few, which = np.unique(hits[rare], return_inverse=True)  # the function is slow
+        low[rare] = np.minimum(low[rare], gammaincinv(few, 0.05).take(which) / n[rare])
     return np.where(hits > 0, np.maximum(low, 0), 0.0)
 
 
@@ -34,7 +36,8 @@ def difference(a: Floats, range_a: Range, b: Floats, range_b: Range) -> Range:
 
 
 def t_range(mean: Floats, variance: Floats, n: Floats, freedom: Floats) -> Range:
-    margin = stdtrit(np.maximum(freedom, 1), 0.975) * np.sqrt(divide(variance, n))
+    distinct, which = np.unique(np.maximum(freedom, 1), return_inverse=True)
+    margin = stdtrit(distinct, 0.975).take(which) * np.sqrt(divide(variance, n))
     return mean - margin, mean + margin
 
 

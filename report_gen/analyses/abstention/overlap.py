@@ -22,7 +22,10 @@ def shared_cases(audited: Scored, calibration: Scored) -> int:
     if audited.identity is not None and calibration.identity is not None:
         here_too = pc.is_in(_in_use(calibration.identity), value_set=_in_use(audited.identity))
         return int(here_too.true_count)
-    _, kind = np.unique(np.concatenate(_hashes(audited, calibration)), return_inverse=True)
+    hashes = np.concatenate(_hashes(audited, calibration))
+    if np.diff(np.sort(hashes)).all():  # no two rows are alike, which is far quicker to tell
+        return 0
+    _, kind = np.unique(hashes, return_inverse=True)
     kinds = int(kind.max()) + 1
     here = sum_by(kind[: len(audited)], audited.count, kinds)
     there = sum_by(kind[len(audited) :], calibration.count, kinds)

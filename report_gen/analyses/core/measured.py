@@ -1,6 +1,7 @@
 """Arrays become figures here, so that no NaN and no figure of a tiny group gets any further."""
 
 from dataclasses import dataclass, field
+from itertools import repeat
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -53,18 +54,19 @@ def to_figures(
             value=np.where(tallies.size < FEWEST_SHOWN, values.n, values.value)
         )
     missing = hidden | ~np.isfinite(values.value)
-    reasons = np.where(hidden, "too-few-cases", values.reason).tolist()
     low, high = [None] * size, [None] * size
     if values.range is not None:
         low = np.fmin(values.range[0], values.value).tolist()
         high = np.fmax(values.range[1], values.value).tolist()
     value = np.where(missing, 0, values.value).astype(int if is_count else float).tolist()
     n = np.rint(values.n).astype(int).tolist()
-    return [
-        Unavailable(analysis, group, place, metric, None, reasons[i])
-        if is_missing
-        else Estimate(analysis, group, place, metric, value[i], low[i], high[i], n[i])
-        for i, (group, place, is_missing) in enumerate(
-            zip(grouping.groups, grouping.at(at), missing.tolist(), strict=True)
-        )
-    ]
+    groups, places = grouping.groups, grouping.at(at)
+    columns = repeat(analysis), groups, places, repeat(metric), value, low, high, n
+    figures: list[Figure] = list(map(Estimate, *columns))
+    reasons = [values.reason] * size if isinstance(values.reason, str) else values.reason
+    for i, is_hidden in zip(
+        np.flatnonzero(missing).tolist(), hidden[missing].tolist(), strict=True
+    ):
+        reason = "too-few-cases" if is_hidden else reasons[i]
+        figures[i] = Unavailable(analysis, groups[i], places[i], metric, None, reason)
+    return figures

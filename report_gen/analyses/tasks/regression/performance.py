@@ -71,10 +71,12 @@ def _ratio(value: Floats, residual: Mean, divisor: Floats, like: Mean, reason: s
 def _mean_outcome(tallies: AmountTallies) -> Values:
     """Amounts that cannot be negative are skewed, so the upper end is set on the logarithm."""
     mean = tallies.mean("actual")
-    values, skewed = mean_values(mean, "mean_outcome"), by_factor(mean.value, margin(mean), mean.n)
+    values = mean_values(mean, "mean_outcome")
+    if not tallies.errors.is_never_negative:
+        return values
+    skewed = by_factor(mean.value, margin(mean), mean.n)
     assert values.range is not None and skewed.range is not None
-    high = skewed.range[1] if tallies.errors.is_never_negative else values.range[1]
-    return values._replace(range=(values.range[0], high))
+    return values._replace(range=(values.range[0], skewed.range[1]))
 
 
 def _size(tallies: AmountTallies, name: str) -> Values:
