@@ -1,6 +1,6 @@
 """How often a slow slide is flagged, how often a steady model alarms, and how well pooling works.
 
-    python benchmarks/simulate_history.py [slide] [steady] [pooled] [--trials N]
+    python benchmarks/simulate_history.py [slide] [steady] [returning] [pooled] [--trials N]
 
 Every month is audited in full, with the runs before it as its history. Groups differ in risk.
 """
@@ -46,10 +46,17 @@ def draw(rng, cases=CASES, spread=SHARP, level=-1.0, small_shift=0.0, cluster=1,
     return pa.table(table | {"w": np.where(outcome, 1.0, 4.0)}).filter(kept)
 
 
-def turning_over(rng, months=12, stay=6):
-    """Customers stay six months, with the same score and outcome throughout."""
-    pool, step = draw(rng, CASES * (months + stay) // stay), CASES // stay
-    return (pool.slice(month * step, CASES) for month in range(months))
+def turning_over(rng, months=12, stay=6, alike=1.0):
+    """Customers stay so many months with one score. With the chance `alike`, a month's outcome is
+    their usual one, and otherwise it is drawn afresh.
+    """
+    step = CASES // stay
+    pool = draw(rng, CASES + months * step)
+    for month in range(months):
+        own = pool.slice(month * step, CASES)
+        fresh = rng.random(CASES) < own["score"].to_numpy()
+        outcome = np.where(rng.random(CASES) < alike, own["outcome"].to_numpy(), fresh)
+        yield own.drop_columns("outcome").append_column("outcome", pa.array(outcome))
 
 
 def audits(tables, **options):
@@ -69,18 +76,34 @@ def alarms(audit):
 
 
 def slide(rng, trials):
-    """The AUC falls from 0.80 to 0.72 over 24 months."""
-    flagged, aucs = [], []
-    for _ in range(trials):
-        tables = (draw(rng, spread=spread) for spread in np.linspace(SHARP, BLUNT, MONTHS))
-        year = list(audits(tables))
-        flagged.append([any(f.metric == "auc" and not f.group for f in alarms(a)) for a in year])
-        aucs.append([next(f.value for f in a.estimates if f.metric == "auc") for a in year])
-    by, first, last = np.logical_or.accumulate(flagged, axis=1), *np.mean(aucs, axis=0)[[0, -1]]
-    print(f"slide, AUC {first:.3f} to {last:.3f}, {trials} trials. A drop in the AUC is flagged")
-    for month in (12, 18, 24):
-        shares = by[:, month - 1].mean(), np.mean(flagged, axis=0)[month - 1]
-        print(f"  by month {month}: {shares[0]:.0%}; in that month: {shares[1]:.0%}")
+    """The AUC falls from 0.80 to 0.72 over 24 months. Each month's cases are new people."""
+    for name, options in {"plain": {}, "--cluster": {"cluster": "unit"}}.items():
+        flagged = []
+        for _ in range(trials):
+            tables = (draw(rng, spread=spread) for spread in np.linspace(SHARP, BLUNT, MONTHS))
+            found = map(alarms, audits(tables, **options))
+            flagged.append([any(f.metric == "auc" and not f.group for f in own) for own in found])
+        by = np.logical_or.accumulate(flagged, axis=1)
+        print(f"slide, {name}, {trials} trials. A drop in the AUC is flagged")
+        for month in (12, 18, 24):
+            shares = by[:, month - 1].mean(), np.mean(flagged, axis=0)[month - 1]
+            print(f"  by month {month}: {shares[0]:.0%}; in that month: {shares[1]:.0%}")
+
+
+def returning(rng, trials):
+    """A steady model, whose customers come back."""
+    worlds = {
+        "stay 6 months, same outcome": {},
+        "stay 2 months, same outcome": {"stay": 2},
+        "stay for good, outcomes correlate 0.5": {"stay": CASES, "alike": 0.5**0.5},
+        "stay for good, outcomes correlate 0.15": {"stay": CASES, "alike": 0.15**0.5},
+    }
+    print(f"returning, {trials} years. Months with an alarm over periods; years with any")
+    for world, facts in worlds.items():
+        years = [list(turning_over(rng, **facts)) for _ in range(trials)]
+        for name, options in {"no identifier": {}, "--id": {"ids": ["unit"]}}.items():
+            found = np.array([[bool(alarms(a)) for a in audits(y, **options)][1:] for y in years])
+            print(f"  {world}, {name}: {found.mean():.1%}; {found.any(axis=1).mean():.0%}")
 
 
 def steady(rng, trials):
@@ -105,20 +128,21 @@ def steady(rng, trials):
 
 def pooled(rng, trials):
     """A group of 75 cases a month has log-odds that are 0.6 too high."""
-    found = [
-        [
-            [cause.group for cause in audit.causes if cause.nature == "fault"] == [{"c": "small"}]
-            for audit in audits(draw(rng, small_shift=0.6) for _ in range(12))
-        ]
-        for _ in range(trials)
-    ]
-    shares = np.mean(found, axis=0)
     print(f"pooled, {trials} trials. The small group is the one fault")
-    print("  " + "; ".join(f"in month {m}: {shares[m - 1]:.0%}" for m in (1, 3, 6, 12)))
+    for name, options in {"plain": {}, "--cluster": {"cluster": "unit"}}.items():
+        found = [
+            [
+                [c.group for c in audit.causes if c.nature == "fault"] == [{"c": "small"}]
+                for audit in audits((draw(rng, small_shift=0.6) for _ in range(12)), **options)
+            ]
+            for _ in range(trials)
+        ]
+        shares = np.mean(found, axis=0)
+        print(f"  {name}, " + "; ".join(f"month {m}: {shares[m - 1]:.0%}" for m in (1, 3, 6, 12)))
 
 
 if __name__ == "__main__":
-    studies = {study.__name__: study for study in (slide, steady, pooled)}
+    studies = {study.__name__: study for study in (slide, steady, returning, pooled)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("studies", nargs="*", default=list(studies))
     parser.add_argument("--trials", type=int, default=20)

@@ -80,7 +80,7 @@ def _scope(finding: Finding) -> tuple[str, str | None]:
     return finding.code, None if column is None else str(column)
 
 
-def following_key(check: Finding | Followed) -> Hashable:
+def _following_key(check: Finding | Followed) -> Hashable:
     """A gap is the same one whether it shows in one period or in several together."""
     at = frozenset(item for item in check.at.items() if item[0] != POOLED)
     return check.code, group_key(check.group), at
@@ -100,15 +100,15 @@ def _update(
     A pooled finding dates from the first of the `earlier` periods that it takes in.
     """
     continuing = (f for f in reported.followed if f.change == "continuing" and POOLED not in f.at)
-    known = {following_key(f): f.since for f in continuing}
+    known = {_following_key(f): f.since for f in continuing}
     followed = [f for f in reported.findings if CHECKS[f.code].followed and "bin" not in f.at]
-    flagged = {following_key(f): f for f in followed if f.status == "flagged"}
+    flagged = {_following_key(f): f for f in followed if f.status == "flagged"}
     for key, finding in flagged.items():
         starts = [period, known.get(key, period), *(opened[key][:1] if key in opened else ())]
         if (pooled := int(finding.at.get(POOLED, 1))) > 1:
             starts += earlier[1 - pooled :][:1]
         opened[key] = _Open(min(starts), period, finding)
-    now = {following_key(finding): finding for finding in followed}
+    now = {_following_key(finding): finding for finding in followed}
     return [
         opened.pop(key)
         for key, entry in list(opened.items())

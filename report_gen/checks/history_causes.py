@@ -156,14 +156,15 @@ def _is_alike(cause: Cause, new: Cause) -> bool:
 def _changes(flagged: Sequence[Finding], origins: _Origins) -> list[Cause]:
     """Drift in the inputs, or in a later period, goes with the change over all cases."""
     left = [f for f in flagged if f.code in (DROP, DRIFT) and "period" not in f.at]
-    rest = [finding for finding in flagged if finding not in left]
+    rest = [f for f in flagged if f.code not in (DROP, DRIFT) or "period" in f.at]
     changes: list[list[Finding]] = []
     while left:
         strongest = max(left, key=_strength)
         overall = origins.same_check(strongest, {})
         origin = {} if overall and _strength(overall) >= _strength(strongest) else strongest.group
         explained = [f for f in left if f is strongest or origins.explains(origin, f)]
-        left = [finding for finding in left if finding not in explained]
+        taken = set(map(id, explained))
+        left = [finding for finding in left if id(finding) not in taken]
         lead = origin if any(f.group == origin for f in explained) else strongest.group
         changes.append(sorted(explained, key=lambda f: (f.group != lead, *_telling(f))))
     changes = _by_column(changes)

@@ -8,7 +8,14 @@ from scipy.special import ndtri
 
 from report_gen.declarations import CHECKS, METRICS
 from report_gen.results import Comparison, Finding, Status
-from report_gen.results.findings import FALSE_ALARMS, FAULT_LEVEL, Gap, check_key, is_over_months
+from report_gen.results.findings import (
+    FALSE_ALARMS,
+    FAULT_LEVEL,
+    Gap,
+    check_key,
+    harm_of,
+    is_over_months,
+)
 from report_gen.settings import Sizes
 from report_gen.stats.ranges import FOUR_TIMES_IN_FIVE
 from report_gen.stats.rounding import rounded_up
@@ -97,10 +104,9 @@ def _untested(c: Comparison) -> Finding:
 
 
 def _answer(c: Comparison, sizes: Sizes, p: float, stands: bool, level: float) -> Finding:
-    better = METRICS[c.metric].better
     matters = [_size_that_matters(c.metric, gap, sizes) for gap in c.gaps]
-    harms = [_harm(better, gap.size) for gap in c.gaps]
-    worst = [max(_harm(better, gap.low), _harm(better, gap.high)) for gap in c.gaps]
+    harms = [harm_of(c.metric, gap.size) for gap in c.gaps]
+    worst = [max(harm_of(c.metric, gap.low), harm_of(c.metric, gap.high)) for gap in c.gaps]
     mildest = harms.index(min(harms))
     gap, size = c.gaps[mildest], matters[mildest]
     which = c.code, c.group, c.at, c.metric
@@ -114,10 +120,6 @@ def _answer(c: Comparison, sizes: Sizes, p: float, stands: bool, level: float) -
     return Finding(
         *which, "inconclusive", None, gap, size, could_hide=max(worst), cases_to_settle=settle
     )
-
-
-def _harm(better: str | None, gap: float) -> float:
-    return abs(gap) if better == "zero" else gap if better == "lower" else -gap
 
 
 def _size_that_matters(metric: str, gap: Gap, sizes: Sizes) -> float:

@@ -5,10 +5,10 @@ from typing import Literal
 
 import msgspec
 
-from report_gen.declarations import CHECKS
+from report_gen.declarations import CHECKS, METRICS
 from report_gen.results.figures import At, Group, group_key
 from report_gen.results.questions.causes import FindingKey
-from report_gen.results.questions.history import Followed
+from report_gen.results.questions.history import POOLED, Followed
 from report_gen.results.questions.refits import Repeat
 from report_gen.results.record import Record
 
@@ -85,6 +85,12 @@ def check_key(check: Finding | FindingKey | Comparison | Followed | Repeat) -> H
     return check.code, group_key(check.group), frozenset(check.at.items())
 
 
+def harm_of(metric: str, size: float) -> float:
+    """A value or a gap of a metric, signed so that more is worse."""
+    better = METRICS[metric].better
+    return abs(size) if better == "zero" else size if better == "lower" else -size
+
+
 def is_over_months(check: Finding | FindingKey | Comparison) -> bool:
     """A change since earlier months, or a check of several months pooled."""
-    return CHECKS[check.code].question == "history" or "months" in check.at
+    return CHECKS[check.code].question == "history" or POOLED in check.at

@@ -42,6 +42,11 @@ class Period:
         return _MONTHS[self.unit]
 
     @property
+    def in_a_quarter(self) -> int:
+        """How many such periods it takes to cover three months."""
+        return max(_MONTHS["quarter"] // self.months, 1)
+
+    @property
     def first_day(self) -> datetime.date:
         return datetime.date(self.start // 12, self.start % 12 + 1, 1)
 

@@ -14,6 +14,7 @@ from report_gen.declarations.kinds import Nature
 from report_gen.results.figures import Group, group_key
 from report_gen.results.findings import Finding, check_key
 from report_gen.results.questions.causes import Cause, Direction, FindingKey
+from report_gen.results.questions.history import POOLED
 
 _ORDER: tuple[Nature, ...] = ("fault", "change", "unexplained", "trade-off", "limit")
 _HARMS = {"bad": "false-positive-gap", "good": "recall-gap"}
@@ -104,7 +105,7 @@ def _key_of(finding: Finding) -> FindingKey:
 
 def _breadth(finding: Finding) -> tuple[bool, int, bool, float]:
     """A sort key: this period's findings first, the widest before those they may contain."""
-    return "months" in finding.at, len(finding.group), bool(finding.at), -_harm(finding)
+    return POOLED in finding.at, len(finding.group), bool(finding.at), -_harm(finding)
 
 
 def _harm(finding: Finding) -> float:
@@ -193,7 +194,7 @@ def _shared(
 
     def telling(finding: Finding) -> tuple[bool, int, float, bool, float, float]:
         column = max((weight[column] for column in finding.group), default=0)
-        is_aside = CHECKS[finding.code].question == "abstention" or "months" in finding.at
+        is_aside = CHECKS[finding.code].question == "abstention" or POOLED in finding.at
         is_harmless = finding.code != harmful
         return is_aside, len(finding.group), -column, is_harmless, finding.p, -_harm(finding)
 

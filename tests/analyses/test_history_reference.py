@@ -185,6 +185,23 @@ def test_the_fuller_month_is_used_unless_the_difference_gives_cases_away(runs, s
     assert earlier.source == used
 
 
+@pytest.mark.parametrize(("stored", "source"), [(1993, "run"), (1000, "table")])
+def test_late_rows_are_not_given_away_by_the_history_of_their_groups(runs, stored, source):
+    first = month(1)
+    late = first.index >= stored
+    first.loc[late, "region"] = np.where(np.arange(late.sum()) < 2, "North", "South")
+    runs.keep(first[~late])
+    result = runs.audit(first, month(2)).audit
+    shown = {
+        (*figure.group, figure.n)
+        for figure in result.estimates
+        if figure.at == {"period": "2020-01"} and figure.metric == "cases"
+    }
+    assert result.history.earlier[0].source == source
+    assert ("region", (first.region == "North").sum()) not in shown
+    assert (2000 if source == "table" else stored,) in shown
+
+
 def test_a_blank_month_does_not_take_the_bands_away(runs):
     runs.keep(month(1).assign(amount=""), groups=["amount"])
     result = runs.audit(month(2).assign(amount=np.arange(2000) / 7), groups=["amount"])

@@ -7,8 +7,10 @@ import pandas as pd
 import pytest
 
 import report_gen
+from report_gen.report.sections.history.trend import courses
+from report_gen.report.view import View
 from report_gen.results.findings import check_key
-from tests.analyses.months import Runs, all_fall, month, north_falls, two_markets
+from tests.analyses.months import Runs, all_fall, lower_scores, month, north_falls, two_markets
 from tests.support import HEALTHY_OPTIONS, healthy, pdf_pages, text_of
 
 
@@ -55,6 +57,18 @@ def test_a_drop_everywhere_is_one_story(runs):
     assert "Worse than in January 2020." in page
     assert "down from" in page
     assert "South (region)" not in page
+
+
+@pytest.mark.parametrize("by", [0.15, 0.2, 0.25, 0.3, 0.5])
+def test_a_key_figure_is_down_only_where_its_check_says_so(runs, by):
+    result = runs.audit(month(1), month(2), month(3), month(4, lower_scores("score >= 0", by)))
+    audit = result.audit
+    is_flagged = any(
+        f.code == "performance-drop" and f.metric == "recall" and not f.group
+        for f in result.flagged
+    )
+    note = courses(View(audit), audit.history)["recall"].note
+    assert note.startswith("down from") == is_flagged
 
 
 def test_the_mix_is_named_as_the_cause_only_where_it_is(runs):

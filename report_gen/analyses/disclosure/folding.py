@@ -83,9 +83,8 @@ def _by_name(rows: Rows) -> list[Column]:
 def _cross_table(rows: Rows) -> tuple[CrossTable, Callable[[NDArray[Any]], NDArray[Any]]]:
     """With a function that gives each row the value of its atom."""
     columns, month = _by_name(rows), rows.month
-    atoms, months = atoms_of(rows), np.zeros(len(rows), np.int8)
-    if month:
-        atoms, months = atoms.divided(month.codes, len(month.labels)), month.codes
+    atoms = atoms_of(rows).divided(month.codes, len(month.labels)) if month else atoms_of(rows)
+    months = month.codes if month else np.zeros(len(rows), np.int8)
     order = np.lexsort([*(c.codes[atoms.rows] for c in columns[::-1]), months[atoms.rows]])
     examples, labels = atoms.rows[order], month.labels if month else (BLANK,)
     starts = np.array([UNDATED if m == BLANK else Period.parse(m).start for m in labels])

@@ -1,7 +1,6 @@
 """Is the model worse than in the earlier periods or the reference, and have its scores moved?"""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -23,20 +22,22 @@ NO_EARLIER = "needs-earlier-months"
 
 
 def drops(
-    now: Watched, before: Sequence[PeriodSums], at: At, recent: Sequence[PeriodSums] = ()
+    now: Watched,
+    before: Sequence[PeriodSums],
+    at: At,
+    correlation: float = 0.0,
+    recent: Sequence[PeriodSums] = (),
 ) -> list[Comparison]:
     """Tests this period, together with the `recent` ones, against those `before`.
 
-    Clusters that come back cancel out against the periods just before. They do not against a
-    distant reference, where each side may hold its own for several periods.
+    Cases that come back cancel out against the periods just before. They do not against a distant
+    reference, where each side may hold its own for several periods: that needs their `correlation`.
     """
     before = [period for period in before if period.has_outcomes]
     at = at | {POOLED: len(recent) + 1} if recent else at
     comparisons = []
     for tallies in _shared(now.tallies, before):
-        later, earlier = now.stack([*recent, now.sums], tallies), now.stack(before, tallies)
-        if later.clustered and "against" in at:
-            later, earlier = (replace(side, returning=True) for side in (later, earlier))
+        later, earlier = (now.stack(s, tallies, correlation) for s in ([*recent, now.sums], before))
         for metric, formula in now.watch.formulas.items():
             if formula.change is None:
                 continue
@@ -55,13 +56,19 @@ class Drift:
     """The stability index of the score and of each input, against some earlier sums."""
 
     def __init__(
-        self, now: Watched, before: Sequence[PeriodSums], *, by_group: bool = True
+        self,
+        now: Watched,
+        before: Sequence[PeriodSums],
+        correlation: float = 0.0,
+        *,
+        by_group: bool = True,
     ) -> None:
-        self._now, self._before = now, before
+        self._now, self._before, self._correlation = now, before, correlation
         self._score: list[tuple[Tallies[Any], Gaps | None]] = []
         for tallies in _shared(now.scored if by_group else now.scored[:1], before):
             design = np.array([sums.bins_design for sums in now.stack([now.sums], tallies).rows[0]])
-            self._score.append((tallies, score_drift(tallies, design, now.stack(before, tallies))))
+            then = now.stack(before, tallies, correlation)
+            self._score.append((tallies, score_drift(tallies, design, then)))
 
     def of_score(self, at: At) -> tuple[list[Figure], list[Comparison]]:
         """The score's stability index and its drift tests. Figures keep only `at`'s `period`."""
@@ -84,7 +91,8 @@ class Drift:
             then = [s for period in self._before for s in period.inputs if s.column == column]
             drift, reason = None, "too-few-cases" if then else NO_EARLIER
             if then and column in own:
-                drift = input_drift(now.population, values, own[column], then, design)
+                designs = design, design * (1 + (len(then) - 1) * self._correlation)
+                drift = input_drift(now.population, values, own[column], then, designs)
                 reason = "" if drift else "numbers-and-text"
             place, tested = {"column": column} | at, [drift.gaps] if drift else []
             figures += _figures(whole, drift.gaps if drift else None, reason, place)

@@ -43,11 +43,16 @@ def input_sums(rows: Rows, inputs: Inputs) -> tuple[InputSums, ...]:
 
 
 def input_drift(
-    rows: Rows, values: Column | Floats, now: InputSums, before: Sequence[InputSums], design: float
+    rows: Rows,
+    values: Column | Floats,
+    now: InputSums,
+    before: Sequence[InputSums],
+    designs: tuple[float, float],
 ) -> InputDrift | None:
     """One column's stability index and chi-square test, and how it has moved.
 
-    None where the column held numbers on one side and text on the other.
+    `designs` are the design effects now and before. None where the column held numbers on one side
+    and text on the other.
     """
     as_numbers = [sums for sums in before if sums.bins]
     as_labels = [sums for sums in before if sums.buckets]
@@ -67,7 +72,7 @@ def input_drift(
         own, then = (np.array([sum(_size(s) - s.blank for s in side)]) for side in ([now], before))
     own = np.append(own, now.blank) / _size(now)
     then = np.append(then, sum(sums.blank for sums in before)) / sizes.sum()
-    n_now, n_before = _size(now) / design, sizes.sum() / design
+    n_now, n_before = _size(now) / designs[0], sizes.sum() / designs[1]
     gaps = drift_gaps(own[None], np.array([n_now]), then[None], np.array([n_before]))
     shift = _plainest(now.column, own, then, bool(now.bins))
     if now.column == ANSWERS and isinstance(values, Column):

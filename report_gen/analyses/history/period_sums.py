@@ -13,6 +13,7 @@ from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.history.estimates import curve_of
 from report_gen.analyses.history.formulas import PeriodFormula, Watch
 from report_gen.analyses.history.input_drift import Inputs, input_sums
+from report_gen.analyses.history.recurrence import sketch_of
 from report_gen.analyses.history.score_drift import binned, bins_design, deciles
 from report_gen.analyses.history.stack import Stack
 from report_gen.cases import Cases, Scored
@@ -50,8 +51,11 @@ class Watched:
         """The same for the population."""
         return self.tallies if self.population is self.cases else _without_clusters(self.population)
 
-    def stack(self, periods: Sequence[PeriodSums], tallies: Tallies[Any]) -> Stack:
-        return Stack.of(periods, tallies.grouping.groups, self.cases.cluster is not None)
+    def stack(
+        self, periods: Sequence[PeriodSums], tallies: Tallies[Any], correlation: float = 0.0
+    ) -> Stack:
+        clustered = self.cases.cluster is not None
+        return Stack.of(periods, tallies.grouping.groups, clustered, correlation)
 
     def reduce(self, tallies: Tallies[Any]) -> None:
         """Takes the sums of one grouping. A caller that has its tallies anyway hands them in."""
@@ -71,8 +75,9 @@ class Watched:
             for grouping in whole_and_columns(self.population):
                 groups = self._with_bins(Tallies(self.population, grouping), groups)
         inputs = input_sums(self.population, self.inputs)
+        sketch = "" if self.rough else sketch_of(self.cases.cluster or self.cases.identity)
         return PeriodSums(
-            tuple(groups), self._edges, self._cluster_size, inputs, self._curve(groups[0])
+            tuple(groups), self._edges, self._cluster_size, inputs, self._curve(groups[0]), sketch
         )
 
     @cached_property

@@ -37,20 +37,24 @@ def unless_contradicted(windows: Sequence[Gaps]) -> Gaps:
 
 
 def pooled_gaps(
-    now: Watched, earlier: Sequence[PeriodSums], sizes: Floors, protected: Collection[str]
+    now: Watched,
+    earlier: Sequence[PeriodSums],
+    sizes: Floors,
+    protected: Collection[str],
+    correlation: float,
 ) -> list[Comparison]:
     """Repeats the group checks over the last periods, for the groups that this one cannot settle.
 
-    Not with clusters: those that come back would count as fresh evidence in every period. And
-    where faults can be tested, a mere trade-off is sought only on a `protected` column.
+    Where faults can be tested, a mere trade-off is sought only on a `protected` column.
     """
     earlier = [period for period in earlier if period.has_outcomes]
-    if not earlier or now.cases.cluster is not None:
+    if not earlier:
         return []
     natures = {metric: CHECKS[f.code].nature for metric, f in now.formulas.items() if f.code}
     comparisons = []
     for tallies in now.tallies:
-        stack, columns = now.stack([*earlier, now.sums], tallies), tallies.grouping.groups[0].keys()
+        stack = now.stack([*earlier, now.sums], tallies, correlation)
+        columns = tallies.grouping.groups[0].keys()
         spared = "fault" in natures.values() and columns.isdisjoint(protected)
         for metric, nature in natures.items():
             formula = now.formulas[metric]

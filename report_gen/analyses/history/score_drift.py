@@ -76,7 +76,7 @@ def score_drift(tallies: Tallies[Rows], design_effect: Floats, before: Stack) ->
     )
     then = divide(counts.sum(axis=0), size[:, None], 0)
     n_now = tallies.size / design_effect
-    n_before = divide(size, (weights * design).sum(axis=0), 0)
+    n_before = divide(size, (weights * design).sum(axis=0) * before.design_effect, 0)
     gaps = drift_gaps(now, n_now, then, n_before)
     return gaps._replace(n=tallies.size, fewest_cases=np.minimum(tallies.size, size))
 

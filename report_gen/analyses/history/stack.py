@@ -32,21 +32,32 @@ class Stack:
     rows: Sequence[Sequence[GroupSums]]
     edges: Sequence[tuple[float, ...]]
     clustered: bool
-    returning: bool = False
-    """The periods may hold the very same cases, so together they are no more evidence than one."""
+    correlation: float = 0.0
+    """Between the chance errors of any two periods. At 1, all are no more evidence than one."""
     _read: dict[tuple[str, str], Floats] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, periods: Sequence[PeriodSums], groups: Sequence[Group], clustered: bool) -> Self:
+    def of(
+        cls,
+        periods: Sequence[PeriodSums],
+        groups: Sequence[Group],
+        clustered: bool,
+        correlation: float = 0.0,
+    ) -> Self:
         """A group that a period lacks has no cases in it."""
         rows = []
         for period in periods:
             stored = {group_key(sums.group): sums for sums in period.groups}
             rows.append([stored.get(group_key(group)) or GroupSums(group, 0) for group in groups])
-        return cls(rows, [period.edges for period in periods], clustered)
+        return cls(rows, [period.edges for period in periods], clustered, correlation)
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @property
+    def design_effect(self) -> float:
+        """Of taking the periods together."""
+        return 1 + (len(self) - 1) * self.correlation
 
     def last(self, periods: int) -> Self:
         read = {key: table[-periods:] for key, table in self._read.items()}
@@ -57,7 +68,7 @@ class Stack:
         if (metric, name) not in self._read:
             table = [[sums.of(metric).get(name, 0.0) for sums in row] for row in self.rows]
             self._read[metric, name] = np.array(table, float)
-        repeats = len(self) if self.returning and name == "design_effect" else 1
+        repeats = self.design_effect if name == "design_effect" else 1
         return self._read[metric, name] * repeats
 
     def mean(self, metric: str) -> Mean:

@@ -13,14 +13,11 @@ from report_gen.errors import DataError, LateDataError
 from report_gen.inputs.parse.dates import Days
 from report_gen.results.ledger import BLANK
 from report_gen.results.period import Period, PeriodUnit
-from report_gen.results.questions.history import MONTHS_SHOWN
+from report_gen.results.questions.history import MONTHS_SHOWN, SLIVER
 from report_gen.settings import Settings
 from report_gen.stats.arrays import Flags, Ints, code_type
 
-_REFERENCE_MONTHS = 3
 _SHORTEST_GAP = 3
-_SLIVER = 0.1
-"""A period with a smaller part of the usual cases is a few stray rows."""
 
 
 def chosen_period(settings: Settings, today: datetime.date) -> Period | None:
@@ -151,7 +148,7 @@ class Span:
                 f"{title} has no rows for {audited}. {span}. Renew the table, or check --period."
             )
         shown = [period for period in audited.window(MONTHS_SHOWN) if period in present]
-        fewest = _SLIVER * np.median([calendar.cases_in(period) for period in shown])
+        fewest = SLIVER * np.median([calendar.cases_in(period) for period in shown])
 
         def is_complete(period: Period) -> bool:
             others = [other for other in shown if other != period]
@@ -160,7 +157,7 @@ class Span:
         kept = set(shown)
         if not settings.reference:
             complete = (period for period in present if period < audited and is_complete(period))
-            kept.update(islice(complete, max(_REFERENCE_MONTHS // audited.months, 1)))
+            kept.update(islice(complete, audited.in_a_quarter))
         if settings.outcome_lag:
             kept.update(p for p in present if p > audited and p.first_day <= calendar.today)
         incomplete = {str(period) for period in kept - {audited} if not is_complete(period)}

@@ -68,6 +68,11 @@ class Runs:
         is_moved = any(fold.column in difference.columns for fold in then ^ now)
         return is_moved or not difference.key.startswith("estimates.performance.")
 
+    def with_cases_that_return(self, difference: Difference) -> bool:
+        """The run took months as independent or, under --cluster, as the very same cases."""
+        then, now = (run.history and run.history.recurrence for run in self._both)
+        return bool(now and not then and (now.of_scores or self.now.clusters))
+
     def in_column_with_few_positives(self, difference: Difference) -> bool:
         return any(group.keys() <= difference.columns for group in self._few_positives)
 
@@ -161,6 +166,10 @@ _JUDGED = "status reason size_that_matters cases_harmed could_hide cases_to_sett
 _CONCLUDED = " ".join(
     [*(f"findings.*.{field}" for field in _JUDGED.split()), "causes* verdict history.followed*"]
 )
+_OVER_MONTHS = (
+    f"{_CONCLUDED} findings.*.absent findings.performance-drop.* findings.*-drift.* remedies* "
+    "estimates.drift.* estimates.history.*.absent history.mix* history.shifts* history.drop_*"
+)
 _ACROSS_GROUPS = "estimates.ranking.* estimates.thresholds.* findings.ranking-gap.*"
 _LABELS = "data.groups.labels data.groups.keys"
 _PAIRED = "*_difference.low *_difference.high model.removals.effect model.specialists.verdict"
@@ -196,6 +205,7 @@ CHANGES = [
     MethodChange(1, "rules on selection", "approval.*", Runs.with_selection_rule),
     MethodChange(2, "withheld combinations", "*", Runs.withheld_on_one_side),
     MethodChange(2, "withheld combinations", _CONCLUDED, Runs.with_others_withheld),
+    MethodChange(2, "tests over several months", _OVER_MONTHS, Runs.with_cases_that_return),
     MethodChange(2, _FOLDING, "*", Runs.with_other_folds),
     MethodChange(2, "which values look like codes", "data.spikes*"),
 ]

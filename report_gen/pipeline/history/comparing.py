@@ -14,6 +14,7 @@ from report_gen.analyses.history.estimates import drop_source, estimated
 from report_gen.analyses.history.group_mix import mix_shift, mix_shifts
 from report_gen.analyses.history.period_sums import Watched
 from report_gen.analyses.history.pooling import pooled_gaps
+from report_gen.analyses.history.recurrence import recurrence
 from report_gen.analyses.volume import volume
 from report_gen.cases import Cases, Decided, Scored
 from report_gen.checks.history import NOT_AUDITED, Reported, dropped_checks, follow
@@ -31,7 +32,6 @@ from report_gen.results.figures import group_key
 from report_gen.results.findings import ONE_SIDED, check_key
 from report_gen.results.questions.history import (
     AGAINST_REFERENCE,
-    REFERENCE_MONTHS,
     DroppedCheck,
     DropSource,
     EarlierMonth,
@@ -43,7 +43,7 @@ from report_gen.results.questions.history import (
 from report_gen.results.questions.history_sums import CalibrationCurve, PeriodSums
 from report_gen.settings import Settings
 
-LARGEST_GROUPS_KEPT = 30
+_LARGEST_GROUPS_KEPT = 30
 
 log = logging.getLogger("report_gen")
 
@@ -63,6 +63,11 @@ class Comparing:
         self._past = past = Past(scored, stored, settings, list(now.inputs))
         self._earlier = [snapshot.sums for snapshot in past.earlier.values()]
         self._reference = past.baseline.sums if past.baseline else self._earlier
+        apart = past.baseline and set(past.baseline.record.periods).isdisjoint(past.earlier)
+        self._recurrence = recurrence(
+            [self._reference if apart else [], [*self._earlier, now.sums]],
+            [metric for metric, formula in now.formulas.items() if formula.change],
+        )
         self._shifts: list[InputShift] = []
         self._later: list[LaterMonth] = []
         self.measured = Measured(list(past.baseline.figures if past.baseline else ()))
@@ -87,6 +92,7 @@ class Comparing:
             reference=past.baseline.record if past.baseline else None,
             version_since=past.version_since,
             repeats=self._repeated(),
+            recurrence=self._recurrence,
             followed=followed,
             dropped=tuple(self._dropped(audit)),
             mix=mix_shifts(now, before, of_earlier, self._settings.sizes.rate),
@@ -104,11 +110,13 @@ class Comparing:
         self.measured.comparisons += drops(now, self._earlier, {})
         self.measured.comparisons += Drift(now, self._earlier).of_score({})[1]
         same_version = [snapshot.sums for snapshot in past.consecutive().values()]
-        self.measured.comparisons += pooled_gaps(now, same_version, self._settings.sizes, protected)
+        self.measured.comparisons += pooled_gaps(
+            now, same_version, self._settings.sizes, protected, self._recurrence.correlation
+        )
 
     def _against_reference(self) -> None:
         now, past = self._now, self._past
-        drift = Drift(now, self._reference)
+        drift = Drift(now, self._reference, self._recurrence.of_scores)
         figures, comparisons = drift.of_score(AGAINST_REFERENCE)
         self.measured.figures += figures
         self._add_inputs(drift, now, {})
@@ -120,9 +128,10 @@ class Comparing:
         # While the earlier periods are the reference, those tests have been made already.
         if reference.source == "periods" and reference.periods == tuple(past.earlier):
             return
-        comparisons += drops(now, self._reference, AGAINST_REFERENCE)
+        correlation = self._recurrence.correlation
+        comparisons += drops(now, self._reference, AGAINST_REFERENCE, correlation)
         if recent := self._recent(max(reference.periods, default="")):
-            comparisons += drops(now, self._reference, AGAINST_REFERENCE, recent)
+            comparisons += drops(now, self._reference, AGAINST_REFERENCE, correlation, recent)
         if past.baseline.other_side:  # only calibration holds on each side alone
             comparisons = [
                 replace(c, gaps=(), reason=ONE_SIDED)
@@ -135,7 +144,7 @@ class Comparing:
     def _recent(self, after: str) -> list[PeriodSums]:
         """The periods that make up the last three months with this one, outside the reference."""
         period, snapshots = self._past.period, self._past.consecutive()
-        names = period.window(REFERENCE_MONTHS // period.months)[:-1] if period else []
+        names = period.window(period.in_a_quarter)[:-1] if period else []
         found = (snapshots.get(str(name)) for name in names if str(name) > after)
         return [snapshot.sums for snapshot in found if snapshot and snapshot.sums.has_outcomes]
 
@@ -150,7 +159,7 @@ class Comparing:
         complete, before = name not in self._scored.incomplete, self._reference or [self._now.sums]
         self._later.append(LaterMonth(name, complete))
         later = watched(folded(rows).rows, rows)
-        drift = Drift(later, before, by_group=False)
+        drift = Drift(later, before, self._recurrence.of_scores, by_group=False)
         figures, comparisons = drift.of_score(at)
         overall = volume(with_fields(rows, groups=())).figures
         self.measured.figures += [*(replace(f, analysis="later", at=at) for f in overall), *figures]
@@ -211,7 +220,7 @@ class Comparing:
         past, now = self._past, self._now
         if not past.earlier:
             return []
-        largest = sorted(now.sums.groups, key=lambda sums: -sums.cases)[: LARGEST_GROUPS_KEPT + 1]
+        largest = sorted(now.sums.groups, key=lambda sums: -sums.cases)[: _LARGEST_GROUPS_KEPT + 1]
         kept = {group_key(entry.group) for entry in (*largest, *named)}
         own = audit.estimates
         if now.cases.outcome is None:

@@ -18,7 +18,7 @@ from report_gen.results import Audit, Figure
 from report_gen.results.period import Period
 from report_gen.results.questions.history import (
     MONTHS_SHOWN,
-    REFERENCE_MONTHS,
+    SLIVER,
     Reference,
     UnlikeMonth,
 )
@@ -33,8 +33,6 @@ _DIFFERENCES = {
     "cluster": "another setting for --cluster",
     "weight": "another setting for --weight",
 }
-_FEWEST_OF_THE_USUAL = 0.1
-"""A period with a smaller part of the usual cases is a few stray dates, and no reference."""
 
 
 @dataclass(frozen=True)
@@ -122,7 +120,7 @@ class Past:
 
     @property
     def _reference_size(self) -> int:
-        return max(REFERENCE_MONTHS // self.period.months, 1) if self.period else 0
+        return self.period.in_a_quarter if self.period else 0
 
     def _frozen(self) -> ReferenceSample | None:
         """The whole reference that the latest comparable run of this version carries."""
@@ -151,7 +149,7 @@ class Past:
         known = [snapshot.sums for snapshot in self.earlier.values()]
         usual = median([self._scored.cases.count.sum(), *(sums.cases for sums in known)])
         with_outcomes = self._scored.ledger.has_outcomes or any(s.has_outcomes for s in known)
-        found, fewest = 0, _FEWEST_OF_THE_USUAL * usual
+        found, fewest = 0, SLIVER * usual
         for name in among or sorted({*self._table.periods, *self._stored.periods}):
             if found == self._reference_size:
                 return

@@ -1,6 +1,8 @@
 """An earlier period or a sample, reduced to sums, figures and findings."""
 
-from collections.abc import Callable, Sequence
+import dataclasses
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Literal
@@ -17,14 +19,16 @@ from report_gen.pipeline.history.carrying import Relabelling, carried, shown_sum
 from report_gen.pipeline.history.stored_runs import StoredRuns
 from report_gen.pipeline.history.watches import watched
 from report_gen.pipeline.scored import AuditInput
-from report_gen.results import FEWEST_SHOWN, Audit, Figure, Finding, Ledger
+from report_gen.results import FEWEST_SHOWN, Audit, Figure, Finding, Group, Ledger
 from report_gen.results.figures import group_key
 from report_gen.results.period import Period, PeriodUnit
 from report_gen.results.questions.history import Followed
-from report_gen.results.questions.history_sums import PeriodSums
+from report_gen.results.questions.history_sums import GroupSums, PeriodSums
 from report_gen.settings import Settings, Sizes
 
 _DAYS_MISSED_A_MONTH = 4
+_FEW_MORE = 0.1
+"""A stored run that lacks a smaller part of its cases is worth more than a month without groups."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,8 @@ class Snapshot:
     findings: list[Finding]
     complete: bool = True
     followed: Sequence[Followed] = ()
+    folded: frozenset[str] = frozenset()
+    """The columns in which some of a table's cases are counted with another group."""
 
 
 def of_rows(cases: Scored, population: Scored, sizes: Sizes, complete: bool = True) -> Snapshot:
@@ -50,6 +56,7 @@ def of_rows(cases: Scored, population: Scored, sizes: Sizes, complete: bool = Tr
         [f for f in measured.figures if f.analysis == "performance" and group_key(f.group) in kept],
         to_follow(findings),
         complete,
+        folded=frozenset(fold.column for fold in safe.folds),
     )
 
 
@@ -88,16 +95,35 @@ class TablePeriods:
         self.get = cache(self._snapshot)
 
     def _snapshot(self, name: str) -> Snapshot | None:
-        """One period's snapshot. None where the table lacks it, or a stored run has more of it."""
+        """One period's snapshot. None where the table lacks it, or its stored run serves better.
+
+        The stored run is public, so what the table adds to it must not be a few cases of any group.
+        """
         if name not in self.periods:
             return None
         population = cases = self._everyone[name]()
         if self._cases is not self._everyone and name in self._cases:
             cases = self._cases[name]()
+        is_complete = name not in self._scored.incomplete
         chosen = self._stored.chosen(name, self._scored)
-        if chosen and not chosen.difference and not _is_fuller(cases, chosen.run):
+        if not chosen or chosen.difference or chosen.run.history is None:
+            return of_rows(cases, population, self._sizes, is_complete)
+        run, has_outcomes = chosen.run, cases.outcome is not None
+        if run.data.has_outcomes != has_outcomes:
+            return of_rows(cases, population, self._sizes, is_complete) if has_outcomes else None
+        stored = chosen.run.history.sums
+        if (more := int(cases.count.sum()) - stored.cases) and more < FEWEST_SHOWN:
             return None
-        return of_rows(cases, population, self._sizes, name not in self._scored.incomplete)
+        if not more and run.folds and len(run.data.groups) != len(cases.groups):
+            return None  # it would count the tiny groups' cases elsewhere than the run did
+        own = of_rows(cases, population, self._sizes, is_complete)
+        if not more:
+            return own
+        before = Relabelling(run.data, self._scored.ledger).of(stored.groups)
+        telling = _grown_by_few(before, own.sums) | {fold.column for fold in run.folds} | own.folded
+        if telling and more < _FEW_MORE * stored.cases:
+            return None
+        return _without(own, telling)
 
 
 def rows_by_period(rows: Scored | None, unit: PeriodUnit) -> dict[str, Callable[[], Scored]]:
@@ -121,16 +147,21 @@ def _is_nearly_whole(ledger: Ledger) -> bool:
     return (last - first).days < _DAYS_MISSED_A_MONTH * Period.parse(ledger.period).months
 
 
-def _is_fuller(cases: Scored, run: Audit) -> bool:
-    """Whether a table's rows of a period replace the stored run of it.
+def _grown_by_few(before: Iterable[GroupSums], now: PeriodSums) -> set[str]:
+    """The columns in which the difference between the two would give a few cases away."""
+    sizes = Counter({group_key(sums.group): sums.cases for sums in now.groups})
+    sizes.subtract({group_key(sums.group): sums.cases for sums in before})
+    return {
+        column for key, more in sizes.items() if 0 < abs(more) < FEWEST_SHOWN for column, _ in key
+    }
 
-    Nearly the same rows do not: the difference between the two would give the others away. For
-    that reason it takes more of them where the run counted tiny groups with other groups.
-    """
-    if run.history is None or run.data.has_outcomes != (cases.outcome is not None):
-        return cases.outcome is not None or run.history is None
-    stored = run.history.sums.cases
-    more = int(cases.count.sum()) - stored
-    if more == 0:
-        return not run.folds or len(run.data.groups) == len(cases.groups)
-    return more >= max(FEWEST_SHOWN, stored / 10 if run.folds else 0)
+
+def _without(snapshot: Snapshot, columns: set[str]) -> Snapshot:
+    """Without the figures of these columns, and of all combinations."""
+
+    def stays(group: Group) -> bool:
+        return len(group) < 2 and columns.isdisjoint(group)
+
+    sums = replace(snapshot.sums, groups=tuple(s for s in snapshot.sums.groups if stays(s.group)))
+    figures = [figure for figure in snapshot.figures if stays(figure.group)]
+    return dataclasses.replace(snapshot, sums=sums, figures=figures)

@@ -9,7 +9,8 @@ from report_gen.results.questions.history_sums import PeriodSums
 
 MONTHS_SHOWN = 12
 """The periods that a history holds, the audited one included."""
-REFERENCE_MONTHS = 3
+SLIVER = 0.1
+"""A period with a smaller part of the usual cases is a few stray rows, and no reference."""
 
 AGAINST_REFERENCE: At = {"against": "reference"}
 """In the `at` of a finding that compares with the reference, not with the earlier periods."""
@@ -114,6 +115,20 @@ class DropSource(msgspec.Struct, frozen=True):
     source: Literal["population", "meaning", "both"]
 
 
+class Recurrence(msgspec.Struct, frozen=True):
+    """How far one period repeats the last, so that several together are less evidence."""
+
+    returning: float | None
+    """The share of the clusters or identifiers that come back. None where there are none."""
+    correlation: float
+    """That of two periods' chance errors, as the tests take it."""
+
+    @property
+    def of_scores(self) -> float:
+        """A case that returns may keep its score and its inputs, whatever its outcomes."""
+        return max(self.correlation, self.returning or 0.0)
+
+
 class History(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     earlier: tuple[EarlierMonth, ...] = ()
     """The periods compared with, oldest first."""
@@ -124,6 +139,7 @@ class History(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The first period of this `model_version`, where earlier runs had another."""
     repeats: str | None = None
     """An earlier period with the very same figures, as a stale export saved again would give."""
+    recurrence: Recurrence | None = None
     followed: tuple[Followed, ...] = ()
     dropped: tuple[DroppedCheck, ...] = ()
     mix: tuple[MixShift, ...] = ()

@@ -67,6 +67,8 @@ class PeriodSums(msgspec.Struct, frozen=True, omit_defaults=True):
     """The design effect of a value that is the same throughout a cluster, weights included."""
     inputs: tuple[InputSums, ...] = ()
     curve: CalibrationCurve | None = None
+    sketch: str = ""
+    """A MinHash of the values of --cluster or --id, which tells how many come back."""
 
     @property
     def cases(self) -> int:

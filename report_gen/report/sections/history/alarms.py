@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from report_gen.declarations import CHECKS, METRICS
 from report_gen.declarations.history import ANSWERS, DRIFT, DROP, INPUT_DRIFT, LEVELS, STABILITY
 from report_gen.report.blocks import Text
+from report_gen.report.sections.causes.sentences import on_the_auc_scale
 from report_gen.report.sections.history.periods import (
     change_checks,
     current,
@@ -19,6 +20,7 @@ from report_gen.report.sections.history.reasons import shifted, source_of, why_i
 from report_gen.report.view import FEW_CASES, THIN_FIGURE, View
 from report_gen.report.words.vocabulary import metric_name
 from report_gen.results import Estimate, Finding
+from report_gen.results.figures import distinct_groups
 from report_gen.results.questions.history import POOLED, History
 
 
@@ -116,8 +118,9 @@ def paragraph(view: View, past: History, findings: Sequence[Finding]) -> Text:
         w.say("The scores have shifted too.") if f.code == DRIFT else evidence(view, past, f)
         for f in more
     ]
-    if others := list(dict.fromkeys(view.name(f.group) for f in findings if f.group != lead.group)):
-        sentences.append(w.say("It also shows in: {names}.", names=w.listed(others, 8)))
+    if others := distinct_groups(f.group for f in findings if f.group != lead.group):
+        names = [view.name(group) if group else view.who(group) for group in others]
+        sentences.append(w.say("It also shows in {names}.", names=w.listed(names, 8)))
     if CHECKS[lead.code].question != "history":
         too_few = w.say("One {period} has too few {cases} to show it alone.", **units(view))
         sentences.append(too_few)
@@ -134,14 +137,16 @@ def unsettled(view: View) -> list[Text]:
     for finding in one_of_each([f for f in checks if f.could_hide and f.metric not in told]):
         size = view.value(finding.metric, finding.could_hide or 0).lstrip("+")
         figure = metric_name(w, finding.metric).plain
-        sentences.append(w.say("{figure}: up to {size} worse.", figure=figure, size=size))
+        sentences.append(w.say("“{figure}” could be up to {size} worse.", figure=figure, size=size))
         if finding.cases_to_settle:
             n = w.number(finding.cases_to_settle)
-            sentences.append(w.say("A drop is possible; about {n} {cases} would settle it.", n=n))
+            sentences.append(
+                w.say("It seems to have dropped, and it would take about {n} {cases} to tell.", n=n)
+            )
     return [Text(" ".join(sentences), w.say("Not ruled out."))] if sentences else []
 
 
-def tested_figure(view: View, finding: Finding) -> Estimate:
+def _tested_figure(view: View, finding: Finding) -> Estimate:
     """This period's own figure or, over several, the tested value with the gap's interval."""
     gap = finding.gap
     assert gap is not None
@@ -214,7 +219,7 @@ def _miss(view: View, finding: Finding) -> str:
 
 
 def _worse(view: View, finding: Finding) -> str:
-    w, metric, now = view.words, finding.metric, tested_figure(view, finding)
+    w, metric, now = view.words, finding.metric, _tested_figure(view, finding)
     assert finding.gap is not None
     values = {
         "before": view.value(metric, finding.gap.reference),
@@ -223,6 +228,11 @@ def _worse(view: View, finding: Finding) -> str:
         "scale": view.out_of(metric),
         "figure": metric_name(w, metric).plain,
     }
+    if metric == "auc":
+        against = w.say("against {before} for the rest", **values)
+        return on_the_auc_scale(
+            view, now, w.say("down from {before}", **values) if finding.code == DROP else against
+        )
     if finding.code != DROP:
         return w.say("{figure}: {value} ({range}), against {before} for the rest.", **values)
     return {
@@ -231,10 +241,6 @@ def _worse(view: View, finding: Finding) -> str:
         ),
         "false_positive_rate": w.say(
             "{value} in {scale} {negatives} get a yes ({range}), up from {before}.", **values
-        ),
-        "auc": w.say(
-            "From 50 for guessing to 100 for perfect, it fell from {before} to {value} ({range}).",
-            **values,
         ),
     }.get(metric, w.say("{figure}: {value} ({range}), against {before}.", **values))
 

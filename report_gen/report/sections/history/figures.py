@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from report_gen.declarations import METRICS
-from report_gen.declarations.history import DROP, LEVELS
+from report_gen.declarations.history import DROP, LEVELS, STABILITY
 from report_gen.report.blocks import Block, Cell, Heading, Table
 from report_gen.report.charts.canvas import round_ticks
 from report_gen.report.charts.months import Series, month_chart
@@ -12,6 +12,7 @@ from report_gen.report.sections.history.periods import (
     change_checks,
     flagged_among,
     in_month,
+    note_on_shares,
     units,
 )
 from report_gen.report.tables import (
@@ -29,14 +30,14 @@ from report_gen.results import At, Estimate, Group
 from report_gen.results.figures import group_key
 from report_gen.results.questions.history import History
 
-MOST_GROUP_PANELS = 6
+_MOST_GROUP_PANELS = 6
 _SMALLEST_SPAN = 10
 """In the units that are printed. On a finer scale, a steady model would look restless."""
 
 
-def shown_as(view: View, metric: str) -> str:
+def _shown_as(view: View, metric: str) -> str:
     """A drift is drawn by what it does to the answers, such as the share of yeses."""
-    return LEVELS[view.audit.scoring.task] if metric == "stability_index" else metric
+    return LEVELS[view.audit.scoring.task] if metric == STABILITY else metric
 
 
 def overall_chart(view: View, history: History) -> list[Block]:
@@ -66,19 +67,19 @@ def group_charts(view: View, history: History, wanted: Sequence[tuple[Group, str
     distinct = {(group_key(group), metric): group for group, metric in wanted if group}
     panels = []
     for (_, metric), group in distinct.items():
-        drawn = shown_as(view, metric)
+        drawn = _shown_as(view, metric)
         title = f"{view.name(group)}: {metric_name(w, drawn).plain}"
         everyone = [in_month(view, month, drawn, {}) for month in months]
         series = _series(view, months, metric, group, title, everyone)
         if any(series.dots):
             panels.append(series)
-        if len(panels) == MOST_GROUP_PANELS:
+        if len(panels) == _MOST_GROUP_PANELS:
             break
     if not panels:
         return []
     alt = w.say("Over time: {names}.", names=w.listed([panel.title for panel in panels]))
     caption = w.say("Bars show the likely range. Dashed: all {cases} at the same time.")
-    if len(distinct) > MOST_GROUP_PANELS:
+    if len(distinct) > _MOST_GROUP_PANELS:
         caption += " " + w.say("The other flagged groups are in audit.json.")
     heading = Heading(w.say("Groups with a finding, over time"))
     return [heading, _chart(view, months, panels, alt, caption)]
@@ -104,7 +105,7 @@ def months_table(view: View, history: History) -> Table:
         )
         rows.append([name, count_cell(view, size.value), *cells])
     head = [Cell(""), *(head_cell(view, metric) for metric in ("cases", *metrics))]
-    note = w.say("Shares are out of 100 unless the column says otherwise, with the likely range.")
+    note = note_on_shares(view, metrics)
     return Table(
         head,
         rows,
@@ -132,7 +133,7 @@ def _series(
     backdrop: Sequence[Estimate | None] = (),
     level: float | None = None,
 ) -> Series:
-    drawn = shown_as(view, metric)
+    drawn = _shown_as(view, metric)
     has_gap = bool(group) and view.is_flagged(CHECK_OF.get(metric, ""), group)
     flagged = has_gap or _is_flagged(view, metric, group)
     dots = [to_dot(in_month(view, m, drawn, group), flagged and m == months[-1]) for m in months]

@@ -9,7 +9,7 @@ from report_gen.results.figures import group_key
 from report_gen.results.questions.history import Followed, History
 
 
-def gone(past: History) -> list[Followed]:
+def _gone(past: History) -> list[Followed]:
     """What was flagged and is not now, those that may still be there first."""
     standing = {
         (f.code, group_key(f.group)) for f in past.followed if f.change in ("new", "continuing")
@@ -33,7 +33,7 @@ def followed_table(view: View, past: History) -> list[Block]:
         notes.append(
             w.say("New: not flagged before, or not since it was resolved. The gap may be older.")
         )
-    for finding in (past_findings := gone(past)):
+    for finding in (past_findings := _gone(past)):
         last = w.say("last flagged in {month}", month=w.month(finding.last_seen))
         state = (
             w.say("resolved")

@@ -6,6 +6,7 @@ from report_gen.report.sections.history.alarms import evidence, what_changed
 from report_gen.report.sections.history.periods import (
     current,
     flagged_among,
+    note_on_shares,
     own_name,
     reference_name,
     then,
@@ -86,8 +87,8 @@ def _table(view: View, past: History, later: list[str], flagged: list[Finding]) 
     head = [Cell(""), *([Cell(reference_name(view, past))] if past.reference else [])]
     head.append(Cell(own_name(view, past)))
     head += [Cell(w.month(p, short=True), w.say("so far") if p in partial else "") for p in later]
-    rows = []
-    for metric in dict.fromkeys(("cases", LEVELS[view.audit.scoring.task], *estimated)):
+    rows, metrics = [], dict.fromkeys(("cases", LEVELS[view.audit.scoring.task], *estimated))
+    for metric in metrics:
         figures = [index.estimate(metric, {}, "reference")] if past.reference else []
         figures.append(current(view, metric, {}) or index.estimate(metric, {}, "estimated"))
         analysis = "estimated" if metric in estimated else "later"
@@ -101,7 +102,7 @@ def _table(view: View, past: History, later: list[str], flagged: list[Finding]) 
     is_shifted = [False, *(period in shifted for period in later)]
     cells = [figure_cell(view, f, flagged=flag) for f, flag in zip(drift, is_shifted, strict=True)]
     rows.append([name, *[Cell("")] * bool(past.reference), *cells])
-    note = w.say("Shares are out of 100 unless the row says otherwise, with the likely range.")
+    note = note_on_shares(view, metrics)
     return Table(head, rows, (26,), note=table_note(view, rows, note))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from report_gen.declarations import METRICS
 from report_gen.declarations.history import DRIFT, DROP
 from report_gen.report.view import View
 from report_gen.results import Estimate, Finding, Group
@@ -96,6 +97,13 @@ def one_of_each(findings: Sequence[Finding]) -> list[Finding]:
     for finding in findings:
         first.setdefault(finding.metric, finding)
     return list(first.values())
+
+
+def note_on_shares(view: View, metrics: Iterable[str]) -> str:
+    w = view.words
+    if any(METRICS[metric].unit in ("share", "points") for metric in metrics):
+        return w.say("Shares are out of 100 unless marked. Each figure has its likely range.")
+    return w.say("Each figure has its likely range.")
 
 
 def lowered(text: str) -> str:

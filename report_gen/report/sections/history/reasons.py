@@ -4,9 +4,7 @@ from collections.abc import Sequence
 
 from report_gen.declarations.history import ANSWERS, DRIFT, DROP, STABILITY
 from report_gen.report.blocks import Text
-from report_gen.report.sections.history.periods import (
-    lowered,
-)
+from report_gen.report.sections.history.periods import lowered
 from report_gen.report.view import View
 from report_gen.report.words.vocabulary import metric_name
 from report_gen.results import Finding

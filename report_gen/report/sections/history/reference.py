@@ -7,6 +7,7 @@ from report_gen.report.sections.history.periods import (
     change_checks,
     current,
     flagged_among,
+    note_on_shares,
     own_name,
     reference_name,
     units,
@@ -18,7 +19,10 @@ from report_gen.report.words.language import plain
 from report_gen.report.words.vocabulary import metric_name, status_name
 from report_gen.results import Estimate, Figure, Finding, Group
 from report_gen.results.period import Period
-from report_gen.results.questions.history import POOLED, REFERENCE_MONTHS, History
+from report_gen.results.questions.history import POOLED, History
+
+_FOR_THE_VALIDATOR = "gini", "ks", "brier", "mean_score"
+"""That section has these beside the reference's."""
 
 
 def about_reference(view: View, past: History) -> str:
@@ -35,7 +39,7 @@ def about_reference(view: View, past: History) -> str:
     text = w.say("The reference is {months}.", months=w.listed(periods))
     if past.version_since:
         text += " " + w.say("It starts with this model version.")
-    if len(periods) * Period.parse(reference.periods[0]).months < REFERENCE_MONTHS:
+    if len(periods) < Period.parse(reference.periods[0]).in_a_quarter:
         return f"{text} {w.say('It will be fixed once it has three months.')}"
     return f"{text} {w.say('It is fixed, so that a slow slide shows too.')}"
 
@@ -44,25 +48,25 @@ def reference_tables(view: View, past: History) -> list[Block]:
     w = view.words
     if past.reference is None:
         return []
-    rows = []
+    rows, shown = [], []
+    left_out = _FOR_THE_VALIDATOR if view.audit.validation else ()
     for metric, before in view.figures.row({}, "reference").items():
-        now = current(view, metric, {})
-        if (
-            now
-            and isinstance(before, Estimate)
-            and (metric == "cases" or METRICS[metric].unit != "count")
-        ):
-            checks = _against_reference(view, {}, metric)
+        now, checks = current(view, metric, {}), _against_reference(view, {}, metric)
+        is_wanted = metric == "cases" or (
+            METRICS[metric].unit != "count" and metric not in left_out
+        )
+        if now and is_wanted and isinstance(before, Estimate):
             cells = [figure_cell(view, before, inline=True), _own(view, now, checks)]
             name = head_cell(view, metric)
             rows.append([Cell(name.text, after=name.under), *cells, _status(view, checks)])
+            shown.append(metric)
     head = [
         Cell(""),
         Cell(reference_name(view, past)),
         Cell(own_name(view, past)),
         Cell(w.say("Check")),
     ]
-    note = w.say("Shares are out of 100 unless the row says otherwise, with the likely range.")
+    note = note_on_shares(view, shown)
     heading = (
         w.say("Development against out of time")
         if past.reference.source == "file"
@@ -70,9 +74,8 @@ def reference_tables(view: View, past: History) -> list[Block]:
     )
     table = Table(head, rows, (40,), note=table_note(view, rows, note))
     # Without outcomes, the estimates' table has these rows.
-    overall = [] if view.figures.row({}, "estimated") else [table]
-    tables = [*overall, *_by_group(view, past)]
-    return [Heading(heading), *tables] if rows and tables else []
+    overall: list[Block] = [] if view.figures.row({}, "estimated") else [Heading(heading), table]
+    return [*overall, *_by_group(view, past)] if rows else []
 
 
 def drift_tables(view: View, past: History) -> list[Block]:
@@ -87,6 +90,16 @@ def drift_tables(view: View, past: History) -> list[Block]:
     checks = {f.at.get("column"): f for f in view.findings({}) if _is_own_input_drift(f)}
     shifts = {shift.column: shift for shift in past.shifts if shift.period is None}
     indexes.sort(key=lambda f: (bool(f.at), f.at.get("column") not in shifts, -(f.value or 0)))
+    steady = [
+        f for f in indexes if f.at and (c := checks.get(f.at["column"])) and c.status == "clear"
+    ]
+    if (
+        are_steady := len(steady) > 1
+        and not shifts
+        and past.reference is not None
+        and past.reference.source == "periods"
+    ):
+        indexes = [figure for figure in indexes if figure not in steady]
     rows = []
     for figure in indexes[: 2 * MOST_ROWS]:
         column = str(figure.at.get("column", ""))
@@ -99,6 +112,9 @@ def drift_tables(view: View, past: History) -> list[Block]:
         "beyond chance.",
         size=w.score(view.settings.sizes.stability_index),
     )
+    if are_steady:
+        names = [view.column(str(figure.at["column"])) for figure in steady]
+        note += " " + w.say("These inputs are steady: {names}.", names=w.listed(names, MOST_ROWS))
     if len(rows) < len(indexes):
         note += " " + w.say("All {n} are in audit.json.", n=w.number(len(indexes)))
     blocks: list[Block] = [Heading(w.say("What has moved since the reference"))]
@@ -138,7 +154,8 @@ def _by_group(view: View, past: History) -> list[Block]:
     head.append(Cell(w.say("Shift in scores"), metric_name(w, STABILITY).technical))
     note = table_note(view, rows, rest_note(view, len(shown), len(groups)))
     has_figures = any(cell.style != "muted" for row in rows for cell in row[1:])
-    return [Table(head, rows, (40,), note=note)] if has_figures else []
+    table = Table(head, rows, (40,), note=note)
+    return [Heading(w.say("Each group, then and now")), table] if has_figures else []
 
 
 def _against_reference(view: View, group: Group, metric: str) -> list[Finding]:

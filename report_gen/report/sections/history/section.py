@@ -28,6 +28,7 @@ from report_gen.results import Finding
 from report_gen.results.questions.history import History, UnlikeMonth
 
 _MOST_TOLD = 5
+_WORTH_TELLING = 0.15
 
 
 def history_part(view: View) -> Part:
@@ -56,7 +57,12 @@ def history_part(view: View) -> Part:
         findings=[finding for cause in in_trend for finding in view.findings_of(cause)],
     )
     told = [f for f in (view.findings_of(cause) for cause in causes) if "period" not in f[0].at]
-    introduction = _compared(view, past), about_reference(view, past), _unlike(view, past)
+    introduction = (
+        _compared(view, past),
+        about_reference(view, past),
+        _unlike(view, past),
+        _returning(view, past),
+    )
     said: list[Block] = [
         Text(" ".join(filter(None, introduction))),
         *dropped_paragraph(view, past),
@@ -92,7 +98,7 @@ def history_part(view: View) -> Part:
         appendix=[]
         if is_quiet or not spare
         else [Section("months", w.say("What changed?"), w.say("The figures, then and now"), spare)],
-        method=[_method(view)],
+        method=[_method(view, past)],
     )
 
 
@@ -127,6 +133,22 @@ def _compared(view: View, past: History) -> str:
         n=len(months),
         first=months[0],
         last=months[-1],
+        **units(view),
+    )
+
+
+def _returning(view: View, past: History) -> str:
+    w, found = view.words, past.recurrence
+    if not (found and found.correlation >= _WORTH_TELLING and past.earlier):
+        return ""
+    if found.returning:
+        return w.say(
+            "Many of the same {cases} come back, so several {periods} together count for less.",
+            **units(view),
+        )
+    return w.say(
+        "The figures move less than chance would move them, as when the same {cases} come back. "
+        "So several {periods} together count for less.",
         **units(view),
     )
 
@@ -168,7 +190,7 @@ def _unlike_runs(view: View, runs: Sequence[UnlikeMonth]) -> str:
     )
 
 
-def _method(view: View) -> Text:
+def _method(view: View, past: History) -> Text:
     w = view.words
     text = w.say(
         "The same tests compare these {cases} with earlier ones and with the reference, and share "
@@ -177,4 +199,9 @@ def _method(view: View) -> Text:
         "{size} or more. Seasons are not allowed for.",
         size=w.score(view.settings.sizes.stability_index),
     )
+    if past.earlier and past.recurrence and past.recurrence.returning is None:
+        text += " " + w.say(
+            "No identifier says whether the same {cases} come back. That is allowed for where it "
+            "shows in the figures, and a slight likeness can go unseen."
+        )
     return Text(text, w.say("Changes."))

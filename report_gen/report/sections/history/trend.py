@@ -20,6 +20,7 @@ from report_gen.report.sections.history.stories import since
 from report_gen.report.view import View
 from report_gen.report.words.vocabulary import metric_name
 from report_gen.results import Estimate, Finding
+from report_gen.results.findings import harm_of
 from report_gen.results.questions.cutoffs import net_value
 from report_gen.results.questions.history import POOLED, History
 
@@ -48,7 +49,7 @@ def courses(view: View, past: History) -> dict[str, Course]:
         months = [in_month(view, period, metric, {}) for period in periods]
         values = [month.value if month else None for month in months] or [now.value]
         reference = view.figures.estimate(metric, {}, "reference")
-        note, worse = _note(view, now, reference)
+        note, worse = _note(view, past, now, reference)
         if periods or reference:
             found[metric] = Course(values, reference.value if reference else None, note, worse)
     if periods and view.settings.value_per_positive is not None:
@@ -77,7 +78,7 @@ def _with_outcomes(view: View, past: History) -> Trend:
             "Too early to tell: possibly worse than {then}.", then=then_of(view, past, possible)
         )
         return Trend("too-early", text)
-    if fallen := _fallen(view):
+    if fallen := _fallen(view, past):
         return Trend(
             "too-early",
             w.say("Too early to tell, but one figure fell: {figure}.", figure=lowered(fallen)),
@@ -85,10 +86,10 @@ def _with_outcomes(view: View, past: History) -> Trend:
     return _without_a_drop(view, past, checks)
 
 
-def _fallen(view: View) -> str:
+def _fallen(view: View, past: History) -> str:
     for metric in _WHAT_OWNERS_FEEL:
         now, before = view.estimate(metric), view.figures.estimate(metric, {}, "reference")
-        if now and before and _moved(now, before):
+        if now and before and _moved(past, now, before):
             fall = before.value - now.value
             if fall >= view.settings.sizes.rate:
                 return metric_name(view.words, metric).plain
@@ -151,8 +152,7 @@ def _improved(checks: Sequence[Finding]) -> bool:
     for finding in checks:
         if finding.gap is None:
             return False
-        size, better = finding.gap.size, METRICS[finding.metric].better
-        gain = -abs(size) if better == "zero" else size if better == "higher" else -size
+        gain = -harm_of(finding.metric, finding.gap.size)
         if gain < 0 and (finding.gap.p < 0.05 or -gain > (finding.size_that_matters or 0) / 2):
             return False
         gains.append(finding.gap.p < _SURE and gain >= (finding.size_that_matters or 0))
@@ -191,36 +191,48 @@ def standing(view: View, past: History) -> str:
     return w.say("The fault dates from {month}.", month=w.month(first))
 
 
-def _note(view: View, now: Estimate, reference: Estimate | None) -> tuple[str, bool]:
-    w, metric = view.words, now.metric
-    drops = [f for f in flagged_among(change_checks(view, {}, metric)) if f.gap and f.code == DROP]
-    is_signed = METRICS[metric].better == "zero"
-    if drops and not is_signed:
-        gap = max(drops, key=lambda finding: "against" in finding.at).gap
-        level = gap.reference if gap else now.value
-    elif reference and _moved(now, reference):
+def _note(view: View, past: History, now: Estimate, reference: Estimate | None) -> tuple[str, bool]:
+    """A key figure's change in a few words, and whether it is for the worse.
+
+    Where a check tests the figure, the words claim no more than the check does.
+    """
+    w, metric, better = view.words, now.metric, METRICS[now.metric].better
+    checks = [f for f in change_checks(view, {}, metric) if f.code == DROP]
+    drops = flagged_among(checks)
+    if checks and not drops and any(finding.cases_to_settle for finding in checks):
+        return w.say("possibly worse"), False
+    level = None
+    if shown := drops or [finding for finding in checks if _improved([finding])]:
+        gap = max(shown, key=lambda finding: "against" in finding.at).gap
+        level = reference.value if reference else None
+        level = gap.reference if gap and better != "zero" else level
+    elif reference and not checks and _moved(past, now, reference):
         level = reference.value
-    else:
-        return w.say("no clear change") if reference else "", False
     before, after = (
         w.number(value, 1) if metric == "lift" else view.value(metric, value)
-        for value in (level, now.value)
+        for value in (now.value if level is None else level, now.value)
     )
-    if before == after:
-        return w.say("no clear change"), False
-    fell = now.value < level
-    is_bad = bool(drops) or METRICS[metric].better == ("higher" if fell else "lower")
-    has_dropped = any(finding.code == DROP for finding in view.flagged)
-    note = (
-        w.say("down from {value}", value=before) if fell else w.say("up from {value}", value=before)
+    # Three months together can be flagged where this one alone lies the other way.
+    is_worse = level is not None and harm_of(metric, now.value) > harm_of(metric, level)
+    if drops and (before == after or not is_worse):
+        return w.say("worse of late"), True
+    if level is None or before == after:
+        return w.say("no clear change") if reference else "", False
+    note = w.say("up from {value}", value=before)
+    if better == "zero":  # neither up nor down is the better way
+        note = w.say("was {value}", value=before)
+    elif now.value < level:
+        note = w.say("down from {value}", value=before)
+    return note, is_worse and better is not None and any(
+        finding.code == DROP for finding in view.flagged
     )
-    if METRICS[metric].better == "zero":  # neither up nor down is the better way
-        note, is_bad = w.say("was {value}", value=before), abs(now.value) > abs(level)
-    return note, is_bad and has_dropped
 
 
-def _moved(now: Estimate, before: Estimate) -> bool:
-    margins = [
-        (f.high - f.low) / 2 for f in (now, before) if f.low is not None and f.high is not None
-    ]
-    return abs(now.value - before.value) > _CLEAR_MOVE * math.hypot(*margins)
+def _moved(past: History, now: Estimate, reference: Estimate) -> bool:
+    """For a figure that no check tests."""
+    own, then = (
+        0 if f.low is None or f.high is None else (f.high - f.low) / 2 for f in (now, reference)
+    )
+    if past.reference and past.recurrence:
+        then *= math.sqrt(1 + max(len(past.reference.periods) - 1, 0) * past.recurrence.correlation)
+    return abs(now.value - reference.value) > _CLEAR_MOVE * math.hypot(own, then)
