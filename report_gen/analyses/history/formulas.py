@@ -12,6 +12,7 @@ from report_gen.analyses.core.measured import Measured
 from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.history.stack import Stack, sums_of_mean
 from report_gen.declarations import METRICS, ScoreKind
+from report_gen.results import Figure
 from report_gen.settings import Sizes
 from report_gen.stats import significance
 from report_gen.stats.arrays import Floats, divide
@@ -38,8 +39,11 @@ class Watch(NamedTuple):
 
     tallies: Callable[[Any, Grouping], Tallies[Any]]
     formulas: Mapping[str, PeriodFormula]
-    measure: Callable[[Any, Sizes], Measured]
-    """From the cases of an earlier period: its `performance` figures and the checks to follow."""
+    figures: Callable[[Any], list[Figure]] | None
+    """The `performance` figures of some tallies, where that is quicker than `measure`."""
+    measure: Callable[[Any, Sizes, Callable[[Any], None]], Measured]
+    """From the cases of an earlier period: those figures, its combinations' too, and the checks to
+    follow. It hands the tallies of all cases and of each column to its last argument."""
 
     def usable(self, kind: ScoreKind) -> dict[str, PeriodFormula]:
         return {key: f for key, f in self.formulas.items() if METRICS[key].applies_to(kind)}

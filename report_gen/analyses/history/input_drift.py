@@ -15,7 +15,7 @@ from report_gen.results.figures import BINS
 from report_gen.results.ledger import BLANK
 from report_gen.results.questions.history import InputShift
 from report_gen.results.questions.history_sums import InputSums
-from report_gen.stats.arrays import Floats, Ints, sum_by
+from report_gen.stats.arrays import Floats, Ints, bins_of, sum_by
 
 Inputs = Mapping[str, Column | Floats]
 """By name. A blank number is NaN, and labels are folded, so that spellings agree over periods."""
@@ -107,16 +107,17 @@ def _of_numbers(name: str, values: Floats, mass: Floats | Ints) -> InputSums:
     if not known.any():
         return InputSums(name, blank)
     numbers, weights = values[known], mass[known]
+    is_even = np.ptp(weights) == 0
     edges = np.quantile(
-        numbers,
+        np.sort(numbers) if is_even else numbers,  # sorting is quicker than selecting nine
         np.arange(1, BINS) / BINS,
         method="inverted_cdf",
-        weights=None if np.ptp(weights) == 0 else weights,
+        weights=None if is_even else weights,
     )
     # A value that fills several deciles gets a bin of its own.
     first_of_a_tie = (np.diff(edges, append=np.inf) == 0) & (np.diff(edges, prepend=-np.inf) > 0)
     edges = np.where(first_of_a_tie, np.nextafter(edges, -np.inf), edges)
-    bins = sum_by(np.searchsorted(edges, numbers), weights, BINS)
+    bins = sum_by(bins_of(numbers, edges), weights, BINS)
     return InputSums(name, blank, tuple(edges.tolist()), tuple(bins.tolist()))
 
 
@@ -139,7 +140,7 @@ def _in_deciles(
     """The cases in each bin, now and before, by each earlier period's own deciles."""
     known, then = ~np.isnan(values), np.array([sums.bins for sums in before])
     numbers, mass = values[known], rows.mass[known]
-    own = np.array([sum_by(np.searchsorted(sums.edges, numbers), mass, BINS) for sums in before])
+    own = np.array([sum_by(bins_of(numbers, np.array(sums.edges)), mass, BINS) for sums in before])
     mixed = then.sum(axis=1) @ own
     return mixed * sum(now.bins) / mixed.sum(), then.sum(axis=0)
 

@@ -103,7 +103,7 @@ class Past:
             )
         if (rows := scored.reference) is not None:
             own = scored.reference_ledger
-            sample = of_rows(rows, scored.reference_population or rows, self._settings.sizes)
+            sample = of_rows(rows, scored.reference_population or rows)
             return _baseline(
                 Reference("file", name), [sample], own.outcomes_only_for if own else None, side
             )

@@ -10,6 +10,8 @@ from typing import Literal
 import numpy as np
 from msgspec.structs import replace
 
+from report_gen.analyses.core.grouping import whole_and_columns
+from report_gen.analyses.core.measured import Measured
 from report_gen.analyses.disclosure.folding import folded
 from report_gen.analyses.disclosure.publishing import publishable
 from report_gen.cases import Scored
@@ -19,10 +21,10 @@ from report_gen.pipeline.history.carrying import Relabelling, carried, shown_sum
 from report_gen.pipeline.history.stored_runs import StoredRuns
 from report_gen.pipeline.history.watches import watched
 from report_gen.pipeline.scored import AuditInput
-from report_gen.results import FEWEST_SHOWN, Audit, Figure, Finding, Group, Ledger
+from report_gen.results import FEWEST_SHOWN, Audit, Figure, Finding, Ledger
 from report_gen.results.figures import group_key
 from report_gen.results.period import Period, PeriodUnit
-from report_gen.results.questions.history import Followed
+from report_gen.results.questions.history import MONTHS_SHOWN, Followed
 from report_gen.results.questions.history_sums import GroupSums, PeriodSums
 from report_gen.settings import Settings, Sizes
 
@@ -44,11 +46,20 @@ class Snapshot:
     """The columns in which some of a table's cases are counted with another group."""
 
 
-def of_rows(cases: Scored, population: Scored, sizes: Sizes, complete: bool = True) -> Snapshot:
-    safe = folded(cases)
+def of_rows(
+    cases: Scored, population: Scored, sizes: Sizes | None = None, complete: bool = True
+) -> Snapshot:
+    """Without `sizes` to judge by, as for a reference, it has no findings and no combinations."""
+    safe, measured = folded(cases), Measured()
     now = watched(safe.rows, population)
-    measured = publishable(now.watch.measure(safe.rows, sizes), safe)
-    findings = judge(measured.comparisons, sizes)
+    if sizes is None and now.watch.figures:
+        for grouping in whole_and_columns(safe.rows):
+            now.reduce(tallies := now.watch.tallies(safe.rows, grouping))
+            measured.figures += now.watch.figures(tallies)
+    else:
+        measured = now.watch.measure(safe.rows, sizes or Sizes(), now.reduce)
+    measured = publishable(measured, safe)
+    findings = judge(measured.comparisons, sizes) if sizes else []
     kept = carried(measured.figures, findings)
     return Snapshot(
         "table",
@@ -85,45 +96,53 @@ class TablePeriods:
     def __init__(
         self, scored: AuditInput, stored: StoredRuns, settings: Settings, period: Period | None
     ) -> None:
-        self._scored, self._stored, self._sizes = scored, stored, settings.sizes
+        self._scored, self._stored, self._settings = scored, stored, settings
         unit: PeriodUnit = period.unit if period else "month"
         self._cases = rows_by_period(scored.earlier, unit)
         self._everyone = self._cases
         if scored.earlier_population is not scored.earlier:
             self._everyone = rows_by_period(scored.earlier_population, unit)
         self.periods = [name for name in self._everyone if name not in scored.unlike]
+        self._first_shown = str(period - (MONTHS_SHOWN - 1)) if period else ""
         self.get = cache(self._snapshot)
 
     def _snapshot(self, name: str) -> Snapshot | None:
-        """One period's snapshot. None where the table lacks it, or its stored run serves better.
-
-        The stored run is public, so what the table adds to it must not be a few cases of any group.
-        """
+        """None where the table lacks it, or its stored run serves better."""
         if name not in self.periods:
             return None
         population = cases = self._everyone[name]()
         if self._cases is not self._everyone and name in self._cases:
             cases = self._cases[name]()
-        is_complete = name not in self._scored.incomplete
+        reduced = partial(of_rows, cases, population, complete=name not in self._scored.incomplete)
         chosen = self._stored.chosen(name, self._scored)
-        if not chosen or chosen.difference or chosen.run.history is None:
-            return of_rows(cases, population, self._sizes, is_complete)
-        run, has_outcomes = chosen.run, cases.outcome is not None
-        if run.data.has_outcomes != has_outcomes:
-            return of_rows(cases, population, self._sizes, is_complete) if has_outcomes else None
-        stored = chosen.run.history.sums
-        if (more := int(cases.count.sum()) - stored.cases) and more < FEWEST_SHOWN:
+        if chosen and not chosen.difference and chosen.run.history:
+            if chosen.run.data.has_outcomes == (cases.outcome is not None):
+                return self._beside(chosen.run, int(cases.count.sum()), reduced)
+            if cases.outcome is None:
+                return None
+        return reduced(self._settings.sizes if name >= self._first_shown else None)
+
+    def _beside(self, run: Audit, cases: int, reduced: Callable[[], Snapshot]) -> Snapshot | None:
+        """The period's findings are those of its stored run, so its rows need no checks.
+
+        That run is public, so what the table adds to it must not be a few cases of any group.
+        """
+        assert run.history
+        stored, ledger = run.history.sums, self._scored.ledger
+        if (more := cases - stored.cases) and more < FEWEST_SHOWN:
             return None
-        if not more and run.folds and len(run.data.groups) != len(cases.groups):
+        if not more and run.folds and len(run.data.groups) != len(ledger.groups):
             return None  # it would count the tiny groups' cases elsewhere than the run did
-        own = of_rows(cases, population, self._sizes, is_complete)
+        own, relabelled = reduced(), Relabelling(run.data, ledger)
         if not more:
-            return own
-        before = Relabelling(run.data, self._scored.ledger).of(stored.groups)
-        telling = _grown_by_few(before, own.sums) | {fold.column for fold in run.folds} | own.folded
-        if telling and more < _FEW_MORE * stored.cases:
-            return None
-        return _without(own, telling)
+            now, then = self._settings, run.settings
+            if (now.score, now.model_version) != (then.score, then.model_version):
+                return own
+            pairs = (f for f in run.estimates if len(f.group) == 2 and f.analysis == "performance")
+            return dataclasses.replace(own, figures=own.figures + relabelled.of(pairs))
+        telling = _grown_by_few(relabelled.of(stored.groups), own.sums)
+        telling |= own.folded | {fold.column for fold in run.folds}
+        return None if telling and more < _FEW_MORE * stored.cases else _without(own, telling)
 
 
 def rows_by_period(rows: Scored | None, unit: PeriodUnit) -> dict[str, Callable[[], Scored]]:
@@ -157,11 +176,8 @@ def _grown_by_few(before: Iterable[GroupSums], now: PeriodSums) -> set[str]:
 
 
 def _without(snapshot: Snapshot, columns: set[str]) -> Snapshot:
-    """Without the figures of these columns, and of all combinations."""
-
-    def stays(group: Group) -> bool:
-        return len(group) < 2 and columns.isdisjoint(group)
-
-    sums = replace(snapshot.sums, groups=tuple(s for s in snapshot.sums.groups if stays(s.group)))
-    figures = [figure for figure in snapshot.figures if stays(figure.group)]
+    """Without the figures and sums of these columns."""
+    groups = tuple(sums for sums in snapshot.sums.groups if columns.isdisjoint(sums.group))
+    sums = replace(snapshot.sums, groups=groups)
+    figures = [figure for figure in snapshot.figures if columns.isdisjoint(figure.group)]
     return dataclasses.replace(snapshot, sums=sums, figures=figures)

@@ -1,7 +1,7 @@
 """How each kind of outcome is followed over periods. A new kind adds its entry to `WATCHES`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -15,9 +15,10 @@ from report_gen.analyses.history.period_sums import Watched
 from report_gen.analyses.tasks.binary import over_time as binary
 from report_gen.analyses.tasks.binary.causes.faults import find_faults
 from report_gen.analyses.tasks.binary.groups import by_group
+from report_gen.analyses.tasks.binary.performance import performance
 from report_gen.analyses.tasks.binary.tallies import BinaryTallies
 from report_gen.analyses.tasks.multiclass import over_time as multiclass
-from report_gen.analyses.tasks.regression import over_time
+from report_gen.analyses.tasks.regression import over_time as regression
 from report_gen.analyses.volume import volume
 from report_gen.cases import Cases, Column, Scored
 from report_gen.declarations import Task
@@ -29,8 +30,8 @@ from report_gen.stats.arrays import Floats
 _CALENDAR = re.compile(r"(\d{4}-\d\d(-\d\d.*)?)?")
 
 
-def _measure_binary(cases: Cases, sizes: Sizes) -> Measured:
-    measured, _ = by_group(cases)
+def _measure_binary(cases: Cases, sizes: Sizes, share: Callable[[BinaryTallies], None]) -> Measured:
+    measured, _ = by_group(cases, share)
     measured += calibration(cases)
     if cases.score is not None:
         measured.comparisons += find_faults(cases, sizes).comparisons
@@ -38,11 +39,11 @@ def _measure_binary(cases: Cases, sizes: Sizes) -> Measured:
 
 
 WATCHES: dict[Task, Watch] = {
-    "binary": Watch(BinaryTallies, binary.FORMULAS, _measure_binary),
+    "binary": Watch(BinaryTallies, binary.FORMULAS, performance, _measure_binary),
     "multiclass": multiclass.WATCH,
-    "regression": over_time.WATCH,
+    "regression": regression.WATCH,
 }
-_WITHOUT_OUTCOMES = Watch(Tallies, {}, lambda rows, sizes: volume(rows))
+_WITHOUT_OUTCOMES = Watch(Tallies, {}, None, lambda rows, sizes, share: volume(rows))
 
 
 def watched(cases: Scored, population: Scored, *, rough: bool = False) -> Watched:
