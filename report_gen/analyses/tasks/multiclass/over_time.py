@@ -1,5 +1,6 @@
 """The formulas by which a model of several classes is compared over periods."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from operator import attrgetter
@@ -17,6 +18,7 @@ from report_gen.analyses.tasks.multiclass.performance import (
     by_group,
     expected_accuracy,
     macro_recall,
+    of_tallies,
 )
 from report_gen.analyses.tasks.multiclass.tallies import ClassTallies
 from report_gen.cases import ClassCases
@@ -67,13 +69,13 @@ FORMULAS = {
 }
 
 
-def _measure(cases: ClassCases, sizes: Sizes) -> Measured:
+def _measure(cases: ClassCases, sizes: Sizes, share: Callable[[ClassTallies], None]) -> Measured:
     """An earlier period's figures, and the checks that are followed from it."""
-    measured, _ = by_group(cases)
+    measured, _ = by_group(cases, share)
     measured += by_confidence(cases)
     if cases.score is not None:
         measured.comparisons += find_faults(cases, sizes).comparisons
     return measured
 
 
-WATCH = Watch(ClassTallies, FORMULAS, _measure)
+WATCH = Watch(ClassTallies, FORMULAS, lambda tallies: of_tallies(tallies).figures, _measure)

@@ -43,7 +43,7 @@ def by_group(
         tallies = ClassTallies(cases, grouping)
         if len(grouping.parents) < 2:
             share(tallies)
-        return _measure(tallies)
+        return of_tallies(tallies)
 
     return over_groups(cases, measure)
 
@@ -72,7 +72,7 @@ def given_to_truth(cases: ClassCases) -> Floats:
     return in_columns(cases.class_scores, cases.outcome.codes)
 
 
-def _measure(tallies: ClassTallies) -> Measured:
+def of_tallies(tallies: ClassTallies) -> Measured:
     actual, predicted = tallies.actual, tallies.predicted
     counted = (actual.cases > 0) | (predicted.cases > 0)
     values = {

@@ -1,5 +1,7 @@
 """A regression's figures and tests: for all cases, by group, and by level of the amount."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from report_gen.analyses.calibration import by_bin, by_score_bin
@@ -12,20 +14,32 @@ from report_gen.analyses.tasks.regression.scale import glance
 from report_gen.analyses.tasks.regression.tallies import AmountTallies
 from report_gen.cases import Amounts
 from report_gen.declarations.regression import BY_ESTIMATE, BY_OUTCOME, OVERALL, PERFORMANCE
-from report_gen.results.figures import BINS
+from report_gen.results.figures import BINS, Figure
 from report_gen.results.tasks.regression import Tolerance
 from report_gen.stats.arrays import bins_of
 
 _OF_A_BIN = "cases", "mean_prediction", "mean_outcome", "bias", "relative_bias", "mae", "wape"
 
 
-def by_group(cases: Amounts, tolerance: Tolerance | None = None) -> tuple[Measured, Skipped]:
+def by_group(
+    cases: Amounts,
+    tolerance: Tolerance | None = None,
+    share: Callable[[AmountTallies], None] = lambda tallies: None,
+) -> tuple[Measured, Skipped]:
+    """`share` is handed the tallies of all cases and of each column, before they are let go."""
+
     def measure(grouping: Grouping) -> Measured:
         tallies = AmountTallies(cases, grouping)
-        metrics = "cases", *PERFORMANCE, *(() if grouping.parents else OVERALL)
-        return Measured(performance(tallies, metrics, tolerance=tolerance), compare(tallies))
+        if len(grouping.parents) < 2:
+            share(tallies)
+        return Measured(figures_of(tallies, tolerance), compare(tallies))
 
     return over_groups(cases, measure)
+
+
+def figures_of(tallies: AmountTallies, tolerance: Tolerance | None = None) -> list[Figure]:
+    metrics = "cases", *PERFORMANCE, *(() if tallies.grouping.parents else OVERALL)
+    return performance(tallies, metrics, tolerance=tolerance)
 
 
 def by_estimate(cases: Amounts) -> Measured:

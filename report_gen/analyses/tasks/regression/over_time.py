@@ -1,5 +1,6 @@
 """The formulas by which a regression is compared over periods."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -11,7 +12,7 @@ from report_gen.analyses.history.formulas import PeriodFormula, Watch, growth_of
 from report_gen.analyses.history.stack import Stack, sums_of_mean
 from report_gen.analyses.tasks.regression.causes.faults import find_faults
 from report_gen.analyses.tasks.regression.gaps import bias_test, unlike_the_rest
-from report_gen.analyses.tasks.regression.groups import by_estimate, by_group
+from report_gen.analyses.tasks.regression.groups import by_estimate, by_group, figures_of
 from report_gen.analyses.tasks.regression.tallies import AmountTallies
 from report_gen.cases import Amounts
 from report_gen.declarations.regression import BIAS_GAP, ERROR_GAP
@@ -79,8 +80,8 @@ def _error_change(now: Stack, before: Stack) -> Gaps:
     return mean_gaps(now.mean("mae"), then)
 
 
-def _measure(cases: Amounts, sizes: Sizes) -> Measured:
-    measured, _ = by_group(cases)
+def _measure(cases: Amounts, sizes: Sizes, share: Callable[[AmountTallies], None]) -> Measured:
+    measured, _ = by_group(cases, share=share)
     measured += by_estimate(cases)
     measured.comparisons += find_faults(cases, sizes).comparisons
     return measured
@@ -98,5 +99,6 @@ WATCH = Watch(
             code=ERROR_GAP,
         ),
     },
+    figures_of,
     _measure,
 )
