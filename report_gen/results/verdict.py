@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Literal
 
 from report_gen.declarations import CHECKS, METRICS
 from report_gen.declarations.history import DROP
-from report_gen.results.figures import BINS, Estimate, FigureIndex, Group, group_key
+from report_gen.results.derived_outcomes import follows_the_decision, only_yeses_succeed
+from report_gen.results.figures import Estimate, FigureIndex, Group, group_key
 from report_gen.results.findings import FOLLOWS_SCORE, Finding
 from report_gen.results.ledger import Spike
 
@@ -43,11 +43,8 @@ VERDICTS: dict[str, Verdict] = {
 FEW_CASES = 100
 WIDEST_TELLING = 0.2
 """A check that could be hiding a larger gap in a rate than this gives no comfort."""
-_WEAK_AUC, _STEEP_AUC, _COMMON = 0.6, 0.98, 0.25
+_WEAK_AUC = 0.6
 _MANY_LEFT_OUT, _FEWEST_LOST = 0.2, 10
-_MOST_OVERRIDDEN, _WIDEST_GULF, _EVEN = 0.15, 0.25, 1.3
-"""A step between two bins' mean scores is no gulf up to `_EVEN` times the median step."""
-_FEWEST_YESES = 30
 _GOOD_ORDER = 0.99
 """Amounts in perfect order are no sign of a leak, unless they are also right."""
 
@@ -71,8 +68,8 @@ def grounds(audit: Audit, figures: FigureIndex | None = None) -> list[str]:
         "stale": history and history.repeats,
         "spike": telling_spikes(audit),
         "too-good": _is_too_good(audit, figures)
-        or _only_yeses_succeed(figures)
-        or _follows_the_decision(audit, figures),
+        or only_yeses_succeed(figures)
+        or follows_the_decision(audit, figures),
         "leak": audit.model and audit.model.leaks,
         "reversed": level == "reversed",
         "no-skill": level == "none",
@@ -212,60 +209,6 @@ def _is_too_good(audit: Audit, figures: FigureIndex) -> bool:
     if measured is None or measured[1] < 0.85:
         return False
     return measured[0] >= (0.99999 if audit.scoring.task == "regression" else 0.9995)
-
-
-def _only_yeses_succeed(figures: FigureIndex) -> bool:
-    """No miss among many noes, though positives are common right past the threshold.
-
-    Cases that were turned down, and so could have no outcome, were then written as negatives.
-    """
-    missed, auc = map(figures.estimate, ("false_negatives", "auc"))
-    if not (missed and auc) or missed.value or auc.value > _STEEP_AUC:
-        return False
-    bins = [figures.estimate("base_rate", {}, "calibration", {"bin": b + 1}) for b in range(BINS)]
-    if sum(each.n for each in bins if each and not each.value) < FEW_CASES:
-        return False
-    lows = sorted(each.low or 0 for each in bins if each and each.value)
-    return len(lows) > 1 and lows[1] >= _COMMON  # the first bin may lie across the threshold
-
-
-def _follows_the_decision(audit: Audit, figures: FigureIndex) -> bool:
-    """The outcome is the model's own decision, but for a few overrides.
-
-    Close scores on either side of the threshold then have opposite outcomes. A model that is
-    really that good has a gulf in its scores there, and errs mostly near the threshold.
-    """
-    accuracy, precision, yeses = map(figures.estimate, ("accuracy", "precision", "selection_rate"))
-    if not (accuracy and precision and yeses) or precision.n < _FEWEST_YESES:
-        return False
-    metrics = "cases", "mean_score", "base_rate"
-    found = (
-        [figures.estimate(m, {}, "calibration", {"bin": b + 1}) for m in metrics]
-        for b in range(BINS)
-    )
-    bins = [[e.value for e in each if e] for each in found if all(each)][:: audit.scoring.sign]
-    if len(bins) < BINS / 2 or (precision.low or 0) < 1 - 2 * _MOST_OVERRIDDEN:
-        return False
-    sizes, scores, _ = zip(*bins, strict=True)
-    total = sum(sizes)
-    centres = (end - size / 2 for end, size in zip(accumulate(sizes), sizes, strict=True))
-    first = sum(centre < (1 - yeses.value) * total for centre in centres)  # of mostly yeses
-    if not 0 < first < len(bins):
-        return False
-    far = sum(size * rate for size, _, rate in bins[: first - 1])
-    far += sum(size * (1 - rate) for size, _, rate in bins[first + 1 :])
-    near = (1 - accuracy.value) * total - far
-    if near > _MOST_OVERRIDDEN * (sizes[first - 1] + sizes[first]):
-        return False
-    steps: list[float] = [abs(after - before) for before, after in pairwise(scores)]
-    is_flat, gulf, even = (
-        bool(near <= far),
-        steps[first - 1],
-        _EVEN * sorted(steps)[len(steps) // 2],
-    )
-    if audit.scoring.kind == "probability":
-        return gulf <= (_WIDEST_GULF if is_flat else min(_WIDEST_GULF, even))
-    return is_flat and gulf <= min(_WIDEST_GULF * sum(steps), even)
 
 
 def _threshold_faults(audit: Audit, figures: FigureIndex) -> Iterator[tuple[str, bool]]:

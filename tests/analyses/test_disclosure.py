@@ -157,21 +157,20 @@ def test_many_columns_keep_their_largest_combinations_and_give_nothing_away():
     assert all(frozenset({(a, "w"), (b, "w")}) in known for a, b in combinations(columns, 2))
 
 
-def test_a_lone_case_is_counted_with_the_smallest_group_in_every_format():
+def test_a_lone_case_is_counted_with_a_small_group_in_every_format():
     lone = pd.DataFrame([{"region": "Head office", "score": 0.8731, "outcome": 1}])
     frame = pd.concat([healthy(600).drop(columns="channel"), lone], ignore_index=True)
     rule = {"metric": "recall", "at_least": 0.1, "each": "region"}
-    result, smallest = audit(frame, require=[rule]), frame.region.value_counts().index[-2]
+    result, sizes = audit(frame, require=[rule]), frame.region.value_counts()[:-1]
+    host = min(sizes.index[sizes < 2 * sizes.min()])
     table = result.table("region")
-    assert [(f.label, f.into, f.cases) for f in result.audit.folds] == [
-        ("Head office", smallest, 1)
-    ]
+    assert [(f.label, f.into, f.cases) for f in result.audit.folds] == [("Head office", host, 1)]
     assert table.cases["Head office"] == 1 and table.loc["Head office"].drop("cases").isna().all()
     assert (table.mean_score * table.cases).sum() == pytest.approx(frame.score.sum())
     assert result.exit_code == 5
     book = openpyxl.load_workbook(io.BytesIO(report.render(result.audit, "xlsx")))
     cells = {cell for sheet in book for row in sheet.values for cell in row}
-    own = frame.score[frame.region == smallest].mean()
+    own = frame.score[frame.region == host].mean()
     assert not any(
         isinstance(c, float) and np.isclose(c, [own, 0.8731], 0, 1e-9).any() for c in cells
     )

@@ -157,7 +157,7 @@ def test_a_quarter_less_two_months_does_not_give_the_third():
 
     assert total("2020-Q4") - total("2020-11") - total("2020-12") == pytest.approx(0)
     folds = audit(frame, period="2020-Q4").folds
-    assert [(f.label, f.into, f.cases) for f in folds] == [("z", "y", 3)]
+    assert [(f.label, f.into, f.cases) for f in folds] == [("z", "x", 3)]
 
 
 def test_nor_does_it_give_a_tiny_grade():
@@ -221,8 +221,13 @@ def test_the_published_figures_give_no_tiny_set_away(task, seed, engine):
 
 
 def test_a_group_that_is_tiny_in_every_month_has_all_its_cases_in_the_year():
-    sizes = {"x": 60, "y": 40, "z": 2}
-    rows = [(a, f"2020-{m:02}") for m in range(1, 13) for a, n in sizes.items() for _ in range(n)]
+    """Another group is the smallest in each month."""
+    rows = [
+        (a, f"2020-{m:02}")
+        for m in range(1, 13)
+        for a, n in ({f"x{k}": 30 - (k == m) for k in range(1, 13)} | {"z": 2}).items()
+        for _ in range(n)
+    ]
     frame = dated(pd.DataFrame(rows, columns=["a", "month"]), np.random.default_rng(0))
     assert len(shown_sets(frame, frame)[frozenset({("a", "z")})]) == 24
     assert not audit(frame, period="2020").folds

@@ -96,11 +96,16 @@ def _exposed(table: CrossTable, codes: Ints, sample: Flags) -> list[tuple[Flags,
 
 
 def _host(codes: Ints, cases: Floats, members: Flags, crossing: Crossing) -> list[int] | None:
-    """The groups of the atom that is most like these, in the smallest cell that is shown."""
+    """The groups of the atom that is most like these, in a small cell that is shown.
+
+    Of cells of about one size it is the first, not the smallest. Every month then chooses the
+    same, and a year can take the cases back together.
+    """
     cells = partition(codes, crossing)
     size = sum_by(cells, cases * ~members, 0)[cells]
     if not len(shown := np.flatnonzero((size >= FEWEST_SHOWN) & ~members)):
         return None
     differences = (codes[:, shown] != codes[:, [members.argmax()]]).sum(axis=0)
-    host: list[int] = codes[:, shown[np.lexsort((size[shown], differences))[0]]].tolist()
+    alike = shown[differences == differences.min()]
+    host: list[int] = codes[:, alike[(size[alike] < 2 * size[alike].min()).argmax()]].tolist()
     return host

@@ -48,7 +48,11 @@ def disclosure_of(table: CrossTable, month: Callable[[CrossTable], Month] = Mont
 
 
 class Months:
-    """It has the attributes of a `Month`."""
+    """A report of several `parts`, with the attributes of a `Month`.
+
+    It starts from the groups as its parts count them, with the cases that they hide in a pool.
+    If it `is_whole`, it then returns cases to their own groups, and adds combinations.
+    """
 
     def __init__(self, table: CrossTable, parts: Sequence["Disclosure"], *, is_whole: bool) -> None:
         self.table, self._parts, self._is_whole = table, parts, is_whole
@@ -112,11 +116,9 @@ class Months:
         if max(piece.max() for piece in pieces) < 0 or self._is_crowded:
             return []
         secrets = self._secrets_of_parts + secrets_in(table, table.codes)
-        admitted = Guard(table, self.sample, self._known_of_parts, secrets, by_month=True).sets(
-            pieces
-        )
+        guard = Guard(table, self.sample, self._known_of_parts, secrets, by_month=True)
         returned: Family = []
-        for column, (piece, goes) in enumerate(zip(pieces, admitted, strict=True)):
+        for column, (piece, goes) in enumerate(zip(pieces, guard.sets(pieces), strict=True)):
             is_pooled = codes[column] == table.pools[column]
             left = table.cases[is_pooled & ~goes].sum()
             if 0 < left < FEWEST_SHOWN and len(atoms := np.flatnonzero(is_pooled & goes)):
