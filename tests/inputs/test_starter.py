@@ -176,3 +176,17 @@ def test_no_outcome_is_made_up_for_a_table_without_one():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"status": rng.integers(0, 3, 500), "probability": rng.random(500)})
     assert proposed(frame) == {"score": "probability"}
+
+
+@pytest.mark.parametrize(
+    ("customers", "expected"), [(70, (("order_id",), "customer")), (200, (("customer",), None))]
+)
+def test_a_customer_with_several_orders_is_the_cluster(tmp_path, customers, expected):
+    random, data, target = np.random.default_rng(0), tmp_path / "a.csv", tmp_path / "audit.toml"
+    score, rows = random.random(200), np.arange(200)
+    columns = {"order_id": rows, "customer": [f"C{row % customers}" for row in rows]}
+    columns |= {"bought": (random.random(200) < score).astype(int), "prob": score}
+    pd.DataFrame(columns).to_csv(data, index=False)
+    write_starter(data, target, Settings())
+    settings = load_settings({}, target)
+    assert (settings.ids, settings.cluster) == expected

@@ -27,6 +27,7 @@ T = TypeVar("T")
 _SAMPLE_CELLS = 1_000_000
 _SAMPLE_COLUMNS = 500
 MOST_LABELS = 30
+CASE_HOLDERS = "dni ruc customer cliente account cuenta user usuario patient paciente"
 _NAMES = {
     "outcome": "outcome target label actual truth true y result resultado real objetivo etiqueta "
     "churn churned default defaulted fraud fraude recid bought compro converted mora class baja",
@@ -39,7 +40,7 @@ _NAMES = {
     "weight": "weight weights wt wgt pw peso ponderador ponderacion expansion fnlwgt",
     "grade": "grade rating tier calificacion grado",
     "count": "count n cases casos rows freq frequency",
-    "id": "id uuid key dni ruc customer cliente account cuenta user usuario patient paciente",
+    "id": f"id uuid key {CASE_HOLDERS}",
 }
 
 
@@ -133,7 +134,7 @@ def hint(source: Source, settings: Settings, option: str, name: str | None = Non
     `name` is what the user wrote, and is not there.
     """
     names = {loose(column): column.strip() for column in source.header if column.strip()}
-    near = [names[key] for key in difflib.get_close_matches(loose(name or ""), names, 3, 0.65)]
+    near = [names[key] for key in difflib.get_close_matches(loose(name or ""), names, 3, 0.7)]
     if not near:
         columns = _attempt(profiles, source, settings) or []
         near = [column.name for column in likeliest(option, columns, named_in(settings))[:1]]

@@ -12,7 +12,14 @@ from report_gen.inputs.parse.names import positions_of
 from report_gen.inputs.parse.text import listed
 from report_gen.inputs.sources import Engine, Source, open_source
 from report_gen.inputs.suggest import tasks
-from report_gen.inputs.suggest.guessing import MOST_LABELS, Guess, Profile, likeliest, profiles
+from report_gen.inputs.suggest.guessing import (
+    CASE_HOLDERS,
+    MOST_LABELS,
+    Guess,
+    Profile,
+    likeliest,
+    profiles,
+)
 from report_gen.inputs.suggest.vocabulary import EXAMPLE, subject_of
 from report_gen.inputs.table import read_table
 from report_gen.settings import Settings
@@ -51,8 +58,7 @@ def propose(data: Any, settings: Settings) -> list[Guess]:
         guesses += _score(scores, other_scores, pick("prediction")[0])
     for column in pick("date")[0]:
         guesses.append(Guess("date", column.name, "The day of each case; --period picks a month."))
-    for column in pick("id")[0]:
-        guesses.append(_identifier(source, column.name, settings))
+    guesses += _identifiers(likeliest("id", left), source, settings)
     guesses += map(_weight, pick("weight")[0])
     guesses += [] if is_other_task else _grade(left, scores)
     taken = [guess.value for guess in guesses if guess.key == "grade" and guess.is_set]
@@ -198,6 +204,19 @@ def _score(scores: list[Profile], others: str, predictions: list[Profile]) -> li
     why = "Needed, as the scores are not probabilities: the score from which you say yes."
     middle = float(np.quantile(column.numbers, 0.5, method="higher"))
     return [*guesses, Guess("threshold", middle, why, is_set=False)]
+
+
+def _identifiers(ranked: list[Profile], source: Source, settings: Settings) -> list[Guess]:
+    """A table may name both the case and the customer who has several."""
+    holders = [column for column in ranked if column.has_word(CASE_HOLDERS)]
+    others = [column for column in ranked if not column.has_word(CASE_HOLDERS)]
+    found: dict[str, Guess] = {}
+    for column in (*holders[:1], *others[:1]):
+        guess = _identifier(source, column.name, settings)
+        # Beside a customer who comes once, a shop or a product that repeats is no cluster.
+        if not found or guess.key == "ids":
+            found.setdefault(guess.key, guess)
+    return list(found.values())
 
 
 def _identifier(source: Source, name: str, settings: Settings) -> Guess:
