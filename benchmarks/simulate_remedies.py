@@ -156,8 +156,8 @@ def show_perfect(trials):
 
 
 def show_removed(trials):
-    print(f"The scores' error that recalibrate removes: mean and least of {trials // 5}")
-    removed = [error_removed(scenario, trials // 5) for scenario in SHIFTED]
+    print(f"The scores' error that recalibrate removes: mean and least of {max(trials // 5, 1)}")
+    removed = [error_removed(scenario, max(trials // 5, 1)) for scenario in SHIFTED]
     for scenario, shares in zip(SHIFTED, removed, strict=True):
         print(f"  {scenario!s:56}{np.mean(shares):6.0%}{min(shares):6.0%}")
     return np.min(removed) >= LEAST_REMOVED

@@ -25,7 +25,7 @@ def test_sampled_clusters_keep_the_values_and_nearly_the_ranges(sizes):
     sampled = with_cluster_sample(cases, 0)
     assert len(sampled.cluster.sample.rows) < 0.4 * len(cases)
     (value, low, high), again = map(simulate_clusters.figures, (cases, sampled))
-    assert np.array_equal(again[0], value)
+    np.testing.assert_allclose(again[0], value, rtol=1e-9)
     np.testing.assert_allclose(again[2] - again[1], high - low, rtol=0.08)
     rests = [
         BinaryTallies(each, by_column(each.groups[0])).rest("recall", np.zeros(4, int))

@@ -8,6 +8,7 @@ import report_gen
 from report_gen import cores
 from report_gen.stats import arrays, segments
 from report_gen.stats.arrays import compact
+from report_gen.stats.grouped.clusters import ClusterPartition
 from report_gen.stats.grouped.ranks import Ties
 
 
@@ -57,3 +58,10 @@ def test_sparse_codes_are_renumbered_in_order(size, rows):
     expected = np.unique(codes, return_inverse=True)
     for ours, theirs in zip(compact(codes, size), expected, strict=True):
         np.testing.assert_array_equal(ours, theirs)
+
+
+@pytest.mark.parametrize("rows", [255, 256, 512])
+def test_a_cluster_too_large_for_a_byte_is_counted_whole(rows):
+    cells = ClusterPartition(np.zeros(rows, np.int8), 1, np.zeros(rows, np.int8))
+    table = cells.table(np.arange(rows) % 4, 4, np.broadcast_to(np.int64(1), rows))
+    assert sum(table[state] for state in range(4)).tolist() == [rows]

@@ -40,6 +40,8 @@ def with_cluster_sample(cases: AnyCases, most_unsampled: int = MOST_UNSAMPLED) -
     del claim
     is_drawn = np.random.default_rng(len(chance)).random(len(chance)) < chance
     drawn, rows = np.flatnonzero(is_drawn), np.flatnonzero(is_drawn.take(clusters))
+    if len(rows) > max(len(cases) // 5, MOST_UNSAMPLED // 2):  # it would save nothing
+        return cases
     numbers = np.cumsum(is_drawn, dtype=code_type(len(drawn) + 1)).take(clusters.take(rows)) - 1
     sample = ClusterSample(rows, numbers, 1 / chance.take(drawn))
     return replace(cases, cluster=replace(cases.cluster, sample=sample))

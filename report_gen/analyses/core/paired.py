@@ -66,7 +66,7 @@ def paired_shares(
     state = first + second * np.int8(2)
     table = tallies.count(state if among is None else state + ~among * np.int8(4), 8)
     lost, won, n = table[:, 1], table[:, 2], in_states(table, range(4))
-    change = tallies.mean_from(Sums(won - lost, won + lost, n))
+    change = tallies.mean_from(Sums(np.subtract(won, lost, dtype=float), won + lost, n))
     net, n = change.independent
     discordant = change.squares / change.design_effect
     centre = net / (n + 2)

@@ -31,7 +31,8 @@ _Adding = Callable[[Partition, Factors, Factors], Floats]
 class Tallies(Generic[AnyRows]):
     """Knows no outcome. Every `Mean` that it gives allows for counts, clusters and weights.
 
-    Its `Sums` and tables have a column for each group and then, with clusters, for each cell.
+    Its `Sums` and tables have a column for each group or, with clusters, for each cell. The cells
+    of sampled clusters do not add up to the groups, so both are then kept: the groups first.
 
     A value that the table itself settles, such as its errors, may be given as a function with a
     `name`. The rows are then read once for all the group columns and their pairs.
@@ -75,15 +76,15 @@ class Tallies(Generic[AnyRows]):
         return Sums(total, squares, n, is_share)
 
     def mean_from(self, sums: Sums) -> Mean:
-        groups, cells = self._split(sums)
+        groups, cells, added = self._split(sums)
         mean = independent_mean(groups, groups)
-        return self._cells.clustered(mean, cells) if self._cells else mean
+        return self._cells.clustered(mean, added, cells) if self._cells else mean
 
     def rest_from(self, sums: Sums, parents: Ints) -> Mean:
         """For each group, the mean over the other groups of its parent."""
-        groups, cells = self._split(sums)
+        groups, cells, added = self._split(sums)
         rest = independent_mean(groups.map(partial(others, parents=parents)), groups)
-        return self._cells.clustered_rest(rest, cells, parents) if self._cells else rest
+        return self._cells.clustered_rest(rest, added, cells, parents) if self._cells else rest
 
     def mean_of(self, values: Floats | Flags, among: Flags | None = None) -> Mean:
         """The mean of a value, or the share of rows where it is true, over the rows `among`."""
@@ -113,17 +114,30 @@ class Tallies(Generic[AnyRows]):
         hit = in_states(table, [state for state in hits if state in among])
         return Sums(hit, hit, in_states(table, among), is_share=True)
 
+    @property
+    def _has_cells_only(self) -> bool:
+        return self.cases.cluster is not None and self._sample is None
+
     def _of_groups(self, sums: Floats) -> Floats:
+        if self._cells and self._has_cells_only:
+            return np.apply_along_axis(self._cells.per_group, -1, sums)
         return sums[..., : len(self.grouping)]
+
+    def _of_cells(self, sums: Sums) -> Sums:
+        return sums.columns(slice(0 if self._has_cells_only else len(self.grouping), None))
 
     def _in_columns(self, per_group: Floats) -> Floats:
         """For each column of the sums, its group's value."""
-        return np.append(per_group, self._cells.per_cell(per_group)) if self._cells else per_group
+        if self._cells is None:
+            return per_group
+        per_cell = self._cells.per_cell(per_group)
+        return per_cell if self._has_cells_only else np.append(per_group, per_cell)
 
-    def _split(self, sums: Sums) -> tuple[Sums, Sums]:
-        """Those of the groups, and those of the cells."""
-        size = len(self.grouping)
-        return sums.columns(slice(size)), sums.columns(slice(size, None))
+    def _split(self, sums: Sums) -> tuple[Sums, Sums, Sums]:
+        """Those of the groups, those of the cells, and what the cells add up to in each group."""
+        groups, cells = sums.columns(slice(len(self.grouping))), self._of_cells(sums)
+        added = cells.map(self._cells.per_group) if self._cells else groups
+        return added if self._has_cells_only else groups, cells, added
 
     def _sampled(self, per_row: Array) -> Array:
         """The values of the rows that the cells are made of."""
@@ -152,6 +166,8 @@ class Tallies(Generic[AnyRows]):
         def added(parts: Partition, own: Factors, weightings: Iterable[Factors]) -> Floats:
             return _stacked([add(parts, own, each) for each in weightings])
 
+        if clustered and self._has_cells_only and self._cells:
+            return added(self._cells, per_row(), _weightings(cases.count, cases.weight))
         if name is None or (atoms := self._atoms) is None:
             sums = added(self._groups, per_row(), _weightings(cases.count, cases.weight))
         else:
@@ -164,10 +180,9 @@ class Tallies(Generic[AnyRows]):
             sums = rows_summed_by(codes, kept[name, "atoms"], size)
         if not clustered or self._cells is None:
             return sums
-        if self._sample and (name, "sample") not in kept:
+        if (name, "sample") not in kept:
             kept[name, "sample"] = product(list(map(self._sampled, per_row())))
-        own = [kept[name, "sample"]] if self._sample else per_row()
-        cells = added(self._cells, own, _weightings(*self._sampled_evidence))
+        cells = added(self._cells, [kept[name, "sample"]], _weightings(*self._sampled_evidence))
         return np.concatenate([sums, cells], axis=-1)
 
     @cached_property

@@ -3,11 +3,21 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
-from report_gen.stats.arrays import Flags, Floats, Ints, code_type, compact, divide, times
+from report_gen.stats.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    code_type,
+    compact,
+    divide,
+    is_all_ones,
+    times,
+)
 from report_gen.stats.grouped.means import Mean
 from report_gen.stats.grouped.partition import Partition, others
 from report_gen.stats.grouped.sums import MASS, Sums
@@ -75,19 +85,33 @@ class ClusterPartition(Partition):
         self._cell_factor = None if factor is None else factor.take(self._clusters)
         self._by_parent: dict[bytes, ClusterPartition] = {}
 
+    def table(
+        self, state: Ints, states: int, count: Floats | Ints, *factors: NDArray[Any]
+    ) -> Floats:
+        """Most clusters are small, and the counts of their cells then fit in a byte."""
+        if is_all_ones(count) and not factors:
+            table = np.zeros((states, self._size), np.uint8)
+            np.add.at(table.ravel(), self._places(state, states), np.uint8(1))
+            if table.sum(axis=0, dtype=np.uint8).sum(dtype=np.int64) == len(count):
+                return cast(Floats, table)
+        return super().table(state, states, count, *factors)
+
     def per_group(self, per_cell: Floats | Flags) -> Floats:
         return self._sums(lambda block: [block.of(per_cell)])[0]
 
     def per_cell(self, per_group: Floats) -> Floats:
         return np.repeat(per_group, self._groups.lengths)
 
-    def clustered(self, mean: Mean, sums: Sums) -> Mean:
-        """The groups' means with their clusters allowed for. `sums` are per cell."""
-        return _clustered(mean, self._clustering(sums.map(self.per_group), sums))
+    def clustered(self, mean: Mean, groups: Sums, sums: Sums) -> Mean:
+        """The groups' means with their clusters allowed for.
 
-    def clustered_rest(self, rest: Mean, sums: Sums, parents: Ints) -> Mean:
+        `sums` are per cell, and `groups` the same added up by `per_group`.
+        """
+        return _clustered(mean, self._clustering(groups, sums))
+
+    def clustered_rest(self, rest: Mean, groups: Sums, sums: Sums, parents: Ints) -> Mean:
         """The same for the means over the other groups of each group's parent."""
-        groups, whole = sums.map(self.per_group), self._whole_clusters(parents)
+        whole = self._whole_clusters(parents)
         rests = groups.map(partial(others, parents=parents))
         own_x, own_n = sums.total[MASS], sums.n[MASS]
         all_x, all_n = whole.sum(own_x), whole.sum(own_n)

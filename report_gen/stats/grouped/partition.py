@@ -24,11 +24,15 @@ class Partition:
         self, state: Ints, states: int, count: Floats | Ints, *factors: NDArray[Any]
     ) -> Floats:
         """The cases of each part by state, one row a state."""
+        places, size = self._places(state, states), states * self._size
+        return sum_by(places, count, size, *factors).reshape(states, -1)
+
+    def _places(self, state: Ints, states: int) -> Ints:
         places = state.astype(code_type(states * self._size))
         if self._size != 1:
             places *= self._size
             places += self._codes
-        return sum_by(places, count, states * self._size, *factors).reshape(states, -1)
+        return places
 
 
 def in_states(table: Floats, states: Sequence[int]) -> Floats:

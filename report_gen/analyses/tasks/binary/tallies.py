@@ -159,7 +159,7 @@ class BinaryTallies(Tallies[Cases]):
         residual = deviations / self._classes[MASS].take(positive * len(self.grouping) + codes)
         if cases.weight is not None:
             residual *= self._sampled(cases.weight)
-        classes = [self._split(self._sums(rate))[1] for rate in ("false_positive_rate", "recall")]
+        classes = [self._of_cells(self._sums(rate)) for rate in ("false_positive_rate", "recall")]
         return self._cells.ranking_design(residual, self._sampled(cases.count), classes)
 
     @cached_property
