@@ -43,7 +43,7 @@ VERDICTS: dict[str, Verdict] = {
 FEW_CASES = 100
 WIDEST_TELLING = 0.2
 """A check that could be hiding a larger gap in a rate than this gives no comfort."""
-_WEAK_AUC = 0.6
+_WEAK_AUC, _NARROW = 0.6, 0.04
 _MANY_LEFT_OUT, _FEWEST_LOST = 0.2, 10
 _GOOD_ORDER = 0.99
 """Amounts in perfect order are no sign of a leak, unless they are also right."""
@@ -63,6 +63,8 @@ def grounds(audit: Audit, figures: FigureIndex | None = None) -> list[str]:
     rules = {result.status for result in audit.approval.rules} if audit.approval else set()
     history, known = audit.history, audit.data.has_outcomes
     one_sided = bool(audit.data.outcomes_only_for)
+    is_weak = level == "weak" and _is_surely_weak(audit, figures)
+    is_open = level == "unproven" or (level == "weak" and not is_weak)
     holds = {
         "incomplete": audit.data.missing_days,
         "stale": history and history.repeats,
@@ -74,13 +76,13 @@ def grounds(audit: Audit, figures: FigureIndex | None = None) -> list[str]:
         "reversed": level == "reversed",
         "no-skill": level == "none",
         **dict(_threshold_faults(audit, figures)),
-        "weak": level == "weak",
+        "weak": is_weak,
         "fault": any(cause.nature == "fault" for cause in audit.causes),
         "drop": any(finding.code == DROP for finding in flagged),
         "no-outcomes": not known,
         "flagged": flagged,
         "rule-not-met": "not_met" in rules,
-        "too-few": known and (cases < FEW_CASES or (level == "unproven" and not one_sided)),
+        "too-few": known and (cases < FEW_CASES or (is_open and not one_sided)),
         "few-decide": _few_decide(figures),
         "one-sided": one_sided,
         "not-compared": known
@@ -118,6 +120,12 @@ def skill(audit: Audit, figures: FigureIndex) -> Skill:
     # On one side of a threshold the scores vary little, so even a good model ranks badly there.
     is_clear = level in ("sound", "reversed") or not audit.data.outcomes_only_for
     return level if is_clear else "unproven"
+
+
+def _is_surely_weak(audit: Audit, figures: FigureIndex) -> bool:
+    """A sound model can seem weak by luck, unless the interval rules that out or is narrow."""
+    measured = _SKILL[audit.scoring.task](audit, figures)
+    return measured is not None and (measured[2] < _WEAK_AUC or measured[2] - measured[1] < _NARROW)
 
 
 _Interval = tuple[float, float, float]

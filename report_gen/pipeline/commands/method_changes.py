@@ -17,7 +17,6 @@ from report_gen.results.disclosure import WITHHELD
 from report_gen.results.figures import GroupKey, group_key
 from report_gen.settings.protected import sounds_protected
 
-_OF_THE_INPUT = "data.", "scoring."
 _FEWEST_FOR_A_CUT_OFF = 10
 _SMALL = 100  # cases, of which only a part sets a bar
 
@@ -26,7 +25,7 @@ class Runs:
     """The stored audit and the one computed again, with the places that a change can touch."""
 
     def __init__(self, then: Audit, now: Audit) -> None:
-        self.then, self.now = self._both = then, now
+        self.then, self.now = then, now
 
     def anywhere(self, difference: Difference) -> bool:
         return True
@@ -45,33 +44,10 @@ class Runs:
         return bool(difference.group and then and now and now.value > then.value)
 
     def in_combination(self, difference: Difference) -> bool:
-        """Of an audit with a tiny group or combination, which others could give away."""
+        """One that is now withheld, or any of an audit with a tiny group or combination."""
+        if group_key(difference.group) in self._withheld:
+            return True
         return len(difference.group) > 1 and self._has_tiny_group
-
-    def withheld_on_one_side(self, difference: Difference) -> bool:
-        return group_key(difference.group) in self._withheld
-
-    def with_others_withheld(self, difference: Difference) -> bool:
-        """Tests are judged together, so one more or less can move any finding."""
-        return self.then.format > 1 and bool(self._withheld)
-
-    def with_other_folds(self, difference: Difference) -> bool:
-        """Other cases are counted in some groups, which moves all that sets groups side by side."""
-        then, now = ({*run.folds, *(run.grades.folds if run.grades else ())} for run in self._both)
-        if (
-            self.then.format == 1
-            or not now
-            or then == now
-            or difference.key.startswith(_OF_THE_INPUT)
-        ):
-            return False
-        is_moved = any(fold.column in difference.columns for fold in then ^ now)
-        return is_moved or not difference.key.startswith("estimates.performance.")
-
-    def with_cases_that_return(self, difference: Difference) -> bool:
-        """The run took months as independent or, under --cluster, as the very same cases."""
-        then, now = (run.history and run.history.recurrence for run in self._both)
-        return bool(now and not then and (now.of_scores or self.now.clusters))
 
     def in_column_with_few_positives(self, difference: Difference) -> bool:
         return any(group.keys() <= difference.columns for group in self._few_positives)
@@ -117,10 +93,8 @@ class Runs:
 
     @cached_property
     def _withheld(self) -> set[GroupKey]:
-        """The combinations that only one of the two withholds."""
-        hidden = ([f for f in run.estimates if isinstance(f, Unavailable)] for run in self._both)
-        then, now = ({group_key(f.group) for f in own if f.reason == WITHHELD} for own in hidden)
-        return then ^ now
+        hidden = (figure for figure in self.now.estimates if isinstance(figure, Unavailable))
+        return {group_key(figure.group) for figure in hidden if figure.reason == WITHHELD}
 
     @cached_property
     def _indexes(self) -> tuple[FigureIndex, FigureIndex]:
@@ -163,22 +137,11 @@ class MethodChange(NamedTuple):
 
 _JUDGING, _FOLDING = "how findings are judged", "groups that are counted with a tiny one"
 _JUDGED = "status reason size_that_matters cases_harmed could_hide cases_to_settle"
-_CONCLUDED = " ".join(
-    [*(f"findings.*.{field}" for field in _JUDGED.split()), "causes* verdict history.followed*"]
-)
-_OVER_MONTHS = (
-    f"{_CONCLUDED} findings.*.absent findings.performance-drop.* findings.*-drift.* remedies* "
-    "estimates.drift.* estimates.history.*.absent history.mix* history.shifts* history.drop_*"
-)
 _ACROSS_GROUPS = "estimates.ranking.* estimates.thresholds.* findings.ranking-gap.*"
 _LABELS = "data.groups.labels data.groups.keys"
 _PAIRED = "*_difference.low *_difference.high model.removals.effect model.specialists.verdict"
 _SET_AT_A_SCORE = "estimates.thresholds.* estimates.abstention.* findings.coverage-gap.*"
 _BY_DESIGN = "*.low *.high *.p estimates.thresholds.*"
-_LONG_TAILED = (
-    "*.mae.high *.rmse.high *.scaled_error.high *.mean_outcome.high "
-    "*.wape.low *.wape.high *.r2.low *.r2.high"
-)
 _UNMEASURABLE = "*.absent *.gap *.reason cutoffs* abstention* search* challenger* approval.*"
 
 CHANGES = [
@@ -201,13 +164,7 @@ CHANGES = [
     MethodChange(1, "scores of a tiny group", _SET_AT_A_SCORE, Runs.with_folds),
     MethodChange(1, "what needs all outcomes", _UNMEASURABLE, Runs.with_outcomes_on_one_side),
     MethodChange(1, "design effects of clusters", _BY_DESIGN, Runs.with_sampled_clusters),
-    MethodChange(2, "ranges of errors under a long tail", _LONG_TAILED),
     MethodChange(1, "rules on selection", "approval.*", Runs.with_selection_rule),
-    MethodChange(2, "withheld combinations", "*", Runs.withheld_on_one_side),
-    MethodChange(2, "withheld combinations", _CONCLUDED, Runs.with_others_withheld),
-    MethodChange(2, "tests over several months", _OVER_MONTHS, Runs.with_cases_that_return),
-    MethodChange(2, _FOLDING, "*", Runs.with_other_folds),
-    MethodChange(2, "which values look like codes", "data.spikes*"),
 ]
 
 
