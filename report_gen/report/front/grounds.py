@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from report_gen.report.blocks import Action
+from report_gen.report.skill import skill
 from report_gen.report.view import View
 from report_gen.report.words.names import plain, shortened
 from report_gen.results.verdict import FEW_CASES, telling_spikes
@@ -160,7 +161,7 @@ def _few_decide(view: View) -> Wording:
 
 def _too_few(view: View) -> Wording:
     w = view.words
-    if view.count() < FEW_CASES:
+    if view.count() < FEW_CASES or skill(view) == "weak":
         headline = w.say("There are too few {cases} to judge the model.")
     else:
         headline = w.say("There is too little evidence that the model beats a blind guess.")
