@@ -7,6 +7,8 @@ from report_gen.results.figures import At, Estimate, FigureIndex
 from report_gen.results.questions.abstention import CLASSES
 
 FEWEST_CHECKED = 100
+MOST_TO_REVIEW = 0.5
+"""No advice leaves a larger share of the cases to a person."""
 _FEW_OVERRULED = 0.02
 
 
@@ -24,7 +26,12 @@ class CloseCalls(NamedTuple):
     """On the rest where the decisions follow the band's sides, and otherwise overall."""
     holds_cutoff: bool
     """Today's decisions turn from no to yes inside the band."""
-    advised: bool
+    weaker: bool
+    """Today's decisions are shown to be worse in the band, and could be held back there."""
+
+    @property
+    def advised(self) -> bool:
+        return self.weaker and self.share.value <= MOST_TO_REVIEW
 
 
 def close_calls(audit: Audit) -> CloseCalls | None:
@@ -50,14 +57,14 @@ def close_calls(audit: Audit) -> CloseCalls | None:
     holds_cutoff = overruled.value < _FEW_OVERRULED if cutoff is None else low <= cutoff <= high
     there, auc = known("accuracy_no_answer"), figures.estimate("auc")
     elsewhere = figures.estimate("accuracy") if overruled.value else known("accuracy_sure")
-    advised = bool(
+    weaker = bool(
         facts.checked_cases >= FEWEST_CHECKED
         and holds_cutoff
         and not (audit.scoring.top or audit.data.outcomes_only_for)
         and (auc and (auc.low or 0) > 0.5)
         and (there and elsewhere and (there.high or 1) < elsewhere.value)
     )
-    return CloseCalls(yes.value, 1 - no.value, share, there, elsewhere, holds_cutoff, advised)
+    return CloseCalls(yes.value, 1 - no.value, share, there, elsewhere, holds_cutoff, weaker)
 
 
 def review_is_advised(audit: Audit) -> bool:

@@ -2,7 +2,7 @@
 
 from report_gen.results.audit import Audit
 from report_gen.results.figures import At, Estimate, FigureIndex
-from report_gen.results.tasks.binary import FEWEST_CHECKED
+from report_gen.results.tasks.binary import FEWEST_CHECKED, MOST_TO_REVIEW
 from report_gen.results.verdict import skill
 
 SINGLE: At = {"bar": "single"}
@@ -24,6 +24,11 @@ def single_bar(audit: Audit) -> float | None:
 
 
 def review_is_advised(audit: Audit) -> bool:
+    unsure = of_sets(audit).get("no_answer_rate")
+    return unsure is not None and unsure.value <= MOST_TO_REVIEW and is_weaker_when_unsure(audit)
+
+
+def is_weaker_when_unsure(audit: Audit) -> bool:
     """The model has skill, and is clearly right less often where its set is not its one answer."""
     figures = of_sets(audit)
     there, elsewhere = figures.get("accuracy_no_answer"), figures.get("accuracy_sure")

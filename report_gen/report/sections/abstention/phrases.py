@@ -9,8 +9,6 @@ from report_gen.results.questions.abstention import Abstention
 from report_gen.results.tasks.regression import Intervals
 
 KEY = "abstention"
-MOST_TO_REVIEW = 0.5
-"""Page one does not suggest that a person review a larger share of the cases."""
 
 
 def abstention_line(view: View, text: str, link: str = KEY) -> Text:
@@ -53,9 +51,8 @@ def accuracy_when_unsure(view: View, there: Estimate, elsewhere: Estimate) -> st
     return f"{text} {thin}" if there.n < THIN_FIGURE else text
 
 
-def most_by_hand(view: View, unsure: Estimate) -> list[str]:
-    text = view.words.say("But then most {cases} would be decided by hand.")
-    return [text] * (unsure.value > MOST_TO_REVIEW)
+def too_many_to_review(view: View) -> str:
+    return view.words.say("They are too many to leave to a person.")
 
 
 def conformal_split(view: View, facts: Abstention | Intervals) -> str:

@@ -16,13 +16,12 @@ from report_gen.report.sections.abstention.groups import (
     sure_but_weak,
 )
 from report_gen.report.sections.abstention.phrases import (
-    MOST_TO_REVIEW,
     abstention_line,
     abstention_section,
     accuracy_when_unsure,
     conformal_split,
-    most_by_hand,
     too_few_line,
+    too_many_to_review,
 )
 from report_gen.report.skill import is_useless, skill
 from report_gen.report.view import View
@@ -57,11 +56,11 @@ def abstention_part(view: View) -> Part:
         *surest,
         *by_outcome_and_group(view, facts, measure_name(view, calls)),
     ]
-    heading, has_advice = _heading(view, calls, gaps), calls.advised or bool(surest)
+    heading, has_advice = _heading(view, calls, gaps), calls.weaker or bool(surest)
     section = abstention_section(view, heading, blocks, gaps, has_advice=has_advice)
     line = abstention_line(view, _line(view, calls))
     # Beside a fault, advice against checking by hand would read as advice to trust the model.
-    is_told = calls.advised or view.audit.verdict != "fault"
+    is_told = calls.weaker or view.audit.verdict != "fault"
     return Part([section], lines=[line] * is_told, method=method)
 
 
@@ -79,7 +78,7 @@ def _refusal(view: View, shortfall: Shortfall) -> str:
 
 def _heading(view: View, calls: CloseCalls, gaps: Sequence[Finding]) -> str:
     w = view.words
-    if calls.advised:
+    if calls.weaker:
         return w.say("Scores from {low} to {high} are too close to call", **band(view, calls))
     if groups := [gap.group for gap in gaps if gap.group]:
         return w.say(
@@ -120,19 +119,20 @@ def _how_right(view: View, calls: CloseCalls) -> str:
         sentences.append(w.say("While today's rule stays, you could leave them to a person."))
     elif calls.advised:
         sentences.append(w.say("You could let a person decide those, without the model's answer."))
+    elif calls.weaker:
+        sentences.append(too_many_to_review(view))
     elif view.audit.scoring.top:
         sentences.append(w.say("With a budget, the top scores get the {yeses} all the same."))
-    return " ".join(sentences + most_by_hand(view, calls.share) * calls.advised)
+    return " ".join(sentences)
 
 
 def _line(view: View, calls: CloseCalls) -> str:
     w, n = view.words, view.figure(calls.share)
     if not calls.share.value:
         return w.say("None of the {cases} checked was too close to call.")
-    is_feasible = calls.share.value <= MOST_TO_REVIEW
-    if calls.advised and is_feasible and not best_remedy(view.audit.remedies):
+    if calls.advised and not best_remedy(view.audit.remedies):
         return w.say("{n} in 100 {cases} are borderline; a person could review them.", n=n)
-    if calls.advised:
+    if calls.weaker:
         return w.say("{n} in 100 {cases} are borderline.", n=n)
     if not calls.holds_cutoff or view.audit.scoring.top:
         return w.say("Checking its least sure {cases} by hand is not advised.")

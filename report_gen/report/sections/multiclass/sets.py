@@ -5,13 +5,12 @@ from collections.abc import Mapping, Sequence
 from report_gen.declarations.abstention import COVERAGE_GAP
 from report_gen.report.blocks import Block, Cell, Part, Section, Table, Text
 from report_gen.report.sections.abstention.phrases import (
-    MOST_TO_REVIEW,
     abstention_line,
     abstention_section,
     accuracy_when_unsure,
     conformal_split,
-    most_by_hand,
     too_few_line,
+    too_many_to_review,
 )
 from report_gen.report.sections.multiclass.names import name_of
 from report_gen.report.skill import is_useless
@@ -20,7 +19,12 @@ from report_gen.report.view import MOST_APPENDIX_ROWS, THIN_FIGURE, View
 from report_gen.results import Estimate, Finding
 from report_gen.results.questions.abstention import Abstention
 from report_gen.results.tasks.binary import FEWEST_CHECKED
-from report_gen.results.tasks.multiclass import SINGLE, of_sets, review_is_advised
+from report_gen.results.tasks.multiclass import (
+    SINGLE,
+    is_weaker_when_unsure,
+    of_sets,
+    review_is_advised,
+)
 
 _COLUMNS = ("coverage", "mean_set_size", "no_answer_rate")
 
@@ -35,19 +39,19 @@ def sets_part(view: View) -> Part:
         return Part(lines=[too_few_line(view)], method=[_method(view, facts)])
     if is_useless(view) and not gaps:
         return Part()
-    is_advised, unsure = review_is_advised(view.audit), known["no_answer_rate"]
+    is_weaker, is_advised = is_weaker_when_unsure(view.audit), review_is_advised(view.audit)
     heading = w.say("Holding back its least sure {cases} is not shown to help")
-    line, n = f"{heading}.", view.figure(unsure)
-    if is_advised:
+    line, n = f"{heading}.", view.figure(known["no_answer_rate"])
+    if is_weaker:
         heading = w.say("It is unsure of {n} {cases} in 100", n=n)
-        line = w.say("It is unsure of {n} {cases} in 100; a person could review them.", n=n)
-    if is_advised and unsure.value > MOST_TO_REVIEW:
         line = w.say("It is unsure of most {cases}: {n} in 100.", n=n)
+    if is_advised:
+        line = w.say("It is unsure of {n} {cases} in 100; a person could review them.", n=n)
     blocks: list[Block] = [
         Text(" ".join(_shortlists(view, known))),
-        Text(" ".join(_when_unsure(view, known, is_advised))),
+        Text(" ".join(_when_unsure(view, known))),
     ]
-    section = abstention_section(view, heading, blocks, gaps, has_advice=is_advised)
+    section = abstention_section(view, heading, blocks, gaps, has_advice=is_weaker)
     part = Part([section], lines=[abstention_line(view, line)], method=[_method(view, facts)])
     if view.informative_groups:
         heading, table = w.say("Shortlists, group by group"), _table(view, gaps)
@@ -84,7 +88,7 @@ def _shortlists(view: View, known: Mapping[str, Estimate]) -> list[str]:
     return said
 
 
-def _when_unsure(view: View, known: Mapping[str, Estimate], is_advised: bool) -> list[str]:
+def _when_unsure(view: View, known: Mapping[str, Estimate]) -> list[str]:
     w, unsure = view.words, known["no_answer_rate"]
     said = [
         w.say(
@@ -97,9 +101,10 @@ def _when_unsure(view: View, known: Mapping[str, Estimate], is_advised: bool) ->
     there, elsewhere = known.get("accuracy_no_answer"), known.get("accuracy_sure")
     if there and elsewhere:
         said.append(accuracy_when_unsure(view, there, elsewhere))
-    if is_advised:
+    if review_is_advised(view.audit):
         said.append(w.say("You could leave them to a person, with the shortlist."))
-        said += most_by_hand(view, unsure)
+    elif is_weaker_when_unsure(view.audit):
+        said.append(too_many_to_review(view))
     return said
 
 
