@@ -3,10 +3,12 @@ import re
 from html.parser import HTMLParser
 
 import pytest
+from fontTools.ttLib import TTFont
 
 import report_gen
 from report_gen import report
 from report_gen.report.document import compose
+from report_gen.resources import ASSETS
 from tests.support import HEALTHY_OPTIONS, SALES, SALES_OPTIONS, healthy
 
 MARKUP = '<script>alert(1)</script>"><img src=x>{{ 7 * 7 }}'
@@ -51,15 +53,19 @@ def test_every_link_has_its_place_and_every_chart_its_text(page):
 
 
 def test_the_ranges_of_one_column_take_the_same_width(page):
-    table = next(table for table in page.split("<table") if 'class="range"' in table)
-    rows = table.partition("<tbody>")[2].partition("</tbody>")[0].split("</tr>")[:-1]
-    assert len(rows) > 1
+    font = TTFont(ASSETS / "fonts/SourceSans3-Regular.ttf")
     ranges = r'<small class="range"(?: style="padding-right: ([\d.]+)em")?>([^<]*)'
 
-    def width(padding, text):
-        return float(padding or 0) + sum(0.25 if c in " .,\u00a0" else 0.5 for c in text)
+    def ems(padding, text):
+        advances = (font["hmtx"][font.getBestCmap()[ord(c)]][0] for c in text)
+        return float(padding or 0) + sum(advances) / font["head"].unitsPerEm
 
-    assert len({tuple(width(*found) for found in re.findall(ranges, row)) for row in rows}) == 1
+    tables = [table for table in page.split("<table") if 'class="range"' in table]
+    assert tables
+    for table in tables:
+        rows = table.partition("<tbody>")[2].partition("</tbody>")[0].split("</tr>")[:-1]
+        widths = [[ems(*found) for found in re.findall(ranges, row)] for row in rows]
+        assert all(max(column) - min(column) < 0.1 for column in zip(*widths, strict=True))
 
 
 def test_a_notebook_shows_page_one_apart_from_its_own_styles(result):

@@ -21,6 +21,7 @@ from report_gen.report.writers.printing import draw_chart
 from report_gen.resources import ASSETS, TEMPLATES
 from report_gen.settings import Settings
 
+_EMS = {" ": 0.2, "\u00a0": 0.2, ".": 0.25, ",": 0.25, "t": 0.34, "o": 0.54, "%": 0.82}
 _SHORT_LINES, _MOST_CONTENTS_ON_PAGE_ONE = 18, 8
 
 
@@ -112,6 +113,7 @@ def look_values(settings: Settings, w: Words) -> dict[str, Any]:
             "page": w.say("Page"),
             "details": w.say("Details"),
             "contents": w.say("Contents"),
+            "appendix": w.say("Appendix"),
             "logo": w.say("Logo"),
         },
     }
@@ -162,7 +164,7 @@ def _range_widths(table: Table) -> list[float]:
 
 def _ems(text: str) -> float:
     """The width of a range, whose digits are all as wide."""
-    return sum(0.25 if character in " .,\u00a0" else 0.5 for character in text)
+    return round(sum(_EMS.get(character, 0.5) for character in text), 2)
 
 
 def _image(chart: Chart, ink: str) -> str:
