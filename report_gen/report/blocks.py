@@ -145,6 +145,10 @@ class Trend:
     link: str = ""
     findings: Sequence[Finding] = ()
     """Drops that need no story, as they are only a fault's first appearance."""
+    may_be_worse: bool = False
+    """It is too early to tell, but there are signs of a drop."""
+    fault_since: str | None = None
+    """The first period of the first fault's unbroken run, where that is known."""
 
 
 @dataclass(frozen=True)

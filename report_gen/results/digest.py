@@ -28,26 +28,34 @@ class ModelRow(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     reports: dict[str, str] = {}
     """Its full report in the digest's folder, by format."""
     direction: str | None = None
+    unfit: bool = False
+    """It cannot be used as it is."""
+    new_fault: bool = False
     title: str
     owner: str = ""
     when: str = ""
     label: str
     headline: str
     trend: str = ""
+    short_trend: str = ""
     rules: str = ""
+    unmet: str = ""
+    """Which rules are not met, or undecided."""
     cause: str = ""
     action: str
 
     @property
-    def rank(self) -> tuple[int, bool, bool]:
+    def rank(self) -> tuple[int, ...]:
         """The row's sort key, worst first.
 
-        Within a verdict, an unmet rule comes first, and then what is getting worse.
+        Within a verdict, an unfit model comes first, then a drop, an unmet rule and a new fault.
         """
         return (
             get_args(RowVerdict).index(self.verdict),
-            self.exit_code != 4,
+            not self.unfit,
             self.direction != "worse",
+            self.exit_code != 4,
+            not self.new_fault,
         )
 
 

@@ -1,3 +1,4 @@
+import html
 import json
 import os
 import pickle
@@ -8,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 
 import report_gen
@@ -104,6 +106,39 @@ def test_every_model_is_a_row_worst_first_whatever_went_wrong(team):
         ).exit_code
         == 0
     )
+
+
+def test_what_broke_this_month_leads_and_is_named_and_no_caveat_is_dropped(team):
+    def year(change):
+        months = [healthy(3000, seed=m).assign(day=f"2026-{m:02}-01") for m in range(9, 13)]
+        days = [m.assign(day=[f"{m.day[0][:8]}{n % 30 + 1:02}" for n in m.index]) for m in months]
+        return pd.concat(change(rows, rows.day[0] >= "2026-12") for rows in days)
+
+    def too_low(rows, is_so=True):
+        return rows.assign(score=rows.score.mask(is_so & (rows.region == "East"), rows.score**3))
+
+    def shuffled(rows, is_so):
+        return rows.assign(score=rows.score.to_numpy()[::-1]) if is_so else rows
+
+    team.add("a year old", year(lambda rows, _: too_low(rows)), 'date = "day"')
+    team.add("b new", year(too_low), 'date = "day"')
+    team.add("c broken", year(shuffled), 'date = "day"')
+    team.add("d unmet", healthy(), '[[require]]\nmetric = "recall"\nat_least = 0.99')
+    team.add("e typo", healthy(), 'treshold = 0.4\nowner = "Risk"')
+    for number in range(4):
+        team.add(f"rare {number}", healthy(6000, number, intercept=-2))
+    team.digest("--format", "html")
+    broken, new, old, typo, *_ = rows = team.rows()
+    assert [row["name"] for row in (broken, new, old)] == ["c broken", "b new", "a year old"]
+    assert (new["short_trend"][:11], old["short_trend"]) == ("Newly found", "Seen since Sep 2026")
+    assert ("'treshold'" in typo["reason"], typo["owner"]) == (True, "Risk")
+    page = html.unescape((team.out / "digest-2026-12/digest-2026-12.html").read_text())
+    table = page.partition("</table>")[0]
+    assert "Not fit for use: c broken." in table and "rules are not met: d unmet." in table
+    unmet = next(row["unmet"] for row in rows if row["name"] == "d unmet")
+    assert "99" in unmet and unmet in table
+    assert any(row["verdict"] == "sound" and "misses most" in row["headline"] for row in rows)
+    assert all(row["headline"] in table for row in rows)
 
 
 def test_the_exit_code_is_the_first_that_applies(team):

@@ -156,7 +156,7 @@ def _period(item: Item, digest: Settings) -> str | None:
 
 def _fit_to_travel(message: str, item: Item) -> str:
     """Its first sentence, with no folder or address, and nothing quoted that may be a cell."""
-    known = msgspec.json.encode(item.settings).decode()
+    known = msgspec.json.encode([item.settings, item.keys]).decode()
     message = re.sub(
         r"\w+://\S+|(?<![\w%])(?:[A-Z]:|[\w.~-]*)(?:[/\\][^/\\\s]+)*[/\\]", "", message
     )

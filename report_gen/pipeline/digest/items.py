@@ -33,6 +33,8 @@ class Item:
     stored: Path | Audit | None = None
     error: ReportGenError | None = None
     """What is known to be wrong before it runs."""
+    keys: tuple[str, ...] = ()
+    """Those of a file that could not be loaded, which its error may quote."""
 
 
 def plan(
@@ -72,23 +74,25 @@ def _item(given: Given, digest: Settings) -> Item:
             manifest = Manifest.load(path if path.is_dir() else path.parent)
             return Item(manifest.name, manifest.settings, path)
         return Item(path.resolve().name.removesuffix(".json"), stored=path)
-    name = _name_in(path)
+    written = _as_written(path)
+    unnamed = path.resolve().parent.name if path.stem == "audit" else path.stem
+    name = str(written.get("name", "")).strip() or unnamed
     try:
         # A model's own `out` wins, as its earlier months are there.
         unless_set = Settings(out=digest.out, format=digest.format)
         forced = {"period": digest.period, "trust_model": digest.trust_model}
         settings = load_settings(forced, path, base=unless_set)
     except SettingsError as error:
-        return Item(name, error=error)
+        owned = Settings(owner=str(written.get("owner", "")))
+        return Item(name, owned, error=error, keys=tuple(written))
     return Item(name, replace(settings, name=name, mail=None))
 
 
-def _name_in(config: Path) -> str:
-    """The file's `name`, even if another key is wrong. Failing that, what the file is called."""
+def _as_written(config: Path) -> dict[str, Any]:
+    """The file's keys and values, even if one of them is wrong."""
     with suppress(OSError, ValueError):
-        if name := str(tomllib.loads(config.read_text("utf-8-sig")).get("name", "")).strip():
-            return name
-    return config.resolve().parent.name if config.stem == "audit" else config.stem
+        return tomllib.loads(config.read_text("utf-8-sig"))
+    return {}
 
 
 def _apart(items: list[Item], digest: Settings) -> list[Item]:

@@ -1,12 +1,14 @@
 """What the digest says of one model, and of all of them together."""
 
 from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from report_gen.report.blocks import Headline
+from report_gen.report.blocks import Headline, Trend
 from report_gen.report.document import Document
 from report_gen.report.words.language import Words, plain
 from report_gen.results.digest import Digest, Failure, ModelRow
+from report_gen.results.verdict import UNUSABLE, grounds
 from report_gen.settings import Settings
 
 _MOST_NAMED = 2
@@ -23,20 +25,24 @@ class Summary(NamedTuple):
 def audited_row(document: Document) -> ModelRow:
     """A model's row, in page one's own words, so that it holds for any kind of model."""
     front, audit = document.front, document.view.audit
-    verdict, *rules = front.verdicts
+    trend, (verdict, *rules) = front.trend, front.verdicts
     return ModelRow(
         name=audit.name,
         verdict=audit.verdict,
         period=audit.data.period,
         exit_code=audit.exit_code,
-        direction=front.direction,
+        direction=trend.direction,
+        unfit=audit.verdict == "fault" and not set(UNUSABLE).isdisjoint(grounds(audit)),
+        new_fault=audit.verdict == "fault" and trend.fault_since == (audit.data.period or ""),
         title=document.title,
         owner=plain(audit.settings.owner or ""),
         when=document.when,
         label=front.label,
         headline=verdict.headline,
         trend=verdict.detail,
+        short_trend=_short_trend(document.view.words, trend, audit.data.period),
         rules=" ".join(rule.headline for rule in rules),
+        unmet=" ".join(rule.detail for rule in rules) if audit.exit_code else "",
         cause=front.cause,
         action=front.action,
     )
@@ -50,7 +56,10 @@ def failed_row(name: str, own: Settings, language: str, failure: Failure) -> Mod
             w.say("Its data has not arrived."),
             w.say("Data team: deliver it, and run the audit again."),
         ),
-        "data": (w.say("Its data could not be audited as it is."), mend),
+        "data": (
+            w.say("Its data could not be audited as it is."),
+            w.say("Data team: put this right, and run the audit again."),
+        ),
         "settings": (w.say("Its settings are wrong, or do not fit its data."), mend),
         "changed": (w.say("Its stored audit is missing, or was changed afterwards."), mend),
         "locked": (
@@ -72,31 +81,53 @@ def failed_row(name: str, own: Settings, language: str, failure: Failure) -> Mod
     )
 
 
-def short_trend(w: Words, row: ModelRow) -> str:
-    return {
+def _short_trend(w: Words, trend: Trend, period: str | None) -> str:
+    overall = {
         "better": w.say("Better than before"),
         "worse": w.say("Worse than before"),
         "same": w.say("No change shown"),
-        "too-early": w.say("Too early for a trend"),
+        "too-early": w.say("Possibly worse")
+        if trend.may_be_worse
+        else w.say("Too early for a trend"),
         "first": w.say("First report"),
-    }.get(row.direction or "", "")
+    }[trend.direction]
+    if trend.fault_since is None:
+        return overall
+    age = w.say("Seen since {month}", month=w.month(trend.fault_since, short=True))
+    age = w.say("Newly found") if trend.fault_since == period else age
+    # Beside a fault, "no change" would read as comfort.
+    return f"{age} · {overall}" if trend.direction == "worse" or trend.may_be_worse else age
 
 
 def summary(w: Words, digest: Digest) -> Summary:
     title = plain(w.own.name or digest.settings.name or w.say("All models"))
     when = w.month(digest.period) if digest.period else w.day(digest.date)
-    count = Counter(row.verdict for row in digest.models)
+    rows, first = digest.models, digest.models[0].verdict
+    count = Counter(row.verdict for row in rows)
     worst, *others = (_counted(w, verdict, n) for verdict, n in count.items())
-    first = digest.models[0].verdict
-    names = [row.title for row in digest.models if row.verdict == first]
+    names = [row.title for row in rows if row.verdict == first]
     if first != "sound" and others and len(names) <= _MOST_NAMED:
         worst = f"{worst.removesuffix('.')}: {w.listed(names)}."
-    if unmet := [row.title for row in digest.models if row.exit_code == 4]:
-        others.append(w.say("Approval rules are not met: {names}.", names=w.listed(unmet, 3)))
-    total = w.say_n("{n} model in all.", "{n} models in all.", len(digest.models))
-    return Summary(
-        title, when, total, Headline(worst, " ".join(others), _TONES.get(first, "unsure"))
-    )
+    total = w.say_n("{n} model in all.", "{n} models in all.", len(rows))
+    detail = " ".join([*_news(w, rows), *others])
+    return Summary(title, when, total, Headline(worst, detail, _TONES.get(first, "unsure")))
+
+
+def _news(w: Words, rows: Sequence[ModelRow]) -> Iterator[str]:
+    """What must not be lost among the counts, by name."""
+
+    def named(holds: Callable[[ModelRow], bool]) -> str:
+        titles = [row.title for row in rows if holds(row)]
+        return w.listed(titles, 3) if titles else ""
+
+    if names := named(lambda row: row.unfit):
+        yield w.say("Not fit for use: {names}.", names=names)
+    if names := named(lambda row: row.direction == "worse" and not row.unfit):
+        yield w.say("Worse than before: {names}.", names=names)
+    if names := named(lambda row: row.exit_code == 4):
+        yield w.say("Approval rules are not met: {names}.", names=names)
+    if names := named(lambda row: row.new_fault and not row.unfit and row.direction != "worse"):
+        yield w.say("A fault is newly found in {names}.", names=names)
 
 
 def _counted(w: Words, verdict: str, n: int) -> str:
@@ -105,7 +136,9 @@ def _counted(w: Words, verdict: str, n: int) -> str:
         "failed": w.say_n("{n} model could not be audited.", "{n} models could not be audited.", n),
         "unsure": w.say_n("{n} model cannot be judged yet.", "{n} models cannot be judged yet.", n),
         "uneven": w.say_n(
-            "{n} model works, with reservations.", "{n} models work, with reservations.", n
+            "{n} model has reservations against it.",
+            "{n} models have reservations against them.",
+            n,
         ),
         "sound": w.say_n("{n} model shows no fault.", "{n} models show no fault.", n),
     }[verdict]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from report_gen.report import Letter
-from report_gen.report.digest.rows import short_trend, summary
+from report_gen.report.digest.rows import summary
 from report_gen.report.document import Document
 from report_gen.report.words.language import Words
 from report_gen.report.writers import html
@@ -46,7 +46,7 @@ def letter(digest: Digest, attached: Collection[str], *, correction: bool) -> Le
     if correction:
         subject = w.say("Correction: {subject}", subject=subject)
         opening = w.say("This report replaces the one that was sent earlier.")
-    closing = w.say("The digest is attached, with the first page of each model's report.")
+    closing = w.say("The digest is attached, with the first page of each audited model's report.")
     full = [row for row in digest.models if row.reports]
     if absent := [row.title for row in full if row.reports["pdf"] not in attached]:
         closing += " " + w.say(
@@ -69,14 +69,18 @@ def as_text(digest: Digest) -> str:
 
 
 def _as_text(w: Words, row: ModelRow) -> str:
-    head = " · ".join(filter(None, [row.title, row.label, short_trend(w, row)]))
-    told = " ".join(filter(None, [row.headline, row.rules, _reason(w, row)]))
-    return f"{head}\n{told}\n{row.action}"
+    head = " · ".join(filter(None, [row.title, row.label, row.short_trend]))
+    return f"{head}\n{_why(w, row)}\n{row.action}"
+
+
+def _why(w: Words, row: ModelRow) -> str:
+    return " ".join(filter(None, [row.headline, row.rules, _reason(w, row)]))
 
 
 def _reason(w: Words, row: ModelRow) -> str:
-    """An error's own message exists only in English."""
-    return row.reason or "" if row.failure and w.language == "en" else ""
+    """Which rule is not met, or the error, whose own message exists only in English."""
+    adds_to_headline = row.failure not in (None, "stopped") and w.language == "en"
+    return row.reason or "" if adds_to_headline else row.unmet
 
 
 def _heads(w: Words) -> dict[str, str]:
@@ -99,7 +103,6 @@ def _values(digest: Digest) -> dict[str, Any]:
         "digest": digest,
         "audit": digest,  # for the style sheets, which read its settings
         "summary": summary(w, digest),
-        "trend": lambda row: short_trend(w, row),
         "reason": lambda row: _reason(w, row),
         "words": look["words"] | _heads(w) | links,
     }
@@ -116,8 +119,8 @@ def _workbook(digest: Digest) -> bytes:
     ]
     rows: list[list[Value]] = []
     for row in digest.models:
-        why = " ".join(filter(None, [row.headline, row.rules, _reason(w, row)]))
-        trend = short_trend(w, row)
-        rows.append([row.title, row.label, trend, why, row.action, row.owner, row.when])
+        rows.append(
+            [row.title, row.label, row.short_trend, _why(w, row), row.action, row.owner, row.when]
+        )
     sheet = Sheet(w.say("All models"), columns, rows, frozen_columns=1)
     return write_sheets([sheet], summary(w, digest).title, digest.settings, digest.date)

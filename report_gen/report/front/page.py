@@ -14,6 +14,7 @@ from report_gen.report.blocks import (
     Part,
     Story,
     Text,
+    Trend,
     printed,
 )
 from report_gen.report.charts.canvas import Chart
@@ -54,7 +55,7 @@ class Front:
     """The verdict in a few words."""
     verdicts: list[Headline]
     """The verdict, with the trend as its detail; then the approval rules."""
-    direction: str
+    trend: Trend
     warnings: list[Text]
     figures: list[ShownFigure]
     legend: str
@@ -75,6 +76,10 @@ class Front:
     room: tuple[int, int]
     """The words and the numbers that are left, which the contents may take."""
     scale: float = 1.0
+
+    @property
+    def direction(self) -> str:
+        return self.trend.direction
 
 
 class _Paragraphs(NamedTuple):
@@ -158,7 +163,7 @@ def front_page(view: View, parts: Sequence[Part], masthead: str, most: int = _MO
         scope=scope,
         label=said.label,
         verdicts=verdicts,
-        direction=said.trend.direction,
+        trend=said.trend,
         warnings=kept.warnings,
         figures=figures,
         legend=legend,

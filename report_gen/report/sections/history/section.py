@@ -22,7 +22,7 @@ from report_gen.report.sections.history.stories import (
     own_causes,
     story,
 )
-from report_gen.report.sections.history.trend import courses, direction, standing
+from report_gen.report.sections.history.trend import courses, direction, fault_since, standing
 from report_gen.report.view import View
 from report_gen.results import Finding
 from report_gen.results.questions.history import History, UnlikeMonth
@@ -54,6 +54,7 @@ def history_part(view: View) -> Part:
         found,
         text=f"{found.text} {standing(view, past)}".strip(),
         link=KEY,
+        fault_since=fault_since(view, past),
         findings=[finding for cause in in_trend for finding in view.findings_of(cause)],
     )
     told = [f for f in (view.findings_of(cause) for cause in causes) if "period" not in f[0].at]

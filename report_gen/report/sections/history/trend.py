@@ -77,12 +77,10 @@ def _with_outcomes(view: View, past: History) -> Trend:
         text = w.say(
             "Too early to tell: possibly worse than {then}.", then=then_of(view, past, possible)
         )
-        return Trend("too-early", text)
+        return Trend("too-early", text, may_be_worse=True)
     if fallen := _fallen(view, past):
-        return Trend(
-            "too-early",
-            w.say("Too early to tell, but one figure fell: {figure}.", figure=lowered(fallen)),
-        )
+        text = w.say("Too early to tell, but one figure fell: {figure}.", figure=lowered(fallen))
+        return Trend("too-early", text, may_be_worse=True)
     return _without_a_drop(view, past, checks)
 
 
@@ -173,16 +171,21 @@ def _mended(view: View, past: History) -> str:
     return w.say("Better: the fault seen in {month} is gone.", month=w.month(gone[0].last_seen))
 
 
+def fault_since(view: View, past: History) -> str | None:
+    """The period since which the first fault has stood. None where only pooled periods show it."""
+    fault = next((cause for cause in view.audit.causes if cause.nature == "fault"), None)
+    return None if fault is None or POOLED in fault.explains[0].at else since(past, fault)
+
+
 def standing(view: View, past: History) -> str:
     """Since when the first fault has stood, or that the last one is not shown to be mended."""
     w, period = view.words, view.audit.data.period
-    fault = next((cause for cause in view.audit.causes if cause.nature == "fault"), None)
-    if fault is None:
+    if not any(cause.nature == "fault" for cause in view.audit.causes):
         faults = (f for f in past.followed if CHECKS[f.code].nature == "fault")
         last = {f.change for f in faults if f.last_seen == past.earlier[-1].period}
         is_open = last == {"no-longer-seen"} and not _mended(view, past)
         return w.say("Too early to call the last fault fixed.") if is_open else ""
-    if (first := since(past, fault)) is None or POOLED in fault.explains[0].at:
+    if (first := fault_since(view, past)) is None:
         return ""
     if first == period:
         return w.say("The fault is newly found.")
