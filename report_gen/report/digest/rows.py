@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from report_gen.report.blocks import Headline, Trend
 from report_gen.report.document import Document
 from report_gen.report.words.language import Words, plain
+from report_gen.results import Audit
 from report_gen.results.digest import Digest, Failure, ModelRow
 from report_gen.results.verdict import UNUSABLE, grounds
 from report_gen.settings import Settings
@@ -40,7 +41,7 @@ def audited_row(document: Document) -> ModelRow:
         label=front.label,
         headline=verdict.headline,
         trend=verdict.detail,
-        short_trend=_short_trend(document.view.words, trend, audit.data.period),
+        short_trend=_short_trend(document.view.words, trend, audit),
         rules=" ".join(rule.headline for rule in rules),
         unmet=" ".join(rule.detail for rule in rules) if audit.exit_code else "",
         cause=front.cause,
@@ -81,20 +82,20 @@ def failed_row(name: str, own: Settings, language: str, failure: Failure) -> Mod
     )
 
 
-def _short_trend(w: Words, trend: Trend, period: str | None) -> str:
+def _short_trend(w: Words, trend: Trend, audit: Audit) -> str:
     overall = {
         "better": w.say("Better than before"),
         "worse": w.say("Worse than before"),
         "same": w.say("No change shown"),
-        "too-early": w.say("Possibly worse")
+        "too-early": w.say("Too early, but maybe worse")
         if trend.may_be_worse
         else w.say("Too early for a trend"),
         "first": w.say("First report"),
     }[trend.direction]
-    if trend.fault_since is None:
+    if trend.fault_since is None or audit.verdict != "fault":
         return overall
     age = w.say("Seen since {month}", month=w.month(trend.fault_since, short=True))
-    age = w.say("Newly found") if trend.fault_since == period else age
+    age = w.say("Newly found") if trend.fault_since == audit.data.period else age
     # Beside a fault, "no change" would read as comfort.
     return f"{age} · {overall}" if trend.direction == "worse" or trend.may_be_worse else age
 
