@@ -275,3 +275,17 @@ def test_a_recommended_remedy_holds_on_fresh_cases():
 def test_a_perfect_model_keeps_its_scores_and_a_shift_is_removed():
     assert simulation.wrong_advice(simulation.PERFECT[0], 20)[0] <= simulation.MOST_WRONG_ADVICE
     assert min(simulation.error_removed(simulation.SHIFTED[0], 1)) >= simulation.LEAST_REMOVED
+
+
+def test_a_correction_stays_where_only_the_best_paying_cutoff_widens_a_gap():
+    rng, size = np.random.default_rng(0), 30_000
+    is_old, is_east = rng.random(size) < 0.5, rng.random(size) < 0.3
+    chance = expit(rng.normal(-1 + 0.5 * is_old, 1.0))
+    frame = pd.DataFrame({"score": chance, "outcome": rng.random(size) < chance})
+    frame["age"], frame["region"] = np.where(is_old, "old", "young"), np.where(is_east, "E", "W")
+    money = {"value_per_positive": 100, "cost_per_yes": 30}
+    result = audit(shifted(frame, is_east, -0.8), groups=["region", "age"], **money)
+    assert remedy(result, "cut-off").reason == "widens-gap"
+    kept = remedy(result, "recalibrate")
+    assert (kept.recommended, kept.gain.metric) == (True, "true_positives")
+    assert "on it earns most" not in text_of(result)

@@ -31,3 +31,14 @@ def test_outcomes_among_the_zeros_beyond_rounding_are_a_fault():
     result = audit(10_000, -3, 2, 100, among_zeros=0.03)
     assert result.verdict == "fault"
     assert any(f.code == "calibration-gap" and f.at == {"bin": 1} for f in result.flagged)
+
+
+def test_a_fault_among_the_other_scores_is_not_hidden_by_the_zeros():
+    rng = np.random.default_rng(0)
+    group = rng.integers(0, 3, 90_000)
+    chance = expit(-5.3 + rng.normal(0, 1.2, len(group)))
+    score = np.where(group == 1, chance / 2.2, chance).round(2)
+    frame = pd.DataFrame({"group": group, "p": score, "y": rng.random(len(group)) < chance})
+    result = report_gen.audit(frame, outcome="y", score="p", groups="group", threshold=0.03)
+    faults = [(c.group, c.direction) for c in result.causes if c.nature == "fault"]
+    assert faults == [({"group": "1"}, "too_low")]

@@ -5,6 +5,7 @@ import pytest
 
 from report_gen.stats.arrays import compact, pick, sum_by
 from report_gen.stats.grouped.clusters import ClusterPartition
+from report_gen.stats.grouped.ranks import Ties
 from report_gen.stats.ranges import wilson
 
 
@@ -31,3 +32,11 @@ def test_groups_without_cases_sum_to_nothing_among_clusters():
 def test_rounding_noise_does_not_move_the_range_of_three_hits():
     low, _ = wilson(np.array([3, np.nextafter(3, 4)]), np.array([9.0, 9.0]))
     assert low[0] == pytest.approx(low[1])
+
+
+def test_rounded_sums_of_weights_give_no_auc_above_one():
+    for seed in range(50):
+        weight = np.random.default_rng(seed).lognormal(size=40)
+        codes = (np.arange(40) % 4).astype(np.int8)
+        auc = Ties(np.arange(40.0), np.arange(40) >= 20, weight, codes, 4).ranks().auc
+        assert auc.max() <= 1 and auc == pytest.approx(1)

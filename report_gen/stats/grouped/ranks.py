@@ -138,7 +138,7 @@ class Ties:
 
 def _moments(total: Floats, squares: Floats, n: Floats, others: Floats) -> tuple[Floats, Floats]:
     """The mean placement of a class of `n` cases, and the variance of that mean."""
-    mean = divide(total, n * others)
+    mean = np.clip(divide(total, n * others), 0, 1)  # sums of weights are rounded
     spread = divide(squares, n * others**2) - mean**2
     return mean, divide(np.maximum(spread, 0), n - 1)
 

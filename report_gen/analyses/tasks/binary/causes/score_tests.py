@@ -23,6 +23,7 @@ from report_gen.results import At
 from report_gen.results.ledger import BLANK
 from report_gen.results.questions.causes import Correction, Term
 from report_gen.settings import Sizes
+from report_gen.stats import significance
 from report_gen.stats.arrays import Flags, Floats, divide, sum_by
 from report_gen.stats.saddlepoint import tail_z
 
@@ -33,6 +34,8 @@ _LEAST_OVERLAP = 0.15
 _VISIBLE = 2.0
 _HOPELESS = 2.5
 """No group's test passes with a smaller z, however few tests there are."""
+_PLAIN_P = 5e-4
+"""Asked of the unrounded scores alone, on top of the corrected test of them all."""
 _MEAN_OVER_RMS = 0.8
 """The mean absolute deviation of a normal variable, over its standard deviation."""
 
@@ -84,6 +87,8 @@ class BinaryTests:
                 change = np.abs(effects.coefficient) * effects.reach
                 z = np.where(self._is_eligible(fitted, number, part), effects.z, np.nan)
                 matters = change >= self.size_that_matters(effects) + self._rounding(number)
+                if part == "level" and np.any(self._rounding(number)):
+                    matters |= self._shows_between_the_ends(fitted, number, effects)
                 tested.append(Tests(number, f"pair {part}" if is_pair else part, z, matters))
         return tested if self.is_ranking else [*tested, self._shape(fitted)]
 
@@ -102,6 +107,24 @@ class BinaryTests:
         moved = np.stack([up * (score == 0) + down * (score == 1), np.ones(len(score))], axis=1)
         steps, mass = (self._base.table(grouping.codes, len(grouping)) @ moved).T
         return divide(steps, 2 * mass, 0)
+
+    def _shows_between_the_ends(
+        self, fitted: tuple[Place, ...], number: int, effects: BinaryEffects
+    ) -> Flags:
+        """Whether a group's level is off among its scores that were not rounded to 0 or 1.
+
+        Only towards the middle: with a rare outcome, more chances are rounded up to 0.01 than down.
+        """
+        (strata, model), grouping = self.fit(fitted), self.groupings[number]
+        inner = (strata.score > 0) & (strata.score < 1)
+        columns = np.stack([inner, inner * strata.positive, inner * model.chance], axis=1)
+        mass, positives, expected = (strata.table(grouping.codes, len(grouping)) @ columns).T
+        rate, inwards = divide(expected, mass, 0), np.sign(0.5 - effects.expected)
+        least = np.minimum(self.sizes.rate, self.sizes.relative * np.minimum(rate, 1 - rate))
+        inflation = self.evidence(number, "level").inside
+        p = significance.binomial(positives / inflation, mass / inflation, rate)
+        is_large = inwards * (positives - expected) >= least * mass
+        return np.asarray(is_large & (inwards * effects.coefficient > 0) & (p < _PLAIN_P))
 
     def _strata(self, groups: tuple[Place, ...]) -> Strata:
         if not groups:

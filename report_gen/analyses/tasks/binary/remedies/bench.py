@@ -1,6 +1,7 @@
 """Prices a yes/no remedy's decisions against today's, on the same cases."""
 
 from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from functools import partial
 
 import msgspec
@@ -21,7 +22,12 @@ class Bench(Dealt[Cases]):
     def __init__(self, audited: Cases, folds: Folds[Cases], audit: Audit) -> None:
         super().__init__(audited, folds, audit)
         self.has_money = audit.settings.cost_per_yes is not None
-        self.currency = "net_value" if self.has_money else "true_positives"
+
+    def without_money(self) -> "Bench":
+        """The same cases, to be priced in true positives."""
+        bench = copy(self)
+        bench.has_money = False
+        return bench
 
     def decided(self, fit_and_decide: Callable[[Flags, Ints], Flags]) -> Flags:
         return self.folds.cross_fit(fit_and_decide, self.cases.decision)
@@ -65,9 +71,10 @@ class Bench(Dealt[Cases]):
         change = yes.astype(float) - self.cases.decision
         positive, moved = self.cases.positive, np.abs(change) * self.mass
         value, cost = self.settings.value_per_positive, self.settings.cost_per_yes
-        if value is None or cost is None:
+        if value is None or cost is None or not self.has_money:
             value, cost = 1.0, float(divide(sum_where(moved, positive), moved.sum(), 0))
-        return paired(self.cases, self.currency, change * (value * positive - cost), total=True)
+        currency = "net_value" if self.has_money else "true_positives"
+        return paired(self.cases, currency, change * (value * positive - cost), total=True)
 
     def _effects(self, column: str, change: Floats) -> Iterator[Effect]:
         """`before` is the audit's own figure, so a group that has none gets no effect."""

@@ -42,10 +42,16 @@ def recalibrate(bench: Bench) -> Trial | None:
     if audit.data.outcomes_only_for:
         return Trial(msgspec.structs.replace(remedy, reason="one-sided"))
     fit = _Fit(bench, audit.correction, barred)
-    remedy, sizes = fit.described(remedy), audit.settings.sizes
+    described, sizes = fit.described(remedy), audit.settings.sizes
     if audit.scoring.kind == "probability" and steps_at_cutoff(bench.cases, faults, sizes):
-        return Trial(msgspec.structs.replace(remedy, reason="action"))
-    return fit.trial(remedy, is_overall={} in allowed)
+        return Trial(msgspec.structs.replace(described, reason="action"))
+    trial = fit.trial(described, is_overall={} in allowed)
+    if fit.earns and trial.remedy.widens:  # it may be the new threshold alone that widens a gap
+        fit = _Fit(bench.without_money(), audit.correction, barred)
+        plain = fit.trial(fit.described(remedy), is_overall=False)
+        if not plain.remedy.widens:
+            return plain._replace(best_of=2)
+    return trial
 
 
 class _Fit:
@@ -60,7 +66,8 @@ class _Fit:
         kept = self._kept(correction)
         self._moves_ranks = not keeps_ranking(kept)
         by_group = any(term.group for term in kept.terms)
-        self._earns = bench.has_money and by_group and not cases.scoring.top
+        self.earns = bench.has_money and by_group and not cases.scoring.top
+        """It comes with the threshold that earns most, and not one for today's number of yeses."""
 
         cell: Ints = np.searchsorted(cases.score, cases.score) * SCORE_BINS // len(cases)
         size = SCORE_BINS
@@ -83,7 +90,7 @@ class _Fit:
         whole = msgspec.structs.replace(whole, terms=tuple(terms))
         score = self._corrected(whole, np.arange(len(cases)))
         today, changed = audit.scoring.threshold, None
-        if self._earns:
+        if self.earns:
             threshold = shortened(score, self._earning_most(score, np.ones(len(cases), bool)))
         elif self._moves_ranks or today is None:
             threshold = matching_cutoff(score, self._bench.mass, cases.decision)
@@ -113,7 +120,7 @@ class _Fit:
             score[held] = self._corrected(correction, held)
             if not self._moves_ranks:
                 return cases.decision.take(held)
-            if not self._earns:
+            if not self.earns:
                 return bench.as_many(score.take(held), held)
             seen = self._corrected(correction, np.flatnonzero(fitting))
             return score.take(held) >= self._earning_most(seen, fitting)
