@@ -197,7 +197,8 @@ def _how_to_decide(view: View, remedy: Remedy) -> list[str]:
         return [*said, w.say("Pick the top {top} by it.", top=scoring.top)]
     if not cutoff:
         return [*said, w.say("No cut-off on it is worth its cost.")]
-    if view.settings.cost_per_yes is not None and by_group and remedy.gain:
+    is_retuned = remedy.gain and remedy.gain.metric != "true_positives"
+    if view.settings.cost_per_yes is not None and by_group and is_retuned:
         return [*said, w.say("A cut-off of {cutoff} on it earns most.", cutoff=cutoff)]
     said.append(
         w.say("A cut-off of {cutoff} on it gives about as many {yeses} as today.", cutoff=cutoff)
