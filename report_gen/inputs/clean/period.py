@@ -9,7 +9,7 @@ from typing import Self, cast
 import numpy as np
 
 from report_gen.cases import Column
-from report_gen.errors import DataError, LateDataError
+from report_gen.errors import LateDataError
 from report_gen.inputs.parse.dates import Days
 from report_gen.results.ledger import BLANK
 from report_gen.results.period import Period, PeriodUnit
@@ -32,7 +32,7 @@ def chosen_period(settings: Settings, today: datetime.date) -> Period | None:
     latest_ripe = Period.containing(unripe, period.unit) - 1
     if settings.outcome_lag and period > latest_ripe:
         ripe_on = (period + 1).first_day + datetime.timedelta(settings.outcome_lag)
-        raise DataError(
+        raise LateDataError(
             f"With --outcome-lag {settings.outcome_lag}, the outcomes of {period} are not all "
             f"known until {ripe_on}. The latest {period.unit} that can be audited is {latest_ripe}."
         )
