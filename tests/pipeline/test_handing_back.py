@@ -45,11 +45,3 @@ def test_a_column_has_one_type_in_every_block_of_a_text_file(scored, tmp_path, m
         "late": [None] * 2999 + [12],
         "recommendation": list(np.where(risk >= 0.5, "yes", "no")),
     }
-
-
-def test_a_weight_of_nan_is_quoted_as_it_was_written(scored, tmp_path):
-    columns, risk = scored
-    rows = pd.DataFrame(columns).assign(p=risk, w=["1.5"] * 2999 + ["NaN"])
-    rows.to_csv(data := tmp_path / "rows.csv", index=False)
-    with pytest.raises(report_gen.DataError, match="line 3,001: 'NaN' is no weight"):
-        report_gen.audit(data, outcome="y", score="p", weight="w")

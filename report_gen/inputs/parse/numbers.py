@@ -1,5 +1,6 @@
 """Numbers as people write them. The decimal mark is settled by the whole column."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,7 @@ from report_gen.settings import Settings
 from report_gen.stats.arrays import Flags, Floats
 
 _THOUSANDS = {".": ",", ",": "."}
+_INFINITY = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE)
 _RESPELLINGS = (
     ("^'|^[$€£¥]\\s*|^S/\\.?\\s*|\\s*[$€£¥]$", ""),
     ("[−–]", "-"),
@@ -59,7 +61,10 @@ def read_numbers(cells: Cells, settings: Settings, *, whole: bool = False) -> Fl
         _refuse_mixed_percentages(cells, found, values)
         values = values[found.codes]
     if (infinite := np.isinf(values)).any():
-        raise cells.fault(infinite, "is not a finite number. Correct it, or empty the cell.")
+        if not any(map(_INFINITY.fullmatch, settings.unknown)):
+            problem = "is not a finite number. Correct it, or name it with --unknown."
+            raise cells.fault(infinite, problem)
+        values = np.where(infinite, np.nan, values)
     return values
 
 
