@@ -51,7 +51,8 @@ def test_sets_agree_with_mapie(coverage, slope, digits):
     sets = mapie_sets(calibration, new, coverage)
     result = audit(new, calibration=calibration, coverage=coverage)
     size, covered = sets.sum(axis=1), sets[np.arange(len(new)), new.outcome]
-    assert ((result.decide(new).recommendation == "") == (size != 1)).all()
+    held = result.decide(new, hold_close_calls=True).recommendation == ""
+    assert (held == (size != 1)).all()
     for group, rows in (({}, new.index), ({"region": "East"}, new.region == "East")):
         found = row(result, group=group)
         assert found["coverage"] == covered[rows].mean()

@@ -109,7 +109,7 @@ def test_lower_is_positive_mirrors_the_cutoffs():
 def test_groups_without_a_cutoff_keep_todays_decisions_and_tiny_ones_show_nothing():
     extra = pd.DataFrame(
         {
-            "region": ["Tiny"] * 4 + ["Few"] * 5 + ["Barren"] * 6,
+            "region": ["Tiny"] * 4 + ["Few"] * 5 + ["Void"] * 6,
             "channel": "Web",
             "score": [0.123456, 0.2, 0.3, 0.9] + [0.1] * 5 + [0.7] * 6,
             "outcome": [1, 1, 0, 1] + [0] * 11,
@@ -119,7 +119,7 @@ def test_groups_without_a_cutoff_keep_todays_decisions_and_tiny_ones_show_nothin
     result = audit(pd.concat([frame, extra]))
     assert set(row(result, "observed", {"region": "Tiny"}).values()) <= {"too-few-cases"}
     assert b"0.123456" not in result.audit.to_json()
-    assert row(result, "observed", {"region": "Barren"})["threshold"] == "no-positives"
+    assert row(result, "observed", {"region": "Void"})["threshold"] == "no-positives"
     without = price(audit(frame), "observed", column="region")
     assert np.subtract(price(result, "observed", column="region"), without).tolist() == [7, 1, 6]
 

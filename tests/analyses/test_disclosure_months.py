@@ -14,6 +14,7 @@ from report_gen.results import Estimate
 from report_gen.results.ledger import RARE
 from report_gen.results.period import Period
 from tests.analyses.months import Runs, month
+from tests.support import healthy
 
 FIRST = Period.parse("2019-11")
 TASKS = {
@@ -254,3 +255,16 @@ def test_what_is_withheld_depends_on_neither_the_scores_nor_the_order_of_the_col
     ]
     assert withheld[0] == withheld[1] != set()
     assert set(runs[0].folds) == set(runs[1].folds)
+
+
+def test_no_correction_is_for_the_pool_that_no_new_row_is_in():
+    rng, n = np.random.default_rng(0), 12_000
+    table = healthy(n).assign(day=np.datetime64("2026-01-01") + rng.integers(151, size=n))
+    is_small = rng.random(n) < 0.08
+    table.loc[is_small, "region"] = [f"Shop {k}" for k in rng.integers(80, size=is_small.sum())]
+    table.loc[is_small, "score"] **= 4
+    options = {"outcome": "outcome", "score": "score", "groups": ["region"], "date": "day"}
+    result, pool = report_gen.audit(table, **options), {"region": RARE}
+    assert pool in [cause.group for cause in result.causes if cause.nature == "fault"]
+    corrections = [remedy.correction for remedy in result.remedies if remedy.correction]
+    assert all(term.group != pool for each in corrections for term in each.terms)

@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
+import report_gen
 from benchmarks import simulate_weights as simulation
 from report_gen.analyses.calibration import calibration
 from report_gen.analyses.tasks.binary.groups import by_group
 from report_gen.results import Estimate, FigureIndex
+from tests.support import healthy
 
 
 def sample(design="very uneven", cluster_size=1):
@@ -73,3 +75,15 @@ def test_ranges_and_false_alarms_hold_with_negatives_sampled():
 def test_the_aucs_range_allows_for_heavy_positives_that_were_not_drawn():
     coverage, _ = simulation.trials("by score", 8000, 150)
     assert coverage["auc"].min() >= 0.92
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_weighted_share_never_passes_one_by_rounding(seed):
+    rng, table = np.random.default_rng(seed), healthy(3000, seed)
+    table["shop"], table["w"] = rng.choice(list("abcdefgh"), 3000), rng.lognormal(size=3000)
+    table.loc[table.score >= 0.5, "outcome"] = 1
+    rule = {"metric": "precision", "at_least": 0.995, "each": "shop"}
+    options = {"groups": ["shop", "region"], "weight": "w", "require": [rule]}
+    result = report_gen.audit(table, outcome="outcome", score="score", **options)
+    shares = [f for f in result.audit.estimates if f.metric == "precision" and f.value]
+    assert shares and all(f.value <= 1 and (f.high or 1) <= 1 for f in shares)

@@ -113,8 +113,8 @@ def test_history_is_the_latest_revision_of_each_month_oldest_first(job, earlier)
             latest[month] = job.run(period=month).audit.to_json()
     job.run(period="last-month")
     assert [audit.to_json() for audit in earlier] == [latest["2026-10"], latest["2026-11"]]
-    job.run(period=None)
-    assert earlier == []
+    whole = job.run(period=None).audit  # it reads the latest month, and only for its bands
+    assert ([audit.to_json() for audit in earlier], whole.history) == ([latest["2026-12"]], None)
 
 
 @pytest.mark.parametrize("other", ["churn v2-2026-10", "churn v", "churn/v2", "Churn V2"])

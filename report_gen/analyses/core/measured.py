@@ -53,6 +53,8 @@ def to_figures(
         values = values._replace(
             value=np.where(tallies.size < FEWEST_SHOWN, values.n, values.value)
         )
+    if tallies.cases.weight is not None:
+        values = _within_bounds(values, METRICS[metric].bounds)
     missing = hidden | ~np.isfinite(values.value)
     low, high = [None] * size, [None] * size
     if values.range is not None:
@@ -70,3 +72,14 @@ def to_figures(
         reason = "too-few-cases" if is_hidden else reasons[i]
         figures[i] = Unavailable(analysis, groups[i], places[i], metric, None, reason)
     return figures
+
+
+def _within_bounds(values: Values, bounds: tuple[float, float]) -> Values:
+    """Weights are summed in different orders, so a share can pass 1 by a rounding error."""
+
+    def snapped(figures: Floats) -> Floats:
+        inside = np.clip(figures, *bounds)
+        return np.where(np.isclose(inside, figures, rtol=0, atol=1e-9), inside, figures)
+
+    span = values.range and (snapped(values.range[0]), snapped(values.range[1]))
+    return values._replace(value=snapped(values.value), range=span)

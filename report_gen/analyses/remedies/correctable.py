@@ -6,6 +6,7 @@ from report_gen.analyses.core.grouping import members_of
 from report_gen.analyses.remedies.stand_ins import stand_in
 from report_gen.cases import Rows
 from report_gen.results import Audit, Group
+from report_gen.results.ledger import RARE
 from report_gen.results.questions.remedies import Remedy, corrects_all
 from report_gen.stats.arrays import Ints
 
@@ -41,6 +42,10 @@ def permitted(cases: Rows, audit: Audit) -> tuple[Remedy, list[Group], list[Grou
     if any(group not in faults for group in barred):
         # That group merely lacks the fault of all the others, which is thus a protected group's.
         barred += [{}, *(group for group in fitted if group not in faults)]
+    # No new row is in the pool that keeps tiny groups from being worked out.
+    pools = {(fold.column, RARE) for fold in audit.folds if fold.into == RARE}
+    pools -= {(each.column, RARE) for each in audit.data.groups if RARE in each.labels}
+    barred += [group for group in fitted if not pools.isdisjoint(group.items())]
     allowed = [group for group in faults if group not in barred]
     stand_ins = [each for each in stand_ins if each.group in faults]
     remedy = Remedy(key="recalibrate", groups=(*filter(None, allowed),), stand_ins=(*stand_ins,))
