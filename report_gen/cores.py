@@ -14,7 +14,7 @@ from typing import TypeVar
 AnyItem = TypeVar("AnyItem")
 AnyResult = TypeVar("AnyResult")
 
-_FEWEST_ROWS = 50_000
+_FEWEST_ROWS = 200_000
 """With fewer, most of the time goes to Python itself, which runs in one thread at a time."""
 _MOST_THREADS, _MOST_ROWS_AT_ONCE = 4, 20_000_000
 """Over all threads, as each has working arrays of its own."""
