@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal
 
+from msgspec.structs import replace
+
 from report_gen.declarations import CHECKS, METRICS
 from report_gen.declarations.history import DROP
 from report_gen.results.derived_outcomes import follows_the_decision, only_yeses_succeed
@@ -45,6 +47,7 @@ WIDEST_TELLING = 0.2
 """A check that could be hiding a larger gap in a rate than this gives no comfort."""
 _WEAK_AUC, _NARROW = 0.6, 0.04
 _MANY_LEFT_OUT, _FEWEST_LOST = 0.2, 10
+_RECENT_PERIODS = 3
 _GOOD_ORDER = 0.99
 """Amounts in perfect order are no sign of a leak, unless they are also right."""
 
@@ -69,7 +72,7 @@ def grounds(audit: Audit, figures: FigureIndex | None = None) -> list[str]:
         "incomplete": audit.data.missing_days,
         "stale": history and history.repeats,
         "spike": telling_spikes(audit),
-        "too-good": _is_too_good(audit, figures)
+        "too-good": is_near_perfect(audit, figures)
         or only_yeses_succeed(figures)
         or follows_the_decision(audit, figures),
         "leak": audit.model and audit.model.leaks,
@@ -120,6 +123,35 @@ def skill(audit: Audit, figures: FigureIndex) -> Skill:
     # On one side of a threshold the scores vary little, so even a good model ranks badly there.
     is_clear = level in ("sound", "reversed") or not audit.data.outcomes_only_for
     return level if is_clear else "unproven"
+
+
+def has_collapsed(audit: Audit, figures: FigureIndex) -> bool:
+    """A model that was sound until lately has lost over half of its skill, and is no longer.
+
+    Models wear out slowly, so that points to the data, such as a broken join.
+    """
+    measure = _SKILL[audit.scoring.task]
+    has_dropped = any(
+        f.code == DROP and f.status == "flagged" and not f.group for f in audit.findings
+    )
+    if not has_dropped or skill(audit, figures) == "sound" or not (now := measure(audit, figures)):
+        return False
+    return any(
+        skill(audit, then) == "sound" and now[0] - 0.5 < (before[0] - 0.5) / 2
+        for then in _recent_figures(audit, figures)
+        if (before := measure(audit, then))
+    )
+
+
+def _recent_figures(audit: Audit, figures: FigureIndex) -> Iterator[FigureIndex]:
+    """Those of the last periods or else of the reference, each in the place of today's."""
+    earlier = audit.history.earlier[-_RECENT_PERIODS:] if audit.history else ()
+    rows = [figures.row({}, "history", {"period": each.period}) for each in earlier]
+    # Only today's figures tell how many classes there are.
+    classes = [f for c in audit.data.classes for f in figures.row(at={"class": c}).values()]
+    for row in rows or [figures.row({}, "reference")]:
+        own = (replace(figure, analysis="performance", at={}) for figure in row.values())
+        yield FigureIndex([*classes, *own])
 
 
 def _is_surely_weak(audit: Audit, figures: FigureIndex) -> bool:
@@ -211,8 +243,8 @@ def _few_decide(figures: FigureIndex) -> bool:
     return worst is not None and worst.n >= 2 * FEW_CASES and worst.value > 0.5
 
 
-def _is_too_good(audit: Audit, figures: FigureIndex) -> bool:
-    """All but perfect, beyond luck: the outcome was probably derived from the model's answer."""
+def is_near_perfect(audit: Audit, figures: FigureIndex) -> bool:
+    """All but perfect, beyond luck: the model learnt these cases, or the outcome is its answer."""
     measured = _SKILL[audit.scoring.task](audit, figures)
     if measured is None or measured[1] < 0.85:
         return False

@@ -189,7 +189,7 @@ def test_every_page_is_well_formed_and_page_one_is_short(documents, language, li
         result = report_gen.Result(restyled(document.view.audit, {"language": language})[0])
         text = text_of(result)
         first = text[: len(text_of(result, page_one=True))]
-        words, numbers = length(first.replace(link, "Page 2"))
+        words, numbers = length(first.replace(link, "Page 2"), document.view.names_with_digits)
         assert words <= 250 and numbers <= 45, first
         found = NEVER.search(text)
         assert not found, text[max(found.start() - 80, 0) : found.end() + 80]

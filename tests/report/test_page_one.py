@@ -91,7 +91,10 @@ def assert_short(audit):
     for language, link in (("en", "Details"), ("es", "Detalles")):
         worded, _ = restyled(audit, {"language": language})
         text = text_of(report_gen.Result(worded), page_one=True).replace(link, "Page 2")
-        words, numbers = length(text)
+        words = length(text)[0]
+        for name in sorted(compose(worded).view.names_with_digits, key=len, reverse=True):
+            text = text.replace(name, "name")
+        numbers = length(text)[1]
         assert 60 < words <= 250, text
         assert numbers <= 45, text
 

@@ -44,9 +44,8 @@ def drops(
             gaps, reason = [], _obstacle(now, metric, before)
             if not reason:
                 windows = range(1, len(later) + 1)
-                gaps = [
-                    unless_contradicted([formula.change(later.last(k), earlier) for k in windows])
-                ]
+                tests = [formula.change(later.last(k), earlier) for k in windows]
+                gaps = [earlier.if_own(later.if_own(unless_contradicted(tests)))]
             place = {"metric": metric} | at
             comparisons += to_comparisons(tallies, DROP, metric, gaps, place, reason)
     return comparisons
@@ -66,9 +65,9 @@ class Drift:
         self._now, self._before, self._correlation = now, before, correlation
         self._score: list[tuple[Tallies[Any], Gaps | None]] = []
         for tallies in _shared(now.scored if by_group else now.scored[:1], before):
-            design = np.array([sums.bins_design for sums in now.stack([now.sums], tallies).rows[0]])
-            then = now.stack(before, tallies, correlation)
-            self._score.append((tallies, score_drift(tallies, design, then)))
+            own, then = now.stack([now.sums], tallies), now.stack(before, tallies, correlation)
+            gaps = score_drift(tallies, np.array([sums.bins_design for sums in own.rows[0]]), then)
+            self._score.append((tallies, gaps and then.if_own(own.if_own(gaps))))
 
     def of_score(self, at: At) -> tuple[list[Figure], list[Comparison]]:
         """The score's stability index and its drift tests. Figures keep only `at`'s `period`."""

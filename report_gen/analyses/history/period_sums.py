@@ -18,6 +18,7 @@ from report_gen.analyses.history.score_drift import binned, bins_design, deciles
 from report_gen.analyses.history.stack import Stack
 from report_gen.cases import Cases, Scored
 from report_gen.results import FEWEST_SHOWN
+from report_gen.results.disclosure import Fold, folded_in
 from report_gen.results.figures import group_key
 from report_gen.results.questions.history_sums import CalibrationCurve, GroupSums, PeriodSums
 from report_gen.stats.arrays import sum_by
@@ -33,6 +34,7 @@ class Watched:
     inputs: Inputs
     """The population's columns whose drift is measured."""
     watch: Watch
+    folds: Sequence[Fold] = ()
     rough: bool = False
     """Takes a whole cluster as one score, which is cautious and saves a pass over the rows."""
     _reduced: dict[tuple[str, ...], list[GroupSums]] = field(default_factory=dict)
@@ -74,6 +76,8 @@ class Watched:
         if self.population is not self.cases:
             for grouping in whole_and_columns(self.population):
                 groups = self._with_bins(Tallies(self.population, grouping), groups)
+        if others := folded_in(self.folds):
+            groups = [structs.replace(s, folded_in=others[group_key(s.group)]) for s in groups]
         inputs = input_sums(self.population, self.inputs)
         sketch = "" if self.rough else sketch_of(self.cases.cluster or self.cases.identity)
         return PeriodSums(

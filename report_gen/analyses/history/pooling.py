@@ -72,12 +72,17 @@ def _windows(
     stack: Stack, test: Callable[[Stack], Gaps], too_wide: Callable[[Gaps], Flags]
 ) -> Iterator[tuple[int, Gaps, Flags]]:
     """Each window, its test, and the groups for which it is the shortest that is enough."""
-    tested = [test(stack.last(1))]
+
+    def test_last(periods: int) -> Gaps:
+        last = stack.last(periods)
+        return last.if_own(test(last))
+
+    tested = [test_last(1)]
     wanting = too_wide(tested[0])
     for window in sorted({min(window, len(stack)) for window in _WINDOWS}):
         if not wanting.any():
             return
-        tested.append(test(stack.last(window)))
+        tested.append(test_last(window))
         ready = wanting if window == len(stack) else wanting & ~too_wide(tested[-1])
         wanting = wanting & ~ready
         if ready.any():

@@ -6,7 +6,9 @@ from typing import Self
 
 import numpy as np
 
+from report_gen.analyses.core.comparisons import Gaps
 from report_gen.results import Group
+from report_gen.results.disclosure import MOST_FOLDED_IN
 from report_gen.results.figures import group_key
 from report_gen.results.questions.history_sums import GroupSums, PeriodSums
 from report_gen.stats.arrays import Floats, divide
@@ -62,6 +64,13 @@ class Stack:
     def last(self, periods: int) -> Self:
         read = {key: table[-periods:] for key, table in self._read.items()}
         return replace(self, rows=self.rows[-periods:], edges=self.edges[-periods:], _read=read)
+
+    def if_own(self, gaps: Gaps) -> Gaps:
+        """The tests, with no evidence for a group that holds too many cases of other groups."""
+        table = [[(sums.cases, sums.folded_in) for sums in row] for row in self.rows]
+        cases, others = np.sum(table, axis=0).T
+        is_mixed = others > MOST_FOLDED_IN * cases
+        return gaps._replace(fewest_cases=np.where(is_mixed, 0, gaps.fewest_cases))
 
     def read(self, metric: str, name: str) -> Floats:
         """One stored sum by period and group, and 0 where there is none."""

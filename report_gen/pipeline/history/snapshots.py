@@ -51,7 +51,7 @@ def of_rows(
 ) -> Snapshot:
     """Without `sizes` to judge by, as for a reference, it has no findings and no combinations."""
     safe, measured = folded(cases), Measured()
-    now = watched(safe.rows, population)
+    now = watched(safe.rows, population, safe.folds)
     if sizes is None and now.watch.figures:
         for grouping in whole_and_columns(safe.rows):
             now.reduce(tallies := now.watch.tallies(safe.rows, grouping))

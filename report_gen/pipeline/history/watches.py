@@ -1,7 +1,7 @@
 """How each kind of outcome is followed over periods. A new kind adds its entry to `WATCHES`."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -24,6 +24,7 @@ from report_gen.cases import Cases, Column, Scored
 from report_gen.declarations import Task
 from report_gen.declarations.history import ANSWERS
 from report_gen.inputs.parse.text import fold
+from report_gen.results.disclosure import Fold
 from report_gen.settings import Sizes
 from report_gen.stats.arrays import Floats
 
@@ -46,11 +47,14 @@ WATCHES: dict[Task, Watch] = {
 _WITHOUT_OUTCOMES = Watch(Tallies, {}, None, lambda rows, sizes, share: volume(rows))
 
 
-def watched(cases: Scored, population: Scored, *, rough: bool = False) -> Watched:
+def watched(
+    cases: Scored, population: Scored, folds: Sequence[Fold] = (), *, rough: bool = False
+) -> Watched:
     """The tiny groups of `cases` are folded already. Those of a larger population are not."""
     watch = WATCHES.get(cases.scoring.task) if cases.outcome is not None else None
     population = cases if len(population) == len(cases) else folded(population).rows
-    return Watched(cases, population, dict(_inputs(population)), watch or _WITHOUT_OUTCOMES, rough)
+    inputs = dict(_inputs(population))
+    return Watched(cases, population, inputs, watch or _WITHOUT_OUTCOMES, folds, rough)
 
 
 def _inputs(rows: Scored) -> Iterator[tuple[str, Column | Floats]]:

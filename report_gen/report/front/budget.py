@@ -11,33 +11,38 @@ MOST_WORDS, MOST_NUMBERS = 250, 45
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
 
-def length(text: str) -> tuple[int, int]:
-    """Its words, which are whatever stands between spaces, and the numbers among them."""
-    return len(text.split()), len(_NUMBER.findall(text))
+def length(text: str, names: Sequence[str] = ()) -> tuple[int, int]:
+    """Its words, which are whatever stands between spaces, and its numbers outside the `names`."""
+    words = len(text.split())
+    for name in sorted((name for name in names if name in text), key=len, reverse=True):
+        text = re.sub(rf"(?<!\w){re.escape(name)}(?![.,]?\d)", " ", text)
+    return words, len(_NUMBER.findall(text))
 
 
 @dataclass
 class PageRoom:
     words: int = MOST_WORDS
     numbers: int = MOST_NUMBERS
+    names: Sequence[str] = ()
+    """Their digits are no figures to take in."""
     _shown: dict[Text, Text] = field(default_factory=dict)
     """Each paragraph that is on the page, and as much of it as is."""
 
     def spend(self, *pieces: str | Text | Chart) -> None:
-        words, numbers = length(" ".join(map(_printed, pieces)))
+        words, numbers = length(" ".join(map(_printed, pieces)), self.names)
         self.words, self.numbers = self.words - words, self.numbers - numbers
 
     def take(self, *pieces: str | Text | Chart) -> bool:
         """Spends on all of them if they fit, and otherwise on none."""
-        words, numbers = length(" ".join(map(_printed, pieces)))
+        words, numbers = length(" ".join(map(_printed, pieces)), self.names)
         if fits := words <= self.words and (not numbers or numbers <= self.numbers):
             self.spend(*pieces)
         return fits
 
     def swap(self, spent: str, longer: str) -> bool:
         """Takes a text in place of one that was spent on, if it fits."""
-        words, numbers = length(spent)
-        trial = PageRoom(self.words + words, self.numbers + numbers)
+        words, numbers = length(spent, self.names)
+        trial = PageRoom(self.words + words, self.numbers + numbers, self.names)
         if fits := trial.take(longer):
             self.words, self.numbers = trial.words, trial.numbers
         return fits
@@ -66,7 +71,7 @@ class PageRoom:
         return all(len(self._shown[paragraph].text) >= len(start) for paragraph, start in starts)
 
     def add_whole(self, *paragraphs: Text) -> None:
-        self._shown |= {each: each for each in paragraphs if self.take(each)}
+        self._shown |= {p: p for p in paragraphs if p not in self._shown and self.take(p)}
 
     def kept(self, paragraphs: Sequence[Text]) -> list[Text]:
         return [self._shown[each] for each in paragraphs if each in self._shown]

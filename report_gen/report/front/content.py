@@ -15,7 +15,7 @@ from report_gen.report.front.stories import (
 )
 from report_gen.report.view import View
 from report_gen.results.questions.cutoffs import GAPS
-from report_gen.results.verdict import DOUBTS, UNUSABLE, VERDICTS, grounds
+from report_gen.results.verdict import DOUBTS, UNUSABLE, VERDICTS, grounds, has_collapsed
 
 _SAID_ELSEWHERE = ("few-decide", "too-few", "one-sided", "not-compared", "rows-left-out")
 """Beside a weightier ground, the warnings and limits of the sections cover these."""
@@ -54,11 +54,13 @@ def content(view: View, parts: Sequence[Part], sound: str) -> Content:
     rules = next((part.verdict for part in parts if part.verdict), None)
     worded = {ground: words for ground in held if (words := wording(view, ground))}
     moot = any(ground in UNUSABLE and ground != "weak" for ground in held) or first == "too-good"
+    collapsed = first not in DOUBTS and has_collapsed(view.audit, view.figures)
+    advising = [] if moot or collapsed else parts
 
     if first in worded:
         label, headline = worded[first][:2]
     elif stories:
-        label, headline = _label(view, first, stories), _headline(view, first, stories, parts)
+        label, headline = _label(view, first, stories), _headline(view, first, stories, advising)
     elif rules and first:
         is_met = first == "rule-undecided"
         label = w.say("Cannot tell yet") if is_met else w.say("Rule not met")
@@ -79,7 +81,9 @@ def content(view: View, parts: Sequence[Part], sound: str) -> Content:
         stories=stories,
         moot=moot,
         doubted=first in DOUBTS,
-        actions=_actions(view, held, worded, [] if moot else stories, [] if moot else parts),
+        actions=_after_a_collapse(view, worded)
+        if collapsed
+        else _actions(view, held, worded, [] if moot else stories, advising),
     )
 
 
@@ -139,6 +143,17 @@ def _headline(view: View, ground: str, stories: Sequence[Story], parts: Sequence
     return f"{first.headline} {action.ready if action else ''}".strip()
 
 
+def _after_a_collapse(view: View, worded: dict[str, Wording]) -> list[Action]:
+    """Nothing is worth mending in the model until the data is known to be right."""
+    w = view.words
+    what = w.say("first check that its answers and the outcomes were matched and exported rightly.")
+    why = w.say("It worked before, and so sudden a fall often comes from the data.")
+    check = Action("data-team", what, why, "history")
+    direction = [worded["reversed"].action] if "reversed" in worded else []
+    rebuild = w.say("Rebuild it only if the data proves right.")
+    return [check, *direction, Action("you", w.say("do not rely on it until then."), rebuild)]
+
+
 def _actions(
     view: View,
     held: Sequence[str],
@@ -148,7 +163,8 @@ def _actions(
 ) -> list[Action]:
     w, first = view.words, next((ground for ground in held if ground != "no-outcomes"), "")
     if first in DOUBTS:  # nothing else is worth doing on such data
-        checks = [words.action for ground, words in worded.items() if ground in DOUBTS]
+        doubts = [words for ground, words in worded.items() if ground in DOUBTS]
+        checks = [each.action for each in doubts] + [each.second for each in doubts if each.second]
         return [*checks[:2], Action("you", w.say("do not rely on these figures yet."))]
     urgent = [words.action for g, words in worded.items() if g in UNUSABLE or g == first]
     standing = [story for story in stories if not view.waived_until(story.findings)]
@@ -165,7 +181,7 @@ def _actions(
         actions += [a for a in offered if not any(answers(a, story) for story in waived)]
     ahead = len(urgent) + bool(approval and approval.status == "not_met")
     ahead += any(story.protected for story in standing[:1])
-    places = {"proven": 0, "usual": 1, "minor": 2}
+    places = {"proven": 0, "held-back": 1, "usual": 1, "minor": 2}
     actions[ahead:] = sorted(actions[ahead:], key=lambda action: places[action.standing])
     actions += [worded[ground].action for ground in _CAN_WAIT if ground in worded]
     actions = [action for action in actions if action.standing != "minor"] or actions

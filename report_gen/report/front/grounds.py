@@ -7,7 +7,7 @@ from report_gen.report.blocks import Action
 from report_gen.report.skill import skill
 from report_gen.report.view import View
 from report_gen.report.words.names import plain, shortened
-from report_gen.results.verdict import FEW_CASES, telling_spikes
+from report_gen.results.verdict import FEW_CASES, is_near_perfect, telling_spikes
 
 
 class Wording(NamedTuple):
@@ -15,6 +15,8 @@ class Wording(NamedTuple):
     """The verdict in a few words."""
     headline: str
     action: Action
+    second: Action | None = None
+    """Where it has another likely cause, the step that checks that."""
 
 
 def wording(view: View, ground: str) -> Wording | None:
@@ -62,12 +64,19 @@ def _spike(view: View) -> Wording:
 
 def _too_good(view: View) -> Wording:
     w = view.words
-    return _doubt(
+    copied = _doubt(
         view,
         w.say("The results are too good to be true."),
         w.say("check that the outcome is what really happened."),
-        w.say("Such results usually mean that the outcome was copied from the model's answer."),
+        w.say("It may have been copied from the model's answer."),
     )
+    if view.knows_training:
+        return copied
+    what = w.say("check that the model was not trained on these {cases}.")
+    if not is_near_perfect(view.audit, view.figures):  # the signs are those of a derived outcome
+        return copied._replace(second=Action("model-team", what))
+    trained = Action("model-team", what, w.say("That is the commonest cause of such results."))
+    return copied._replace(action=trained, second=copied.action)
 
 
 def _leak(view: View) -> Wording:

@@ -100,7 +100,7 @@ def front_page(view: View, parts: Sequence[Part], masthead: str, most: int = _MO
     `masthead` is the text above the scope, which counts towards the page's length. `most` is the
     number of causes to tell. The others are only named.
     """
-    w, budget = view.words, PageRoom()
+    w, budget = view.words, PageRoom(names=view.names_with_digits)
     overview = next(part.overview for part in parts if part.overview)
     said = content(view, parts, overview.sound)
     told, asides = _divided(view, said, most)
@@ -116,7 +116,7 @@ def front_page(view: View, parts: Sequence[Part], masthead: str, most: int = _MO
     budget.spend(*{telling.heading(w, story) for story in told})
     budget.require(*full.rules, *full.warnings, *full.causes, *full.actions[:1])
     budget.require(*full.asides, in_full=True)
-    steps = zip(said.actions, full.actions, strict=True)
+    steps = list(zip(said.actions, full.actions, strict=True))
     budget.require(*[text for action, text in steps if action.is_the_owners][:1])
 
     # From here on, each step takes what still fits, so their order is their priority.
@@ -132,12 +132,17 @@ def front_page(view: View, parts: Sequence[Part], masthead: str, most: int = _MO
     has_room = not chart or budget.take(chart)
     budget.add_texts(*full.actions[: said.actions[0].standing == "proven"])
     has_figures = budget.add_starts(causes[1:])
-    if len(told) == _MOST_TOLD and not (has_figures and (has_room or not own_chart)):
+    held_back = [text for action, text in steps if action.standing == "held-back"]
+    budget.add_whole(*held_back)
+    budget.add_texts(*held_back)
+    lacks_cause = len(told) == _MOST_TOLD and not (has_figures and (has_room or not own_chart))
+    lacks_step = len(said.stories) >= most == _MOST_TOLD and budget.kept(held_back) != held_back
+    if lacks_cause or lacks_step:
         return front_page(view, parts, masthead, most - 1)  # two in full say more than three bare
     if not has_room:
         chart = own_chart = None
     budget.add_texts(*full.causes[:1], *full.actions[:1])
-    budget.add_leads(*full.actions[1:2])
+    budget.add_leads(*(text for text in full.actions[1:2] if text not in held_back))
     if better_limit and budget.swap(limit.text, better_limit):
         limit = replace(limit, text=better_limit)
     budget.add_whole(*full.lines[:2])
@@ -150,7 +155,7 @@ def front_page(view: View, parts: Sequence[Part], masthead: str, most: int = _MO
     if budget.take(purpose := _purpose(view)):
         scope = f"{purpose} {scope}".strip()
     budget.add_texts(*full.causes[1:2], *full.actions[1:2], *full.warnings[1:])
-    budget.add_leads(*full.actions[2:])
+    budget.add_leads(*(text for text in full.actions[2:] if text not in held_back))
     budget.add_whole(*full.lines[2:])
     budget.add_texts(*full.causes[2:], *full.actions[2:])
     budget.add_whole(*full.in_practice)
@@ -221,9 +226,7 @@ def all_limits(view: View, parts: Sequence[Part]) -> list[str]:
     if not view.columns:
         limits.append(w.say("No groups were named, so it cannot say for whom it works worse."))
     limits += [limit for part in parts for limit in part.limits]
-    if audit.data.has_outcomes and not (
-        view.settings.train or (audit.model and audit.model.baseline)
-    ):
+    if audit.data.has_outcomes and not view.knows_training:
         limits.append(w.say("Whether the model saw these {cases} in training."))
     if not audit.data.has_outcomes:
         return [*limits, w.say("Whether its answers are right.")]

@@ -76,6 +76,11 @@ class Lookup:
     def faults(self) -> list[Cause]:
         return [cause for cause in self.audit.causes if cause.nature == "fault"]
 
+    @property
+    def knows_training(self) -> bool:
+        """Whether the audit could check that the model was not trained on these cases."""
+        return bool(self.settings.train or (self.audit.model and self.audit.model.baseline))
+
     def waived_until(self, findings: Iterable[Finding]) -> datetime.date | None:
         """When the first of their waivers expires. None unless every finding is accepted."""
         approval = self.audit.approval

@@ -120,6 +120,13 @@ class Naming(Lookup):
         return w.say("{cases} with {column} {label}", column=about, label=label)
 
     @cached_property
+    def names_with_digits(self) -> list[str]:
+        """Those of groups, classes and columns. A bare number is left out: it reads as a figure."""
+        labels = (self._short_labels.get(v) or shortened(plain(v)) for v in self._label_uses)
+        names = {*labels, *map(self.spoken, self.columns)}
+        return sorted(n for n in names if set(n) & set(digits) and n.strip(f"{digits}.,-"))
+
+    @cached_property
     def _short_labels(self) -> dict[str, str]:
         return shortened_apart(self._label_uses)
 

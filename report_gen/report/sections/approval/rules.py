@@ -18,6 +18,8 @@ from report_gen.results.questions.approval import (
 from report_gen.settings import Rule
 
 _WORST_FIRST = ("not_met", "undecided", "met")
+_ON_THE_AUC_SCALE = ("auc", "auc_difference")
+"""They are no shares of the cases, so they come with their scale and without "in 100"."""
 
 
 def outcome_name(w: Words, status: RuleStatus, *, waived: bool = False) -> str:
@@ -27,8 +29,10 @@ def outcome_name(w: Words, status: RuleStatus, *, waived: bool = False) -> str:
 
 def _subject(view: View, rule: Rule) -> str:
     w = view.words
+    if rule.metric == "auc":
+        return w.say("How well it ranks (a coin toss gets 50, perfection 100)")
     if rule.metric == "auc_difference":
-        return w.say("Second model’s gain in pairs in order")
+        return w.say("Second model’s gain in ranking (a coin toss gets 50, perfection 100)")
     if rule.metric == "selection_rate":
         return w.say("Share of {cases} {acted}")
     if rule.metric == "stability_index":
@@ -52,7 +56,7 @@ def requirement(view: View, rule: Rule, *, each: bool = True) -> str:
         limit = w.say("{limit} times that of the highest group", limit=limit)
     elif rule.relative_to:
         limit = w.say("{limit} times that of the lowest group", limit=limit)
-    elif _scale(view, rule) > 1:
+    elif _scale(view, rule) > 1 and rule.metric not in _ON_THE_AUC_SCALE:
         limit = w.say("{limit} in {scale}", limit=limit, scale=view.out_of(rule.metric))
     if columns := " + ".join(map(view.column, rule.columns)):
         if METRICS[rule.metric].ruled_in == "drift":

@@ -22,7 +22,12 @@ from report_gen.results.questions.remedies import best_remedy
 def protected_action(view: View, gaps: Sequence[Finding]) -> Action:
     """`gaps` are the findings of the causes, the one that leads them first."""
     w, gap = view.words, gaps[0]
-    why = _under_best(view, gap) or (_in_brief(view, gap) if _moves(view, gap) else "")
+    # Beside a move that was tried and pays, an illustration would read as contrary advice.
+    pays = any(
+        remedy.key == "cut-off" and (remedy.recommended or remedy.reason == "widens-gap")
+        for remedy in view.audit.remedies
+    )
+    why = _under_best(view, gap) or (_in_brief(view, gap) if _moves(view, gap) and not pays else "")
     what = w.say("decide whether this gap is acceptable.")
     if sum(cause.protected and cause.nature != "fault" for cause in view.audit.causes) > 1:
         what = w.say("decide whether these gaps are acceptable.")

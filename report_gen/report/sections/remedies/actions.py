@@ -81,10 +81,10 @@ def _uncorrected(view: View, correction: Remedy, best: Remedy | None) -> Action:
         why = w.say("Do not correct the scores before that: it could undo what works.")
         return Action("model-team", what, why, KEY, findings)
     if correction.reason == "widens-gap":
-        why = w.say(
-            "A correction would widen the gap for {names}.", names=view.names(correction.widens, 1)
-        )
-    elif correction.reason == "one-sided":
+        why = f"{w.say('A correction was tried.')} {_gain_and_harm(view, correction)}"
+        what = _find_out(view, correction.groups)
+        return Action("model-team", what, why, KEY, findings, standing="held-back")
+    if correction.reason == "one-sided":
         why = w.say("No correction can be tested, as many outcomes are never known.")
     elif correction.reason == "beaten" and best and best.key == "cut-off":
         why = w.say("A correction would help too, but needs a cut-off of its own.")
@@ -115,13 +115,17 @@ def _for_stand_ins(view: View, correction: Remedy) -> list[Action]:
 
 def _at_a_price(view: View, remedy: Remedy) -> Action:
     w = view.words
-    assert remedy.gain is not None
     what = w.say("weigh a switch to the second model.")
     if remedy.key == "cut-off":
         what = w.say("weigh a move of the cut-off.")
-    why = w.say(
+    why = _gain_and_harm(view, remedy)
+    return Action("you-with-a-lawyer", what, why, KEY, standing="held-back")
+
+
+def _gain_and_harm(view: View, remedy: Remedy) -> str:
+    assert remedy.gain is not None
+    return view.words.say(
         "It would {gain}, but widen the gap for {names}.",
         gain=would(view, remedy.gain),
-        names=view.names(remedy.widens, 1),
+        names=view.name(remedy.widens[0]),  # its section names them all
     )
-    return Action("you-with-a-lawyer", what, why, KEY)
