@@ -64,7 +64,7 @@ def run_audit(
     cases = with_cluster_sample(safe.rows)
     population = cases if scored.population is scored.cases else scored.population
     scored = dataclasses.replace(scored, cases=cases, population=population)
-    study = Study(scored, settings, stored, day, progress)
+    study = Study(scored, settings, stored, day, progress, safe.folds)
     measured, conclusions = Measured(), []
     facts: dict[str, object] = {}
     for key, answer in answers(study):

@@ -103,8 +103,9 @@ class Action:
     """The flagged findings that it answers, whose stories then leave out their own action."""
     ready: str = ""
     """Follows the headline where it answers the first story: "A correction is ready."."""
-    standing: Literal["proven", "usual", "minor"] = "usual"
-    """The recommended remedy is `proven`, and comes early. One that changes nothing comes last."""
+    standing: Literal["proven", "held-back", "usual", "minor"] = "usual"
+    """The recommended remedy is `proven`, and comes early. One that changes nothing comes last.
+    One that is shown to help and yet `held-back` says nothing without its `why`."""
 
     @property
     def is_the_owners(self) -> bool:

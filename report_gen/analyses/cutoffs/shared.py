@@ -9,8 +9,10 @@ from report_gen.results import FEWEST_SHOWN
 from report_gen.results.questions.cutoffs import net_value
 from report_gen.settings import Settings
 from report_gen.stats.arrays import Floats, Ints
+from report_gen.stats.cutoffs import shortest_above
 
 CURVE_STEPS = 50
+_LEEWAY = 0.2
 
 
 class SharedCutoffs:
@@ -37,6 +39,11 @@ class SharedCutoffs:
         fewer = max(more - 1, 0)
         is_nearer = total - running[fewer] < running[more] - total
         return self._cutoff(fewer if is_nearer else more)
+
+    def roughly(self, running: Floats | Ints, today: float, total: float) -> float:
+        """A round threshold that moves a running total from `today` to about `total`."""
+        loosest = self.nearest(running, total + _LEEWAY * abs(total - today))
+        return shortest_above(loosest, self.nearest(running, total))
 
     def earning_most(self, settings: Settings) -> float:
         return self._cutoff(int(np.argmax(net_value(self.found, self.yeses, settings))))

@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from report_gen.analyses.core.measured import Measured
 from report_gen.analyses.disclosure.folding import AnyRows, Folded
 from report_gen.results import FEWEST_SHOWN, Comparison, Estimate, Figure, Group, Unavailable
-from report_gen.results.disclosure import WITHHELD, Fold
+from report_gen.results.disclosure import MOST_FOLDED_IN, WITHHELD, Fold, folded_in
 from report_gen.results.figures import group_key
+from report_gen.results.findings import is_over_months
 
 AnyEntry = TypeVar("AnyEntry", Figure, Comparison)
 
@@ -30,6 +31,14 @@ def publishable(measured: Measured, folded: Folded[AnyRows]) -> Measured:
     ]
     if not folded.folds:
         return Measured(figures, comparisons)
+
+    others = folded_in(folded.folds)
+
+    def is_mixed(c: Comparison) -> bool:
+        """A test over several periods goes by the cases of them all, and has been screened."""
+        return others[group_key(c.group)] > MOST_FOLDED_IN * c.cases and not is_over_months(c)
+
+    comparisons = [_untested(c, "too-few-cases") if is_mixed(c) else c for c in comparisons]
 
     def reason(size: int) -> str:
         return "too-few-cases" if size < FEWEST_SHOWN else WITHHELD

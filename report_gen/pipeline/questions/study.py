@@ -15,6 +15,7 @@ from report_gen.pipeline.history.watches import watched
 from report_gen.pipeline.scored import AuditInput
 from report_gen.pipeline.sources import Progress
 from report_gen.results import Audit
+from report_gen.results.disclosure import Fold
 from report_gen.settings import Settings
 from report_gen.settings.protected import protected_columns
 
@@ -29,6 +30,7 @@ class Study:
     """The stored runs of other periods."""
     day: datetime.date
     progress: Progress
+    folds: tuple[Fold, ...] = ()
 
     @property
     def cases(self) -> Cases:
@@ -40,7 +42,7 @@ class Study:
     def watched(self) -> Watched:
         """Collects the sums that the history needs. Without one, they are only stored."""
         compared = self.scored.ledger.period or self.settings.reference
-        return watched(self.scored.cases, self.scored.population, rough=not compared)
+        return watched(self.scored.cases, self.scored.population, self.folds, rough=not compared)
 
     @property
     def columns(self) -> tuple[str, ...]:

@@ -23,6 +23,8 @@ class GroupSums(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
     bins_design: float = 1.0
     mass: float | None = None
     """The sum of the cases' weights, where they have any."""
+    folded_in: int = 0
+    """How many of its cases belong to other groups, and are counted here to stay private."""
 
     def of(self, metric: str) -> NamedSums:
         stored = self.sums.get(metric, {})

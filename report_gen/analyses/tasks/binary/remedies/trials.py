@@ -73,10 +73,11 @@ class BinaryTrials:
             shared, positive, yes = SharedCutoffs(cases), cases.positive, cases.decision
             if code == "recall-gap":
                 missed = sum_where(cases.mass, positive & ~yes)
-                cutoff = shared.nearest(shared.found, shared.found[-1] - missed / 2)
+                found = shared.found[-1] - missed
+                cutoff = shared.roughly(shared.found, found, found + missed / 2)
             else:
                 wrong = sum_where(cases.mass, ~positive & yes)
-                cutoff = shared.nearest(shared.yeses - shared.found, wrong / 2)
+                cutoff = shared.roughly(shared.yeses - shared.found, wrong, wrong / 2)
             protected = [c.name for c in cases.groups if c.name in audit.protected]
             figures += options.shared(HALVING[code], cutoff, protected)
         return figures
