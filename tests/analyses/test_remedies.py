@@ -150,7 +150,7 @@ def test_a_remedy_that_widens_a_protected_gap_is_not_recommended():
     years = frame.assign(age=np.where(frame.age == "young", 20, 60))
     searched = audit(years, groups=["region"], search=["age"])
     assert remedy(searched, "recalibrate").reason == "widens-gap"
-    assert "would widen the gap for age <" in text_of(searched, page_one=True)
+    assert "but widen the gap for age <" in text_of(searched, page_one=True)
     assert remedy(
         audit(frame, groups=["region", "age"], not_protected=["age"]), "recalibrate"
     ).recommended
