@@ -137,8 +137,8 @@ def _counted(w: Words, verdict: str, n: int) -> str:
         "failed": w.say_n("{n} model could not be audited.", "{n} models could not be audited.", n),
         "unsure": w.say_n("{n} model cannot be judged yet.", "{n} models cannot be judged yet.", n),
         "uneven": w.say_n(
-            "{n} model has reservations against it.",
-            "{n} models have reservations against them.",
+            "{n} model is uneven, has changed or misses a rule.",
+            "{n} models are uneven, have changed or miss a rule.",
             n,
         ),
         "sound": w.say_n("{n} model shows no fault.", "{n} models show no fault.", n),
