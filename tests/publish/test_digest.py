@@ -11,6 +11,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from pypdf import PdfReader
 
 import report_gen
 from report_gen import SettingsError, cores
@@ -263,6 +264,25 @@ def test_each_page_one_follows_the_rows_and_a_name_stays_text(team):
     assert "<i>good" not in (folder / "digest-2026-12.html").read_text()
     cell = openpyxl.load_workbook(folder / "digest-2026-12.xlsx").active["A4"]
     assert (cell.value, cell.data_type) == (name, "s")
+
+
+def test_a_charts_labels_are_as_far_apart_as_on_the_models_own_page(team):
+    team.add("bad", faulty())
+    team.digest("--format", "pdf")
+
+    def spacing(pdf, page):
+        heights = {}
+
+        def note(text, page_matrix, text_matrix, *_):
+            if text.strip().startswith(("North", "South", "West")):
+                heights[text.strip()[:4]] = page_matrix[3] * text_matrix[5] + page_matrix[5]
+
+        PdfReader(team.out / "digest-2026-12" / pdf).pages[page].extract_text(visitor_text=note)
+        assert len(heights) == 3
+        return np.diff(sorted(heights.values()))
+
+    own = spacing("bad-2026-12-full.pdf", 0)
+    assert spacing("digest-2026-12.pdf", 1) == pytest.approx(own, abs=0.1)
 
 
 def test_it_speaks_the_language_that_its_models_share_unless_told(team):
