@@ -150,7 +150,7 @@ def test_no_cut_off_is_offered_for_a_group_of_which_the_model_knows_less(weak_in
 
 def test_an_auc_is_told_with_its_scale(weak_in_north):
     texts = " ".join(story.text for part in weak_in_north.parts for story in part.stories)
-    assert re.search(r"coin toss gets 50 and perfection 100, it gets 6\d \(likely", texts)
+    assert re.search(r"coin toss gets 50 and perfection 100; it gets 6\d \(likely", texts)
 
 
 def test_a_change_in_a_rare_share_is_on_the_scale_of_its_row():

@@ -110,7 +110,7 @@ def test_a_group_that_is_counted_with_a_tiny_one_is_marked():
     (fold,) = result.audit.folds
     for text in (text_of(result, page_one=True), text_of(result).partition("Appendix")[2]):
         assert f"{fold.into}†" in text
-        assert "†A few cases are counted in another group, to keep them private." in text
+        assert "†Some cases are counted in another group, to keep them private." in text
     assert "†" not in text_of(audit(healthy(1000)))
 
 

@@ -53,7 +53,7 @@ class Naming(Lookup):
 
     def folded_note(self) -> str:
         return FOLDED + self.words.say(
-            "A few {cases} are counted in another group, to keep them private."
+            "Some {cases} are counted in another group, to keep them private."
         )
 
     def row_label(self, group: Group, *, named: bool = False) -> str:

@@ -209,7 +209,7 @@ def _notes(view: View, row: WideRow, analysis: str, names: dict[str, str]) -> st
     own = view.figures.estimate("cases", row.group, analysis, row.at)
     cases = own.n if own else view.count("cases", row.group)
     if view.has_folded(row.group):
-        notes.append(w.say("Includes a few {cases} from groups too small to show."))
+        notes.append(w.say("Includes some {cases} from groups too small to show."))
     if view.settings.weight and own:
         notes.append(w.say("Rows: {n}.", n=w.number(cases)))
     if 0 < cases < FEW_CASES:

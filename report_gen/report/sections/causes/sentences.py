@@ -270,7 +270,7 @@ def _ranking(view: View, finding: Finding) -> Told:
 def on_the_auc_scale(view: View, auc: Estimate, against: str) -> str:
     """An AUC is no share of the cases, so it comes with its scale and without "in 100"."""
     return view.words.say(
-        "Where a coin toss gets 50 and perfection 100, it gets {value} ({range}), {against}.",
+        "At ranking, a coin toss gets 50 and perfection 100; it gets {value} ({range}), {against}.",
         against=against,
         **_of(view, auc),
     )
