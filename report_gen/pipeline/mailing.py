@@ -3,14 +3,17 @@
 from collections.abc import Callable
 from pathlib import Path
 
+import msgspec
 from msgspec.structs import replace
 
 from report_gen import report
 from report_gen.errors import DataError, MailError, ReportGenError
 from report_gen.publish import checksums
+from report_gen.publish.folders import DIGEST
 from report_gen.publish.mail.receipts import Parcel
 from report_gen.publish.manifest import Manifest
 from report_gen.results import Audit
+from report_gen.results.digest import Digest
 from report_gen.settings import Mail, Settings
 
 _LONGEST_HOLIDAY = 7  # days
@@ -32,10 +35,12 @@ def mail_run(
     inputs = [found.sha256 for role, found in manifest.inputs.items() if role != "data"]
     news = checksums.of_value([news_of(audit), inputs, templates_of(settings)])
     parcel = Parcel(audit.name, period, news, pdf.parent, [pdf])
-    return send(parcel, settings.mail, lambda again: report.letter(audit, correction=again))
+    return send(parcel, settings.mail, lambda sent: report.letter(audit, correction=bool(sent)))
 
 
-def send(parcel: Parcel, mail: Mail, write: Callable[[bool], report.Letter]) -> MailError | None:
+def send(
+    parcel: Parcel, mail: Mail, write: Callable[[Path | None], report.Letter]
+) -> MailError | None:
     from report_gen.publish.mail.delivery import deliver  # smtplib and ssl are slow to load
 
     try:
@@ -46,6 +51,16 @@ def send(parcel: Parcel, mail: Mail, write: Callable[[bool], report.Letter]) -> 
             "Run the same command again to send it to those who do not have it."
         )
     return None
+
+
+def earlier_digest(sent: Path | None, current: Path) -> Digest | None:
+    """The digest in the folder that was mailed before, if it can still be read."""
+    if sent is None or sent == current:  # a deleted folder's name is given out again
+        return None
+    try:
+        return msgspec.json.decode((sent / DIGEST).read_bytes(), type=Digest)
+    except (OSError, ValueError, msgspec.MsgspecError, ReportGenError):
+        return None
 
 
 def plainly_incomplete(audit: Audit) -> bool:

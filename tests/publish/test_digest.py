@@ -2,6 +2,8 @@ import html
 import json
 import os
 import pickle
+import re
+import shutil
 import subprocess
 import sys
 import time
@@ -47,9 +49,10 @@ class Team:
     def digest(self, *flags):
         return command(*self.arguments("--format", "json", *flags))
 
-    def send(self):
+    def send(self, to=None):
         config = self.job.folder / "digest.toml"
-        config.write_text("[mail]" + self.job.config().read_text().partition("[mail]")[2])
+        mail = "[mail]" + self.job.config().read_text().partition("[mail]")[2]
+        config.write_text(re.sub("(?m)^to = .*", f"to = {json.dumps(to)}", mail) if to else mail)
         return self.digest("--config", config, "--send")
 
     def rows(self, folder="digest-2026-12"):
@@ -240,6 +243,64 @@ def test_one_mail_goes_out_and_a_late_model_brings_a_second(team, serve, undrawn
     assert "not attached: bad and late" in " ".join(
         second.get_body(["plain"]).get_content().split()
     )
+
+
+def changes_in(message):
+    """The lines under a correction's first sentence, which both its bodies must have."""
+    first = message.get_body(["plain"]).get_content().replace("\r", "").partition("\n\n")[0]
+    lines = first.split("\n- ")[1:]
+    items = re.findall("<li>(.*?)</li>", message.get_body(["html"]).get_content())
+    assert [html.unescape(item) for item in items] == lines and "<" not in "".join(items)
+    return lines
+
+
+def test_a_correction_names_the_models_that_changed_and_says_how(team, serve, undrawn):
+    inbox = serve()
+    team.add("same", healthy())
+    late = [team.add(name) for name in ("<b>late</b>", "later")]
+    worse, renewed, _ = (team.add(name, healthy()) for name in ("worse", "renewed", "dropped"))
+    team.send()
+    for folder, rows in [*((f, healthy()) for f in late), (worse, faulty())]:
+        rows.to_csv(folder / "scored.csv")
+    healthy(2500).to_csv(renewed / "scored.csv")
+    team.add("new", healthy(), '[[require]]\nmetric = "recall"\nat_least = 0.99')
+    del team.items[-2]
+    team.send()
+    first, second = inbox.messages
+    assert changes_in(first) == []
+    assert changes_in(second) == [
+        "worse: was “No fault found”, and is now “Fault found”.",
+        "new: added, with “Rule not met”.",
+        "<b>late</b> and later: now audited, with “No fault found”.",
+        "renewed: audited again, and still “No fault found”.",
+        "dropped: no longer in the digest.",
+    ]
+
+
+@pytest.mark.parametrize("loss", ["deleted", "damaged"])
+def test_a_correction_goes_out_without_the_earlier_digest(team, serve, undrawn, loss):
+    inbox = serve()
+    late = team.add("late")
+    team.send()
+    if loss == "deleted":
+        shutil.rmtree(team.out / "digest-2026-12")
+    else:
+        (team.out / "digest-2026-12/digest.json").write_bytes(b"\xff{")
+    healthy().to_csv(late / "scored.csv")
+    assert team.send().exit_code == 0
+    assert changes_in(inbox.messages[1]) == []
+    assert "replaces the one" in inbox.messages[1].get_body(["plain"]).get_content()
+
+
+def test_each_reader_is_told_what_changed_since_their_own_copy(team, serve, undrawn):
+    inbox = serve()
+    late = [team.add(name) for name in "ab"]
+    team.send(to=["ana@example.com", "bo@example.com"])
+    for folder, to in zip(late, [["ana"], ["ana", "bo"]], strict=True):
+        healthy().to_csv(folder / "scored.csv")
+        team.send(to=[f"{name}@example.com" for name in to])
+    told = {m["To"]: changes_in(m)[0].partition(":")[0] for m in inbox.messages[2:]}
+    assert told == {"ana@example.com": "b", "bo@example.com": "a and b"}
 
 
 def test_an_incomplete_month_is_told_but_its_report_is_not_mailed(team, serve, undrawn):

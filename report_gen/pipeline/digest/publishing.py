@@ -21,6 +21,7 @@ from report_gen.publish import archive, checksums, disk
 from report_gen.publish.folders import DIGEST, file_in, next_folder, stem_of
 from report_gen.publish.mail.receipts import Parcel
 from report_gen.publish.manifest import MANIFEST, Manifest, installed_versions, refuse_run_folder
+from report_gen.report import Letter
 from report_gen.report.digest import writers
 from report_gen.results.digest import Digest, ModelRow
 from report_gen.results.period import Period
@@ -182,8 +183,11 @@ def _mail(
         pdfs,
     )
     attached = {path.name for path in pdfs}
-    failure = mailing.send(
-        parcel, settings.mail, lambda again: writers.letter(digest, attached, correction=again)
-    )
+
+    def write(sent: Path | None) -> Letter:
+        earlier = mailing.earlier_digest(sent, pdf.parent)
+        return writers.letter(digest, attached, correction=bool(sent), earlier=earlier)
+
+    failure = mailing.send(parcel, settings.mail, write)
     kept_back = (DataError(f"{r.name}: {r.reason} Its full report was not mailed.") for r in held)
     return [*kept_back, *filter(None, [failure])]

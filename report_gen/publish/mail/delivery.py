@@ -5,6 +5,8 @@ from collections.abc import Callable
 from email.headerregistry import Address
 from email.message import EmailMessage
 from email.utils import formatdate
+from functools import cache
+from pathlib import Path
 
 from report_gen.errors import MailError
 from report_gen.publish import checksums
@@ -19,16 +21,16 @@ LetterParts = tuple[str, str, str]
 """The subject, the plain text and its HTML twin."""
 
 
-def deliver(parcel: Parcel, mail: Mail, write: Callable[[bool], LetterParts]) -> None:
+def deliver(parcel: Parcel, mail: Mail, write: Callable[[Path | None], LetterParts]) -> None:
     """Mail the parcel to each recipient who lacks it, and keep the receipts.
 
-    `write` gives the words, and is told whether they correct an earlier mail.
+    `write` gives the words, and is handed the folder whose mail they correct, if there is one.
     """
     receipts = Receipts(parcel.folder.parent, parcel.name)
     refused: dict[str, str] = {}
     try:
-        for (correction, _), due in _due(parcel, mail, receipts).items():
-            refused |= _send(_message(write(correction), parcel, mail, due), mail, due, receipts)
+        for (letter, _), due in _due(parcel, mail, receipts, cache(write)).items():
+            refused |= _send(_message(letter, parcel, mail, due), mail, due, receipts)
     except OSError as error:
         raise MailError(
             f"Cannot keep the mail's receipt in {parcel.folder.parent}: {error.strerror}."
@@ -40,12 +42,14 @@ def deliver(parcel: Parcel, mail: Mail, write: Callable[[bool], LetterParts]) ->
         raise MailError(f"{mail.carrier} refused {answers}.")
 
 
-def _due(parcel: Parcel, mail: Mail, receipts: Receipts) -> dict[tuple[bool, bool], list[Receipt]]:
-    """The messages still to send, by whether each is a correction and has only ASCII addresses.
+def _due(
+    parcel: Parcel, mail: Mail, receipts: Receipts, write: Callable[[Path | None], LetterParts]
+) -> dict[tuple[LetterParts, bool], list[Receipt]]:
+    """The messages still to send, by their words and whether they have only ASCII addresses.
 
     Not every server takes an accent before the @, and such an address must not block the others.
     """
-    due: dict[tuple[bool, bool], list[Receipt]] = {}
+    due: dict[tuple[LetterParts, bool], list[Receipt]] = {}
     addresses = [_mailbox(written).addr_spec for written in mail.to]
     for address in {address.casefold(): address for address in addresses}.values():
         held = receipts.held_by(address)
@@ -53,7 +57,8 @@ def _due(parcel: Parcel, mail: Mail, receipts: Receipts) -> dict[tuple[bool, boo
         last = (of_period or held)[-1] if held else None
         if last is None or last.report_digest != parcel.news:
             receipt = Receipt(parcel.name, parcel.period, parcel.folder.name, parcel.news, address)
-            due.setdefault((bool(of_period), address.isascii()), []).append(receipt)
+            letter = write(parcel.folder.parent / of_period[-1].folder if of_period else None)
+            due.setdefault((letter, address.isascii()), []).append(receipt)
         elif not of_period:
             log.warning(
                 "%s was not mailed: nothing has changed since %s. Is the data up to date?",
@@ -86,7 +91,7 @@ def _message(letter: LetterParts, parcel: Parcel, mail: Mail, due: list[Receipt]
     message["Subject"] = subject = " ".join(subject.split())
     message["Date"] = formatdate(localtime=True)
     # The same on a retry, so that a mailbox can drop the copy if the first did arrive after all.
-    content = b"".join([f"{parcel.folder.name}{subject}".encode(), *attachments.values()])
+    content = b"".join([f"{parcel.folder.name}{subject}{body}".encode(), *attachments.values()])
     message["Message-ID"] = f"<{checksums.of_bytes(content)[:32]}@{sender.domain}>"
     message["Auto-Submitted"] = "auto-generated"
     message.set_content(body, cte="quoted-printable")

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from report_gen.report import Letter
+from report_gen.report.digest.corrections import changes
 from report_gen.report.digest.rows import summary
 from report_gen.report.document import Document
 from report_gen.report.words.language import Words
@@ -38,8 +39,13 @@ def render(digest: Digest, pages: Sequence[str], format: str, templates: Path | 
     return print_page(lambda scale: page, None)
 
 
-def letter(digest: Digest, attached: Collection[str], *, correction: bool) -> Letter:
-    """The digest's mail. `attached` names the files that it carries."""
+def letter(
+    digest: Digest, attached: Collection[str], *, correction: bool, earlier: Digest | None = None
+) -> Letter:
+    """The digest's mail.
+
+    `attached` names the files that it carries. `earlier` is the digest that it corrects.
+    """
     w = Words(digest.settings)
     title, when, _, verdict = summary(w, digest)
     subject, opening = f"{title}, {when}: {verdict.headline}", ""
@@ -55,8 +61,9 @@ def letter(digest: Digest, attached: Collection[str], *, correction: bool) -> Le
         )
     elif full:
         closing += " " + w.say("The full reports are attached too.")
-    paragraphs = [opening, as_text(digest), closing]
-    values = _values(digest) | {"opening": opening, "closing": closing}
+    changed = changes(w, earlier, digest) if earlier else []
+    paragraphs = ["\n- ".join([opening, *changed]), as_text(digest), closing]
+    values = _values(digest) | {"opening": opening, "changes": changed, "closing": closing}
     page = html.rendered("digest-mail.html", None, values)
     return Letter(subject, "\n\n".join(filter(None, paragraphs)) + "\n", page)
 
