@@ -1,6 +1,7 @@
 """Writes laid-out pages as PDF/A-3a and PDF/UA-1 at once, with the same bytes every time."""
 
 import datetime
+import hashlib
 import io
 from typing import Any
 
@@ -43,8 +44,18 @@ def write(printed: Any, figures: tuple[bytes, datetime.date] | None) -> bytes:
         day = datetime.datetime.combine(date, datetime.time())
         details = {"name": "audit.json", "relationship": "Source", "created": day, "modified": day}
         attachments.append(attachment(content, **details))
-    pdf: bytes = printed.write_pdf(pdf_variant=VARIANT, attachments=attachments, finisher=_finish)
-    return pdf
+    options = {"pdf_variant": VARIANT, "pdf_identifier": False, "attachments": attachments}
+    return _with_identifier(printed.write_pdf(finisher=_finish, **options))
+
+
+def _with_identifier(pdf: bytes) -> bytes:
+    """Adds the identifier that PDF/A requires, for which pydyf would pack every object twice.
+
+    It goes into the cross-reference stream, which is the last object, so that no offset moves.
+    """
+    start = int(pdf.rsplit(b"startxref", 1)[1].split()[0])
+    name = hashlib.sha256(pdf).hexdigest()[:32]
+    return pdf[:start] + pdf[start:].replace(b"<<", f"<</ID [<{name}> <{name}>]".encode(), 1)
 
 
 def _finish(_: Any, pdf: Any) -> None:
