@@ -12,6 +12,7 @@ from report_gen.results.questions.weak_spots import Condition
 from report_gen.stats.arrays import Flags, Floats, Ints, sum_by
 from report_gen.stats.rounding import roundest
 
+FEWEST_CASES = 50
 MOST_LABELS = 50
 FINE_STEPS = 48
 _OPEN_STEPS = 12
@@ -92,8 +93,13 @@ def _numbers(name: str, values: Floats, count: Ints) -> Binned:
     if len(marks) == 2 and np.isin(values[known], marks).all():
         menu = _label_menu(name, [*(repr(mark).removesuffix(".0") for mark in marks), BLANK], 3)
         return Binned(codes, menu, menu)
-    coarse = _range_menu(name, edges, _OPEN_STEPS, _CLOSED_STEPS)
-    return Binned(codes, coarse, _range_menu(name, edges, FINE_STEPS + 1, FINE_STEPS + 1))
+    coarse = _range_menu(name, edges, _cuts(edges, _OPEN_STEPS), _cuts(edges, _CLOSED_STEPS))
+    # A closed range that left out only a few extreme cases would beat an open one by luck alone.
+    below = np.cumsum(sum_by(codes, count, len(edges) + 2)[:-1])
+    is_inner = np.minimum(below, below[-1] - below) >= FEWEST_CASES
+    every = _cuts(edges, FINE_STEPS + 1)
+    fine = _range_menu(name, edges, every, [cut for cut in every if is_inner[cut - 1]])
+    return Binned(codes, coarse, fine)
 
 
 def _marks(values: Floats, count: Ints) -> list[float]:
@@ -110,14 +116,16 @@ def _marks(values: Floats, count: Ints) -> list[float]:
     return marks
 
 
-def _range_menu(name: str, edges: list[float], open_steps: int, closed_steps: int) -> Menu:
+def _cuts(edges: list[float], steps: int) -> list[int]:
+    """The bins at which a range may start or end, in about so many equal steps."""
     end = len(edges) + 1
+    return sorted({round(end * step / steps) for step in range(1, steps)} - {0, end})
 
-    def cuts(steps: int) -> list[int]:
-        return sorted({round(end * step / steps) for step in range(1, steps)} - {0, end})
 
-    open_ended = [span for cut in cuts(open_steps) for span in ((0, cut), (cut, end))]
-    closed = list(combinations(cuts(closed_steps), 2))
+def _range_menu(name: str, edges: list[float], open_at: list[int], closed_at: list[int]) -> Menu:
+    end = len(edges) + 1
+    open_ended = [span for cut in open_at for span in ((0, cut), (cut, end))]
+    closed = list(combinations(closed_at, 2))
     bounds = [None, *edges, None]
     spans = open_ended + closed
     conditions = [Condition(name, None, bounds[first], bounds[last]) for first, last in spans]

@@ -11,11 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csc_array
 
-from report_gen.analyses.weak_spots.conditions import Binned, Menu
+from report_gen.analyses.weak_spots.conditions import FEWEST_CASES, Binned, Menu
 from report_gen.results.questions.weak_spots import Condition, Fault
 from report_gen.stats.arrays import Floats
 
-FEWEST_CASES = 50
 LARGEST_SHARE = 0.6
 """More than this is no longer a spot, and shows in the figures for all cases."""
 DETECTABLE_Z = 6

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Protocol
 
 from report_gen.analyses.core.split_half import AnyCases, halves
-from report_gen.analyses.weak_spots.conditions import binned, members
-from report_gen.analyses.weak_spots.scan import FEWEST_CASES, Candidate, Scan
+from report_gen.analyses.weak_spots.conditions import FEWEST_CASES, binned, members
+from report_gen.analyses.weak_spots.scan import Candidate, Scan
 from report_gen.cases import Scored
 from report_gen.results import Comparison
 from report_gen.results.questions.weak_spots import Condition, Fault, Search, Spot
