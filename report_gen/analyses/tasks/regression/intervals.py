@@ -20,7 +20,7 @@ from report_gen.analyses.core.paired import mean_values
 from report_gen.analyses.core.split_half import halves
 from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.tasks.regression.errors import errors_of
-from report_gen.analyses.tasks.regression.scale import Scale
+from report_gen.analyses.tasks.regression.scale import Scale, glance
 from report_gen.cases import Amounts
 from report_gen.results import FEWEST_SHOWN, At
 from report_gen.results.questions.abstention import Shortfall
@@ -33,6 +33,8 @@ from report_gen.stats.quantiles import Ordered, fewest_for_coverage
 AT: At = {"bar": "single"}
 _ROUNDING = 1e-9
 """An amount on the very end of its interval is inside it."""
+_WILD = 10
+"""Times the 99th percentile of the errors."""
 
 
 def bounds(widths: Widths, estimate: Floats) -> tuple[Floats, Floats]:
@@ -75,7 +77,7 @@ def _calibrated(cases: Amounts, coverage: float) -> tuple[Widths, Mean] | None:
     shaping, setting = halves(cases.without_columns())
     if shaping.count.sum() < FEWEST_SHOWN or not len(setting):
         return None
-    scale = errors_of(shaping).scale
+    scale = _tame_scale(shaping)
     floor = 0.0 if cases.actual.min() >= 0 else None
     widths = Widths(tuple(scale.knots.tolist()), (), floor, _knots_with_zeros(shaping, coverage))
     error = setting.score - setting.actual
@@ -88,6 +90,13 @@ def _calibrated(cases: Amounts, coverage: float) -> tuple[Widths, Mean] | None:
         return None
     widths = replace(widths, half_widths=tuple((bar * scale.heights).tolist()))
     return widths, Tallies(setting, whole(setting)).mean_of(size <= bar)
+
+
+def _tame_scale(cases: Amounts) -> Scale:
+    """The errors' scale, which one wild value cannot blow up for all estimates like its own."""
+    errors = errors_of(cases)
+    most = _WILD * np.quantile(glance(errors.absolute), 0.99, method="lower") or np.inf
+    return Scale.fitted(cases.score, np.minimum(errors.absolute, most), cases.mass, errors.bins)
 
 
 def conformal_intervals(
