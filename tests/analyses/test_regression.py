@@ -157,6 +157,31 @@ def test_one_wild_value_makes_no_verdict():
         assert audit(wild).verdict == "unsure"
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_one_wild_outcome_widens_no_interval_much(seed):
+    table = world("log-normal", 1500, seed)
+    wild = table.assign(y=table.y.where(table.index != 5, 1e7))
+    usual, widest = (max(audit(t).intervals.widths.half_widths) for t in (table, wild))
+    assert widest < 2 * usual
+
+
+def test_amounts_saved_with_15_digits_are_split_into_the_same_halves():
+    table = world("log-normal", 1500, 1).round({"p": 0})
+    saved = table.assign(y=[float(f"{amount:.15g}") for amount in table.y])
+    assert (saved.y != table.y).any()
+    exact, rounded = (audit(t).intervals.widths.half_widths for t in (table, saved))
+    assert rounded == pytest.approx(exact)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_weak_spot_keeps_the_most_extreme_cases(seed):
+    table = world("log-normal", 6000, seed)
+    y = table.y * np.where((table.x > 1) & (table.x < table.x.nlargest(16).min()), 1.6, 1)
+    spot, *_ = audit(table.assign(y=y), search=["x"]).search.spots
+    (condition,) = spot.conditions
+    assert (condition.at_least, condition.under) == (pytest.approx(1, abs=0.15), None)
+
+
 def test_a_blind_guess_is_unfit_and_a_copy_is_too_good():
     table = world("log-normal", 1500, 1)
     assert audit(table.assign(p=table.y.mean()), groups=[]).verdict == "fault"

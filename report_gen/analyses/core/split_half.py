@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from report_gen.cases import Binary, Column, Decided, Scored, array_of, once_per_table
+from report_gen.cases import Binary, Column, Decided, Numeric, Scored, array_of, once_per_table
 from report_gen.stats.arrays import Ints, code_type, compact, is_all_ones, pick
 from report_gen.stats.hashing import hash_rows
 
@@ -38,10 +38,9 @@ def halves(cases: AnyCases) -> tuple[AnyCases, AnyCases]:
 
 def seed_of(cases: Scored) -> int:
     """A seed that depends on the scores and outcomes, and not on the order of the rows."""
-    assert cases.outcome is not None
     score = _answers(cases) if cases.score is None else (cases.score + 0.0).view(np.int64) >> 28
     # Only a score's leading bits count, as another processor may round the last ones differently.
-    outcome = array_of(cases.outcome)
+    outcome = _outcomes(cases)
     parts = [2 * score + outcome] if isinstance(cases.outcome, Binary) else [score, outcome]
     hashes = hash_rows(parts, len(cases))
     return int(hashes @ cases.count.astype(np.uint64))
@@ -80,8 +79,7 @@ def settled_order(cases: Scored) -> Ints | None:
         if (is_new := cases.score[1:] != cases.score[:-1]).all():
             return None
         np.cumsum(is_new, out=key[1:])
-    assert cases.outcome is not None
-    outcome, is_binary = array_of(cases.outcome), isinstance(cases.outcome, Binary)
+    outcome, is_binary = _outcomes(cases), isinstance(cases.outcome, Binary)
     # Scaled, as multiplying all the weights must change no draw.
     weight = None if cases.weight is None else (cases.weight / cases.weight.max()).astype("f4")
     # An estimate is in the key already, and a corrected one differs in its last bits.
@@ -96,6 +94,14 @@ def settled_order(cases: Scored) -> Ints | None:
     if cases.count.sum() > MOST_DEALT:
         return np.lexsort((cases.count, key))
     return np.argsort(key).astype(code_type(len(key)))
+
+
+def _outcomes(cases: Scored) -> NDArray[Any]:
+    """An amount is rounded to its leading bits, as a spreadsheet saves only 15 digits of it."""
+    assert cases.outcome is not None
+    values = array_of(cases.outcome)
+    is_amount = isinstance(cases.outcome, Numeric)
+    return ((values + 0.0).view(np.int64) + (1 << 27)) >> 28 if is_amount else values
 
 
 def _answers(cases: Scored) -> NDArray[Any]:
