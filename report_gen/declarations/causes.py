@@ -1,6 +1,6 @@
 """Faults in the scores, beyond the calibration gap of each group."""
 
-from report_gen.declarations.kinds import Check, Message, Metric, gap_in_rate
+from report_gen.declarations.kinds import Check, Message, Metric, gap_in_risk
 
 CALIBRATION, SAME_SCORE = "calibration-gap", "same-score-gap"
 SLOPE: dict[str, str | int] = {"term": "slope"}
@@ -15,7 +15,7 @@ METRICS = {
         "points",
         "score",
         "zero",
-        size_that_matters=gap_in_rate,
+        size_that_matters=gap_in_risk,
     ),
     "calibration_slope": Metric(
         Message("Calibration slope"),

@@ -1,6 +1,7 @@
 """A second model on the same cases."""
 
 from report_gen.declarations.kinds import (
+    RAREST,
     SIGNED_SHARE,
     Check,
     Floors,
@@ -17,7 +18,7 @@ def _gap_in_error(sizes: Floors, value: float, reference: float) -> float:
 
 def _gap_in_accuracy(sizes: Floors, value: float, reference: float) -> float:
     """As for the AUC, or fewer points where hardly any answer is wrong."""
-    return min(sizes.auc, sizes.relative * (1 - reference))
+    return min(sizes.auc, sizes.relative * max(1 - reference, RAREST))
 
 
 _DIFFERENCES = {

@@ -10,12 +10,13 @@ from report_gen.declarations.kinds import (
     Metric,
     gap_in_auc,
     gap_in_rate,
+    gap_in_risk,
 )
 
 
 def _gap_in_calibration(sizes: Floors, mean_score: float, base_rate: float) -> float:
     """Sized by what the scores promise, which unlike the base rate is not noisy."""
-    return gap_in_rate(sizes, base_rate, mean_score)
+    return gap_in_risk(sizes, base_rate, mean_score)
 
 
 PERFORMANCE = {

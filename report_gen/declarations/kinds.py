@@ -56,9 +56,18 @@ SizeThatMatters = Callable[[Floors, float, float], float]
 """The smallest gap that counts, from the user's sizes and the gap's value and reference."""
 
 
+RAREST = 0.001
+"""A rate nearer to 0 or 1 is sized as this one, or any difference from it would matter."""
+
+
 def gap_in_rate(sizes: Floors, value: float, reference: float) -> float:
     """A fixed number of points, or fewer where the reference rate is near 0 or 1."""
-    return min(sizes.rate, sizes.relative * min(reference, 1 - reference))
+    return min(sizes.rate, sizes.relative * max(min(reference, 1 - reference), RAREST))
+
+
+def gap_in_risk(sizes: Floors, value: float, reference: float) -> float:
+    """As for a rate, but in proportion however rare the outcome is."""
+    return min(sizes.rate, sizes.relative * (min(reference, 1 - reference) or RAREST))
 
 
 def gap_in_auc(sizes: Floors, value: float, reference: float) -> float:

@@ -1,6 +1,7 @@
 """From p-values and sizes to a status."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from msgspec.structs import replace
 from scipy.special import expit
@@ -104,3 +105,13 @@ def test_what_a_kind_of_score_cannot_have_is_not_applicable():
         )
         found = {f.code for f in result.findings if f.status == "not_applicable"}
         assert found - {"coverage-gap"} == impossible
+
+
+@pytest.mark.parametrize(("wrong", "status"), [(0, "clear"), (8, "clear"), (100, "flagged")])
+def test_not_every_difference_from_a_rate_of_zero_matters(wrong, status):
+    cells = [(g, y, y, 10_000 if y else 40_000) for g in "abcd" for y in (0, 1)]
+    cells += [(g, 1, 0, 4000) for g in "abcd"] + [("a", 0, 1, wrong)] * bool(wrong)
+    frame = pd.DataFrame(cells, columns=["g", "y", "said", "n"])
+    result = report_gen.audit(frame, outcome="y", prediction="said", count="n", groups=["g"])
+    (own,) = [f for f in result.findings if (f.code, f.group) == ("false-positive-gap", {"g": "a"})]
+    assert (own.gap.reference, own.size_that_matters, own.status) == (0, 0.00025, status)
