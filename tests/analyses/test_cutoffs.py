@@ -198,3 +198,16 @@ def test_every_option_keeps_to_a_budget_and_gains_follow_the_ranking():
     assert budgets.index.tolist() == ["5%", "7.5%", "10%", "15%", "20%"]
     assert budgets.true_positives.tolist() == found[[99, 149, 199, 299, 399]].tolist()
     assert budgets.lift["10%"] == pytest.approx(result.table().lift.item())
+
+
+def test_the_pool_of_rare_values_gets_no_cut_off():
+    rng = np.random.default_rng(0)
+    names = ["Shop " + "".join(rng.choice(list("abcdefgh"), 6)) for _ in range(6000)]
+    shop = np.where(rng.random(6000) < 0.1, names, rng.choice(["North", "South", "East"], 6000))
+    score = 1 / (1 + np.exp(rng.normal(0.5, 1.2, 6000) - (shop == "North") + (shop == "South")))
+    frame = pd.DataFrame({"shop": shop, "score": score, "outcome": rng.random(6000) < score})
+    result = report_gen.audit(frame, outcome="outcome", score="score", groups=["shop"])
+    for rule in ("observed", "assured", "even"):
+        assert row(result, rule, {"shop": "(rare values)"})["threshold"] == "too-few-positives"
+    (remedy,) = [each for each in result.remedies if each.key == "per-group"]
+    assert {group["shop"] for group in remedy.groups} == {"North", "South", "East"}

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from report_gen.analyses.core.grouping import Grouping
+from report_gen.analyses.cutoffs.pricing import may_have_own
 from report_gen.cases import Cases
-from report_gen.results.questions.cutoffs import FEWEST_TO_SET
-from report_gen.stats.arrays import Flags, Floats, Ints, divide, sum_by, sum_where
+from report_gen.stats.arrays import Flags, Floats, divide, sum_by, sum_where
 from report_gen.stats.cutoffs import first_left_out, nearest_cutoff
 
 
@@ -14,16 +15,17 @@ class RecallLevels:
     A case gets a yes from its group's own threshold just when the recall aimed at is above that.
     """
 
-    def __init__(self, cases: Cases, codes: Ints, size: int) -> None:
+    def __init__(self, cases: Cases, grouping: Grouping) -> None:
         assert cases.score is not None
+        codes, size = grouping.codes, len(grouping)
         self._cases, self._codes, self._size = cases, codes, size
         self._order = np.argsort(codes, kind="stable")
         score, self._ordered = cases.score.take(self._order), codes.take(self._order)
         is_last = np.append((np.diff(score) != 0) | (np.diff(self._ordered) != 0), True)
         self._last_tie = np.flatnonzero(is_last).take(np.cumsum(is_last) - is_last)
-        enough = sum_by(codes, cases.count * cases.positive, size) >= FEWEST_TO_SET
-        self.has_own: Flags = enough.take(codes)
-        """Which rows are in a group that has the positives for a threshold of its own."""
+        positives = sum_by(codes, cases.count * cases.positive, size)
+        self.has_own: Flags = may_have_own(grouping, positives).take(codes)
+        """Which rows are in a group that gets a threshold of its own."""
 
     def levels(self, among: Flags | None = None) -> Floats:
         """Each row's level, by the positives `among` these rows."""

@@ -100,7 +100,7 @@ class Options:
         """The same recall in each group at today's number of yeses, which `sample` may set."""
         cases = sample or self._cases
         grouping = by_column(cases.column(column.name))
-        recall = RecallLevels(cases, grouping.codes, len(grouping)).at_todays_yeses()
+        recall = RecallLevels(cases, grouping).at_todays_yeses()
         groups = self._pricer(column)
         # The levels are rounded, and must not ask for one more positive.
         return self._own("even", column, groups, *groups.reaching(max(recall - 1e-8, 0)))

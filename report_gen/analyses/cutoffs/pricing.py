@@ -13,6 +13,7 @@ from report_gen.analyses.cutoffs.disclosure import disclosable
 from report_gen.analyses.tasks.binary.tallies import RATES
 from report_gen.cases import Cases
 from report_gen.results import At, Figure
+from report_gen.results.ledger import RARE
 from report_gen.results.questions.cutoffs import FEWEST_TO_SET, net_value
 from report_gen.settings import Settings
 from report_gen.stats import quantiles
@@ -134,7 +135,7 @@ class Pricer:
         return Tallies(self._cases, self._grouping)
 
     def _own(self, cutoff: Floats) -> tuple[Floats, DecisionRates]:
-        cutoff = np.where(self._positives.sizes < FEWEST_TO_SET, np.nan, cutoff)
+        cutoff = np.where(may_have_own(self._grouping, self._positives.sizes), cutoff, np.nan)
         cutoff = disclosable(cutoff, self._score, self._tiny)
         # Only the rows between the lowest threshold and the highest need their group's.
         firsts = np.searchsorted(self._score, cutoff)
@@ -171,6 +172,12 @@ class Pricer:
 
     def _figures(self, metric: str, values: Values, at: At) -> list[Figure]:
         return to_figures("thresholds", self._tallies, metric, values, at)
+
+
+def may_have_own(grouping: Grouping, positives: Floats | Ints) -> Flags:
+    """Which groups can get a threshold. The pool of rare values is many groups, each too small."""
+    is_pool = np.array([RARE in group.values() for group in grouping.groups], bool)
+    return np.asarray((positives >= FEWEST_TO_SET) & ~is_pool)
 
 
 def totals(found: Floats, wrong: Floats, settings: Settings) -> dict[str, Floats]:

@@ -15,6 +15,7 @@ from report_gen.analyses.core.tallies import Tallies
 from report_gen.analyses.remedies.folds import Folds
 from report_gen.analyses.remedies.stand_ins import protected_columns, stand_in
 from report_gen.results import Audit, FigureIndex, Group
+from report_gen.results.ledger import RARE
 from report_gen.stats.arrays import Flags, Floats, Ints, divide
 from report_gen.stats.grouped.sums import Sums
 
@@ -69,7 +70,8 @@ class Dealt(Generic[AnyCases]):
         for column in (name for name in values if name not in protected):
             grouping, dealt = self.tallies(column).grouping, values[column].take(self.folds.rows)
             for code in np.unique(grouping.codes[~np.isnan(dealt)]).tolist():
-                if not stand_in(self.cases, group := grouping.groups[code], protected):
+                group = grouping.groups[code]
+                if group[column] != RARE and not stand_in(self.cases, group, protected):
                     rows = np.flatnonzero((grouping.codes == code) & ~np.isnan(dealt))
                     yield group, rows, dealt.take(rows)
 

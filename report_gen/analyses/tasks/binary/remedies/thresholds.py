@@ -31,10 +31,7 @@ def shared_cutoff(bench: Bench) -> Trial | None:
 def per_group(bench: Bench, column: str) -> Trial:
     """The same recall in each group: the user's target, or what today's number of yeses allows."""
     cases, grouping = bench.cases, bench.tallies(column).grouping
-    ranking, target = (
-        RecallLevels(cases, grouping.codes, len(grouping)),
-        bench.settings.target_recall,
-    )
+    ranking, target = RecallLevels(cases, grouping), bench.settings.target_recall
 
     def fit_and_decide(fitting: Flags, held: Ints) -> Flags:
         yes, has_own = cases.decision.take(held), ranking.has_own.take(held)
