@@ -114,6 +114,56 @@ def test_the_one_group_that_lacks_an_overall_fault_is_not_blamed():
     assert at_fault(result) == [{}]
 
 
+def branches(cases, plant):
+    """Forty branches of unequal risk, in four related regions. `plant` takes a case's branch."""
+    rng = np.random.default_rng(0)
+    branch = rng.integers(40, size=cases)
+    region = np.where(rng.random(cases) < 0.6, branch % 4, rng.integers(4, size=cases))
+    truth = -1 + rng.normal(0, 0.5, 40)[branch] + 1.1 * rng.normal(size=cases)
+    frame = pd.DataFrame({"branch": branch, "region": region}).astype(str).add_prefix("in_")
+    frame = ("no. " + frame).assign(y=rng.random(cases) < expit(truth))
+    frame["s"] = expit(truth + plant(branch, region))
+    return report_gen.audit(frame, outcome="y", score="s", groups=["in_branch", "in_region"])
+
+
+@pytest.mark.parametrize(("cases", "by"), [(10_000, 1), (30_000, 3)])
+def test_a_fault_that_many_branches_share_is_not_one_of_all_cases(cases, by):
+    result = branches(cases, lambda branch, _: by * (branch < 15))
+    named, planted = at_fault(result), [{"in_branch": f"no. {n}"} for n in range(15)]
+    assert len(named) >= 12
+    assert [group for group in named if group not in planted] == []
+    assert not result.audit.correction.knots
+    assert_each_flag_has_one_cause(result)
+
+
+def test_a_fault_of_all_cases_or_of_a_region_is_not_laid_on_its_branches():
+    assert at_fault(branches(20_000, lambda branch, region: 0.6)) == [{}]
+    assert at_fault(branches(20_000, lambda _, region: region == 1)) == [{"in_region": "no. 1"}]
+    assert {} in at_fault(branches(20_000, lambda branch, _: 0.6 + (branch < 5)))
+
+
+@pytest.mark.parametrize(
+    "plant",
+    [
+        lambda table, truth: np.where(table["a"] == 2, -truth, truth),
+        lambda _, truth: np.where(truth > 1, truth - 3, truth),
+    ],
+    ids=["a group reversed", "a hump"],
+)
+def test_a_correction_never_reverses_the_order_within_a_group(plant):
+    correction = audited(World(20_000), plant).remedies[0].correction
+    scores = expit(np.linspace(-3, 3, 200))
+    for group in [{}, *(term.group for term in correction.terms)]:
+        members = [np.full(200, term.group in ({}, group)) for term in correction.terms]
+        assert (np.diff(corrected_logit(correction, scores, members)) > 0).all()
+
+
+def test_probabilities_capped_well_above_the_cut_off_are_not_taken_for_the_action_working():
+    result = audited(World(60_000), lambda _, truth: np.minimum(truth, 0.4), threshold=0.35)
+    assert at_fault(result) == [{}]
+    assert (result.remedies[0].key, result.remedies[0].recommended) == ("recalibrate", True)
+
+
 def test_two_groups_that_err_in_opposite_directions_are_both_named():
     result = audited(World(30_000), lambda table, truth: truth + table["c"] - 0.5)
     assert {(c.group["c"], c.direction) for c in faults(result)} == {

@@ -150,6 +150,30 @@ def test_larger_errors_are_one_limit_with_the_coverage_gap_that_they_make():
     assert "coverage-gap" in {key.code for key in cause.explains}
 
 
+@pytest.mark.parametrize(("lowest", "highest"), [(0, 0.6), (0, 0.85), (0.4, 1), (0.2, 0.8)])
+def test_a_cap_is_one_fault_and_none_of_the_group_that_meets_it_most(lowest, highest):
+    table = world("log-normal", 20_000, 0)
+    causes = audit(table.assign(p=table.p.clip(*table.p.quantile([lowest, highest])))).causes
+    assert [(cause.nature, cause.group) for cause in causes] == [("fault", {})]
+
+
+def test_a_groups_own_fault_is_found_under_a_cap():
+    table = world("log-normal", 20_000, 0)
+    low = table.p.where(table.a != "a3", 0.8 * table.p)
+    causes = audit(table.assign(p=low.clip(upper=table.p.quantile(0.8)))).causes
+    assert [cause.group for cause in causes] == [{}, {"a": "a3"}]
+
+
+def test_a_group_whose_estimates_are_reversed_gets_a_middling_amount_and_is_not_turned_round():
+    table = world("normal", 5000, 0)
+    found = audit(table.assign(p=table.p.where(table.a != "a2", -table.p)))
+    assert [cause.group for cause in found.causes] == [{"a": "a2"}]
+    (term,) = found.remedies[0].correction.terms
+    assert -1 < term.slope < -0.95
+    low, high = table.y[table.a == "a2"].quantile([0.4, 0.6])
+    assert low < term.level < high
+
+
 def test_one_wild_value_makes_no_verdict():
     table = world("log-normal", 1500, 1)
     for column in "yp":

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
-from report_gen.analyses.causes.stepwise import ALL, Place
+from report_gen.analyses.causes.stepwise import ALL, MOST_STEPS, Place
 from report_gen.declarations import CHECKS
 from report_gen.declarations.causes import EXPLAINED_QUESTIONS
 from report_gen.declarations.kinds import Nature
@@ -115,6 +115,17 @@ def spot_nature(spot: Finding) -> Nature:
     return "limit" if spot.metric == "scaled_error" else "fault"
 
 
+def suspects(terms: Collection[Place], established: Collection[Place]) -> list[list[Place]]:
+    """The sets of faults to try in turn on a finding.
+
+    An overall term that is no fault itself gets only what the groups together do not explain. It
+    would often close more than any one of many small groups.
+    """
+    groups = [place for place in terms if place != ALL]
+    is_last = groups and ALL in terms and ALL not in established
+    return [groups, [*terms]] if is_last else [[*terms]]
+
+
 class Closing(NamedTuple):
     """The harm of one finding before and after all the faults are corrected."""
 
@@ -137,14 +148,16 @@ def responsible(gap: float, closed: Closing, finding: Finding | None = None) -> 
     """The fault that a gap belongs to: the one that closes most, if together they close over half.
 
     A `finding` that would be a fault of its own needs less: that what is left would not be flagged.
-    Chance helps a symptom to be flagged, and no correction closes that part.
+    Chance helps a symptom to be flagged, and no correction closes that part. Nor does any
+    close the part of the faults that the selection had no steps left for.
     """
     share = (closed.before - closed.after) / abs(gap) if gap else 0
     is_explained = share > 0.5
     if finding and finding.gap and CHECKS[finding.code].nature == "fault":
         is_small = (1 - share) * abs(finding.gap.size) < (finding.size_that_matters or 0)
         is_faint = (1 - share) * -ndtri(max(finding.p, 1e-300) / 2) < _FLAGGED_Z
-        is_explained |= share > _LEAST_CLOSED and bool(is_small or is_faint)
+        are_more = len(closed.by_fault) >= MOST_STEPS
+        is_explained |= share > _LEAST_CLOSED and bool(is_small or is_faint or are_more)
     if not (closed.by_fault and is_explained):
         return None
     return list(closed.by_fault)[int(np.argmax(list(closed.by_fault.values())))]

@@ -21,6 +21,10 @@ OVERALL_Z = 3.2
 """Once an overall term is fitted, this tells which of its parts is beyond chance."""
 _BEYOND_DOUBT = 12.0
 """A margin in log p: about z = 6."""
+_FEWEST_SCATTERED, _MOST_SCATTERED = 4, 0.6
+"""Faults are scattered over a column where from so many to this share of its groups seem off."""
+_OWN_FAULT, _WORSE = 6.0, 2.0
+"""In z²: the most that one group adds to its column's misfit, and a rise in that which counts."""
 
 
 class Place(NamedTuple):
@@ -70,12 +74,23 @@ def one_at_a_time(
         counts[tests.family] += int(np.isfinite(tests.z).sum())
     bars = {f: math.log(FAULT_LEVEL * share / max(counts[f], 1)) for f, share in shares.items()}
 
+    scattered = _scattered(test(()), bars)
+
+    def may_join(fitted: tuple[Place, ...], place: Place) -> bool:
+        """Not a term that only averages scattered faults, and so wrongs the groups between them."""
+        return all(
+            _misfit_added(test(fitted), test((*fitted, place)), number) <= _WORSE
+            for number in scattered
+            if number != place.grouping
+        )
+
     def extended(fitted: tuple[Place, ...]) -> tuple[Place, ...]:
         while len(fitted) < MOST_STEPS:
-            passing = [c for c in _passing(test(fitted), bars) if c.place not in fitted]
-            if not passing:
+            passing = sorted(_passing(test(fitted), bars), key=_strength, reverse=True)
+            places = (c.place for c in passing if c.place not in fitted)
+            if (place := next((p for p in places if may_join(fitted, p)), None)) is None:
                 break
-            fitted += (max(passing, key=_strength).place,)
+            fitted += (place,)
         return fitted
 
     def given_the_others(place: Place) -> Step | None:
@@ -85,10 +100,27 @@ def one_at_a_time(
 
     fitted = extended(())
     for place in fitted:  # an early step may only have stood in for later ones
-        if given_the_others(place) is None:
-            fitted = tuple(other for other in fitted if other != place)
+        others = tuple(other for other in fitted if other != place)
+        if given_the_others(place) is None or not may_join(others, place):
+            fitted = others
     fitted = extended(fitted)
     return [given_the_others(place) or Step(place, {}) for place in fitted]
+
+
+def _scattered(tested: Sequence[Tests], bars: Mapping[str, float]) -> list[int]:
+    """The columns in which several groups seem to be at fault, and many do not."""
+    sizes = {t.grouping: len(t.z) for t in tested if not t.family.startswith("pair")}
+    off = Counter(number for number, _ in {c.place for c in _passing(tested, bars)})
+    return [n for n, size in sizes.items() if _FEWEST_SCATTERED <= off[n] <= _MOST_SCATTERED * size]
+
+
+def _misfit_added(before: Sequence[Tests], after: Sequence[Tests], grouping: int) -> float:
+    """The rise in a column's sum of z². A group far off counts no more than its own term."""
+    without, with_it = (
+        np.square([t.z for t in tested if t.grouping == grouping]).clip(max=_OWN_FAULT)
+        for tested in (before, after)
+    )
+    return float(np.nansum(with_it - without))
 
 
 class _Candidate(NamedTuple):

@@ -10,11 +10,14 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from report_gen.analyses.core.cluster_sample import MOST_UNSAMPLED
+from report_gen.declarations.kinds import RAREST
 from report_gen.inputs.clean.accounting import NO_OUTCOME
 from report_gen.pipeline.commands.differences import Difference
 from report_gen.results import FEWEST_SHOWN, Audit, FigureIndex, Group, Unavailable
 from report_gen.results.disclosure import WITHHELD
 from report_gen.results.figures import GroupKey, group_key
+from report_gen.results.findings import check_key
+from report_gen.results.ledger import RARE
 from report_gen.settings.protected import sounds_protected
 
 _FEWEST_FOR_A_CUT_OFF = 10
@@ -91,6 +94,37 @@ class Runs:
         ruled = any(rule.metric == "selection_rate" for rule in self.then.settings.require)
         return ruled and any(entry.reason in NO_OUTCOME for entry in self.then.data.left_out)
 
+    def with_several_terms(self, difference: Difference) -> bool:
+        """Or with a curve, or a term that turned its group's order round."""
+        return any(
+            len(fit.terms) > 1 or fit.knots or any(term.slope < -1 for term in fit.terms)
+            for fit in (self.then.correction, self.now.correction)
+            if fit
+        )
+
+    def with_suspected_action(self, difference: Difference) -> bool:
+        return any(remedy.reason == "action" for remedy in self.then.remedies)
+
+    def with_remedy_for_rare_values(self, difference: Difference) -> bool:
+        return self._has_remedy_for_rare_values
+
+    def with_rate_near_zero(self, difference: Difference) -> bool:
+        return self._has_rate_near_zero
+
+    @cached_property
+    def _has_remedy_for_rare_values(self) -> bool:
+        groups = [f.group for f in self.then.estimates if f.metric == "threshold" and f.value]
+        groups += [g for r in self.then.remedies if r.key == "own-model" for g in r.groups]
+        return any(RARE in group.values() for group in groups)
+
+    @cached_property
+    def _has_rate_near_zero(self) -> bool:
+        """A finding has the least size that matters, and had a smaller one."""
+        least = self.now.settings.sizes.relative * RAREST
+        floored = {check_key(f) for f in self.now.findings if f.size_that_matters == least}
+        smaller = (f for f in self.then.findings if f.gap and (f.size_that_matters or 0) < least)
+        return not floored.isdisjoint(map(check_key, smaller))
+
     @cached_property
     def _withheld(self) -> set[GroupKey]:
         hidden = (figure for figure in self.now.estimates if isinstance(figure, Unavailable))
@@ -143,9 +177,12 @@ _PAIRED = "*_difference.low *_difference.high model.removals.effect model.specia
 _SET_AT_A_SCORE = "estimates.thresholds.* estimates.abstention.* findings.coverage-gap.*"
 _BY_DESIGN = "*.low *.high *.p estimates.thresholds.*"
 _UNMEASURABLE = "*.absent *.gap *.reason cutoffs* abstention* search* challenger* approval.*"
+_CONCLUDED = "causes* remedies* mistakes* verdict"
+_FAULTS = "correction* findings.calibration-gap.* findings.same-score-gap.* findings.bias-gap.*"
+_STATUS = " ".join(f"findings.*.{field}" for field in _JUDGED.split())
 
 CHANGES = [
-    MethodChange(1, _JUDGING, " ".join(f"findings.*.{field}" for field in _JUDGED.split())),
+    MethodChange(1, _JUDGING, _STATUS),
     MethodChange(1, _JUDGING, "challenger.*.standing model.repeats*"),
     MethodChange(1, "the calibration checks", "findings.calibration-gap.*"),
     MethodChange(1, "which weak spots are confirmed", "search.spots* findings.weak-spot.*"),
@@ -165,6 +202,17 @@ CHANGES = [
     MethodChange(1, "what needs all outcomes", _UNMEASURABLE, Runs.with_outcomes_on_one_side),
     MethodChange(1, "design effects of clusters", _BY_DESIGN, Runs.with_sampled_clusters),
     MethodChange(1, "rules on selection", "approval.*", Runs.with_selection_rule),
+    MethodChange(
+        2, "how faults are told apart", f"{_FAULTS} {_CONCLUDED}", Runs.with_several_terms
+    ),
+    MethodChange(2, "the effect of acting on a yes", "remedies*", Runs.with_suspected_action),
+    MethodChange(
+        2,
+        "cut-offs for rare values",
+        "estimates.thresholds.* remedies*",
+        Runs.with_remedy_for_rare_values,
+    ),
+    MethodChange(2, "gaps to a rate near 0", f"{_STATUS} {_CONCLUDED}", Runs.with_rate_near_zero),
 ]
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 from scipy.special import expit, log_expit
 
+from report_gen.analyses.causes.order import nearest_in_order, rises
 from report_gen.results.questions.causes import Correction, Term
 from report_gen.stats.arrays import Flags, Floats
 
@@ -38,8 +39,12 @@ def refit(
     positives: Floats,
     total: Floats,
 ) -> Correction:
-    """The same knots and terms, fitted to rows of `total` cases. Scale weights to a mean of 1."""
-    return keeping_the_order(fit(correction, score, members, positives, total).correction)
+    """The same knots and terms, fitted to rows of `total` cases so as to keep each group's order.
+
+    Scale weights to a mean of 1.
+    """
+    fitted = fit(correction, score, members, positives, total, in_order=True)
+    return keeping_the_order(fitted.correction)
 
 
 def corrected_logit(correction: Correction, score: Floats, members: Sequence[Flags]) -> Floats:
@@ -78,8 +83,13 @@ def fit(
     members: Sequence[Flags],
     positives: Floats,
     total: Floats,
+    *,
+    in_order: bool = False,
 ) -> LogisticFit:
-    """Penalised maximum likelihood, by Newton's method with step halving."""
+    """Penalised maximum likelihood, by Newton's method with step halving.
+
+    `in_order`: among the corrections of probabilities that keep each group's order.
+    """
     x, has_slopes = covariate(correction, score), correction.floor is not None
     knots = len(correction.knots)
     columns: list[Floats] = [np.interp(x, correction.knots, unit) for unit in np.eye(knots)]
@@ -91,6 +101,7 @@ def fit(
     bends = np.diff(np.eye(knots, len(ridge)), 2, axis=0)
     penalty = np.diag(ridge) + _BEND_PENALTY * bends.T @ bends
     offset = x if has_slopes else np.zeros(len(x))
+    added = np.hstack(rises(correction.knots, members)) if in_order and has_slopes else None
 
     def objective(beta: Floats) -> float:
         logits = offset + design @ beta
@@ -104,6 +115,8 @@ def fit(
         information = (design.T * (total * chance * (1 - chance))) @ design + penalty
         gradient = design.T @ (positives - total * chance) - penalty @ beta
         step = np.linalg.solve(information, gradient)
+        if added is not None:
+            step = nearest_in_order(beta + step, information, added) - beta
         if gradient @ step < 1e-16 * max(abs(best), 1):
             break
         while (value := objective(beta + step)) < best - 1e-12 * abs(best):

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 from msgspec.structs import replace
@@ -15,12 +16,13 @@ from report_gen.analyses.causes.attribution import (
     explainable,
     gathered,
     responsible,
+    suspects,
     terms_by_fault,
 )
 from report_gen.analyses.causes.stepwise import ALL, Place, groups_among
 from report_gen.analyses.core.grouping import by_column, by_pair, members_of
 from report_gen.analyses.tasks.binary.causes.bands import bands_of
-from report_gen.analyses.tasks.binary.causes.correction import keeping_the_order
+from report_gen.analyses.tasks.binary.causes.correction import keeping_the_order, refit
 from report_gen.analyses.tasks.binary.causes.counterfactuals import Counterfactual
 from report_gen.analyses.tasks.binary.causes.faults import BinaryFaults
 from report_gen.analyses.tasks.binary.causes.strata import Strata
@@ -100,8 +102,12 @@ class _Attribution:
     def publishable(self) -> Correction | None:
         """The correction to store. It lacks the terms of grades, whose risk is restated instead."""
         kept = {term for terms in self._terms.values() for term in terms} - {*self._of_grades}
-        terms = tuple(self.correction.terms[term] for term in sorted(kept))
-        return replace(self.correction, terms=terms) if terms else None
+        strata = self._strata
+        members = [*strata.members, np.ones(len(strata), bool)][: len(self.correction.terms)]
+        positives = strata.mass * strata.positive
+        whole = refit(self.correction, strata.score, members, positives, strata.mass)
+        terms = tuple(whole.terms[term] for term in sorted(kept))
+        return replace(whole, terms=terms) if terms else None
 
     def explained(self) -> dict[Place, list[Finding]]:
         """For each fault, its own findings and then the others that it explains."""
@@ -152,7 +158,8 @@ class _Attribution:
         if finding.code == COVERAGE_GAP and (own_fault := self._fault_of(finding.group)):
             return own_fault
         own = self._own(finding)
-        for rest in self._rests(finding):
+        tried = suspects(self._terms, self._faults.established)
+        for places, rest in product(tried, self._rests(finding)):
 
             def harm(applied: Iterable[Place], rest: Floats = rest) -> float:
                 if finding.metric == "auc":  # an overall term is no reason for a gap between groups
@@ -161,7 +168,7 @@ class _Attribution:
                 is_level = CHECKS[finding.code].nature == "fault"
                 return abs(gap) if is_level else gap * float(np.sign(size))
 
-            closed = closing(self._terms, harm)
+            closed = closing(places, harm)
             gap = abs(size) if finding.metric == "auc" else max(abs(size), closed.before)
             if (place := responsible(gap, closed, finding)) is not None:
                 return place

@@ -9,7 +9,7 @@ from report_gen.analyses.core.grouping import members_of
 from report_gen.analyses.remedies.choosing import paired
 from report_gen.analyses.tasks.binary.causes.correction import corrected_logit, refit
 from report_gen.cases import Cases
-from report_gen.declarations.kinds import gap_in_rate
+from report_gen.declarations.kinds import gap_in_risk
 from report_gen.results import Group
 from report_gen.results.questions.causes import Correction, Term
 from report_gen.settings import Sizes
@@ -28,7 +28,19 @@ def steps_at_cutoff(cases: Cases, faulty: Sequence[Group], sizes: Sizes) -> bool
         return False
     nearest = no & (cases.score >= np.quantile(cases.score[no], 2 / 3))
     noes = [no, nearest, *(no & members_of(cases, group) for group in faulty if group)]
-    return not any(_departs(cases, rows, sizes) for rows in noes) and _has_step(cases)
+    if any(_departs(cases, rows, sizes) for rows in noes):
+        return False
+    return _has_step(cases) and not _starts_further_up(cases)
+
+
+def _starts_further_up(cases: Cases) -> bool:
+    """The lowest third of the yeses clearly has under half of their gap, as below a cap."""
+    assert cases.score is not None
+    yes, miss = cases.decision, cases.positive - cases.score
+    nearest = yes & (cases.score <= np.quantile(cases.score[yes], 1 / 3))
+    gap = float(np.average(miss, weights=cases.mass * yes))
+    beyond_half = paired(cases, "", nearest * np.sign(gap) * (miss - gap / 2))
+    return beyond_half.interval().high < 0
 
 
 def _departs(cases: Cases, rows: Flags, sizes: Sizes) -> bool:
@@ -40,7 +52,7 @@ def _departs(cases: Cases, rows: Flags, sizes: Sizes) -> bool:
     expected = float(mass @ cases.score / mass.sum())
     gap = paired(cases, "", rows * (cases.positive - cases.score), total=True)
     shown = gap.interval(_DEPARTURE_TESTS)
-    is_large = abs(gap.value) / mass.sum() >= gap_in_rate(sizes, expected, expected) / 2
+    is_large = abs(gap.value) / mass.sum() >= gap_in_risk(sizes, expected, expected) / 2
     return bool(is_large and shown.low * shown.high > 0)
 
 

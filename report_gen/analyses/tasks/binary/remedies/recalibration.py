@@ -61,6 +61,7 @@ class _Fit:
         cases = bench.cases
         assert cases.score is not None
         self._bench, self._score, self._correction = bench, cases.score, correction
+        self._has_curve = correction.floor is None or {} not in barred
         self._applied = [term.group not in barred for term in correction.terms]
         self._members = [members_of(cases, term.group) for term in correction.terms]
         kept = self._kept(correction)
@@ -152,7 +153,8 @@ class _Fit:
 
     def _kept(self, correction: Correction) -> Correction:
         terms = zip(correction.terms, self._applied, strict=True)
-        return msgspec.structs.replace(correction, terms=tuple(t for t, kept in terms if kept))
+        kept = msgspec.structs.replace(correction, terms=tuple(t for t, used in terms if used))
+        return kept if self._has_curve else msgspec.structs.replace(kept, knots=(), heights=())
 
     def _corrected(self, kept: Correction, rows: Ints) -> Floats:
         members = [

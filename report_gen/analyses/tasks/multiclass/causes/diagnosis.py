@@ -12,6 +12,7 @@ from report_gen.analyses.causes.attribution import (
     explainable,
     gathered,
     responsible,
+    suspects,
     terms_by_fault,
 )
 from report_gen.analyses.causes.corrected_means import CorrectedMeans
@@ -145,7 +146,9 @@ class _Attribution:
             own, rest = np.nan_to_num(means(applied, metric))
             return float(abs(own) if metric == "calibration_gap" else own - rest)
 
-        return responsible(finding.gap.size, closing(self._terms, harm), finding)
+        size, tried = finding.gap.size, suspects(self._terms, self._faults.established)
+        found = (responsible(size, closing(places, harm), finding) for places in tried)
+        return next(filter(None, found), None)
 
     def _values_after(self, cases: ClassCases, applied: frozenset[Place], metric: str) -> Floats:
         """Each case's chance, with these faults corrected, that today's answer or set is right.

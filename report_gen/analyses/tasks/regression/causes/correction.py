@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
+from report_gen.analyses.causes.order import nearest_in_order, rises
 from report_gen.results.questions.causes import Correction, Term
 from report_gen.stats.arrays import Flags, Floats
 
@@ -31,15 +32,27 @@ def refit(
     members: Sequence[Flags],
     shortfall: Floats,
     weight: Floats,
+    *,
+    in_order: bool = True,
 ) -> Correction:
-    """The same knots and terms, fitted to each row's `shortfall`: the actual less the estimate."""
+    """The same knots and terms, fitted to each row's `shortfall`: the actual less the estimate.
+
+    `in_order`: among the corrections that keep each group's order.
+    """
     columns = hats(correction.knots, estimate)[1:-1]
     for term, member in zip(correction.terms, members, strict=True):
         columns += [member.astype(float)] * bool(term.level) + [member * estimate] * bool(
             term.slope
         )
     design = np.array(columns).reshape(len(columns), len(estimate))
-    values = iter(solved((design * weight) @ design.T, design @ (weight * shortfall)).tolist())
+    information = (design * weight) @ design.T
+    beta = solved(information, design @ (weight * shortfall))
+    if in_order:
+        by_height, by_term = rises(correction.knots, members)
+        is_fitted = [bool(part) for term in correction.terms for part in (term.level, term.slope)]
+        added = np.hstack([by_height[:, 1:-1], by_term[:, is_fitted]])
+        beta = nearest_in_order(beta, information, added)
+    values = iter(beta.tolist())
     heights = (0.0, *(next(values) for _ in correction.knots[2:]), 0.0) if correction.knots else ()
     terms = tuple(
         Term(term.group, term.level and next(values), term.slope and next(values))

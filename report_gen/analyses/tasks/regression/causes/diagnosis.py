@@ -16,6 +16,7 @@ from report_gen.analyses.causes.attribution import (
     gathered,
     responsible,
     spot_nature,
+    suspects,
     terms_by_fault,
 )
 from report_gen.analyses.causes.corrected_means import CorrectedMeans
@@ -100,7 +101,7 @@ class _Attribution:
         self._terms = terms_by_fault(faults.places, faults.established, flagged)
 
     def publishable(self) -> Correction:
-        return self._applying(self._terms)
+        return self._part_of(self._faults.in_order(), self._terms)
 
     def explained(self) -> dict[Place, list[Finding]]:
         """For each fault, its own finding and then the others that it explains."""
@@ -146,6 +147,10 @@ class _Attribution:
     def _responsible(self, finding: Finding) -> Place | None:
         if not self._terms:
             return None
+        tried = suspects(self._terms, self._faults.established)
+        return next(filter(None, (self._among(places, finding) for places in tried)), None)
+
+    def _among(self, places: Sequence[Place], finding: Finding) -> Place | None:
         means, measure = self._means.of(finding), _measure(finding)
 
         def harm(applied: frozenset[Place]) -> float:
@@ -155,7 +160,7 @@ class _Attribution:
                 return own - (1 - measure.promise)
             return abs(own) if measure.metric == "bias" else own - rest
 
-        closed = closing(self._terms, harm)
+        closed = closing(places, harm)
         if finding.metric == "bias":
             return responsible(max(closed.before, 0), closed, finding)
         if closed.after < min(closed.before, finding.size_that_matters or 0):
@@ -165,11 +170,12 @@ class _Attribution:
     def _values_after(self, cases: Amounts, applied: frozenset[Place], measure: _Measure) -> Floats:
         estimate = cases.score
         if applied:
-            correction = self._applying(applied)
+            correction = self._part_of(self._faults.correction, applied)
             members = [members_of(cases, term.group) for term in correction.terms]
             estimate = corrected(correction, estimate, members)
         if measure.metric == "bias":
-            return estimate - cases.actual
+            caps = self._faults.tests.caps if ALL in applied else []
+            return np.where(np.isin(cases.score, caps), 0, estimate - cases.actual)
         if measure.metric == "coverage" and cases.lower is not None and cases.upper is not None:
             actual = cases.actual - (estimate - cases.score)  # the interval moves with the estimate
             missed = (actual < cases.lower) | (actual > cases.upper)
@@ -179,9 +185,9 @@ class _Attribution:
             return (size > np.quantile(glance(size), measure.promise)).astype(float)
         return size
 
-    def _applying(self, places: Iterable[Place]) -> Correction:
-        whole_, kept = self._faults.correction, sorted(t for p in places for t in self._terms[p])
-        part = replace(whole_, terms=tuple(whole_.terms[term] for term in kept))
+    def _part_of(self, whole: Correction, places: Iterable[Place]) -> Correction:
+        kept = sorted(term for place in places for term in self._terms[place])
+        part = replace(whole, terms=tuple(whole.terms[term] for term in kept))
         if all(term.group for term in part.terms):
             part = replace(part, knots=(), heights=())
         return part

@@ -49,6 +49,12 @@ class AmountFaults:
     def comparisons(self) -> list[Comparison]:
         return list(self.established.values())
 
+    def in_order(self) -> Correction:
+        """The correction to advise: the best that keeps the order of each group's estimates."""
+        estimate, shortfall, weight, *_ = self.tests.points
+        members = [self.tests.members(place) for place in self.places]
+        return refit(self.correction, estimate, members, shortfall, weight)
+
 
 def find_faults(cases: Amounts, sizes: Sizes) -> AmountFaults:
     tests = AmountTests(cases, sizes)
@@ -89,7 +95,7 @@ def _established(
     tests: AmountTests, others: tuple[Place, ...], place: Place, p: float
 ) -> Comparison | None:
     """What is left of a group's errors once the `others` are corrected. None if that is little."""
-    (number, code), members = place, tests.members(place)
+    (number, code), members = place, tests.judged(place)
     tallies, least = tests.divided(number).tallies, tests.size_that_matters(number)[code]
     mass, effects = tests.points.mass * members, tests.effects(others, number)
     change = tests.residual(others) - tests.residual((*others, place))
@@ -98,7 +104,7 @@ def _established(
     magnitude = float(tallies.magnitude[code])
     harmed = size / magnitude * n
     bias = -float(np.average(tests.residual(others), weights=mass))
-    if not others:
+    if not others and (place == ALL or not tests.caps):
         bias = float(tallies.mean("error").value[code])
     level, slope = effects["level"], effects["slope"]
     is_one_way = abs(shift) >= _ONE_WAY * size or not abs(slope.z[code]) > OVERALL_Z
@@ -125,9 +131,8 @@ def _simplest(tests: AmountTests, places: Sequence[Place], knots: tuple[float, .
     members = [tests.members(place) for place in places]
 
     def fit(terms: Sequence[Term]) -> tuple[float, Correction]:
-        found = refit(
-            Correction(knots=knots, terms=(*terms,)), estimate, members, shortfall, weight
-        )
+        form = Correction(knots=knots, terms=(*terms,))
+        found = refit(form, estimate, members, shortfall, weight, in_order=False)
         left: Floats = estimate + shortfall - corrected(found, estimate, members)
         return float(weight @ left**2), found
 
@@ -136,7 +141,9 @@ def _simplest(tests: AmountTests, places: Sequence[Place], knots: tuple[float, .
     for i, (number, code) in enumerate(places):
         if knots and number == ALL.grouping:
             continue
-        both, _ = fit(terms)
+        both, found = fit(terms)
+        if found.terms[i].slope < -1:  # kept in order it will be flat, and then needs its level
+            continue
         plain = Term(terms[i].group, 0, 1), Term(terms[i].group, 1, 0)
         losses = [fit([*terms[:i], term, *terms[i + 1 :]])[0] for term in plain]
         if min(losses) - both <= _NEEDED_Z**2 * tests.divided(number).dispersions["level"][code]:

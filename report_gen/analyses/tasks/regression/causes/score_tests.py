@@ -31,6 +31,10 @@ FEWEST_FOR_A_SLOPE = 50
 _FEWEST_FOR_A_CURVE, _FEWEST_FOR_MANY_KNOTS = 200, 1000
 _FEW_KNOTS, _MANY_KNOTS = (0.03, 0.5, 0.97), (0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99)
 _VISIBLE = 2.0
+_PILED, _BEYOND_Z = 3, 3.0
+"""A cap has so many times the cases of the next estimate, and its amounts so clearly pass it."""
+_STEP = 1e-3
+"""The width of the curve's step at a cap, as a share of the range of the estimates."""
 _LEAST_LEFT = 1e-3
 """A term with less of its information left is one of those that are fitted, by another name."""
 
@@ -68,8 +72,10 @@ class AmountTests:
     def __init__(self, cases: Amounts, sizes: Sizes) -> None:
         self.cases, self.sizes, self.errors = cases, sizes, errors_of(cases)
         self.groupings: list[Grouping] = whole_and_columns(cases)
-        self.knots = _knots(cases)
+        self.caps = _caps(cases, self.errors)
+        self.knots = _knots(cases, self.caps)
         self.points = _points(cases, self.errors, self.knots)
+        self._is_free = ~np.isin(cases.score.take(self.points.row), self.caps)
         self._bends = hats(self.knots, self.points.estimate)[1:-1]
         self.divided, self._fit = cache(self._divide), cache(self._fitted)
         self.effects = cache(self._effects)
@@ -106,6 +112,7 @@ class AmountTests:
         z. This still tells that group from all cases.
         """
         codes, (estimate, _, weight, *_) = self.divided(number).codes, self.points
+        weight = weight * (self._is_free | (number == ALL.grouping))
         residual, total = weight * self.residual(fitted), sum_by(codes, weight, 0)
         x = estimate - divide(sum_by(codes, weight * estimate, 0), total, 0).take(codes)
         turned = divide(sum_by(codes, residual * x, 0) ** 2, sum_by(codes, weight * x * x, 0), 0)
@@ -117,6 +124,10 @@ class AmountTests:
     def members(self, place: Place) -> Flags:
         """Which points are in this place."""
         return np.asarray(self.divided(max(place.grouping, 0)).codes == place.code)
+
+    def judged(self, place: Place) -> Flags:
+        """Which points a place is judged by. A cap hides how far each group's amounts go on."""
+        return self.members(place) & (self._is_free | (place.grouping <= ALL.grouping))
 
     def _effects(self, fitted: tuple[Place, ...], number: int) -> dict[str, AmountEffects]:
         tallies, codes, terms, dispersions = self.divided(number)
@@ -176,7 +187,7 @@ class AmountTests:
         estimate, shortfall, weight, *_ = self.points
         columns = [*self._bends] if CURVE in fitted else []
         for place in dict.fromkeys(ALL if place == CURVE else place for place in fitted):
-            members, slope = self.members(place), self.divided(place.grouping).terms["slope"]
+            members, slope = self.judged(place), self.divided(place.grouping).terms["slope"]
             columns += [members.astype(float), members * slope]
         design = np.array(columns).reshape(len(columns), len(estimate))
         information = (design * weight) @ design.T
@@ -190,7 +201,8 @@ class AmountTests:
         points, errors, size = self.points, self.errors, len(tallies.grouping)
         codes, (intercept, slope) = tallies.grouping.codes.take(points.row), errors.scale.trend()
         level = intercept + slope * points.estimate
-        weighted = points.weight * np.abs(level)
+        is_judged = self._is_free | (number == ALL.grouping)
+        weighted = points.weight * np.abs(level) * is_judged
         middle = divide(
             sum_by(codes, weighted * points.estimate, size), sum_by(codes, weighted, size), 0
         )
@@ -215,11 +227,32 @@ class AmountTests:
             variance = np.maximum(variance, 1e-18 * score.value**2)
             variance *= divide(score.mass**2, score.independent[1])
             dispersions[name] = divide(variance, sum_by(codes, points.weight * term**2, size), 0)
+        terms = {name: term * is_judged for name, term in terms.items()}
         return _Divided(tallies, codes, terms, dispersions)
 
 
-def _knots(cases: Amounts) -> tuple[float, ...]:
-    """Quantiles of the estimate, rounded so that none is a case's own."""
+def _caps(cases: Amounts, errors: Errors) -> list[float]:
+    """The lowest and the highest estimate, where cases pile up whose amounts go beyond it."""
+    score, caps = cases.score, []
+    for end, outwards in ((0, -1), (-1, 1)) if cases.count.sum() >= _FEWEST_FOR_A_CURVE else ():
+        pile = _tied(score, score[end])
+        if not 0 <= (inside := pile.stop if end == 0 else pile.start - 1) < len(score):
+            break
+        size, beside = (cases.count[rows].sum() for rows in (pile, _tied(score, score[inside])))
+        beyond, mass = -outwards * errors.error[pile], cases.mass[pile]
+        mean, square = (np.average(each, weights=mass) for each in (beyond, beyond**2))
+        is_piled = size >= max(_PILED * beside, FEWEST_TESTED)
+        if is_piled and mean > _BEYOND_Z * np.sqrt(square / size):
+            caps.append(float(score[end]))
+    return caps
+
+
+def _tied(score: Floats, value: float) -> slice:
+    return slice(np.searchsorted(score, value), np.searchsorted(score, value, "right"))
+
+
+def _knots(cases: Amounts, caps: Sequence[float]) -> tuple[float, ...]:
+    """Quantiles of the estimate, rounded so that none is a case's own, and a step at each cap."""
     size = int(cases.count.sum())
     if size < _FEWEST_FOR_A_CURVE:
         return ()
@@ -230,11 +263,18 @@ def _knots(cases: Amounts) -> tuple[float, ...]:
         return ()
     room = np.minimum(np.diff(knots, prepend=-np.inf), np.diff(knots, append=np.inf))
     digits = (1 - np.floor(np.log10(room))).astype(int)
-    return tuple(map(round, knots.tolist(), digits.tolist()))
+    rounded = list(map(round, knots.tolist(), digits.tolist()))
+    for cap in caps:
+        inwards = _STEP * (knots[-1] - knots[0]) * (1 if cap == cases.score[0] else -1)
+        edge = round(cap + inwards, 1 - int(np.floor(np.log10(abs(inwards)))))
+        rounded = [cap, edge, *(knot for knot in rounded if (knot - edge) / inwards > 1)]
+    return tuple(sorted(map(float, rounded)))
 
 
 def _points(cases: Amounts, errors: Errors, knots: Sequence[float]) -> Points:
     band = errors.bins + np.searchsorted(knots, cases.score)
+    if knots and knots[-1] == cases.score[-1]:  # a cap has cells of its own
+        band[np.searchsorted(cases.score, knots[-1]) :] += 1
     cell, rows = atoms_of(cases).divided(band, int(band[-1]) + 1)
     cell, size = cell.astype(np.intp), len(rows)
     weight = times(cases.mass, errors.precision)
