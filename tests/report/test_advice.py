@@ -137,5 +137,8 @@ def test_digits_in_names_are_not_counted_as_numbers():
 def test_a_rule_on_the_auc_gives_its_scale():
     rule = {"metric": "auc", "at_least": 0.95}
     result = report_gen.audit(healthy(2000), **HEALTHY_OPTIONS, require=[rule])
-    assert "coin toss gets 50, perfection 100): at least 95. " in front(result).verdicts[1].detail
+    assert (
+        "coin toss gets 50, perfection 100): 81 (likely 79 to 83). The rule asks for at least 95."
+        in front(result).verdicts[1].detail
+    )
     assert "el azar saca 50" in front(result, "es").verdicts[1].detail

@@ -26,7 +26,7 @@ def ticket(result):
     [
         ([AUC], [], "The approval rule is met."),
         ([AUC, RECALL | {"at_least": 0.2}], [], "Every approval rule is met."),
-        ([AUC, RECALL], [], "at least 60 in 100. Bodega: 41 (likely 29 to 53)."),
+        ([AUC, RECALL], [], "Bodega: 41 (likely 29 to 53). The rule asks for at least 60 in 100."),
         ([AUC, RECALL], [], "1 of 2 approval rules is not met."),
         ([AUC | {"at_least": 0.7}], [], "undecided, which is not a pass."),
         ([RECALL], [WAIVER | {"rule": "recall"}], "passes only by a waiver."),
@@ -36,6 +36,33 @@ def ticket(result):
 def test_page_one_gives_the_rules_before_its_figures(rules, waivers, lead):
     page = text_of(sales(*rules, waive=waivers, groups=["segmento"]), page_one=True)
     assert page.index(lead) < page.index("in 100 cases with “compro” are marked")
+
+
+@pytest.mark.parametrize(
+    ("yes_is", "language", "expected"),
+    [
+        (
+            "good",
+            "en",
+            "Among the North group, 30 in 100 are selected, against 60 among the South group. "
+            "That is an impact ratio of 0.50",
+        ),
+        (
+            "bad",
+            "en",
+            "Among the South group, 40 in 100 are not marked, against 70 among the North group. "
+            "That is an impact ratio of 0.57",
+        ),
+        ("bad", "es", "40 de cada 100 no son marcados, frente a 70 entre"),
+    ],
+)
+def test_an_impact_ratio_comes_with_the_two_shares_that_make_it(yes_is, language, expected):
+    said = [*[1] * 300, *[0] * 700, *[1] * 600, *[0] * 400]
+    frame = pd.DataFrame({"region": np.repeat(["North", "South"], 1000), "said": said})
+    rule = {"metric": "impact_ratio", "at_least": 0.8, "each": "region"}
+    options = {"prediction": "said", "groups": ["region"], "require": [rule]}
+    result = report_gen.audit(frame, yes_is=yes_is, language=language, **options)
+    assert expected in text_of(result, page_one=True)
 
 
 def test_the_approval_page_holds_all_that_is_signed_for():
@@ -78,7 +105,9 @@ def test_every_kind_of_rule_can_be_told():
     assert "Kiosco · – (too few) · needs more cases (now 3)" in ticket(result)
     assert "Brier score: at least 0.20, for each segmento" in text_of(result)
     unbounded = on_selection(selected(a=(0, 99), b=(60, 99)), at_most=1.25, relative_to="best")
-    assert re.search(r"lowest group\. .{5}: [\d.]+ or more", text_of(unbounded))
+    assert re.search(
+        r"g = .: [\d.]+ or more\. The rule asks for at most 1.25 times", text_of(unbounded)
+    )
 
 
 def test_a_waived_finding_stays_in_the_report_without_rules():

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import report_gen
+from report_gen.report.document import compose
 from report_gen.report.sections.history.trend import courses
 from report_gen.report.view import View
 from report_gen.results.findings import check_key
@@ -68,7 +69,22 @@ def test_a_key_figure_is_down_only_where_its_check_says_so(runs, by):
         for f in result.flagged
     )
     note = courses(View(audit), audit.history)["recall"].note
-    assert note.startswith("down from") == is_flagged
+    assert note.startswith("worse: down from") == is_flagged
+
+
+@pytest.mark.parametrize(
+    ("language", "meaning", "note"),
+    [("en", "of those marked really left", "worse: down from"), ("es", "de verdad left", "peor:")],
+)
+def test_fewer_leavers_among_the_marked_is_bad_news(runs, language, meaning, note):
+    def fewer_leave(frame):
+        return frame[(frame.outcome == 0) | (frame.index % 2 == 0)]
+
+    options = {"nouns": {"happened": "left"}, "yes_is": "bad", "language": language}
+    result = runs.audit(month(1), month(2), fewer_leave(month(3)), **options)
+    _, precision, lift = compose(result.audit).front.figures
+    assert meaning in precision.meaning and precision.note.startswith(note)
+    assert not lift.note.startswith(note[:4])
 
 
 def test_the_mix_is_named_as_the_cause_only_where_it_is(runs):

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 import report_gen
 from benchmarks.simulate_regression import OPTIONS, plant, world
 from report_gen import report
+from report_gen.report.document import compose
 from tests.support import command, published, stored, text_of
 
 YES_OR_NO = re.compile(
@@ -49,15 +50,15 @@ AUDITS = {
     ),
 }
 SAYS = {
-    "sound": "It is typically off by 32%.",
+    "sound": "The actual average is 137.",
     "tiny": "too few cases to judge",
     "zeros": "Many amounts are 0.",
-    "group": "low for cases with a “a2”. A correction is ready.",
-    "signed": "Among cases with a “a2”, actual amounts are lower than estimated.",
+    "group": "low for cases whose a is “a2”. A correction is ready.",
+    "signed": "Among cases whose a is “a2”, actual amounts are lower than estimated.",
     "slope": "Its estimates are too extreme.",
     "capped": "Its highest estimates run 34% low.",
     "scatter": "Its errors are 1.7 times as large",
-    "intervals": "Its intervals are too narrow for cases with a “a3”.",
+    "intervals": "Its intervals are too narrow for cases whose a is “a3”.",
     "spot": "low for cases with x 1 or more",
     "no outcomes": "is the average estimate",
 }
@@ -72,8 +73,24 @@ def test_page_one_tells_it_and_no_page_speaks_of_yes_and_no(name):
     assert not re.search(r"[Pp]untua|[Uu]mbral|positivos", report.render(spanish, "html").decode())
 
 
+def test_the_owner_is_told_a_weak_spot_by_its_column():
+    assert re.search(r"check its answers for x (1|from 1) ", text_of(AUDITS["spot"](), True))
+
+
 def test_amounts_of_either_sign_get_no_percentages():
     assert "%" not in text_of(AUDITS["signed"](), page_one=True)
+
+
+@pytest.mark.parametrize("language", ["en", "es"])
+def test_a_cause_is_told_in_amounts_and_its_percentage_is_not_repeated(language):
+    result = run(plant(world("log-normal", 3000, 1), "30% low"), language=language)
+    front = compose(result.audit).front
+    evidence = front.attention[1].text
+    assert "%" in front.verdicts[0].headline and "%" not in front.scope + evidence
+    estimate, actual, gap, low, high = (
+        float(n.replace(",", ".")) for n in re.findall(r"\d+(?:[.,]\d+)?", evidence)[:5]
+    )
+    assert low < gap < high and gap == pytest.approx(actual - estimate, abs=1.5)
 
 
 def test_dear_homes_are_said_to_be_assessed_low():

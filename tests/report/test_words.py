@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import report_gen
+from report_gen.report.document import compose
 from report_gen.report.view import View
 from report_gen.report.words.language import Words
 from report_gen.report.words.names import shortened_apart
@@ -31,6 +32,18 @@ def test_without_nouns_the_outcome_names_the_positives(outcome, positive, englis
         assert w.say("{positives}") == expected
 
 
+@pytest.mark.parametrize(
+    ("language", "scope"),
+    [("en", "The model predicts “two year recid”"), ("es", "modelo predice “two year recid”")],
+)
+def test_without_nouns_page_one_first_says_what_the_column_is(language, scope):
+    frame = healthy(400).rename(columns={"outcome": "two_year_recid"})
+    options = {"outcome": "two_year_recid", "score": "score", "language": language}
+    front = compose(report_gen.audit(frame, **options).audit).front
+    assert scope in front.scope
+    assert ["recid" in figure.meaning for figure in front.figures] == [True, False, False]
+
+
 def test_the_action_is_in_the_users_words_and_agrees_in_spanish():
     english = Words(Settings(nouns=Nouns(positives="leavers", action="called")))
     assert english.say("{positives} are {acted}") == "leavers are called"
@@ -50,8 +63,12 @@ def test_a_yes_that_helps_is_no_alarm():
         (["Fibre", "No"], "Fibre", "the Fibre group"),
         (["Fibre", "No"], "No", "cases without “internet service”"),
         (["0", "1"], "1", "cases with “internet service”"),
-        (["1", "2"], "1", "cases with internet service 1"),
-        (["Less than 25", "More"], "Less than 25", "cases with internet service “Less than 25”"),
+        (["1", "2"], "1", "cases whose internet service is 1"),
+        (
+            ["Less than 25", "More"],
+            "Less than 25",
+            "cases whose internet service is “Less than 25”",
+        ),
     ],
 )
 def test_a_group_reads_as_a_noun(values, value, expected):

@@ -6,7 +6,6 @@ from report_gen.declarations import METRICS
 from report_gen.report.blocks import Block, Cell, Part, Section, Table, Text
 from report_gen.report.tables import figure_cell, head_cell, rest_note, size_cell, table_note
 from report_gen.report.view import MOST_APPENDIX_ROWS, View
-from report_gen.report.words.language import capitalised
 from report_gen.results import Estimate, Group
 from report_gen.results.ledger import BLANK
 
@@ -86,12 +85,12 @@ def _heading(view: View, groups: Sequence[Group]) -> str:
     if not below:
         return w.say("No group is shown to fare worse than the best-off one")
     lowest = min(below, key=lambda ratio: (len(ratio.group), ratio.high or 0))
-    values = {"name": capitalised(view.name(lowest.group)), "ratio": view.figure(lowest)}
+    values = {"who": view.who(lowest.group), "ratio": view.figure(lowest)}
     if view.settings.yes_is == "bad":
         return w.say(
-            "{name} is spared a yes {ratio} times as often as the best-off group", **values
+            "Among {who}, a no is {ratio} times as common as in the best-off group", **values
         )
-    return w.say("{name} gets a yes {ratio} times as often as the highest group", **values)
+    return w.say("Among {who}, a yes is {ratio} times as common as in the highest group", **values)
 
 
 def _table(view: View, columns: Sequence[str], every: Sequence[Group]) -> Table:

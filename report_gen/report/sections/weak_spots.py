@@ -4,8 +4,7 @@ from report_gen.report.blocks import Part, Section, Text
 from report_gen.report.view import View
 from report_gen.report.words.language import capitalised
 from report_gen.results import Finding
-from report_gen.results.ledger import BLANK
-from report_gen.results.questions.weak_spots import Condition, Search, Spot
+from report_gen.results.questions.weak_spots import Search, Spot
 
 _MOST_NAMED = 8
 
@@ -43,7 +42,7 @@ def spots_in_brief(view: View) -> Text | None:
         "too_high": w.say("scores too high"),
         "too_low": w.say("scores too low"),
     }
-    titles = [f"{capitalised(spot_name(view, s))}: {briefs[s.fault]}." for s in search.spots]
+    titles = [f"{capitalised(view.spot_name(s))}: {briefs[s.fault]}." for s in search.spots]
     return Text(" ".join(titles), _heading(view, search))
 
 
@@ -52,13 +51,8 @@ def spot_of(view: View, finding: Finding) -> Spot:
     return next(spot for spot in view.audit.search.spots if spot.group == finding.group)
 
 
-def spot_name(view: View, spot: Spot) -> str:
-    """`tenure under 6 and contract Month-to-month`."""
-    return view.words.listed([condition_name(view, condition) for condition in spot.conditions])
-
-
 def spot_who(view: View, spot: Spot) -> str:
-    return view.words.say("{cases} with {conditions}", conditions=spot_name(view, spot))
+    return view.words.say("{cases} with {conditions}", conditions=view.spot_name(spot))
 
 
 def spot_size(view: View, finding: Finding) -> str:
@@ -66,20 +60,6 @@ def spot_size(view: View, finding: Finding) -> str:
         "A search found these {size} {cases}. The figures come from the half that confirmed it.",
         size=view.words.number(spot_of(view, finding).cases),
     )
-
-
-def condition_name(view: View, condition: Condition) -> str:
-    w, column = view.words, view.spoken(condition.column)
-    if condition.equals == BLANK:
-        return w.say("{column} blank", column=column)
-    if condition.equals is not None:
-        return f"{column} {view.label({condition.column: condition.equals})}"
-    low, high = (w.score(end or 0, 15) for end in (condition.at_least, condition.under))
-    if condition.at_least is None:
-        return w.say("{column} under {high}", column=column, high=high)
-    if condition.under is None:
-        return w.say("{column} {low} or more", column=column, low=low)
-    return w.say("{column} from {low} to under {high}", column=column, low=low, high=high)
 
 
 def _heading(view: View, search: Search) -> str:

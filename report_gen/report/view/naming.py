@@ -11,6 +11,7 @@ from report_gen.report.words.language import NO_WORDS, YES_WORDS
 from report_gen.report.words.names import plain, shortened, shortened_apart, spoken
 from report_gen.results import FEWEST_SHOWN, Group
 from report_gen.results.ledger import BLANK, RARE
+from report_gen.results.questions.weak_spots import Condition, Spot
 from report_gen.results.verdict import FEW_CASES
 
 FOLDED = "†"
@@ -64,6 +65,10 @@ class Naming(Lookup):
 
     def name(self, group: Group) -> str:
         """For a sentence. A value such as `1`, `No` or `< 25` brings its column's name along."""
+        spots = self.audit.search.spots if self.audit.search else ()
+        spot = next((spot for spot in spots if spot.group == group), None)
+        if spot and group not in self.groups(*group):
+            return self.spot_name(spot)
         if len(group) > 1:
             return "\u00a0+ ".join(self.name({column: value}) for column, value in group.items())
         for column, value in group.items():
@@ -79,6 +84,23 @@ class Naming(Lookup):
                 is_band = value == BLANK or value[0] in "<>≤≥" or bool(set(value) & set("–-"))
                 return f"{self.spoken(column)}{' ' if is_band else ' = '}{self.label(group)}"
         return self.label(group)
+
+    def spot_name(self, spot: Spot) -> str:
+        """`tenure under 6 and contract Month-to-month`."""
+        return self.words.listed(list(map(self.condition_name, spot.conditions)))
+
+    def condition_name(self, condition: Condition) -> str:
+        w, column = self.words, self.spoken(condition.column)
+        if condition.equals == BLANK:
+            return w.say("{column} blank", column=column)
+        if condition.equals is not None:
+            return f"{column} {self.label({condition.column: condition.equals})}"
+        low, high = (w.score(end or 0, 15) for end in (condition.at_least, condition.under))
+        if condition.at_least is None:
+            return w.say("{column} under {high}", column=column, high=high)
+        if condition.under is None:
+            return w.say("{column} {low} or more", column=column, low=low)
+        return w.say("{column} from {low} to under {high}", column=column, low=low, high=high)
 
     def names(self, groups: Iterable[Group], most: int | None = 2) -> str:
         """The distinct groups in a list, which counts those beyond the first `most`."""
@@ -117,7 +139,7 @@ class Naming(Lookup):
                 return w.say("{label} {cases}", label=label)
             return w.say("the {label} group", label=label)  # or "cases among cases"
         label = f"“{label}”" if value[0].isalpha() and len(value) > 1 else label
-        return w.say("{cases} with {column} {label}", column=about, label=label)
+        return w.say("{cases} whose {column} is {label}", column=about, label=label)
 
     @cached_property
     def names_with_digits(self) -> list[str]:

@@ -81,7 +81,9 @@ class Words:
         self.terms: dict[str, GenderedNoun] = {}
         self._name("case", "cases", self.nouns.cases, Noun(self.say("cases"), self.say("case")))
         self.labels.setdefault(ANSWERS, self.say("predicted class"))
-        positives, negatives = self._by_outcome(settings.outcome, positive)
+        self.outcome = self._outcome(settings.outcome, positive)
+        """What a positive is, by the outcome's column or value. Empty where there is none."""
+        positives, negatives = self._by_outcome(positive or "")
         self._name("positive", "positives", self.nouns.positives, positives)
         self._name("negative", "negatives", self.nouns.negatives, negatives)
         self._name("yes", "yeses", self.nouns.yeses, Noun(self.say("yeses"), self.say("yes")))
@@ -105,19 +107,23 @@ class Words:
             self.terms[name] = GenderedNoun(plain(text), form.feminine)
             self.terms[name.capitalize()] = GenderedNoun(capitalised(plain(text)), form.feminine)
 
-    def _by_outcome(self, column: str | None, positive: str | None) -> tuple[Noun, Noun]:
-        """Nouns for the positives and the negatives: cases with “churn”, or “Poor” cases."""
+    def _outcome(self, column: str | None, positive: str | None) -> str:
         if not (column and positive):
+            return ""
+        name, value = self.labels.get(column) or spoken(column), plain(positive)
+        if value.lower() not in YES_WORDS:
+            name = spoken(value) if _is_word(value) else f"{name} = {value}"
+        return shortened(plain(name))
+
+    def _by_outcome(self, positive: str) -> tuple[Noun, Noun]:
+        """Nouns for the positives and the negatives: cases with “churn”, or “Poor” cases."""
+        if not self.outcome:
             positives = Noun(self.say("positives"), self.say("positive"))
             return positives, Noun(self.say("negatives"), self.say("negative"))
-        name, value = self.labels.get(column) or spoken(column), plain(positive)
-        is_word = value[:2].isalpha() and value.lower() not in YES_WORDS | NO_WORDS
-        if value.lower() not in YES_WORDS:
-            name = spoken(value) if is_word else f"{name} = {value}"
 
         def both(noun: GenderedNoun) -> tuple[str, str]:
-            words = {"name": shortened(plain(name)), "noun": noun.text}
-            if is_word:
+            words = {"name": self.outcome, "noun": noun.text}
+            if _is_word(plain(positive)):
                 return self.say("“{name}” {noun}", **words), self.say(
                     "non-“{name}” {noun}", **words
                 )
@@ -226,6 +232,11 @@ class Words:
             return f"{', '.join(items[:-1])} {_spanish_conjunction(items[-1], either)} {items[-1]}"
         locale = "en_GB" if self.language == "en" else self.locale  # no comma before "and"
         return lists.format_list(items, "or" if either else "standard", locale)
+
+
+def _is_word(value: str) -> bool:
+    """Whether an outcome's value says what happened without its column's name."""
+    return value[:2].isalpha() and value.lower() not in YES_WORDS | NO_WORDS
 
 
 @lru_cache(4096)

@@ -27,7 +27,8 @@ def outcome_name(w: Words, status: RuleStatus, *, waived: bool = False) -> str:
     return w.say("{result}, waived", result=name[status]) if waived else name[status]
 
 
-def _subject(view: View, rule: Rule) -> str:
+def subject(view: View, rule: Rule) -> str:
+    """What a rule measures."""
     w = view.words
     if rule.metric == "auc":
         return w.say("How well it ranks (a coin toss gets 50, perfection 100)")
@@ -35,13 +36,33 @@ def _subject(view: View, rule: Rule) -> str:
         return w.say("Second model’s gain in ranking (a coin toss gets 50, perfection 100)")
     if rule.metric == "selection_rate":
         return w.say("Share of {cases} {acted}")
-    if rule.metric == "stability_index":
-        return w.say("Stability index of {column}", column=w.say("the scores"))
+    if METRICS[rule.metric].ruled_in == "drift":
+        return w.say(
+            "Stability index of {column}", column=_columns(view, rule) or w.say("the scores")
+        )
     return metric_name(w, rule.metric).plain
 
 
-def requirement(view: View, rule: Rule, *, each: bool = True) -> str:
+def _columns(view: View, rule: Rule) -> str:
+    return " + ".join(map(view.column, rule.columns))
+
+
+def requirement(view: View, rule: Rule) -> str:
     """`Buyers found: at least 60 in 100, for each segment`."""
+    limit = _limit(view, rule)
+    if rule.columns and METRICS[rule.metric].ruled_in != "drift":
+        limit = view.words.say(
+            "{limit}, for each {column}", limit=limit, column=_columns(view, rule)
+        )
+    return f"{subject(view, rule)}: {limit}"
+
+
+def asked(view: View, rule: Rule) -> str:
+    """The limit as a sentence that cannot be taken for a result."""
+    return view.words.say("The rule asks for {limit}.", limit=_limit(view, rule))
+
+
+def _limit(view: View, rule: Rule) -> str:
     w = view.words
     limits = [w.score(limit * _scale(view, rule), 12) for limit in rule.limits]
     if METRICS[rule.metric].unit == "percent" and not rule.relative_to:
@@ -58,12 +79,7 @@ def requirement(view: View, rule: Rule, *, each: bool = True) -> str:
         limit = w.say("{limit} times that of the lowest group", limit=limit)
     elif _scale(view, rule) > 1 and rule.metric not in _ON_THE_AUC_SCALE:
         limit = w.say("{limit} in {scale}", limit=limit, scale=view.out_of(rule.metric))
-    if columns := " + ".join(map(view.column, rule.columns)):
-        if METRICS[rule.metric].ruled_in == "drift":
-            return f"{w.say('Stability index of {column}', column=columns)}: {limit}"
-        if each:
-            limit = w.say("{limit}, for each {column}", limit=limit, column=columns)
-    return f"{_subject(view, rule)}: {limit}"
+    return limit
 
 
 def measured(view: View, rule: Rule, verdict: GroupResult) -> tuple[str, str]:
@@ -211,26 +227,45 @@ def _shortfall(view: View, result: RuleResult) -> str:
         value = span if verdict.value is None else value
     elif verdict.value is None:
         value = w.say("no figure ({reason})", reason=span)
-    found = w.say("Measured: {value}.", value=value)
-    if verdict.group:
-        found = w.say("{Who}: {value}.", Who=capitalised(view.name(verdict.group)), value=value)
+    rule, name = result.rule, subject(view, result.rule)
+    if verdict.group and METRICS[rule.metric].ruled_in != "drift":
+        name = w.say("{figure}, for {name}", figure=name, name=view.name(verdict.group))
+    found = f"{name}: {value}."
+    if rates := _rates_behind(view, result, verdict):
+        found = f"{rates} {w.say('That is an impact ratio of {value}.', value=value)}"
     alike = sum(v.status == verdict.status and not v.waived for v in result.verdicts) - 1
     others = w.say_n("Likewise {n} other group.", "Likewise {n} other groups.", alike) * bool(alike)
-    rule = result.rule
-    is_of_yeses = rule.metric == "impact_ratio" and view.settings.yes_is != "bad"
-    is_ratio = is_of_yeses or (rule.metric == "selection_rate" and rule.relative_to)
-    if is_ratio and rule.at_least and verdict.value and verdict.status == "not_met":
-        found = w.say(
-            "For its size, {who} gets {value} {yeses} to the top group's 100. "
-            "Your rule asks for {limit}.",
-            who=view.name(verdict.group),
-            value=w.score(
-                100 * verdict.value, 2 if abs(verdict.value - rule.at_least) > 0.01 else 4
-            ),
-            limit=w.score(100 * rule.at_least, 12),
+    return f"{found} {asked(view, rule)} {others}".strip()
+
+
+def _rates_behind(view: View, result: RuleResult, verdict: GroupResult) -> str:
+    """The two shares of which an impact ratio is made. Empty for any other rule."""
+    rule, top = result.rule, verdict.best
+    if rule.metric == "impact_ratio":
+        top = next((each.group for each in result.verdicts if each.value == 1), None)
+    elif rule.metric != "selection_rate" or not rule.at_least:
+        return ""
+    if not top or top == verdict.group or verdict.value is None:
+        return ""
+    groups = verdict.group, top
+    own, best = (view.figures.estimate("selection_rate", group, "selection") for group in groups)
+    if not (own and best):
+        return ""
+    w, names = view.words, {"who": view.who(verdict.group), "best": view.who(top)}
+    if rule.metric == "impact_ratio" and view.settings.yes_is == "bad":
+        return w.say(
+            "Among {who}, {own} in 100 are not {acted}, against {most} among {best}.",
+            own=w.share(1 - own.value),
+            most=w.share(1 - best.value),
+            **names,
         )
-        return f"{found} {others}".strip()
-    return f"{requirement(view, rule, each=False)}. {found} {others}".strip()
+    return w.say(
+        "Among {who}, {own} in {scale} are {acted}, against {most} among {best}.",
+        own=view.figure(own),
+        most=view.figure(best),
+        scale=view.out_of("selection_rate"),
+        **names,
+    )
 
 
 def _scale(view: View, rule: Rule) -> int:

@@ -10,7 +10,7 @@ from report_gen.report.blocks import Block, Heading, Part, Section, Text
 from report_gen.report.sections.causes.stories import Teller, is_on_protected, story_of
 from report_gen.report.sections.causes.told import few_warning
 from report_gen.report.sections.refits.stability import held_sentence
-from report_gen.report.sections.weak_spots import spot_name, spot_of, spot_size
+from report_gen.report.sections.weak_spots import spot_of, spot_size
 from report_gen.report.skill import is_too_good, is_useless
 from report_gen.report.view import View
 from report_gen.report.words.language import capitalised
@@ -191,7 +191,7 @@ def _listed(view: View, teller: Teller, findings: Sequence[Finding]) -> list[Tex
     """A line for each kind of gap, with the groups that show it."""
     names: dict[str, dict[str, None]] = {}
     for f in sorted(findings, key=lambda f: (len(f.group), -(f.cases_harmed or 0))):
-        name = spot_name(view, spot_of(view, f)) if f.code == WEAK_SPOT else view.full_name(f.group)
+        name = view.spot_name(spot_of(view, f)) if f.code == WEAK_SPOT else view.full_name(f.group)
         names.setdefault(teller.brief(view, f), {})[name] = None
     return [
         Text(

@@ -226,9 +226,10 @@ def _note(view: View, past: History, now: Estimate, reference: Estimate | None) 
         note = w.say("was {value}", value=before)
     elif now.value < level:
         note = w.say("down from {value}", value=before)
-    return note, is_worse and better is not None and any(
-        finding.code == DROP for finding in view.flagged
-    )
+    if not is_worse or better is None:
+        return note, False
+    # Where the outcome is bad news, fewer of it among the yeses would pass for good news.
+    return w.say("worse: {change}", change=note), any(f.code == DROP for f in view.flagged)
 
 
 def _moved(past: History, now: Estimate, reference: Estimate) -> bool:

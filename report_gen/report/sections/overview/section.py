@@ -46,6 +46,13 @@ def _two_sided(view: View) -> Part:
             n=w.number(positives),
             happened=w.happened,
         )
+    elif w.outcome and not w.nouns.positives:
+        counts = w.say(
+            "The model predicts “{name}”, seen in {n} of {total} {cases}.",
+            name=w.outcome,
+            n=w.number(positives),
+            total=total,
+        )
     else:
         counts = w.say_n(
             "{total} {cases} include {n} {positive}.",
@@ -81,10 +88,13 @@ def _strictness(view: View) -> list[Action]:
 
 
 def _right_yeses(view: View) -> str:
+    """Precision as the model's being right: else "fewer of those marked left" is good news."""
     w = view.words
     if w.happened:
-        return w.say("of those {acted} {happened}", happened=w.happened)
-    return w.say("of those {acted} are {positives}")
+        return w.say("of those {acted} really {happened}", happened=w.happened)
+    if w.nouns.positives:
+        return w.say("of those {acted} really are {positives}")
+    return w.say("of those {acted} are rightly {acted}")
 
 
 def _worth(view: View) -> KeyFigure | None:

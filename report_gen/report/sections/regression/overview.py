@@ -7,7 +7,6 @@ from report_gen.report.sections.regression.amounts import (
     bias_metric,
     error_metric,
     outcome_name,
-    size,
 )
 from report_gen.report.sections.regression.charts import levels_chart
 from report_gen.report.tables import key_figure
@@ -27,10 +26,9 @@ _FAR_OFF_WAPE, _FAR_OFF_R2 = 0.5, 0.3
 
 def with_outcomes(view: View) -> Part:
     w, metric = view.words, error_metric(view)
-    error, scope = view.estimate(metric), _scope(view)
-    if error and metric == "wape":
-        scope += " " + w.say("It is typically off by {by}.", by=size(view, metric, error.value))
-    elif mean := view.estimate("mean_outcome"):
+    scope = _scope(view)
+    # The error is in the outcome's units, so that a percentage here means too high or too low.
+    if mean := view.estimate("mean_outcome"):
         scope += " " + w.say("The actual average is {mean}.", mean=amount(view, mean.value))
     figures = _error(view), _bias(view), _close_enough(view) or _worth(view)
     sizes = [e.value for group in view.single_groups if (e := view.estimate(metric, group))]

@@ -8,8 +8,8 @@ from report_gen.report.sections.regression.amounts import (
     amount,
     bins_of,
     gap_of,
-    in_percent,
     likely,
+    size,
     size_of_gap,
 )
 from report_gen.report.sections.weak_spots import spot_of, spot_who
@@ -91,12 +91,14 @@ def _who(view: View, finding: Finding) -> str:
 
 
 def _values(view: View, gap: Gap) -> dict[str, str]:
-    metric, unit = ("relative_bias", gap.reference) if in_percent(view, gap) else ("bias", 1)
+    """Amounts alone, as the headline and the chart have the percentage."""
+    low, high = (gap.low, gap.high) if gap.size > 0 else (-gap.high, -gap.low)
+    first, last = (view.value("bias", end).lstrip("+") for end in (low, high))
     return {
         "estimate": amount(view, gap.value),
         "actual": amount(view, gap.reference),
-        "gap": view.value(metric, gap.size / unit),
-        "range": likely(view, metric, gap.low / unit, gap.high / unit),
+        "gap": size(view, "bias", gap.size),
+        "range": view.words.say("likely {low} to {high}", low=first, high=last),
     }
 
 
@@ -105,11 +107,12 @@ def _estimated_and_actual(view: View, gap: Gap, *, is_masked: bool = False) -> s
     if is_masked:
         return w.say(
             "With other faults corrected, it would estimate {estimate} on average, against an "
-            "actual {actual}: {gap} ({range}).",
+            "actual {actual}: a gap of {gap} ({range}).",
             **values,
         )
     return w.say(
-        "It estimated {estimate} on average, against an actual {actual}: {gap} ({range}).", **values
+        "It estimated {estimate} on average, against an actual {actual}: a gap of {gap} ({range}).",
+        **values,
     )
 
 
@@ -147,7 +150,7 @@ def _at_a_level(view: View, number: int, gap: Gap) -> Told:
 
 def _where_it_estimated(view: View, gap: Gap) -> str:
     return view.words.say(
-        "Where it estimated about {estimate}, the actual average was {actual}: {gap} ({range}).",
+        "Where it estimated about {estimate}, the actual average was {actual}: a gap of {gap} ({range}).",
         **_values(view, gap),
     )
 

@@ -1,7 +1,6 @@
 """What marks the cases that the model gets wrong."""
 
 from report_gen.report.blocks import Cell, Section, Table
-from report_gen.report.sections.weak_spots import condition_name
 from report_gen.report.view import View
 from report_gen.results.questions.remedies import Mark
 
@@ -23,7 +22,7 @@ def marks_section(view: View) -> list[Section]:
     heading = w.say(
         "{mistakes} are more common with {condition}",
         mistakes=_sides(view, first)[0],
-        condition=condition_name(view, first.condition),
+        condition=view.condition_name(first.condition),
     )
     head = [
         Cell(w.say("Trait")),
@@ -50,7 +49,7 @@ def _row(view: View, mark: Mark) -> list[Cell]:
     low, high = (w.share(end, signed=True) for end in (mark.low, mark.high))
     difference = w.share(mark.share - mark.share_of_right, signed=True)
     return [
-        Cell(condition_name(view, mark.condition)),
+        Cell(view.condition_name(mark.condition)),
         Cell(w.share(mark.share), wrong),
         Cell(w.share(mark.share_of_right), right),
         Cell(difference, w.say("{low} to {high}", low=low, high=high), style="strong"),

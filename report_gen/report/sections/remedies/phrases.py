@@ -114,9 +114,7 @@ def _of_amounts(view: View, remedy: Remedy, gain: Gain, values: dict[str, str]) 
     w, text = view.words, _tested(view, gain, values)
     error, bias = remedy.effect("mae"), remedy.effect("bias")
     if gain.metric != "mae" and bias and abs(bias.after) < abs(bias.before) / 2:
-        text = w.say(
-            "On other {cases}, it would remove most of the bias, and {gain} ({range}).", **values
-        )
+        text = w.say("That would remove most of the lean, tested on other {cases}.")
     has_risen = bool(error and error.after >= error.before)
     return [text, *[w.say("The average error would not fall.")] * has_risen]
 
