@@ -8,8 +8,11 @@ import msgspec
 from report_gen.settings import Settings
 
 RowVerdict = Literal["fault", "failed", "unsure", "uneven", "sound"]
-"""A model's verdict, or that it has none. Worst first."""
+"""A model's verdict, or that it has none."""
+Standing = Literal["fault", "unmet", "failed", "late", "unsure", "uneven", "sound"]
+"""Where the digest lists and counts a model. Worst first."""
 Failure = Literal["late", "data", "settings", "changed", "locked", "stopped", "program"]
+_RULE_NOT_MET = 4
 
 
 class ModelRow(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -45,16 +48,28 @@ class ModelRow(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     action: str
 
     @property
+    def misses_a_rule(self) -> bool:
+        return self.exit_code == _RULE_NOT_MET
+
+    @property
+    def standing(self) -> Standing:
+        if self.misses_a_rule and self.verdict != "fault":
+            return "unmet"
+        return "late" if self.failure == "late" else self.verdict
+
+    @property
     def rank(self) -> tuple[int, ...]:
         """The row's sort key, worst first.
 
-        Within a verdict, an unfit model comes first, then a drop, an unmet rule and a new fault.
+        Within a standing, an unfit model comes first, then a drop, an unmet rule and a new fault.
+        Those that failed alike stay together.
         """
         return (
-            get_args(RowVerdict).index(self.verdict),
+            get_args(Standing).index(self.standing),
+            get_args(Failure).index(self.failure) if self.failure else 0,
             not self.unfit,
             self.direction != "worse",
-            self.exit_code != 4,
+            not self.misses_a_rule,
             not self.new_fault,
         )
 

@@ -94,10 +94,10 @@ def test_every_model_is_a_row_worst_first_whatever_went_wrong(team):
     rows = team.rows()
     assert [(row["name"], row["verdict"], row.get("failure")) for row in rows] == [
         ("bad", "fault", None),
-        ("last month", "failed", "late"),
-        ("locked", "failed", "locked"),
-        ("no file", "failed", "late"),
         ("typo", "failed", "settings"),
+        ("locked", "failed", "locked"),
+        ("last month", "failed", "late"),
+        ("no file", "failed", "late"),
         ("few", "unsure", None),
         ("good", "sound", None),
     ]
@@ -132,13 +132,13 @@ def test_what_broke_this_month_leads_and_is_named_and_no_caveat_is_dropped(team)
     for number in range(4):
         team.add(f"rare {number}", healthy(6000, number, intercept=-2))
     team.digest("--format", "html")
-    broken, new, old, typo, *_ = rows = team.rows()
+    broken, new, old, _, typo, *_ = rows = team.rows()
     assert [row["name"] for row in (broken, new, old)] == ["c broken", "b new", "a year old"]
     assert (new["short_trend"][:11], old["short_trend"]) == ("Newly found", "Seen since Sep 2026")
     assert ("'treshold'" in typo["reason"], typo["owner"]) == (True, "Risk")
     page = html.unescape((team.out / "digest-2026-12/digest-2026-12.html").read_text())
     table = page.partition("</table>")[0]
-    assert "Not fit for use: c broken." in table and "rules are not met: d unmet." in table
+    assert "Not fit for use: c broken." in table and "misses an approval rule: d unmet." in table
     unmet = next(row["unmet"] for row in rows if row["name"] == "d unmet")
     assert "99" in unmet and unmet in table
     assert any(row["verdict"] == "sound" and "misses most" in row["headline"] for row in rows)

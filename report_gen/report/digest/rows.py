@@ -1,7 +1,7 @@
 """What the digest says of one model, and of all of them together."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 from report_gen.report.blocks import Headline, Trend
@@ -13,7 +13,7 @@ from report_gen.results.verdict import UNUSABLE, grounds
 from report_gen.settings import Settings
 
 _MOST_NAMED = 2
-_TONES: dict[str, Literal["alarm", "calm"]] = {"fault": "alarm", "sound": "calm"}
+_TONES: dict[str, Literal["alarm", "calm"]] = {"fault": "alarm", "unmet": "alarm", "sound": "calm"}
 
 
 class Summary(NamedTuple):
@@ -21,6 +21,12 @@ class Summary(NamedTuple):
     when: str
     scope: str
     verdict: Headline
+    """The count of the worst models. Its detail is the two lists that follow, as one text."""
+    news: list[str]
+    rest: str
+    """What introduces the further counts, where there are several."""
+    others: list[str]
+    """The further counts. With the headline's, they take in every model once."""
 
 
 def audited_row(document: Document) -> ModelRow:
@@ -103,43 +109,61 @@ def _short_trend(w: Words, trend: Trend, audit: Audit) -> str:
 def summary(w: Words, digest: Digest) -> Summary:
     title = plain(w.own.name or digest.settings.name or w.say("All models"))
     when = w.month(digest.period) if digest.period else w.day(digest.date)
-    rows, first = digest.models, digest.models[0].verdict
-    count = Counter(row.verdict for row in rows)
-    worst, *others = (_counted(w, verdict, n) for verdict, n in count.items())
-    names = [row.title for row in rows if row.verdict == first]
-    if first != "sound" and others and len(names) <= _MOST_NAMED:
-        worst = f"{worst.removesuffix('.')}: {w.listed(names)}."
+    rows = digest.models
+    alike = [list(each) for _, each in groupby(rows, lambda row: row.standing)]
+    worst, *others = (_counted(w, each, named=len(alike) > 1) for each in alike)
     total = w.say_n("{n} model in all.", "{n} models in all.", len(rows))
-    detail = " ".join([*_news(w, rows), *others])
-    return Summary(title, when, total, Headline(worst, detail, _TONES.get(first, "unsure")))
+    news = list(_news(w, rows))
+    verdict = Headline(worst, " ".join([*news, *others]), _TONES.get(rows[0].standing, "unsure"))
+    rest = w.say("Of the other {n} models:", n=w.number(len(rows) - len(alike[0])))
+    return Summary(title, when, total, verdict, news, rest * (len(others) > 1), others)
+
+
+def told_together(rows: Sequence[ModelRow]) -> list[list[ModelRow]]:
+    """Each model by itself, except that those which failed alike share one explanation."""
+    runs = groupby(enumerate(rows), lambda each: each[1].failure or each[0])
+    return [[row for _, row in run] for _, run in runs]
 
 
 def _news(w: Words, rows: Sequence[ModelRow]) -> Iterator[str]:
-    """What must not be lost among the counts, by name."""
+    """What the counts do not say, by name."""
 
     def named(holds: Callable[[ModelRow], bool]) -> str:
         titles = [row.title for row in rows if holds(row)]
-        return w.listed(titles, 3) if titles else ""
+        return w.listed(titles, _MOST_NAMED) if titles else ""
 
     if names := named(lambda row: row.unfit):
         yield w.say("Not fit for use: {names}.", names=names)
     if names := named(lambda row: row.direction == "worse" and not row.unfit):
         yield w.say("Worse than before: {names}.", names=names)
-    if names := named(lambda row: row.exit_code == 4):
-        yield w.say("Approval rules are not met: {names}.", names=names)
     if names := named(lambda row: row.new_fault and not row.unfit and row.direction != "worse"):
         yield w.say("A fault is newly found in {names}.", names=names)
+    if names := named(lambda row: row.misses_a_rule and row.standing == "fault"):
+        yield w.say("An approval rule is also missed by {names}.", names=names)
 
 
-def _counted(w: Words, verdict: str, n: int) -> str:
-    return {
+def _counted(w: Words, rows: Sequence[ModelRow], *, named: bool) -> str:
+    """How many models have one standing. If `named`, a few are named too."""
+    n = len(rows)
+    sentence = {
         "fault": w.say_n("{n} model has a fault.", "{n} models have a fault.", n),
+        "unmet": w.say_n(
+            "{n} model misses an approval rule.", "{n} models miss an approval rule.", n
+        ),
         "failed": w.say_n("{n} model could not be audited.", "{n} models could not be audited.", n),
+        "late": w.say_n(
+            "{n} model is still waiting for its data.",
+            "{n} models are still waiting for their data.",
+            n,
+        ),
         "unsure": w.say_n("{n} model cannot be judged yet.", "{n} models cannot be judged yet.", n),
         "uneven": w.say_n(
-            "{n} model is uneven, has changed or misses a rule.",
-            "{n} models are uneven, have changed or miss a rule.",
+            "{n} model is uneven, has changed or rests on a waiver.",
+            "{n} models are uneven, have changed or rest on a waiver.",
             n,
         ),
         "sound": w.say_n("{n} model shows no fault.", "{n} models show no fault.", n),
-    }[verdict]
+    }[rows[0].standing]
+    if named and n <= _MOST_NAMED:
+        return f"{sentence.removesuffix('.')}: {w.listed([row.title for row in rows])}."
+    return sentence

@@ -7,7 +7,7 @@ from typing import Any
 
 from report_gen.report import Letter
 from report_gen.report.digest.corrections import changes
-from report_gen.report.digest.rows import summary
+from report_gen.report.digest.rows import summary, told_together
 from report_gen.report.document import Document
 from report_gen.report.words.language import Words
 from report_gen.report.writers import html
@@ -47,7 +47,7 @@ def letter(
     `attached` names the files that it carries. `earlier` is the digest that it corrects.
     """
     w = Words(digest.settings)
-    title, when, _, verdict = summary(w, digest)
+    title, when, _, verdict, *_ = summary(w, digest)
     subject, opening = f"{title}, {when}: {verdict.headline}", ""
     if correction:
         subject = w.say("Correction: {subject}", subject=subject)
@@ -70,14 +70,26 @@ def letter(
 
 def as_text(digest: Digest) -> str:
     w = Words(digest.settings)
-    verdict = summary(w, digest).verdict
-    rows = (_as_text(w, row) for row in digest.models)
-    return "\n\n".join([f"{verdict.headline} {verdict.detail}".strip(), *rows])
+    said = summary(w, digest)
+    opening = [said.verdict.headline, *said.news], [said.rest, *said.others]
+    paragraphs = ["\n".join(filter(None, lines)) for lines in opening]
+    paragraphs += [_as_text(w, rows) for rows in told_together(digest.models)]
+    return "\n\n".join(filter(None, paragraphs))
 
 
-def _as_text(w: Words, row: ModelRow) -> str:
-    head = " · ".join(filter(None, [row.title, row.label, row.short_trend]))
-    return f"{head}\n{_why(w, row)}\n{row.action}"
+def _as_text(w: Words, rows: Sequence[ModelRow]) -> str:
+    row = rows[0]
+    if len(rows) == 1:
+        head = " · ".join(filter(None, [row.title, row.label, row.short_trend, row.owner]))
+        return f"{head}\n{_why(w, row)}\n{row.action}"
+    members = (" · ".join(filter(None, [r.title, r.owner, _reason(w, r)])) for r in rows)
+    return "\n- ".join(
+        [f"{_each_of(w, rows)} · {row.label}\n{row.headline}\n{row.action}", *members]
+    )
+
+
+def _each_of(w: Words, rows: Sequence[ModelRow]) -> str:
+    return w.say("Each of these {n} models", n=w.number(len(rows)))
 
 
 def _why(w: Words, row: ModelRow) -> str:
@@ -110,6 +122,8 @@ def _values(digest: Digest) -> dict[str, Any]:
         "digest": digest,
         "audit": digest,  # for the style sheets, which read its settings
         "summary": summary(w, digest),
+        "together": told_together(digest.models),
+        "each_of": lambda rows: _each_of(w, rows),
         "reason": lambda row: _reason(w, row),
         "words": look["words"] | _heads(w) | links,
     }
