@@ -150,7 +150,8 @@ def _at_a_level(view: View, number: int, gap: Gap) -> Told:
 
 def _where_it_estimated(view: View, gap: Gap) -> str:
     return view.words.say(
-        "Where it estimated about {estimate}, the actual average was {actual}: a gap of {gap} ({range}).",
+        "Where it estimated about {estimate}, the actual average was {actual}: a gap of {gap} "
+        "({range}).",
         **_values(view, gap),
     )
 
