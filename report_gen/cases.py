@@ -14,11 +14,12 @@ from numpy.typing import NDArray
 from report_gen.results import Ledger, Scoring
 from report_gen.results.period import Period, PeriodUnit
 from report_gen.stats.arrays import Flags, Floats, Ints, pick, times
-from report_gen.stats.grouped.clusters import ClusterSample
 
 if TYPE_CHECKING:
     import pandas as pd
     import pyarrow as pa
+
+    from report_gen.stats.grouped.clusters import ClusterSample
 
 AnyRows = TypeVar("AnyRows", bound="Rows")
 AnyResult = TypeVar("AnyResult")

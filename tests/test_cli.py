@@ -58,6 +58,11 @@ def test_help_and_mistakes_do_not_wait_for_numpy(arguments):
     assert "numpy" not in modules_after(*arguments)
 
 
+def test_a_missing_column_does_not_wait_for_scipy(tmp_path):
+    loaded = modules_after("run", SALES, *SALES_FLAGS, "--group", "absent", "--out", tmp_path)
+    assert "pyarrow" in loaded and "scipy" not in loaded
+
+
 @pytest.mark.parametrize(
     ("flags", "message"),
     [

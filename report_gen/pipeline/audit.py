@@ -8,27 +8,16 @@ from pathlib import PurePath
 
 from msgspec.structs import replace
 
-from report_gen.analyses.core.cluster_sample import with_cluster_sample
-from report_gen.analyses.core.measured import Measured
-from report_gen.analyses.disclosure.folding import folded
-from report_gen.analyses.screening import one_sided_figures
-from report_gen.checks import judge
 from report_gen.inputs.clean.period import chosen_period
+from report_gen.inputs.parse.names import positions_of
 from report_gen.pipeline.history.stored_runs import Revision, StoredRuns
 from report_gen.pipeline.preflight import check_settings
-from report_gen.pipeline.questions import answers
-from report_gen.pipeline.questions.approval import with_columns_matched
-from report_gen.pipeline.questions.study import Study
 from report_gen.pipeline.restyle import read_logo
 from report_gen.pipeline.scored import load_scored
-from report_gen.pipeline.screening import screened
 from report_gen.pipeline.sources import Progress, Sources, no_progress
 from report_gen.results import Audit, GroupIdentity
-from report_gen.results.verdict import verdict_of
-from report_gen.settings import Settings, today
+from report_gen.settings import Rule, Settings, today
 from report_gen.settings.rule_checks import check_rules
-from report_gen.stats.arrays import compact
-from report_gen.version import __version__
 
 
 def audit_name(sources: Sources, settings: Settings) -> str:
@@ -53,45 +42,40 @@ def run_audit(
     `known` are labels and bands to use in place of those of the `earlier` runs.
     """
     check_settings(sources, settings)
-    settings = with_columns_matched(settings)
+    settings = _with_columns_matched(settings)
     check_rules(settings)
     logo, day = read_logo(settings), day or today()
 
     stored = StoredRuns(earlier, settings, chosen_period(settings, day), sources.reference)
     sources = dataclasses.replace(sources, reference=None) if stored.reference else sources
     scored = load_scored(sources, settings, known or stored.known_groups(), progress, day)
-    safe = folded(scored.cases)
-    cases = with_cluster_sample(safe.rows)
-    population = cases if scored.population is scored.cases else scored.population
-    scored = dataclasses.replace(scored, cases=cases, population=population)
-    study = Study(scored, settings, stored, day, progress, safe.folds)
-    measured, conclusions = Measured(), []
-    facts: dict[str, object] = {}
-    for key, answer in answers(study):
-        measured += answer.measured
-        facts |= {} if answer.facts is None else {key: answer.facts}
-        conclusions += [answer.conclude] if answer.conclude else []
+    from report_gen.pipeline.measuring import measure  # imports SciPy
 
-    measured = screened(measured, study, safe)
+    name = audit_name(sources, settings)
+    return measure(scored, settings, stored, name=name, logo=logo, day=day, progress=progress)
 
-    cluster = scored.cases.cluster
-    audit = Audit(
-        version=__version__,
-        name=audit_name(sources, settings),
-        date=day,
-        settings=settings.for_record(),
-        data=scored.ledger,
-        scoring=scored.cases.scoring,
-        clusters=len(compact(cluster.codes, len(cluster.values))[0]) if cluster else None,
-        folds=safe.folds,
-        logo=logo,
-        # All tests are judged at once, so that false alarms are controlled over the whole report.
-        findings=judge(measured.comparisons, settings.sizes),
-        estimates=measured.figures,
+
+def _with_columns_matched(settings: Settings) -> Settings:
+    """Rules and waivers spell each column as the option that names it does."""
+    columns = (
+        *settings.groups,
+        *settings.search,
+        *filter(None, [settings.grade, settings.outcome]),
     )
-    audit = replace(audit, **facts)
-    for conclude in conclusions:
-        audit = conclude(audit)
-    if side := scored.ledger.outcomes_only_for:  # again, for the figures of other periods
-        audit = replace(audit, estimates=one_sided_figures(audit.estimates, side))
-    return replace(audit, verdict=verdict_of(audit))
+
+    def matched(name: str) -> str:
+        return next((columns[place] for place in positions_of(name, columns)), name)
+
+    def each(rule: Rule) -> str | tuple[str, ...] | None:
+        return (
+            matched(rule.each)
+            if isinstance(rule.each, str)
+            else tuple(map(matched, rule.columns)) or None
+        )
+
+    rules = [replace(rule, each=each(rule)) for rule in settings.require]
+    waivers = [
+        replace(w, group=w.group and {matched(name): label for name, label in w.group.items()})
+        for w in settings.waive
+    ]
+    return replace(settings, require=tuple(rules), waive=tuple(waivers))

@@ -75,6 +75,7 @@ def _load_libraries(items: Sequence[Item], digest: Settings) -> None:
         *(f for i in items if not i.stored for f in i.settings.format),
     }
     wanted = {
+        "pipeline.measuring": not all(item.stored for item in items),
         "report.charts.svg": formats & {"pdf", "html"},
         "report.writers.archival": "pdf" in formats,
         "pipeline.model.scoring": any(item.settings.model for item in items if not item.stored),
