@@ -58,6 +58,12 @@ def test_help_and_mistakes_do_not_wait_for_numpy(arguments):
     assert "numpy" not in modules_after(*arguments)
 
 
+def test_help_lists_the_first_steps_first_and_cuts_no_line():
+    lines = command("--help").stdout.partition("Commands:\n")[2].splitlines()
+    assert [line.split()[0] for line in lines[:3]] == ["run", "demo", "init"]
+    assert not any(line.endswith("...") for line in lines)
+
+
 def test_a_missing_column_does_not_wait_for_scipy(tmp_path):
     loaded = modules_after("run", SALES, *SALES_FLAGS, "--group", "absent", "--out", tmp_path)
     assert "pyarrow" in loaded and "scipy" not in loaded

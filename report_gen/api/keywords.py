@@ -17,7 +17,7 @@ class Keywords(TypedDict, total=False):
     positive: Any
     """The outcome that counts as yes."""
     name: Any
-    """The model's name, for the title and the files."""
+    """The report's title, which also names its files."""
     format: Any
     """Some of pdf,html,xlsx,json."""
     language: Any

@@ -26,6 +26,10 @@ class Commands(click.Group):
 
     command_class = OnceEach
 
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        """In the order in which they are declared, which starts with what a newcomer needs."""
+        return list(self.commands)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -66,7 +70,7 @@ def run(config: str | None, **options: Any) -> None:
 @cli.command()
 @flags(*DRAWING, "splits", "task")
 def demo(**options: Any) -> None:
-    """The same, on built-in example data."""
+    """Write a sample report, from built-in data."""
     task = load_settings(given(options)).task  # a mistake answers before the data is made
     from report_gen.pipeline.commands.demo import demo_sources
 
@@ -85,6 +89,9 @@ def init(data: Path, to: Path, **options: Any) -> None:
     from report_gen.pipeline.commands.init import write_starter
 
     tell(settings, *write_starter(data, to, settings))
+
+
+cli.add_command(digest)
 
 
 @cli.command()
@@ -151,15 +158,15 @@ def errors(run: Path, data: Path, to: Path, **options: Any) -> None:
 @click.argument("data", required=False)
 @flags(*SIDE_INPUTS, "joins", "trust_model", "quiet")
 def verify(run: Path, data: str | None, **options: Any) -> None:
-    """Check a run folder against its manifest and, given DATA, its figures."""
+    """Check that a run folder is unchanged.
+
+    Given DATA, also compute its figures again.
+    """
     settings = load_settings(given(options) | {"data": data})
     from report_gen.pipeline.commands import verify
 
     sources = Sources.named_in(settings) if data else None
     tell(settings, *verify.verify(run, sources, trust_model=settings.trust_model))
-
-
-cli.add_command(digest)
 
 
 def _run(sources: Sources, settings: Settings) -> None:

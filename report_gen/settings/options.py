@@ -70,7 +70,7 @@ class Settings(TomlTable, frozen=True, kw_only=True):
     ] = None
     positive: Annotated[OptionalText, flag("VALUE", "The outcome that counts as yes.")] = None
     name: Annotated[
-        OptionalText, flag("TEXT", "The model's name, for the title and the files.")
+        OptionalText, flag("TEXT", "The report's title, which also names its files.")
     ] = None
     format: Annotated[tuple[Format, ...], flag("LIST", "Some of pdf,html,xlsx,json.")] = ("pdf",)
     language: Annotated[str, flag("CODE", "Words and number formats: en, es, es_PE ...")] = "en"
