@@ -95,7 +95,7 @@ def test_the_sales_report_keeps_its_explanations():
     for heading in (
         "Why one cut-off treats groups differently",
         "The most right answers and the weakest ranking are in the same group",
-        "The overall ranking is better than that inside any one of these groups",
+        "The model ranks better overall than within any one segmento group",
         "Errors that may cancel",
     ):
         assert heading in text

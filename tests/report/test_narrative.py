@@ -15,7 +15,7 @@ from tests.support import HEALTHY_OPTIONS, SALES, SALES_OPTIONS, healthy, text_o
 EXPLANATIONS = (
     "Why one cut-off treats groups differently",
     "The most right answers and the weakest ranking are in the same group",
-    "The overall ranking is better than that inside any one of these groups",
+    "The model ranks better overall than within any one segmento group",
     "Errors that may cancel",
 )
 

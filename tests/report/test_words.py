@@ -34,7 +34,10 @@ def test_without_nouns_the_outcome_names_the_positives(outcome, positive, englis
 
 @pytest.mark.parametrize(
     ("language", "scope"),
-    [("en", "The model predicts “two year recid”"), ("es", "modelo predice “two year recid”")],
+    [
+        ("en", "The outcome, “two year recid”, occurred"),
+        ("es", "resultado, “two year recid”, se dio"),
+    ],
 )
 def test_without_nouns_page_one_first_says_what_the_column_is(language, scope):
     frame = healthy(400).rename(columns={"outcome": "two_year_recid"})

@@ -111,7 +111,7 @@ def front_page(view: View, parts: Sequence[Part], masthead: str, most: int = _MO
     footnote = Text(view.folded_note(), style="note")
 
     budget.spend(masthead, scope, said.label, said.headline, to_do, limit)
-    budget.spend(Text(said.trend.text, link=said.trend.link), *[footnote] * bool(view.audit.folds))
+    budget.spend(Text(said.trend.text, link=said.trend.link), *[footnote] * view.marks_folds)
     budget.spend(*(f"{' '.join(figure[:4])} {figure.note}" for figure in figures))
     budget.spend(*{telling.heading(w, story) for story in told})
     budget.require(*full.rules, *full.warnings, *full.causes, *full.actions[:1])
@@ -226,6 +226,8 @@ def all_limits(view: View, parts: Sequence[Part]) -> list[str]:
     if not view.columns:
         limits.append(w.say("No groups were named, so it cannot say for whom it works worse."))
     limits += [limit for part in parts for limit in part.limits]
+    if audit.folds and not view.marks_folds:
+        limits.append(view.about_folds())
     if audit.data.has_outcomes and not view.knows_training:
         limits.append(w.say("Whether the model saw these {cases} in training."))
     if not audit.data.has_outcomes:

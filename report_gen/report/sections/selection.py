@@ -9,7 +9,8 @@ from report_gen.report.view import MOST_APPENDIX_ROWS, View
 from report_gen.results import Estimate, Group
 from report_gen.results.ledger import BLANK
 
-_METRICS = ("selection_rate", "impact_ratio", "scoring_rate", "scoring_impact_ratio")
+_METRICS = ("selection_rate", "impact_ratio")
+_OF_SCORES = ("scoring_rate", "scoring_impact_ratio")
 _MOST_ROWS = 2 * MOST_APPENDIX_ROWS
 """A table that is filed by law must be whole, as sex by race and ethnicity is."""
 
@@ -20,19 +21,20 @@ def selection_part(view: View) -> Part:
     data = view.audit.data
     is_the_subject = not data.has_outcomes or bool(data.outcomes_only_for)
     matters = is_the_subject or any(ruled)
-    # Pairs take a page, and are asked for where people are selected, as in hiring.
-    most_columns = 2 if matters or view.settings.yes_is == "good" else 1
+    # Pairs and the ratios of scores are asked for where people are selected, as in hiring.
+    in_full = matters or view.settings.yes_is == "good"
     shown = [
         columns
         for columns in groups
-        if (set(columns) <= set(view.audit.protected) and len(columns) <= most_columns)
+        if (set(columns) <= set(view.audit.protected) and len(columns) <= 1 + in_full)
         or any(set(columns) == set(rule) for rule in ruled)
         or (len(columns) == 1 and (is_the_subject or view.settings.yes_is))
     ]
     if not shown:
         return Part()
     blocks: list[Block] = [Text(_explanation(view))]
-    blocks += [_table(view, columns, groups[columns]) for columns in shown]
+    metrics = _METRICS + _OF_SCORES * in_full
+    blocks += [_table(view, columns, groups[columns], metrics) for columns in shown]
     heading = _heading(view, [group for columns in shown for group in groups[columns]])
     section = Section(
         "selection", w.say("Who gets a yes?"), heading, blocks, any(ruled), quiet=not matters
@@ -67,7 +69,7 @@ def _explanation(view: View) -> str:
         ),
         None: w.say(
             "A group's impact ratio is its share of yeses over the highest group's, which takes a "
-            "yes to be good news."
+            "yes to be good news. If it is bad news, audit again with --yes-is bad."
         ),
     }[view.settings.yes_is]
     scope = w.say(
@@ -93,9 +95,11 @@ def _heading(view: View, groups: Sequence[Group]) -> str:
     return w.say("Among {who}, a yes is {ratio} times as common as in the highest group", **values)
 
 
-def _table(view: View, columns: Sequence[str], every: Sequence[Group]) -> Table:
+def _table(
+    view: View, columns: Sequence[str], every: Sequence[Group], wanted: Sequence[str]
+) -> Table:
     w, kind = view.words, view.audit.scoring.kind
-    metrics = [metric for metric in _METRICS if METRICS[metric].applies_to(kind)]
+    metrics = [metric for metric in wanted if METRICS[metric].applies_to(kind)]
     largest = sorted(every, key=lambda group: -_size(view, group))[:_MOST_ROWS]
     rows = [
         [

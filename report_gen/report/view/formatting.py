@@ -75,7 +75,7 @@ class Formatting(Lookup):
         """`likely 29 to 53`, for a sentence."""
         assert estimate.low is not None and estimate.high is not None
         low, high = self._ends(estimate.metric, estimate.low, estimate.high)
-        return self.words.say("likely {low} to {high}", low=low, high=high)
+        return self.words.likely(low, high)
 
     def thin_note(self, figures: Iterable[str]) -> str:
         """What the asterisk means, if one of the figures has it. Starts with a space."""
@@ -91,7 +91,9 @@ class Formatting(Lookup):
         if METRICS[metric].unit in ("amount", "percent"):
             return self._sized(metric, low, 1), self._sized(metric, high, 1)
         is_decimal = METRICS[metric].unit == "decimal"
-        scale, decimals = (1, 4) if is_decimal else (self.scale(metric), 1)
+        scale, decimals = (
+            (1, 3 if abs(low) >= 0.5 else 4) if is_decimal else (self.scale(metric), 1)
+        )
         steps = scale * 10**decimals
         outward = math.floor(low * steps), math.ceil(high * steps)
         first, last = (self.words.number(end / 10**decimals, decimals) for end in outward)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from string import digits
 
-from report_gen.report.view.lookup import Lookup
+from report_gen.report.view.lookup import MOST_ROWS, Lookup
 from report_gen.report.words.language import NO_WORDS, YES_WORDS
 from report_gen.report.words.names import plain, shortened, shortened_apart, spoken
 from report_gen.results import FEWEST_SHOWN, Group
@@ -38,7 +38,7 @@ class Naming(Lookup):
         w = self.words
         text = {BLANK: w.say("(blank)"), RARE: w.say("(rare values)")}.get(value) or plain(value)
         text = text if whole else self._short_labels.get(value) or shortened(text)
-        return _isolated(text) + FOLDED * self.has_folded(group)
+        return _isolated(text) + self._dagger(group)
 
     def has_folded(self, group: Group) -> bool:
         """Whether its figures take in a few cases of another group, or lack a few of its own."""
@@ -52,10 +52,19 @@ class Naming(Lookup):
             part for part in givers if self.count("cases", dict([part])) >= FEWEST_SHOWN
         }
 
+    def _dagger(self, group: Group) -> str:
+        return FOLDED * (self.marks_folds and self.has_folded(group))
+
+    @property
+    def marks_folds(self) -> bool:
+        """Whether daggers tell groups apart. On very many they would not, and a limit says it."""
+        return 0 < len(self._with_folds) <= MOST_ROWS
+
+    def about_folds(self) -> str:
+        return self.words.say("Some {cases} are counted in another group, to keep them private.")
+
     def folded_note(self) -> str:
-        return FOLDED + self.words.say(
-            "Some {cases} are counted in another group, to keep them private."
-        )
+        return FOLDED + self.about_folds()
 
     def row_label(self, group: Group, *, named: bool = False) -> str:
         """A group's name for a chart with no table beside it to warn of a small group."""
@@ -79,7 +88,7 @@ class Naming(Lookup):
                     if answer
                     else w.say("no “{column}”", column=about)
                 )
-                return named + FOLDED * self.has_folded(group)
+                return named + self._dagger(group)
             if not self._stands_alone(value):
                 is_band = value == BLANK or value[0] in "<>≤≥" or bool(set(value) & set("–-"))
                 return f"{self.spoken(column)}{' ' if is_band else ' = '}{self.label(group)}"

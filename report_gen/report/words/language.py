@@ -171,6 +171,10 @@ class Words:
         message = forms[self._plural_form(n)] if forms else one if n == 1 else many
         return self._fill(message, {"n": self.number(n), **values})
 
+    def likely(self, low: str, high: str) -> str:
+        """A range for a sentence, from its ends as they are written."""
+        return self.say("likely {low} to {high}", low=low, high=high)
+
     def number(self, value: float, decimals: int = 0, *, signed: bool = False) -> str:
         value = round(value, decimals) or 0  # no "−0"
         text = _formatted(abs(value), decimals, self.locale)

@@ -188,13 +188,16 @@ def _table(view: View, facts: Abstention, groups: Sequence[Group], measure: str)
     ]
     head = [Cell(""), Cell(w.say("{Cases} checked")), Cell(w.say("Close calls"), w.say("in 100"))]
     head.append(Cell(capitalised(measure), w.say("in 100")))
-    if groups:
+    # Bands that the text says not to rely on would be noise.
+    has_own = any(column in group for column in facts.enough_per_group for group in groups)
+    if has_own:
         head.append(Cell(w.say("Its own band"), w.say("for comparison")))
         rows = [[*row, Cell("")] for row in rows]
     for group in groups:
         shared = figures(view, facts.bar, group)
         row = _row(view, view.full_name(group), shared, view.is_flagged(COVERAGE_GAP, group))
-        rows.append([*row, _own_band(view, figures(view, "per_group", group)["bar"])])
+        own = _own_band(view, figures(view, "per_group", group)["bar"])
+        rows.append([*row, own] if has_own else row)
     note = ""
     if overall(view, facts, "overruled_rate").value:
         note = w.say("“Right” here reads a score above the band as yes, whatever the cut-off.")

@@ -183,7 +183,7 @@ def _after_retraining(view: View, lead: Finding) -> str:
     """
     repeats = view.audit.model.repeats if view.audit.model else ()
     if any(check_key(r) == check_key(lead) and r.splits and not r.held for r in repeats):
-        return view.words.say("It goes when the model is retrained with these {cases}.")
+        return view.words.say("The gap goes when the model is retrained with these {cases}.")
     return held_sentence(view, lead)
 
 

@@ -110,7 +110,7 @@ def summary(view: View) -> list[str]:
     if change := difference(view, "net_value"):
         value, low, high = _sums(view, change)
         value = view.money(value)
-        span = w.say("likely {low} to {high}", low=low, high=high)
+        span = w.likely(low, high)
         sentences.append(w.say("In money the change is {sum} ({range}).", sum=value, range=span))
     return sentences
 

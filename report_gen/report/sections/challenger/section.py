@@ -75,7 +75,10 @@ def _tables(view: View, result: Challenge, shown: list[ChallengerResult]) -> lis
     if result.overall.standing != "untested":
         rest = rest_note(view, len(shown), len(result.groups))
         blocks.append(_table(view, [result.overall, *shown], rest))
-    blocks += in_use.by_group(view, groups)
+    # These changes are not corrected for the number of groups, so most would be noise.
+    alike = [each.group for each in shown if each.standing == "not_distinguishable"]
+    protected = set(view.audit.protected)
+    blocks += in_use.by_group(view, [g for g in groups if g not in alike or protected & set(g)])
     if not blocks:
         return []
     heading = w.say("The second model against the current one")
@@ -167,7 +170,7 @@ def _story(view: View, result: Challenge, flagged: Sequence[Finding]) -> Story:
 
 def _likely(view: View, change: Estimate) -> str:
     _, low, high = signed(view, change)
-    return view.words.say("likely {low} to {high}", low=low, high=high)
+    return view.words.likely(low, high)
 
 
 def _comparison(view: View, result: Challenge, shown: list[ChallengerResult]) -> list[Block]:

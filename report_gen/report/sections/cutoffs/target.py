@@ -42,7 +42,9 @@ def target_section(view: View, facts: CutOffs, gaps: Sequence[Finding]) -> list[
         text.append(_against_shared(view, each, moved))
         ways += [each, moved, *[assured] * (with_cutoff(view, assured) == with_cutoff(view, each))]
         ways += [CutOffOption("observed", other) for other in columns[1:]]
-        tables = _by_group(view, facts, columns, gaps)
+        # A part of a long column illustrates nothing, unless its cut-offs were asked for.
+        if view.settings.target_recall or len(view.groups(column)) <= _MOST_GROUPS:
+            tables = _by_group(view, facts, columns, gaps)
     heading = w.say(
         "To find {n} of every 100 {positives}, one cut-off for everyone would be {cutoff}",
         n=options.target(view),

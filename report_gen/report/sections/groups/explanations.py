@@ -95,7 +95,10 @@ def ranking_between_groups(view: View, column: str) -> list[Block]:
         low=view.name(min(rates, key=_value).group),
         within=view.figure(within),
     )
-    heading = w.say("The overall ranking is better than that inside any one of these groups")
+    heading = w.say(
+        "The model ranks better overall than within any one {column} group",
+        column=view.spoken(column),
+    )
     return [Heading(heading), Text(text)]
 
 

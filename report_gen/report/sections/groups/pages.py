@@ -125,22 +125,27 @@ def _column(view: View, layout: Layout, number: int, column: str) -> Section:
     is_first = number == 1 or view.settings.short
     note = f"{layout.units * is_first} {rest_note(view, len(shown), len(every))}"
     rows = [*shown, {}] if is_first and len(every) > 1 else shown
+    warning = few_cases_warning(view, shown)
+    earlier = () if is_first else view.columns[: number - 1]
+    is_new = all(few_cases_warning(view, shown_of(view, each)) != warning for each in earlier)
     blocks: list[Block] = [
         performance_table(view, rows, layout.metrics, note),
-        *few_cases_warning(view, shown if view.count() >= FEW_CASES or is_first else []),
+        *warning * is_new,
         *possible_gaps(view, findings, layout.brief),
     ]
-    result = _result(view, layout, flagged, findings)
+    # A column in which a fault lies must not be summed up as having no gap.
+    worst = sorted(flagged, key=lambda finding: -(finding.cases_harmed or 0))
+    at_fault = [fault.group for fault in view.faults if fault.group in every]
+    result = _result(view, layout, [*at_fault, *(finding.group for finding in worst)], findings)
     heading = w.say("By {column}: {result}", column=view.column(column), result=result)
     is_told = bool(flagged) or any(list(cause.group) == [column] for cause in view.audit.causes)
     return Section(f"column-{number}", _question(view), heading, blocks, is_told, quiet=True)
 
 
-def _result(view: View, layout: Layout, flagged: list[Finding], findings: list[Finding]) -> str:
+def _result(view: View, layout: Layout, with_gaps: list[Group], findings: list[Finding]) -> str:
     w = view.words
-    if flagged:
-        worst = sorted(flagged, key=lambda finding: -(finding.cases_harmed or 0))
-        return w.say("gaps for {names}", names=view.names(finding.group for finding in worst))
+    if with_gaps:
+        return w.say("gaps for {names}", names=view.names(with_gaps))
     if all(f.reason == "no-other-group" for f in findings if f.status != "not_applicable"):
         if any(finding.reason == "no-other-group" for finding in findings):
             return w.say("there is only one group, so nothing to compare")

@@ -118,9 +118,11 @@ def paragraph(view: View, past: History, findings: Sequence[Finding]) -> Text:
         w.say("The scores have shifted too.") if f.code == DRIFT else evidence(view, past, f)
         for f in more
     ]
-    if others := distinct_groups(f.group for f in findings if f.group != lead.group):
-        names = [view.name(group) if group else view.who(group) for group in others]
-        sentences.append(w.say("It also shows in {names}.", names=w.listed(names, 8)))
+    others = distinct_groups(f.group for f in findings if f.group != lead.group)
+    if {} in others:
+        sentences.append(w.say("It shows in the overall figures too."))
+    if named := [group for group in others if group]:
+        sentences.append(w.say("It also shows in {names}.", names=view.names(named, 8)))
     if CHECKS[lead.code].question != "history":
         too_few = w.say("One {period} has too few {cases} to show it alone.", **units(view))
         sentences.append(too_few)
@@ -202,9 +204,11 @@ def _miss(view: View, finding: Finding) -> str:
         view.value(finding.metric, abs(x)).lstrip("+") for x in (gap.size, gap.low, gap.high)
     )
     low, high = ends if gap.size > 0 else ends[::-1]
-    values = {"size": size, "range": w.say("likely {low} to {high}", low=low, high=high)}
+    values = {"size": size, "range": w.likely(low, high)}
     if METRICS[finding.metric].unit == "points":
         values["size"] = w.say("{n} in {scale}", n=size, scale=view.out_of(finding.metric))
+    elif METRICS[finding.metric].unit == "amount":
+        values["size"] = view.money(size)
     if finding.code != DROP:
         return (
             w.say("It is too high by about {size} ({range}).", **values)

@@ -21,6 +21,8 @@ from report_gen.results import Estimate, Figure, Finding, Group
 from report_gen.results.period import Period
 from report_gen.results.questions.history import POOLED, History
 
+_NOT_COMPARABLE = "scaled_error", "worst_five_share"
+"""Over all cases the first is always 1, and the second goes by their number."""
 _FOR_THE_VALIDATOR = "gini", "ks", "brier", "mean_score"
 """That section has these beside the reference's."""
 
@@ -49,7 +51,7 @@ def reference_tables(view: View, past: History) -> list[Block]:
     if past.reference is None:
         return []
     rows, shown = [], []
-    left_out = _FOR_THE_VALIDATOR if view.audit.validation else ()
+    left_out = _NOT_COMPARABLE + _FOR_THE_VALIDATOR * bool(view.audit.validation)
     for metric, before in view.figures.row({}, "reference").items():
         now, checks = current(view, metric, {}), _against_reference(view, {}, metric)
         is_wanted = metric == "cases" or (

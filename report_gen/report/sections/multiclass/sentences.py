@@ -75,7 +75,7 @@ def _promised_and_observed(view: View, finding: Finding) -> dict[str, str]:
     observed, low, high = happened(gap)
     largest = max(gap.value, observed)
     scale = 100 if largest >= 0.05 else 1000 if largest >= 0.005 else 10_000
-    span = w.say("likely {low} to {high}", low=w.share(low, scale), high=w.share(high, scale))
+    span = w.likely(w.share(low, scale), w.share(high, scale))
     shares = {"expected": w.share(gap.value, scale), "observed": w.share(observed, scale)}
     return shares | {"range": span, "scale": w.number(scale)}
 

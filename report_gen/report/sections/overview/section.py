@@ -48,7 +48,7 @@ def _two_sided(view: View) -> Part:
         )
     elif w.outcome and not w.nouns.positives:
         counts = w.say(
-            "The model predicts “{name}”, seen in {n} of {total} {cases}.",
+            "The outcome, “{name}”, occurred in {n} of {total} {cases}.",
             name=w.outcome,
             n=w.number(positives),
             total=total,
@@ -111,7 +111,7 @@ def _worth(view: View) -> KeyFigure | None:
     decimals, dot = int(lift < 10), to_dot(view.estimate("lift"))
     if dot and dot.high - dot.low > _ROUGH_LIFT * lift:
         low, high = w.number(dot.low, decimals), w.number(dot.high, decimals)
-        span = w.say("likely {low} to {high}", low=low, high=high)
+        span = w.likely(low, high)
     meaning = w.say("as good as picking at random")
     return KeyFigure(w.number(lift, decimals), w.say("times"), meaning, span, "lift")
 

@@ -105,7 +105,7 @@ def _explanation(view: View, removal: Removal) -> Text | None:
         "Someone who chooses among the {cases} of one group gains little from that.",
         lost=w.share(-overall.value),
         change=change,
-        range=w.say("likely {low} to {high}", low=low, high=high),
+        range=w.likely(low, high),
     )
     return Text(text, w.say("What {column} adds.", column=column))
 
@@ -123,7 +123,7 @@ def _with_and_without(view: View, removal: Removal) -> Text | None:
             "Without it, the model {does} overall: a change of {change} ({range}).",
             does=measure.better if removal.effect == "hurts" else measure.worse,
             change=value,
-            range=w.say("likely {low} to {high}", low=low, high=high),
+            range=w.likely(low, high),
         )
     ]
     if removal.effect == "helps":

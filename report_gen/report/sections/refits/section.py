@@ -65,7 +65,7 @@ def _leak(view: View, leak: Leak) -> str:
     else:
         low, high = w.share(leak.low), w.share(leak.high)
         does = achieves(view, "auc", w.share(leak.auc))
-    span = w.say("likely {low} to {high}", low=low, high=high)
+    span = w.likely(low, high)
     return w.say("“{column}” alone {does} ({range}).", column=column, does=does, range=span)
 
 

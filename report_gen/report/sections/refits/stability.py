@@ -9,7 +9,7 @@ from report_gen.report.charts.canvas import round_ticks
 from report_gen.report.charts.dots import Dot, Panel, dot_chart
 from report_gen.report.sections.refits.yardstick import achieves, yardstick
 from report_gen.report.tables import rest_note
-from report_gen.report.view import MOST_ROWS, View
+from report_gen.report.view import MOST_ROWS, THIN_FIGURE, View
 from report_gen.report.words.language import capitalised
 from report_gen.report.words.vocabulary import check_name, metric_name
 from report_gen.results import Finding, Group
@@ -202,6 +202,9 @@ def _describe(view: View, metric: str) -> str:
 
 
 def _unusual(view: View, unusual: Sequence[Unusual]) -> list[Block]:
+    """A figure from a handful of cases is often unusual, and is left out."""
+    sizes = (view.estimate(item.metric, item.group) for item in unusual)
+    unusual = [item for item, e in zip(unusual, sizes, strict=True) if e and e.n >= THIN_FIGURE]
     w, blocks, told = view.words, list[Block](), unusual[:_MOST_UNUSUAL]
     for item in told:
         audited, spread = (

@@ -52,7 +52,7 @@ def _figure(view: View, metric: str, group: Group) -> Estimate | None:
 
 
 def _room(view: View, half_width: float) -> str:
-    return view.money("±" + view.value("mae", float(f"{half_width:.2g}")))
+    return "±" + view.money(view.value("mae", float(f"{half_width:.2g}")))
 
 
 def _ends(widths: Widths) -> tuple[float, float] | None:

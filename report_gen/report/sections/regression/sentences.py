@@ -98,7 +98,7 @@ def _values(view: View, gap: Gap) -> dict[str, str]:
         "estimate": amount(view, gap.value),
         "actual": amount(view, gap.reference),
         "gap": size(view, "bias", gap.size),
-        "range": view.words.say("likely {low} to {high}", low=first, high=last),
+        "range": view.words.likely(first, last),
     }
 
 
@@ -191,7 +191,7 @@ def _larger_errors(view: View, finding: Finding, who: str, gap: Gap) -> Told:
     times, low, high = (
         w.number(1 + each / gap.reference, 1) for each in (gap.size, gap.low, gap.high)
     )
-    span = w.say("likely {low} to {high}", low=low, high=high) if low != high else ""
+    span = w.likely(low, high) if low != high else ""
     evidence = w.say("Its errors are {times} times the size", times=times)
     evidence += f" ({span})." if span else "."
     if finding.code != WEAK_SPOT and (mae := view.estimate("mae", finding.group)):

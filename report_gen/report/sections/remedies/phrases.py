@@ -55,7 +55,7 @@ def amount(view: View, gain: Gain, value: float, *, with_currency: bool = False)
 
 def likely(view: View, gain: Gain) -> str:
     low, high = (amount(view, gain, end) for end in (gain.low, gain.high))
-    return view.words.say("likely {low} to {high}", low=low, high=high)
+    return view.words.likely(low, high)
 
 
 def would(view: View, gain: Gain) -> str:
@@ -115,8 +115,12 @@ def _of_amounts(view: View, remedy: Remedy, gain: Gain, values: dict[str, str]) 
     error, bias = remedy.effect("mae"), remedy.effect("bias")
     if gain.metric != "mae" and bias and abs(bias.after) < abs(bias.before) / 2:
         text = w.say("That would remove most of the lean, tested on other {cases}.")
-    has_risen = bool(error and error.after >= error.before)
-    return [text, *[w.say("The average error would not fall.")] * has_risen]
+    if error is None or error.after < error.before:
+        return [text]
+    before, after = (view.value("mae", each) for each in (error.before, error.after))
+    if before == after:
+        return [text, w.say("The average error would not fall.")]
+    return [text, w.say("But the average error would rise to {after}.", after=view.money(after))]
 
 
 def _of_classes(view: View, remedy: Remedy, gain: Gain, values: dict[str, str]) -> list[str]:

@@ -64,7 +64,8 @@ def _section(view: View, tried: Sequence[Remedy]) -> Section:
     blocks += [_table(view, priced)] if priced else []
     for remedy in tried:
         blocks += _correction(view, remedy) if remedy.key == "recalibrate" else []
-    if protected := _protected_table(view, priced):
+    helpful = [remedy for remedy in priced if remedy.reason != "not-shown"]
+    if protected := _protected_table(view, helpful):
         blocks += [Heading(w.say("The effect on protected groups")), *protected]
     if best and best.gain:
         name, gain = remedy_name(view, best), phrases.would(view, best.gain)
@@ -127,7 +128,7 @@ def _table(view: View, priced: Sequence[Remedy]) -> Table:
         *(Cell(head) for head, _ in shown),
         Cell(w.say("Gain"), w.say("likely range")),
     ]
-    note = w.say("Each was priced on {cases} that it was not fitted on.")
+    note = w.say("Each was tested on {cases} that it was not fitted on.")
     if len(priced) > 1:
         note += " " + w.say("The ranges are widened, as several were tried.")
     return Table(head, rows[0 if shown else 1 :], (34,), note=note)
