@@ -19,6 +19,8 @@ from report_gen.results.questions.history import POOLED
 _ORDER: tuple[Nature, ...] = ("fault", "change", "unexplained", "trade-off", "limit")
 _HARMS = {"bad": "false-positive-gap", "good": "recall-gap"}
 """The gap that harms people, given what a yes is."""
+BLIND_SLOPE = 0.3
+"""Outcomes bear out less than this share of the differences between such scores."""
 _SYMPTOMS: dict[Direction | None, str] = {"too_high": "false-positive-gap", "too_low": "recall-gap"}
 
 
@@ -56,7 +58,7 @@ def sort_into_causes(
         _add_to_faults(faults, finding)
     unfitted = faults[fitted:]
     left["trade-off"] = [f for f in left["trade-off"] if not _add_as_symptom(unfitted, f)]
-    causes = [*faults[:fitted], *unfitted, *_changes(left["change"])]
+    causes = [*_with_their_parts([*faults[:fitted], *unfitted], flagged), *_changes(left["change"])]
     for nature in ("unexplained", "trade-off", "limit"):
         causes += _shared(nature, left[nature], protected, _HARMS.get(yes_is or ""))
     return in_report_order(causes, flagged, protected)
@@ -164,6 +166,29 @@ def _add_as_symptom(faults: list[Cause], finding: Finding) -> bool:
             faults[place] = explaining(fault, [finding])
             return True
     return False
+
+
+def _with_their_parts(faults: Sequence[Cause], flagged: Sequence[Finding]) -> list[Cause]:
+    """A group whose scores mean little takes the faults of its combinations.
+
+    Whatever else sets the risk then shows within that group, as the scores no longer carry it.
+    """
+    blind = [
+        group_key(f.group)
+        for f in flagged
+        if len(f.group) == 1
+        and f.metric == "calibration_slope"
+        and f.gap
+        and f.gap.value < BLIND_SLOPE
+    ]
+    causes = dict(enumerate(faults))
+    hosts = {n: key for n, fault in causes.items() if (key := group_key(fault.group)) in blind}
+    for n, part in enumerate(faults):
+        host = next((h for h in hosts if hosts[h] < group_key(part.group)), None)
+        if host is not None:
+            explains = causes[host].explains + causes.pop(n).explains
+            causes[host] = replace(causes[host], explains=explains)
+    return list(causes.values())
 
 
 def _changes(findings: Sequence[Finding]) -> list[Cause]:

@@ -164,6 +164,24 @@ def test_probabilities_capped_well_above_the_cut_off_are_not_taken_for_the_actio
     assert (result.remedies[0].key, result.remedies[0].recommended) == ("recalibrate", True)
 
 
+def test_a_default_score_at_the_cut_off_is_not_taken_for_the_action_working():
+    def plant(table, truth):
+        return np.where(table["customer"] % 12 == 0, 0, truth)
+
+    result = audited(World(40_000), plant)
+    assert at_fault(result) == [{}]
+    assert [remedy for remedy in result.remedies if remedy.reason == "action"] == []
+
+
+def test_a_group_with_other_cases_scores_is_one_fault_and_not_one_for_each_of_its_parts():
+    def shuffled(table, truth):
+        return np.where(table["c"] == 1, np.roll(truth, 1), truth)
+
+    result = audited(World(30_000), shuffled)
+    assert at_fault(result) == [{"c": "1"}]
+    assert_each_flag_has_one_cause(result)
+
+
 def test_two_groups_that_err_in_opposite_directions_are_both_named():
     result = audited(World(30_000), lambda table, truth: truth + table["c"] - 0.5)
     assert {(c.group["c"], c.direction) for c in faults(result)} == {

@@ -18,6 +18,7 @@ from report_gen.results.disclosure import WITHHELD
 from report_gen.results.figures import GroupKey, group_key
 from report_gen.results.findings import check_key
 from report_gen.results.ledger import RARE
+from report_gen.results.sorting_causes import BLIND_SLOPE
 from report_gen.settings.protected import sounds_protected
 
 _FEWEST_FOR_A_CUT_OFF = 10
@@ -95,9 +96,11 @@ class Runs:
         return ruled and any(entry.reason in NO_OUTCOME for entry in self.then.data.left_out)
 
     def with_several_terms(self, difference: Difference) -> bool:
-        """Or with a curve, or a term that turned its group's order round."""
+        """Or with a curve, or a term that all but flattens its group's scores."""
         return any(
-            len(fit.terms) > 1 or fit.knots or any(term.slope < -1 for term in fit.terms)
+            len(fit.terms) > 1
+            or fit.knots
+            or any(1 + term.slope < BLIND_SLOPE for term in fit.terms)
             for fit in (self.then.correction, self.now.correction)
             if fit
         )

@@ -21,7 +21,7 @@ from report_gen.cases import Cases
 from report_gen.declarations import CHECKS, METRICS
 from report_gen.declarations.causes import CALIBRATION, SAME_SCORE, SLOPE
 from report_gen.declarations.grades import GRADE_GAP
-from report_gen.results import Comparison
+from report_gen.results import Comparison, Group
 from report_gen.results.findings import Gap
 from report_gen.settings import Sizes
 from report_gen.stats.ranges import Z
@@ -80,7 +80,18 @@ def _of_group(tests: BinaryTests, fitted: tuple[Place, ...], step: Step) -> list
         beyond, own = (tests.effects(f, number)[part] for f in (others, groups_among(others)))
         if beyond.coefficient[code] * own.coefficient[code] > 0:
             found += _established(tests, fitted, step.place, part, own, p)
+    # The terms of its own combinations can leave too few cases to show a slope that all share.
+    group = tests.groupings[number].groups[code].items()
+    outer = tuple(o for o in others if not group < _group_of(tests, o).items())
+    if group and outer != others and "slope" in tests.parts and "slope" not in step.p:
+        own = tests.effects(outer, number)["slope"]
+        if (z := abs(own.z[code])) > OVERALL_Z:
+            found += _established(tests, fitted, step.place, "slope", own, float(2 * ndtr(-z)))
     return found
+
+
+def _group_of(tests: BinaryTests, place: Place) -> Group:
+    return tests.groupings[max(place.grouping, ALL.grouping)].groups[place.code]
 
 
 def _of_all_cases(tests: BinaryTests, fitted: tuple[Place, ...]) -> list[Comparison]:

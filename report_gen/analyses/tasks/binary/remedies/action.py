@@ -27,20 +27,25 @@ def steps_at_cutoff(cases: Cases, faulty: Sequence[Group], sizes: Sizes) -> bool
     if no.all() or not no.any():
         return False
     nearest = no & (cases.score >= np.quantile(cases.score[no], 2 / 3))
-    noes = [no, nearest, *(no & members_of(cases, group) for group in faulty if group)]
+    groups = [{}, *filter(None, faulty)]
+    noes = (rows & members_of(cases, group) for group in groups for rows in (no, nearest))
     if any(_departs(cases, rows, sizes) for rows in noes):
         return False
-    return _has_step(cases) and not _starts_further_up(cases)
+    return _has_step(cases) and not _spares_some_yeses(cases)
 
 
-def _starts_further_up(cases: Cases) -> bool:
-    """The lowest third of the yeses clearly has under half of their gap, as below a cap."""
+def _spares_some_yeses(cases: Cases) -> bool:
+    """The lowest third of the yeses, or the others, clearly have under half of the yeses' gap.
+
+    An action reaches all. A cap spares the lowest, and a default score at the cut-off the rest.
+    """
     assert cases.score is not None
     yes, miss = cases.decision, cases.positive - cases.score
-    nearest = yes & (cases.score <= np.quantile(cases.score[yes], 1 / 3))
+    is_low = cases.score <= np.quantile(cases.score[yes], 1 / 3)
     gap = float(np.average(miss, weights=cases.mass * yes))
-    beyond_half = paired(cases, "", nearest * np.sign(gap) * (miss - gap / 2))
-    return beyond_half.interval().high < 0
+    beyond_half = np.sign(gap) * (miss - gap / 2) * yes
+    parts = (paired(cases, "", beyond_half * part) for part in (is_low, ~is_low))
+    return any(part.is_testable and part.interval().high < 0 for part in parts)
 
 
 def _departs(cases: Cases, rows: Flags, sizes: Sizes) -> bool:
