@@ -13,6 +13,7 @@ from report_gen.pipeline.restyle import restyled
 from report_gen.report.blocks import Table, Text, printed
 from report_gen.report.charts.canvas import Chart
 from report_gen.report.document import compose
+from tests.analyses.test_challenger import challenged, two_models
 from tests.support import HEALTHY_OPTIONS, healthy
 
 
@@ -167,3 +168,13 @@ def test_a_change_in_a_rare_share_is_on_the_scale_of_its_row():
     name, old, new, change = table.rows[0]
     assert name.after == "in 1,000"
     assert float(change.text) == pytest.approx(float(new.text) - float(old.text), abs=1)
+
+
+def test_the_second_models_decisions_are_tabled_only_for_groups_that_matter():
+    def rows(**options):
+        frame = two_models(4000, new_noise=lambda f: np.where(f.region == "East", 0.1, 1.0))
+        sections = compose(challenged(frame, groups=["region"], **options)).sections
+        table = next(s for s in sections if s.key == "challenger-groups").blocks[1]
+        return [row[0].text for row in table.rows]
+
+    assert "East (region)" in rows() and len(rows()) < len(rows(protected=["region"])) == 4

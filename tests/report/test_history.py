@@ -87,6 +87,11 @@ def test_fewer_leavers_among_the_marked_is_bad_news(runs, language, meaning, not
     assert not lift.note.startswith(note[:4])
 
 
+def test_a_groups_drop_does_not_list_all_cases_as_one_more_group(runs):
+    text = text_of(runs.audit(*(month(n, north_falls if n > 4 else None) for n in range(1, 7))))
+    assert "It shows in the overall figures too." in text and "shows in all cases" not in text
+
+
 def test_the_mix_is_named_as_the_cause_only_where_it_is(runs):
     explained = runs.audit(two_markets(1, 0.2), two_markets(2, 0.8))
     assert "mostly from a new mix of channel" in front(explained)
