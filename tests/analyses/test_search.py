@@ -193,3 +193,41 @@ def test_a_large_weak_spot_is_not_told_again_as_a_fault_of_all_cases():
     (fault,) = [cause for cause in result.causes if cause.nature == "fault"]
     assert fault.group == {"age": ">= 60"}
     assert ("calibration-gap", {}) in [(key.code, key.group) for key in fault.explains]
+
+
+def with_an_app(task, seed, of_app, of_plan):
+    """The app has most of one plan's cases, and a few of the others'."""
+    rng, n = np.random.default_rng(seed), 12_000
+    plan = rng.integers(4, size=n)
+    is_app = rng.random(n) < np.where(plan == 2, 0.7, 0.1)
+    logit = np.array([-1.9, -1.2, -0.7, -0.2])[plan] + rng.normal(0, 1.1, n)
+    shift = of_app * is_app + of_plan * (plan == 2)
+    if task == "binary":
+        said, y = expit(logit), rng.random(n) < expit(logit + shift)
+    else:
+        said = 100 * np.exp(logit / 2)
+        y = said * np.exp(0.35 * shift + rng.normal(-0.08, 0.4, n))
+    columns = {"plan": np.array(list("ABCD"))[plan], "channel": np.where(is_app, "app", "web")}
+    model = {"score" if task == "binary" else "prediction": "said"}
+    frame = pd.DataFrame({**columns, "said": said, "y": y})
+    options = {"outcome": "y", "task": task, "groups": ["plan"], "search": ["channel"], **model}
+    return report_gen.audit(frame, **options)
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("task", ["binary", "regression"])
+@pytest.mark.parametrize(
+    ("of_app", "of_plan", "named"), [(1, 0, ["app"]), (0, 1, ["C"]), (1, 1, ["C", "app"])]
+)
+def test_a_slice_and_a_related_group_are_each_blamed_for_their_own(
+    task, seed, of_app, of_plan, named
+):
+    causes = with_an_app(task, seed, of_app, of_plan).causes
+    assert sorted("+".join(c.group.values()) for c in causes if c.nature == "fault") == named
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_bins_of_the_scores_that_a_weak_spot_tips_over_are_no_second_fault(seed):
+    frame = customers(lambda f, signal: signal + 1.3 * (f.age >= 68), 6000, seed)
+    causes = report_gen.audit(frame, **OPTIONS).causes
+    assert [list(c.group) for c in causes if c.nature == "fault"] == [["age"]]

@@ -11,6 +11,7 @@ from report_gen.analyses.causes.stepwise import ALL, MOST_STEPS, Place
 from report_gen.declarations import CHECKS
 from report_gen.declarations.causes import EXPLAINED_QUESTIONS
 from report_gen.declarations.kinds import Nature
+from report_gen.declarations.weak_spots import WEAK_SPOT
 from report_gen.results import Comparison, Finding
 from report_gen.results.findings import check_key, is_over_months
 from report_gen.results.questions.causes import Cause, Direction
@@ -110,6 +111,27 @@ def gathered(
     return Gathered(faults, spots, left)
 
 
+def lies_in_spot(outside: float, whole: float, finding: Finding) -> bool:
+    """Whether a finding's gap is a weak spot's, given what its cases `outside` the spot show.
+
+    They may keep a little, as a spot's edge is never exact, but no fault of their own. A bin of
+    the scores needs less: that what is left would not be flagged.
+    """
+    share, is_small = outside / whole, abs(outside) < (finding.size_that_matters or 0)
+    if (
+        "bin" in finding.at
+        and share < 1 - _LEAST_CLOSED
+        and (is_small or _is_faint(share, finding))
+    ):
+        return True
+    return not share >= 0.25 or (share < 0.5 and is_small)
+
+
+def _is_faint(share: float, finding: Finding) -> bool:
+    """Whether this share of a finding's gap would be too little evidence for a flag."""
+    return bool(share * -ndtri(max(finding.p, 1e-300) / 2) < _FLAGGED_Z)
+
+
 def spot_nature(spot: Finding) -> Nature:
     """Larger errors without a bias are a limit."""
     return "limit" if spot.metric == "scaled_error" else "fault"
@@ -155,9 +177,11 @@ def responsible(gap: float, closed: Closing, finding: Finding | None = None) -> 
     is_explained = share > 0.5
     if finding and finding.gap and CHECKS[finding.code].nature == "fault":
         is_small = (1 - share) * abs(finding.gap.size) < (finding.size_that_matters or 0)
-        is_faint = (1 - share) * -ndtri(max(finding.p, 1e-300) / 2) < _FLAGGED_Z
+        is_faint = _is_faint(1 - share, finding)
         are_more = len(closed.by_fault) >= MOST_STEPS
         is_explained |= share > _LEAST_CLOSED and bool(is_small or is_faint or are_more)
+        if finding.code == WEAK_SPOT:  # it was confirmed against all that the named groups explain
+            is_explained &= (1 - share) * abs(gap) < (finding.size_that_matters or 0)
     if not (closed.by_fault and is_explained):
         return None
     return list(closed.by_fault)[int(np.argmax(list(closed.by_fault.values())))]

@@ -188,7 +188,9 @@ CHANGES = [
     MethodChange(1, _JUDGING, _STATUS),
     MethodChange(1, _JUDGING, "challenger.*.standing model.repeats*"),
     MethodChange(1, "the calibration checks", "findings.calibration-gap.*"),
-    MethodChange(1, "which weak spots are confirmed", "search.spots* findings.weak-spot.*"),
+    MethodChange(
+        1, "which weak spots are confirmed", "search.spots* search.candidates findings.weak-spot.*"
+    ),
     MethodChange(1, "bins of under 5 cases", "estimates.calibration.*", Runs.with_tiny_bin),
     MethodChange(1, "the history", "history* findings.performance-drop.* findings.score-drift.*"),
     MethodChange(1, "the history", "estimates.history.*.absent"),

@@ -22,7 +22,7 @@ from report_gen.settings import Sizes
 from report_gen.stats.arrays import Flags, Floats, Ints, divide, sum_by
 
 _SWEEPS = 3
-_PRIOR_CASES = 10
+_PRIOR_CASES, _PRIOR_IN_A_BIN = 10, 100
 """Each group's own level is shrunk as if it had so many more cases at the usual one."""
 
 
@@ -112,14 +112,17 @@ class AmountsHalf:
         return AmountTallies(self._cases, grouping)
 
     def _unexpected(self, values: Floats, mass: Floats) -> Floats:
-        """Less the usual for the row's bin and for each of its groups, fitted by backfitting."""
+        """Less the usual for the row's bin, its groups, and those in that bin, by backfitting."""
         cell, rows = self._cells
-        factors = errors_of(self._cases).bins, *(column.codes for column in self._cases.groups)
+        bins = errors_of(self._cases).bins.take(rows)
+        groups = [column.codes.take(rows).astype(np.intp) for column in self._cases.groups]
+        factors = [(codes, _PRIOR_CASES) for codes in (bins, *groups)]
+        factors += [(codes * MOST_BINS + bins, _PRIOR_IN_A_BIN) for codes in groups]
         weights, totals = (sum_by(cell, each, 0) for each in (mass, mass * values))
         usual = np.full(len(rows), divide(totals.sum(), weights.sum(), 0))
-        for codes in [factor.take(rows) for factor in factors] * _SWEEPS:
+        for codes, prior in factors * _SWEEPS:
             left = sum_by(codes, totals - weights * usual, 0)
-            usual += (left / (sum_by(codes, weights, 0) + _PRIOR_CASES)).take(codes)
+            usual += (left / (sum_by(codes, weights, 0) + prior)).take(codes)
         return np.asarray(values - usual.take(cell))
 
     @cached_property

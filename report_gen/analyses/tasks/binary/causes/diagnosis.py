@@ -15,6 +15,7 @@ from report_gen.analyses.causes.attribution import (
     common_direction,
     explainable,
     gathered,
+    lies_in_spot,
     responsible,
     suspects,
     terms_by_fault,
@@ -201,7 +202,8 @@ class _Attribution:
         for spot in self._flagged:
             if whole and spot.code == WEAK_SPOT and self._responsible(spot) is None:
                 left = self._mass_of(self._rows_of(level) & ~self._rows_of_spot(spot))
-                if (corrected.gap(level.metric, left, self._strata.mass - own) or 0) / whole < 0.5:
+                outside = corrected.gap(level.metric, left, self._strata.mass - own) or 0
+                if lies_in_spot(outside, whole, level):
                     return spot
         return None
 

@@ -11,6 +11,7 @@ from report_gen.analyses.causes.attribution import (
     common_direction,
     explainable,
     gathered,
+    lies_in_spot,
     responsible,
     suspects,
     terms_by_fault,
@@ -34,7 +35,7 @@ from report_gen.results.questions.causes import Band, Cause, Correction, Directi
 from report_gen.results.sorting_causes import Diagnosis, cause_of, direction_of
 from report_gen.results.tasks.multiclass import single_bar
 from report_gen.stats import conformal
-from report_gen.stats.arrays import Floats, divide, in_columns
+from report_gen.stats.arrays import Floats, in_columns
 
 _OF_CONFIDENCE: dict[Direction | None, Direction] = {"too_high": "too_sure", "too_low": "too_timid"}
 
@@ -128,7 +129,8 @@ class _Attribution:
             inside = self._means.rows(spot)
             outside = self._means.over(rows & ~inside, miss)
             is_wider = not (rows & ~inside).any() or not (rows & inside).any()
-            if not is_wider and divide(outside, self._means.over(rows, miss), 1) < 0.4:
+            whole = self._means.over(rows, miss)
+            if whole and not is_wider and lies_in_spot(outside, whole, finding):
                 return spot
         return None
 

@@ -14,6 +14,7 @@ from report_gen.analyses.causes.attribution import (
     common_direction,
     explainable,
     gathered,
+    lies_in_spot,
     responsible,
     spot_nature,
     suspects,
@@ -128,8 +129,12 @@ class _Attribution:
         return replace(cause, group=group, bands=_bands(self._cases, group))
 
     def spot_behind(self, finding: Finding) -> Finding | None:
-        """The weak spot that holds a group's gap: the rest of the group has under half of it."""
-        if not self._has_spots or finding.code == WEAK_SPOT or (finding.at and not finding.group):
+        """The weak spot that holds a group's gap: the rest of the group has little of it."""
+        if (
+            not self._has_spots
+            or finding.code == WEAK_SPOT
+            or (finding.at.keys() - {"bin"} and not finding.group)
+        ):
             return None
         own, is_bias = self._means.rows(finding), finding.code == BIAS_GAP
         values = self._values(
@@ -140,7 +145,7 @@ class _Attribution:
         for spot in self._flagged:
             if gap and spot.code == WEAK_SPOT and (spot.metric == "bias" or not is_bias):
                 left = self._means.over(own & ~self._means.rows(spot), values) - usual
-                if not left / gap >= 0.5 and self._responsible(spot) is None:
+                if lies_in_spot(left, gap, finding) and self._responsible(spot) is None:
                     return spot
         return None
 
