@@ -10,8 +10,8 @@ from report_gen.settings import Settings
 RowVerdict = Literal["fault", "failed", "unsure", "uneven", "sound"]
 """A model's verdict, or that it has none."""
 Standing = Literal["fault", "unmet", "failed", "late", "unsure", "uneven", "sound"]
-"""Where the digest lists and counts a model. Worst first."""
-Failure = Literal["late", "data", "settings", "changed", "locked", "stopped", "program"]
+"""Where the digest's summary counts a model. Worst first."""
+Failure = Literal["data", "settings", "changed", "locked", "stopped", "program", "late"]
 _RULE_NOT_MET = 4
 
 
@@ -61,11 +61,11 @@ class ModelRow(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     def rank(self) -> tuple[int, ...]:
         """The row's sort key, worst first.
 
-        Within a standing, an unfit model comes first, then a drop, an unmet rule and a new fault.
+        Within a verdict, an unfit model comes first, then a drop, an unmet rule and a new fault.
         Those that failed alike stay together.
         """
         return (
-            get_args(Standing).index(self.standing),
+            get_args(RowVerdict).index(self.verdict),
             get_args(Failure).index(self.failure) if self.failure else 0,
             not self.unfit,
             self.direction != "worse",

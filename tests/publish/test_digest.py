@@ -132,7 +132,9 @@ def test_what_broke_this_month_leads_and_is_named_and_no_caveat_is_dropped(team)
     for number in range(4):
         team.add(f"rare {number}", healthy(6000, number, intercept=-2))
     team.digest("--format", "html")
-    broken, new, old, _, typo, *_ = rows = team.rows()
+    broken, new, old, typo, *_ = rows = team.rows()
+    order = ["fault", "failed", "unsure", "uneven", "sound"]
+    assert rows == sorted(rows, key=lambda row: order.index(row["verdict"]))
     assert [row["name"] for row in (broken, new, old)] == ["c broken", "b new", "a year old"]
     assert (new["short_trend"][:11], old["short_trend"]) == ("Newly found", "Seen since Sep 2026")
     assert ("'treshold'" in typo["reason"], typo["owner"]) == (True, "Risk")

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from report_gen.report.blocks import Headline, Trend
 from report_gen.report.document import Document
 from report_gen.report.words.language import Words, plain
 from report_gen.results import Audit
-from report_gen.results.digest import Digest, Failure, ModelRow
+from report_gen.results.digest import Digest, Failure, ModelRow, Standing
 from report_gen.results.verdict import UNUSABLE, grounds
 from report_gen.settings import Settings
 
@@ -109,7 +109,7 @@ def _short_trend(w: Words, trend: Trend, audit: Audit) -> str:
 def summary(w: Words, digest: Digest) -> Summary:
     title = plain(w.own.name or digest.settings.name or w.say("All models"))
     when = w.month(digest.period) if digest.period else w.day(digest.date)
-    rows = digest.models
+    rows = sorted(digest.models, key=lambda row: get_args(Standing).index(row.standing))
     alike = [list(each) for _, each in groupby(rows, lambda row: row.standing)]
     worst, *others = (_counted(w, each, named=len(alike) > 1) for each in alike)
     total = w.say_n("{n} model in all.", "{n} models in all.", len(rows))
