@@ -134,6 +134,13 @@ def test_a_group_that_is_counted_with_a_tiny_one_is_marked():
     assert "†" not in text_of(audit(healthy(1000)))
 
 
+def test_page_one_names_a_group_that_holds_too_many_others_to_be_checked():
+    frame = healthy(20_000).assign(region=["Tiny"] * 4 + ["Isle"] * 25 + ["Main"] * 19_971)
+    frame["channel"] = ["web", "shop"] * 10_000
+    first = text_of(audit(frame, groups=["region", "channel"]), page_one=True)
+    assert "too few cases to check Isle" in first
+
+
 @pytest.mark.parametrize(("period", "text"), [("2026-Q4", "Q4 2026"), ("2026", "2026")])
 def test_quarters_and_years_have_names(period, text):
     assert Words(Settings()).month(period) == text

@@ -20,7 +20,8 @@ from report_gen.report.tables import (
 from report_gen.report.view import FEW_CASES, MOST_APPENDIX_ROWS, MOST_ROWS, View
 from report_gen.report.words.vocabulary import metric_name
 from report_gen.results import Estimate, Finding, Group
-from report_gen.results.figures import distinct_groups
+from report_gen.results.disclosure import folded_in
+from report_gen.results.figures import distinct_groups, group_key
 
 _OF_ONE_OUTCOME = ("recall", "false_positive_rate", "auc")
 """Metrics for which even a large group can have too few positives, or negatives."""
@@ -53,6 +54,7 @@ class Layout(NamedTuple):
 def group_pages(view: View, layout: Layout) -> Part:
     """The causes tell what is flagged, so each table has only a line in the body."""
     w, part = view.words, Part(limits=[] if is_useless(view) else _limits(view, layout))
+    part.key_limits = [] if is_useless(view) else _hosts_unchecked(view)
     part.sections = [_column(view, layout, n, column) for n, column in enumerate(view.columns, 1)]
     flagged = [f for f in view.flagged if _is_own(layout, f) and len(f.group) == 2]
     if flagged or (view.combinations and view.count() >= FEW_CASES and not is_useless(view)):
@@ -231,6 +233,16 @@ def _limits(view: View, layout: Layout) -> list[str]:
             )
         )
     return limits
+
+
+def _hosts_unchecked(view: View) -> list[str]:
+    """A group that holds many of other groups' cases is not tested, however bad its figures."""
+    hosts = folded_in(view.audit.folds)
+    untested = (f.group for f in view.audit.findings if f.reason == "too-few-cases")
+    if not (groups := [group for group in untested if hosts[group_key(group)]]):
+        return []
+    names = view.names(groups, 3)
+    return [view.words.say("There are too few {cases} to check {names} in full.", names=names)]
 
 
 def _question(view: View) -> str:
