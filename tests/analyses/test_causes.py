@@ -173,11 +173,12 @@ def test_a_default_score_at_the_cut_off_is_not_taken_for_the_action_working():
     assert [remedy for remedy in result.remedies if remedy.reason == "action"] == []
 
 
-def test_a_group_with_other_cases_scores_is_one_fault_and_not_one_for_each_of_its_parts():
+@pytest.mark.parametrize("seed", range(4))
+def test_a_group_with_other_cases_scores_is_one_fault_and_not_one_for_each_of_its_parts(seed):
     def shuffled(table, truth):
         return np.where(table["c"] == 1, np.roll(truth, 1), truth)
 
-    result = audited(World(30_000), shuffled)
+    result = audited(World(40_000), shuffled, seed)
     assert at_fault(result) == [{"c": "1"}]
     assert_each_flag_has_one_cause(result)
 

@@ -23,6 +23,7 @@ _BEYOND_DOUBT = 12.0
 """A margin in log p: about z = 6."""
 _FEWEST_SCATTERED, _MOST_SCATTERED = 4, 0.6
 """Faults are scattered over a column where from so many to this share of its groups seem off."""
+_SEVERAL = 3
 _OWN_FAULT, _WORSE = 6.0, 2.0
 """In z²: the most that one group adds to its column's misfit, and a rise in that which counts."""
 
@@ -58,15 +59,17 @@ class Tests(NamedTuple):
     outcome whose z stops growing with a gross fault."""
 
 
+Tester = Callable[[tuple[Place, ...]], Sequence[Tests]]
+"""Gives the tests, with terms fitted at these places."""
+
+
 class Step(NamedTuple):
     place: Place
     p: dict[str, float]
     """By family: those of its tests that stand and matter, given all the other steps."""
 
 
-def one_at_a_time(
-    test: Callable[[tuple[Place, ...]], Sequence[Tests]], shares: Mapping[str, float]
-) -> list[Step]:
+def one_at_a_time(test: Tester, shares: Mapping[str, float]) -> list[Step]:
     """The places to fit, strongest first. `shares` divides `FAULT_LEVEL` among the families."""
     test = cache(test)
     counts: Counter[str] = Counter()
@@ -101,10 +104,22 @@ def one_at_a_time(
     fitted = extended(())
     for place in fitted:  # an early step may only have stood in for later ones
         others = tuple(other for other in fitted if other != place)
-        if given_the_others(place) is None or not may_join(others, place):
+        stands = given_the_others(place) or _is_taken_apart(place, others, test, bars)
+        if not (stands and may_join(others, place)):
             fitted = others
     fitted = extended(fitted)
     return [given_the_others(place) or Step(place, {}) for place in fitted]
+
+
+def _is_taken_apart(
+    place: Place, others: tuple[Place, ...], test: Tester, bars: Mapping[str, float]
+) -> bool:
+    """Whether a group would stand but for several combinations. It is the simpler account."""
+    pairs = {tests.grouping for tests in test(()) if tests.family.startswith("pair")}
+    plain = tuple(other for other in others if other.grouping not in pairs)
+    if place.grouping in pairs or len(others) - len(plain) < _SEVERAL:
+        return False
+    return any(candidate.place == place for candidate in _passing(test(plain), bars))
 
 
 def _scattered(tested: Sequence[Tests], bars: Mapping[str, float]) -> list[int]:
