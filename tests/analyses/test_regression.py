@@ -301,3 +301,11 @@ def test_a_dearer_or_cheaper_month_is_no_drop(amounts, estimates, noise, dropped
     drops = [f for f in found if f.code == "performance-drop" and f.status == "flagged"]
     assert {finding.metric for finding in drops if not finding.group} == dropped
     assert dropped or not drops
+
+
+@pytest.mark.parametrize("seed", [0, 17, 54])  # in the last two, an overall bend comes first
+def test_a_group_with_other_cases_estimates_is_the_one_fault(seed):
+    table = world("log-normal", 4000, seed)
+    own = table.a == "a2"
+    table.loc[own, "p"] = np.roll(table.p[own], 1)
+    assert [c.group for c in audit(table).causes if c.nature == "fault"] == [PLANTED]

@@ -69,57 +69,80 @@ class Step(NamedTuple):
     """By family: those of its tests that stand and matter, given all the other steps."""
 
 
+class _Candidate(NamedTuple):
+    place: Place
+    family: str
+    p: float
+    margin: float
+    """By how much its log p clears its family's bar."""
+    matters: bool
+    gain: float | None
+
+
 def one_at_a_time(test: Tester, shares: Mapping[str, float]) -> list[Step]:
     """The places to fit, strongest first. `shares` divides `FAULT_LEVEL` among the families."""
-    test = cache(test)
-    counts: Counter[str] = Counter()
-    for tests in test(()):
-        counts[tests.family] += int(np.isfinite(tests.z).sum())
-    bars = {f: math.log(FAULT_LEVEL * share / max(counts[f], 1)) for f, share in shares.items()}
+    selection = _Selection(cache(test), shares)
+    fitted = selection.starting_with(())
+    # An overall first step can leave every sound group needing a term, and the faulty one none.
+    if _SEVERAL <= len(fitted) < MOST_STEPS and (group := selection.worst_group()) not in fitted:
+        fitted = min(selection.starting_with((group,) if group else ()), fitted, key=len)
+    return [selection.given_the_others(place, fitted) or Step(place, {}) for place in fitted]
 
-    scattered = _scattered(test(()), bars)
 
-    def may_join(fitted: tuple[Place, ...], place: Place) -> bool:
-        """Not a term that only averages scattered faults, and so wrongs the groups between them."""
-        return all(
-            _misfit_added(test(fitted), test((*fitted, place)), number) <= _WORSE
-            for number in scattered
-            if number != place.grouping
-        )
+class _Selection:
+    def __init__(self, test: Tester, shares: Mapping[str, float]) -> None:
+        counts: Counter[str] = Counter()
+        for tests in test(()):
+            counts[tests.family] += int(np.isfinite(tests.z).sum())
+        self._test = test
+        self._bars = {f: math.log(FAULT_LEVEL * s / max(counts[f], 1)) for f, s in shares.items()}
+        self._scattered = _scattered(test(()), self._bars)
+        self._pairs = {tests.grouping for tests in test(()) if tests.family.startswith("pair")}
 
-    def extended(fitted: tuple[Place, ...]) -> tuple[Place, ...]:
+    def starting_with(self, fitted: tuple[Place, ...]) -> tuple[Place, ...]:
+        fitted = self._extended(fitted)
+        for place in fitted:  # an early step may only have stood in for later ones
+            others = tuple(other for other in fitted if other != place)
+            stands = self.given_the_others(place, fitted) or self._is_taken_apart(place, others)
+            if not (stands and self._may_join(others, place)):
+                fitted = others
+        return self._extended(fitted)
+
+    def worst_group(self) -> Place | None:
+        """The group of one column whose test is the strongest, before anything is fitted."""
+        places = groups_among([candidate.place for candidate in self._strongest_first(())])
+        return next((place for place in places if place.grouping not in self._pairs), None)
+
+    def given_the_others(self, place: Place, fitted: tuple[Place, ...]) -> Step | None:
+        others = tuple(other for other in fitted if other != place)
+        own = [c for c in _passing(self._test(others), self._bars) if c.place == place]
+        return Step(place, {c.family: c.p for c in own if c.matters}) if own else None
+
+    def _strongest_first(self, fitted: tuple[Place, ...]) -> list[_Candidate]:
+        return sorted(_passing(self._test(fitted), self._bars), key=_strength, reverse=True)
+
+    def _extended(self, fitted: tuple[Place, ...]) -> tuple[Place, ...]:
         while len(fitted) < MOST_STEPS:
-            passing = sorted(_passing(test(fitted), bars), key=_strength, reverse=True)
-            places = (c.place for c in passing if c.place not in fitted)
-            if (place := next((p for p in places if may_join(fitted, p)), None)) is None:
+            places = (c.place for c in self._strongest_first(fitted) if c.place not in fitted)
+            if (place := next((p for p in places if self._may_join(fitted, p)), None)) is None:
                 break
             fitted += (place,)
         return fitted
 
-    def given_the_others(place: Place) -> Step | None:
-        others = test(tuple(other for other in fitted if other != place))
-        own = [candidate for candidate in _passing(others, bars) if candidate.place == place]
-        return Step(place, {c.family: c.p for c in own if c.matters}) if own else None
+    def _may_join(self, fitted: tuple[Place, ...], place: Place) -> bool:
+        """Not a term that only averages scattered faults, and so wrongs the groups between them."""
+        return all(
+            _misfit_added(self._test(fitted), self._test((*fitted, place)), number) <= _WORSE
+            for number in self._scattered
+            if number != place.grouping
+        )
 
-    fitted = extended(())
-    for place in fitted:  # an early step may only have stood in for later ones
-        others = tuple(other for other in fitted if other != place)
-        stands = given_the_others(place) or _is_taken_apart(place, others, test, bars)
-        if not (stands and may_join(others, place)):
-            fitted = others
-    fitted = extended(fitted)
-    return [given_the_others(place) or Step(place, {}) for place in fitted]
-
-
-def _is_taken_apart(
-    place: Place, others: tuple[Place, ...], test: Tester, bars: Mapping[str, float]
-) -> bool:
-    """Whether a group would stand but for several combinations. It is the simpler account."""
-    pairs = {tests.grouping for tests in test(()) if tests.family.startswith("pair")}
-    plain = tuple(other for other in others if other.grouping not in pairs)
-    if place.grouping in pairs or len(others) - len(plain) < _SEVERAL:
-        return False
-    return any(candidate.place == place for candidate in _passing(test(plain), bars))
+    def _is_taken_apart(self, place: Place, others: tuple[Place, ...]) -> bool:
+        """Whether a group would stand but for several combinations. It is the simpler account."""
+        plain = tuple(other for other in others if other.grouping not in self._pairs)
+        if place.grouping in self._pairs or len(others) - len(plain) < _SEVERAL:
+            return False
+        return self.given_the_others(place, plain) is not None
 
 
 def _scattered(tested: Sequence[Tests], bars: Mapping[str, float]) -> list[int]:
@@ -136,16 +159,6 @@ def _misfit_added(before: Sequence[Tests], after: Sequence[Tests], grouping: int
         for tested in (before, after)
     )
     return float(np.nansum(with_it - without))
-
-
-class _Candidate(NamedTuple):
-    place: Place
-    family: str
-    p: float
-    margin: float
-    """By how much its log p clears its family's bar."""
-    matters: bool
-    gain: float | None
 
 
 def _strength(candidate: _Candidate) -> tuple[float, float]:
