@@ -15,7 +15,7 @@ from report_gen.declarations import CHECKS
 from report_gen.declarations.history import DRIFT, DROP, STABILITY
 from report_gen.results import Audit, FigureIndex, Finding, Group
 from report_gen.results.figures import group_key
-from report_gen.results.findings import check_key, is_over_months
+from report_gen.results.findings import check_key, harm_of, is_over_months
 from report_gen.results.questions.causes import Cause
 from report_gen.results.questions.history import POOLED
 from report_gen.results.sorting_causes import (
@@ -27,6 +27,9 @@ from report_gen.results.sorting_causes import (
 )
 
 _MOST_NAMED = 2
+_SURE = 0.005
+_TRADED = "recall", "false_positive_rate"
+"""Higher or lower scores buy one of these with the other."""
 _EXPLAINS_FROM = 0.4
 """The part of a gap that another group must account for. Flagged gaps are overstated by chance."""
 
@@ -34,7 +37,8 @@ _EXPLAINS_FROM = 0.4
 def with_history_sorted(audit: Audit) -> Audit:
     """The audit, with its findings over periods sorted into causes.
 
-    Also drops each pooled finding that is not flagged, or that this period flags alone.
+    Also drops each pooled finding that is not flagged, or that this period flags alone, and each
+    change that only echoes a bad spell that is over.
     """
     alone = {(f.code, group_key(f.group)) for f in audit.findings if _is_flagged(f) and not f.at}
     findings = [
@@ -42,8 +46,11 @@ def with_history_sorted(audit: Audit) -> Audit:
         for f in audit.findings
         if not _is_pooled_gap(f) or (_is_flagged(f) and (f.code, group_key(f.group)) not in alone)
     ]
-    own = [finding for finding in findings if is_over_months(finding) and _is_flagged(finding)]
     origins = _Origins(audit)
+    changed = [f for f in findings if f.code in (DROP, DRIFT) and f.gap and "period" not in f.at]
+    echoes = {id(f) for f in changed if _is_flagged(f) and _is_an_echo(f, changed, origins)}
+    findings = [finding for finding in findings if id(finding) not in echoes]
+    own = [finding for finding in findings if is_over_months(finding) and _is_flagged(finding)]
     causes = list(_without_history(audit.causes))
     causes = _with_pooled(causes, [f for f in own if _is_pooled_gap(f)], origins, audit)
     causes += _changes([f for f in own if not _is_pooled_gap(f)], origins)
@@ -74,6 +81,8 @@ class _Origins:
         expected = source.gap.size * self._share_in(origin, finding.group)
         if finding.metric == STABILITY and origin:  # the index does not dilute in proportion
             return expected > 0 and source.gap.size > gap.size
+        if finding.metric == STABILITY and _strength(source) >= _strength(finding):
+            return True  # one shift of all scores gives each group an index of its own
         return expected / gap.size >= _EXPLAINS_FROM or gap.low <= expected <= gap.high
 
     def _share_in(self, origin: Group, group: Group) -> float:
@@ -87,6 +96,33 @@ class _Origins:
         index = self._sizes
         found = index.estimate("cases", group) or index.estimate("cases", group, "selection")
         return found.value if found else 0
+
+
+def _is_an_echo(finding: Finding, changed: Sequence[Finding], origins: _Origins) -> bool:
+    """Whether a change shows only because the periods before this one were off the reference."""
+    own = [f for f in changed if (f.code, f.group) == (finding.code, finding.group)]
+    single = (f for f in own if "against" in f.at and POOLED not in f.at)
+    now = next((f for f in single if f.metric == finding.metric), None)
+    if now is None or _is_flagged(now) or now.cases_to_settle:
+        return False
+    if POOLED in finding.at:
+        # A pooled test that the latest periods contradict keeps its gap, with a p of 1.
+        over = (f for f in changed if f.at == finding.at and f.gap and f.gap.p == 1)
+        return any(_harm(f) >= 1 and origins.explains(f.group, finding) for f in over)
+    if _harm(now) >= 1:
+        return False
+    if finding.code == DRIFT:
+        return True
+    # A gain that is lost again is a real drop, unless it had been bought with another figure.
+    others = (f for f in own if "against" not in f.at and f.gap and f.gap.p < _SURE)
+    return finding.metric in _TRADED and any(f.metric in _TRADED and _harm(f) <= -1 for f in others)
+
+
+def _harm(finding: Finding) -> float:
+    """Its gap for the worse, in sizes that matter."""
+    if finding.gap is None or not finding.size_that_matters:
+        return 0
+    return harm_of(finding.metric, finding.gap.size) / finding.size_that_matters
 
 
 def _is_plain_change(cause: Cause) -> bool:

@@ -203,3 +203,51 @@ def test_any_run_of_months_is_told_without_contradiction(runs, seed):
     assert trend.startswith("Worse") == any(f.code == "performance-drop" for f in result.flagged)
     assert not (trend.startswith("Better") and "newly found" in trend)
     assert "nan" not in text_of(result).split()
+
+
+def segments(number, change):
+    """A month of a perfect model over groups of unequal risk, with `change` to its logits."""
+    rng, n = np.random.default_rng([6, number]), 5000
+    group = rng.choice(4, n, p=[0.45, 0.3, 0.17, 0.08])
+    true = np.array([-2, -1.4, -0.8, 0])[group] + rng.normal(0, 1.2, n)
+    score = 1 / (1 + np.exp(-change(number, true, group, rng)))
+    return pd.DataFrame(
+        {
+            "churned": (rng.random(n) < 1 / (1 + np.exp(-true))).astype(int),
+            "p": score.round(4),
+            "segment": np.array(["Retail", "Online", "Firms", "Students"])[group],
+            "region": rng.choice(["North", "South", "East"], n),
+            "day": [f"2020-{number:02}-{day:02}" for day in rng.integers(1, 29, n)],
+        }
+    )
+
+
+def july(change):
+    frame = pd.concat([segments(number, change) for number in range(1, 8)], ignore_index=True)
+    columns = {"outcome": "churned", "score": "p", "groups": ["segment", "region"], "date": "day"}
+    return report_gen.audit(frame, period="2020-07", threshold=0.3, name="churn", **columns)
+
+
+def changes(result):
+    return [(c.code, c.group) for c in result.audit.causes if c.nature == "change"]
+
+
+def blur(true, rng):
+    return -1.4 + 0.55 * (true + 1.4 + rng.normal(0, 1.2, len(true)))
+
+
+def test_a_mended_fault_is_good_news_and_no_change():
+    result = july(lambda number, true, group, _: true - 1.1 * (group == 1) * (4 <= number <= 6))
+    assert changes(result) == []
+    assert "Better: the fault seen in June 2020 is gone." in front(result)
+
+
+def test_a_better_model_is_called_better_and_its_shift_is_one_cause():
+    result = july(lambda number, true, _, rng: true if number > 5 else blur(true, rng))
+    assert changes(result) == [("score-drift", {})]
+    assert "Better than in its first months." in front(result)
+
+
+def test_a_gain_that_is_lost_again_is_a_drop():
+    result = july(lambda number, true, _, rng: true if 4 <= number <= 6 else blur(true, rng) - 0.3)
+    assert "Worse than in earlier months" in front(result)

@@ -146,15 +146,17 @@ def _without(view: View, past: History) -> Trend:
 
 def _improved(checks: Sequence[Finding]) -> bool:
     """Whether some figure is surely better by a size that matters, and none looks worse."""
-    gains = []
+    gains, losses = [], []
     for finding in checks:
         if finding.gap is None:
             return False
-        gain = -harm_of(finding.metric, finding.gap.size)
-        if gain < 0 and (finding.gap.p < 0.05 or -gain > (finding.size_that_matters or 0) / 2):
-            return False
-        gains.append(finding.gap.p < _SURE and gain >= (finding.size_that_matters or 0))
-    return any(gains)
+        gain, matters = -harm_of(finding.metric, finding.gap.size), finding.size_that_matters or 0
+        if gain < 0 and (finding.gap.p < 0.05 or -gain > matters / 2):
+            losses.append(-gain >= matters)
+        elif finding.gap.p < _SURE and gain >= matters:
+            gains.append(finding.metric)
+    # A better ranking spreads the scores, which can cost a little at a threshold that stays put.
+    return not any(losses) if "auc" in gains else bool(gains) and not losses
 
 
 def _has_a_new_fault(view: View, past: History) -> bool:
