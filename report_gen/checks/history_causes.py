@@ -51,8 +51,9 @@ def with_history_sorted(audit: Audit) -> Audit:
     echoes = {id(f) for f in changed if _is_flagged(f) and _is_an_echo(f, changed, origins)}
     findings = [finding for finding in findings if id(finding) not in echoes]
     own = [finding for finding in findings if is_over_months(finding) and _is_flagged(finding)]
-    causes = list(_without_history(audit.causes))
-    causes = _with_pooled(causes, [f for f in own if _is_pooled_gap(f)], origins, audit)
+    causes, orphans = _without_lost_faults(audit.causes, findings)
+    pooled = [*filter(_is_pooled_gap, own), *orphans]
+    causes = _with_pooled(list(_without_history(causes)), pooled, origins, audit)
     causes += _changes([f for f in own if not _is_pooled_gap(f)], origins)
     ordered = in_report_order(causes, findings, audit.protected)
     # A drop comes before any drift, whatever their sizes.
@@ -144,6 +145,16 @@ def _strength(finding: Finding) -> float:
     if finding.metric == STABILITY:
         return math.sqrt(gap.size * gap.n / 2)
     return 4 * abs(gap.size) / max(gap.high - gap.low, 1e-12)
+
+
+def _without_lost_faults(
+    causes: Sequence[Cause], findings: Sequence[Finding]
+) -> tuple[list[Cause], list[Finding]]:
+    """The causes less the faults whose leading finding was dropped, and those faults' symptoms."""
+    known = {check_key(finding): finding for finding in findings}
+    lost = [c for c in causes if c.nature == "fault" and check_key(c.explains[0]) not in known]
+    symptoms = (key for cause in lost for key in cause.explains if not is_over_months(key))
+    return [c for c in causes if c not in lost], [known[check_key(key)] for key in symptoms]
 
 
 def _without_history(causes: Sequence[Cause]) -> Iterator[Cause]:
