@@ -166,3 +166,9 @@ def test_users_text_stays_text_in_the_ticket(text):
     shown = html.unescape(page).replace("\u200b", "")
     assert shown.count(" ".join(text.split())) >= 8
     assert not re.search(r"[@#!~]\w|://|www\.\w|RISK-5|:smile|^/|(?<!\\)[\[{|]", written, re.M)
+
+
+def test_a_group_that_misses_a_rule_is_not_told_to_keep_its_cut_off():
+    first = text_of(sales(RECALL), page_one=True)
+    assert "choose one cut-off, or one per segmento" in first
+    assert "keep one cut-off" not in first

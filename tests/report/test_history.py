@@ -251,3 +251,21 @@ def test_a_better_model_is_called_better_and_its_shift_is_one_cause():
 def test_a_gain_that_is_lost_again_is_a_drop():
     result = july(lambda number, true, _, rng: true if 4 <= number <= 6 else blur(true, rng) - 0.3)
     assert "Worse than in earlier months" in front(result)
+
+
+def test_scores_that_grow_too_extreme_are_one_fault():
+    result = july(lambda number, true, *_: -1.4 + (true + 1.4) * (1 + 0.2 * (number - 1)))
+    assert [c.group for c in result.audit.causes if c.nature == "fault"] == [{}]
+
+
+@pytest.mark.parametrize(("start", "shift", "asks"), [(7, 1, True), (7, -1, False), (1, 1, False)])
+def test_outcomes_that_suddenly_fall_short_are_checked_before_any_correction(start, shift, asks):
+    page = front(july(lambda number, true, *_: true + shift * (number >= start)))
+    assert ("first check that all the outcomes are in" in page) == asks
+    assert "correct all the scores" in page
+
+
+def test_a_first_report_does_not_suspect_late_outcomes():
+    frame = segments(7, lambda number, true, *_: true + 1)
+    options = {"outcome": "churned", "score": "p", "date": "day", "period": "2020-07"}
+    assert "outcomes are in" not in front(report_gen.audit(frame, name="churn", **options))

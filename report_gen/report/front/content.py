@@ -176,6 +176,9 @@ def _actions(
         actions.insert(len(urgent), Action("you", what))
     elif approval and approval.status == "undecided":
         actions.append(Action("you", w.say("wait for more {cases} before approving it.")))
+    if first == "fault" and _may_lack_outcomes(view, parts):
+        what = w.say("first check that all the outcomes are in.")
+        actions.insert(0, Action("data-team", what, link="history", standing="proven"))
     if first != "too-few":
         waived = [story for story in stories if story not in standing]
         actions += [a for a in offered if not any(answers(a, story) for story in waived)]
@@ -189,6 +192,13 @@ def _actions(
     if any(action.is_the_owners for action in actions[:MOST_ACTIONS]) or (actions and not held):
         return actions[:MOST_ACTIONS]
     return [*actions[: MOST_ACTIONS - 1], Action("you", _meanwhile(view, held, standing))]
+
+
+def _may_lack_outcomes(view: View, parts: Sequence[Part]) -> bool:
+    """Outcomes have only now fallen short in all cases, as they do when they are recorded late."""
+    is_new = any(part.trend and part.trend.fault_since == view.audit.data.period for part in parts)
+    is_short = any(not fault.group and fault.direction == "too_high" for fault in view.faults[:1])
+    return is_new and is_short and view.audit.data.period is not None
 
 
 def _meanwhile(view: View, held: Sequence[str], stories: Sequence[Story]) -> str:

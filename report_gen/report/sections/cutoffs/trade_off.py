@@ -84,7 +84,8 @@ class Offer:
         if has_more_to_do and not is_asked_for:
             return None
         what = w.say("choose one cut-off, or one per {column}.", column=self.column)
-        if not is_asked_for and self._is_costly():
+        is_refused = view.audit.approval and view.audit.approval.status == "not_met"
+        if not (is_asked_for or is_refused) and self._is_costly():
             what = w.say("keep one cut-off, unless evenness matters more.")
         why = w.say(
             "A cut-off for each {column} would {effect}, {total}.",
