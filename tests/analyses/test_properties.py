@@ -5,8 +5,10 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.optimize import LinearConstraint, minimize
 
 import report_gen
+from report_gen.analyses.causes.order import LEAST_RISE, nearest_in_order
 from report_gen.declarations import METRICS
 from report_gen.results import Estimate, FigureIndex
 from tests.support import HEALTHY_OPTIONS, healthy
@@ -177,3 +179,15 @@ def test_hundreds_of_groups_and_the_tiny_ones_show_only_their_size():
     assert len(tiny) > 10
     assert list(tiny.columns) == ["cases"]
     assert not result.flagged
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_nearest_correction_in_order_is_the_constrained_optimum(seed):
+    rng = np.random.default_rng(seed)
+    beta, added, root = rng.normal(size=4), rng.normal(size=(5, 4)), rng.normal(size=(9, 4))
+    information = root.T @ root
+    in_order = LinearConstraint(added, lb=LEAST_RISE - 1)
+    best = minimize(
+        lambda b: (b - beta) @ information @ (b - beta), 0 * beta, constraints=in_order, tol=1e-12
+    )
+    assert nearest_in_order(beta, information, added) == pytest.approx(best.x, abs=1e-4)

@@ -32,16 +32,25 @@ def nearest_in_order(beta: Floats, information: Floats, added: Floats) -> Floats
     slack = 1 + added @ beta - LEAST_RISE
     if slack.min() >= 0:
         return beta
-    from scipy.optimize import nnls  # slow to load
-
-    # Lawson and Hanson's least-distance programming, in units in which the information is 1.
+    # In units in which the information is 1, the likeliest are the nearest.
     unit = np.sqrt(np.diag(information))
     unit[unit == 0] = 1
     root = np.linalg.cholesky(information / np.outer(unit, unit) + 1e-9 * np.eye(len(unit)))
     bounds = np.linalg.solve(root, (added / unit).T)
     length = np.linalg.norm(bounds, axis=0)
     bounds, short = (each[..., length > 0] / length[length > 0] for each in (bounds, -slack))
-    system, target = np.vstack([bounds, short / short.max()]), np.eye(len(unit) + 1)[-1]
-    left = system @ nnls(system, target, maxiter=100 * len(short))[0] - target
-    step: Floats = np.linalg.solve(root.T, -left[:-1] / left[-1] * short.max()) / unit
+    step: Floats = np.linalg.solve(root.T, _shortest_step(bounds, short)) / unit
     return beta + step
+
+
+def _shortest_step(bounds: Floats, short: Floats) -> Floats:
+    """The shortest vector that goes at least `short` along each unit column of `bounds`."""
+    step: Floats = bounds[:, short.argmax()] * short.max()
+    if (step @ bounds >= short - 1e-9 * short.max()).all():  # one bound is often enough
+        return step
+    from scipy.optimize import nnls  # slow to load
+
+    # Lawson and Hanson's least-distance programming.
+    system, target = np.vstack([bounds, short / short.max()]), np.eye(len(bounds) + 1)[-1]
+    left = system @ nnls(system, target, maxiter=100 * len(short))[0] - target
+    return np.asarray(-left[:-1] / left[-1] * short.max())
